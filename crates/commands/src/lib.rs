@@ -1,0 +1,1 @@
+//! The file, text, search and archive commands.

@@ -1,0 +1,1 @@
+//! The in-process and native backends.

@@ -1,0 +1,1 @@
+//! The network policy and its clients.

@@ -1,0 +1,1 @@
+//! Regular expressions, globs, printf and time formats, written once.
