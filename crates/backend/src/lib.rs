@@ -1,1 +1,116 @@
-//! The interface of every sandbox.
+//! The interface of every sandbox, and what is written once on top of it: jobs and verified transfer.
+//!
+//! [`Backend`] is synchronous. Callers run it on threads that may block, and a backend that needs an async runtime
+//! keeps one inside. That spares the in-process backend, which is the common one, the cost of having a runtime at all.
+
+mod cancel;
+mod error;
+mod exec;
+mod files;
+pub mod jobs;
+pub mod posix;
+pub mod transfer;
+
+use std::io::Read;
+use std::sync::Arc;
+
+pub use cancel::{Cancel, Registration};
+pub use error::{Error, ErrorKind, Result};
+pub use exec::{Collector, Exec, OnOutput, Output, Stopped, Stream};
+pub use files::{DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, WriteMode, WriteOptions};
+
+/// What a backend can do. A call that needs something that is `false` here fails as [`ErrorKind::Unsupported`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Capabilities {
+    /// Scripts cannot reach the computer that runs sunaba, except as configured.
+    pub isolated: bool,
+    /// Scripts run on another machine.
+    pub remote: bool,
+    /// The machine is rented: it has a lifetime and must be released.
+    pub leased: bool,
+    /// Jobs outlive this process, and another one can find them by label.
+    pub durable_jobs: bool,
+    /// The lifetime can be lengthened.
+    pub extend: bool,
+    /// The machine can be paused and resumed.
+    pub pause: bool,
+    /// A port can be given an address.
+    pub expose: bool,
+    /// An interactive terminal can be opened.
+    pub terminal: bool,
+}
+
+/// A computer that runs scripts and holds files. Calls may overlap.
+///
+/// A relative path starts at the sandbox's working directory. File calls behave as their namesakes in Node's
+/// `fs/promises` do, and fail with the same [`Error::code`].
+pub trait Backend: Send + Sync {
+    /// What this backend can do. Never blocks.
+    fn capabilities(&self) -> Capabilities;
+
+    /// Runs a script to its end. Whatever the script does is an [`Output`]; an error means a wrong call or a backend
+    /// that cannot be reached.
+    fn exec(&self, exec: &Exec) -> Result<Output>;
+
+    /// Opens a file to read it from the start. An error of the reader converts back with [`Error::from`].
+    fn open_read(&self, path: &str) -> Result<Box<dyn Read + Send>>;
+
+    /// Opens a file to write it. Its directory must exist.
+    fn open_write(&self, path: &str, options: WriteOptions) -> Result<Box<dyn FileWriter>>;
+
+    /// Describes a file, following links.
+    fn stat(&self, path: &str) -> Result<Metadata>;
+
+    /// Describes a file, or the link itself.
+    fn lstat(&self, path: &str) -> Result<Metadata>;
+
+    /// Lists a directory without `.` and `..`, sorted by name.
+    fn read_dir(&self, path: &str) -> Result<Vec<DirEntry>>;
+
+    /// Makes a directory. With `recursive`, also its parents, and one that exists is no error.
+    fn mkdir(&self, path: &str, recursive: bool) -> Result<()>;
+
+    /// Removes a file, a link or a tree. A directory without `recursive` is `ERR_FS_EISDIR`.
+    fn remove(&self, path: &str, options: Remove) -> Result<()>;
+
+    /// Moves a file or directory, replacing a file at `to`.
+    fn rename(&self, from: &str, to: &str) -> Result<()>;
+
+    /// Sets the permission bits.
+    fn chmod(&self, path: &str, mode: u32) -> Result<()>;
+
+    /// Makes a link at `path` whose text is `target`.
+    fn symlink(&self, target: &str, path: &str) -> Result<()>;
+
+    /// The text of a link.
+    fn read_link(&self, path: &str) -> Result<String>;
+
+    /// Stops the calls in flight and gives up what the sandbox holds. Safe to repeat.
+    fn close(&self) -> Result<()>;
+
+    /// Reads a whole file.
+    fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        let mut data = Vec::new();
+        self.open_read(path)?.read_to_end(&mut data).map_err(|error| Error::io(error, "read", path))?;
+        Ok(data)
+    }
+
+    /// Writes or appends to a file in one call.
+    fn write_file(&self, path: &str, data: &[u8], options: WriteOptions) -> Result<()> {
+        let mut file = self.open_write(path, options)?;
+        file.write_all(data).map_err(|error| Error::io(error, "write", path))?;
+        file.finish()
+    }
+
+    /// The checksum of each file. A remote backend computes them where the files are.
+    fn checksums(&self, paths: &[&str]) -> Result<Vec<Sha256>> {
+        let checksum = |path: &&str| Sha256::of(self.open_read(path)?).map_err(|error| Error::io(error, "read", path));
+        paths.iter().map(checksum).collect()
+    }
+
+    /// The backend's own way to run jobs. Without one, a job is a long [`exec`](Self::exec) on a thread.
+    fn job_runner(self: Arc<Self>) -> Option<Arc<dyn jobs::Runner>> {
+        None
+    }
+}

@@ -1,0 +1,173 @@
+//! From a sandbox to the host. The sandbox chooses the names, so none of them is trusted.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::push::host_error;
+use super::{BATCH, Meter, Options, Report, temporary_name, verify};
+use crate::{Backend, Error, ErrorKind, FileKind, Metadata, Result, posix};
+
+/// Deeper than any host path can be: an endless tree must not be listed for ever.
+const MAX_DEPTH: usize = 2048;
+
+struct Item {
+    source: String,
+    target: PathBuf,
+    metadata: Metadata,
+}
+
+/// Copies the sandbox's file or tree `source` to the host's `target`, making its parents. A file goes inside a
+/// `target` that is a directory. No link is made on the host, and none below `target` is followed: a link to a
+/// regular file arrives as a copy of that file, and any other is skipped.
+pub fn pull(backend: &dyn Backend, source: &str, target: &Path, options: &Options) -> Result<Report> {
+    let metadata = backend.stat(source)?;
+    let mut report = Report::default();
+    let files = match metadata.kind {
+        FileKind::Directory => {
+            make_directories(target)?;
+            walk(backend, source, target, options, &mut report.skipped)?
+        }
+        FileKind::File => {
+            let inside = target.is_dir() || target.to_string_lossy().ends_with(std::path::is_separator);
+            let target = if inside { child(target, posix::split(source).1)? } else { target.to_owned() };
+            make_directories(target.parent().unwrap_or(&target))?;
+            vec![Item { source: source.to_owned(), target, metadata }]
+        }
+        _ => return Err(Error::validation(format!("'{source}' is neither a file nor a directory"))),
+    };
+    let total_bytes = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.metadata.size));
+    let mut meter = Meter { options, total_bytes, report };
+    files.chunks(BATCH).try_for_each(|batch| pull_files(backend, batch, &mut meter))?;
+    Ok(meter.report)
+}
+
+/// Makes the directories of a tree and returns its files.
+fn walk(
+    backend: &dyn Backend,
+    source: &str,
+    target: &Path,
+    options: &Options,
+    skipped: &mut Vec<String>,
+) -> Result<Vec<Item>> {
+    let mut files = Vec::new();
+    let mut pending = vec![(source.to_owned(), target.to_owned(), 0)];
+    while let Some((directory, host_directory, depth)) = pending.pop() {
+        if depth > MAX_DEPTH {
+            return Err(Error::fs("ENAMETOOLONG", "scandir", source));
+        }
+        let mut seen = HashSet::new();
+        for entry in backend.read_dir(&directory)? {
+            options.check()?;
+            let (source, target) = (posix::join(&directory, &entry.name), child(&host_directory, &entry.name)?);
+            if cfg!(any(windows, target_os = "macos")) && !seen.insert(entry.name.to_lowercase()) {
+                return Err(refusal(&source, "another name differs from it only in case"));
+            }
+            if entry.kind == FileKind::Directory {
+                if fs::symlink_metadata(&target).is_ok_and(|found| found.is_symlink()) {
+                    return Err(refusal(&source, "its destination on the host is a link"));
+                }
+                make_directories(&target)?;
+                pending.push((source, target, depth + 1));
+                continue;
+            }
+            match backend.stat(&source) {
+                Ok(metadata) if metadata.kind == FileKind::File => files.push(Item { source, target, metadata }),
+                Err(error) if entry.kind != FileKind::Symlink || error.code.is_none() => return Err(error),
+                _ => skipped.push(source),
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn pull_files(backend: &dyn Backend, files: &[Item], meter: &mut Meter<'_>) -> Result<()> {
+    let (mut parts, mut checksums) = (Vec::new(), Vec::new());
+    for file in files {
+        let reader = backend.open_read(&file.source)?;
+        let part = Part(file.target.with_file_name(temporary_name()));
+        let mut writer = create(&part.0, file.metadata.mode).map_err(host_error("open", &file.target))?;
+        checksums.push(meter.copy(&file.source, reader, &mut writer)?);
+        // The machine that holds the original may be destroyed as soon as this returns.
+        if backend.capabilities().leased {
+            writer.sync_all().map_err(host_error("fsync", &file.target))?;
+        }
+        parts.push(part);
+    }
+    let originals = backend.checksums(&files.iter().map(|file| file.source.as_str()).collect::<Vec<_>>())?;
+    for (index, file) in files.iter().enumerate() {
+        verify(&file.source, checksums[index], originals.get(index))?;
+        fs::rename(&parts[index].0, &file.target).map_err(host_error("rename", &file.target))?;
+    }
+    Ok(())
+}
+
+/// A temporary file, removed unless it was renamed.
+struct Part(PathBuf);
+
+impl Drop for Part {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+#[cfg_attr(not(unix), expect(unused_variables))]
+fn create(path: &Path, mode: u32) -> std::io::Result<File> {
+    let mut options = File::options();
+    // Never set-user-id, and always readable by whoever pulled it.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode & 0o777 | 0o400);
+    options.write(true).create_new(true).open(path)
+}
+
+fn make_directories(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(host_error("mkdir", path))
+}
+
+fn child(directory: &Path, name: &str) -> Result<PathBuf> {
+    if is_plain_name(name, cfg!(windows)) {
+        Ok(directory.join(name))
+    } else {
+        Err(refusal(name, "it is not a plain file name on this host"))
+    }
+}
+
+/// Whether `name` can only mean an entry of the directory that it is joined to.
+fn is_plain_name(name: &str, windows: bool) -> bool {
+    if matches!(name, "" | "." | "..") || name.contains(['/', '\0']) {
+        return false;
+    }
+    if !windows {
+        return true;
+    }
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let numbered = stem
+        .strip_prefix("COM")
+        .or(stem.strip_prefix("LPT"))
+        .is_some_and(|rest| rest.chars().count() == 1 && rest.chars().all(char::is_numeric));
+    let device = numbered || matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$");
+    !(device || name.ends_with(['.', ' ']) || name.contains(|c| c < ' ' || r#"\:*?"<>|"#.contains(c)))
+}
+
+fn refusal(name: &str, reason: &str) -> Error {
+    Error::new(ErrorKind::Permission, format!("refusing to pull {name:?}: {reason}"))
+        .with_hint("Rename it in the sandbox, or pull an archive that holds it.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_cannot_leave_their_directory() {
+        for name in ["", ".", "..", "../x", "/etc", "a\0"] {
+            assert!(!is_plain_name(name, false) && !is_plain_name(name, true), "{name}");
+        }
+        for name in [r"..\x", "C:x", "a:stream", "nul", "COM1.txt", ".. ", "x."] {
+            assert!(is_plain_name(name, false) && !is_plain_name(name, true), "{name}");
+        }
+        for name in ["a b", "$(x)", "it's", "结果.csv", ".hidden", "console", "com10"] {
+            assert!(is_plain_name(name, false) && is_plain_name(name, true), "{name}");
+        }
+    }
+}

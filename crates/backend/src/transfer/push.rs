@@ -1,0 +1,110 @@
+//! From the host into a sandbox.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::{BATCH, Meter, Options, Report, temporary_name, verify};
+use crate::{Backend, Error, FileKind, Metadata, Remove, Result, WriteMode, WriteOptions, posix};
+
+struct Item {
+    source: PathBuf,
+    target: String,
+    metadata: Metadata,
+}
+
+/// Copies the host's file or tree `source` to `target`, making its parents. A file goes inside a `target` that is a
+/// directory. Links within a tree are copied as links, so nothing outside `source` is read.
+pub fn push(backend: &dyn Backend, source: &Path, target: &str, options: &Options) -> Result<Report> {
+    let metadata = Metadata::from(&fs::metadata(source).map_err(host_error("stat", source))?);
+    let mut target = target.to_owned();
+    match metadata.kind {
+        FileKind::Directory => {}
+        FileKind::File => {
+            if target.ends_with('/') || backend.stat(&target).is_ok_and(|found| found.kind == FileKind::Directory) {
+                target = posix::join(&target, name_of(source)?);
+            }
+            backend.mkdir(posix::split(&target).0, true)?;
+        }
+        _ => return Err(Error::validation(format!("'{}' is neither a file nor a directory", source.display()))),
+    }
+    let items = walk(Item { source: source.to_owned(), target, metadata }, options)?;
+    let files: Vec<&Item> = items.iter().filter(|item| item.metadata.kind == FileKind::File).collect();
+    let total_bytes = files.iter().map(|file| file.metadata.size).sum();
+    let mut meter = Meter { options, total_bytes, report: Report::default() };
+    for item in &items {
+        options.check()?;
+        match item.metadata.kind {
+            FileKind::Directory => backend.mkdir(&item.target, true)?,
+            FileKind::Symlink => push_link(backend, item)?,
+            FileKind::Other => meter.report.skipped.push(item.source.display().to_string()),
+            FileKind::File => {}
+        }
+    }
+    files.chunks(BATCH).try_for_each(|batch| push_files(backend, batch, &mut meter))?;
+    Ok(meter.report)
+}
+
+/// `root` and all under it, each directory before what it holds.
+fn walk(root: Item, options: &Options) -> Result<Vec<Item>> {
+    let (mut items, mut pending) = (Vec::new(), vec![root]);
+    while let Some(item) = pending.pop() {
+        options.check()?;
+        if item.metadata.kind == FileKind::Directory {
+            for entry in fs::read_dir(&item.source).map_err(host_error("scandir", &item.source))? {
+                let source = entry.map_err(host_error("scandir", &item.source))?.path();
+                let metadata = Metadata::from(&fs::symlink_metadata(&source).map_err(host_error("lstat", &source))?);
+                pending.push(Item { target: posix::join(&item.target, name_of(&source)?), source, metadata });
+            }
+        }
+        items.push(item);
+    }
+    Ok(items)
+}
+
+fn push_link(backend: &dyn Backend, item: &Item) -> Result<()> {
+    let text = fs::read_link(&item.source).map_err(host_error("readlink", &item.source))?;
+    let text = text.to_str().ok_or_else(|| not_unicode(&item.source))?.replace(std::path::MAIN_SEPARATOR, "/");
+    backend.remove(&item.target, Remove { recursive: false, force: true })?;
+    backend.symlink(&text, &item.target)
+}
+
+fn push_files(backend: &dyn Backend, files: &[&Item], meter: &mut Meter<'_>) -> Result<()> {
+    let mut parts = Vec::new();
+    let mut renamed = 0;
+    let mut copy_all = || {
+        let mut checksums = Vec::new();
+        for file in files {
+            let reader = File::open(&file.source).map_err(host_error("open", &file.source))?;
+            let part = posix::join(posix::split(&file.target).0, &temporary_name());
+            parts.push(part.clone());
+            let options = WriteOptions { mode: WriteMode::Truncate, permissions: Some(file.metadata.mode & 0o777) };
+            let mut writer = backend.open_write(&part, options)?;
+            checksums.push(meter.copy(&file.target, reader, &mut writer)?);
+            writer.finish()?;
+        }
+        let arrived = backend.checksums(&parts.iter().map(String::as_str).collect::<Vec<_>>())?;
+        for (index, file) in files.iter().enumerate() {
+            verify(&file.target, checksums[index], arrived.get(index))?;
+            backend.rename(&parts[index], &file.target)?;
+            renamed += 1;
+        }
+        Ok(())
+    };
+    let result = copy_all();
+    // The first failure is the one to report. A sandbox that cannot be reached is not asked again for each file.
+    let _ = parts[renamed..].iter().try_for_each(|part| backend.remove(part, Remove { recursive: false, force: true }));
+    result
+}
+
+fn name_of(path: &Path) -> Result<&str> {
+    path.file_name().and_then(|name| name.to_str()).ok_or_else(|| not_unicode(path))
+}
+
+fn not_unicode(path: &Path) -> Error {
+    Error::validation(format!("the name of '{}' is not valid Unicode", path.display()))
+        .with_hint("Rename it, or push an archive that holds it.")
+}
+
+pub(super) fn host_error<'a>(call: &'a str, path: &'a Path) -> impl FnOnce(std::io::Error) -> Error + 'a {
+    move |error| Error::io(error, call, &path.to_string_lossy())
+}
