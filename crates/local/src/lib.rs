@@ -1,1 +1,3 @@
 //! The in-process and native backends.
+
+pub mod native;
