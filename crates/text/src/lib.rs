@@ -1,1 +1,18 @@
 //! Regular expressions, globs, printf and time formats, written once.
+//!
+//! Everything works on bytes that are usually UTF-8. A byte that is not part of a valid sequence counts as one
+//! character of its own, as it does for GNU tools in a UTF-8 locale. Nothing here touches files or the host.
+
+pub mod class;
+pub mod escape;
+pub mod glob;
+pub mod number;
+pub mod printf;
+pub mod quote;
+pub mod regex;
+pub mod time;
+pub mod utf8;
+
+mod long_double;
+
+pub use long_double::LongDouble;
