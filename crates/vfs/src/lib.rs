@@ -1,1 +1,33 @@
-//! The virtual filesystem.
+//! The virtual filesystem: byte paths, open files and Linux's error numbers, the same on every host.
+//!
+//! A [`FileSystem`] is a tree of mounts. Each mount only ever sees one name at a time, through [`Directory`];
+//! `..`, symbolic links and mount points are resolved here, above the mounts. That is why no path can lead out of a
+//! host folder: the host is never given a path to resolve.
+//!
+//! Commands use [`Fs`], the view of one process, whose methods follow `std::fs`.
+
+mod devices;
+mod directory;
+mod errno;
+mod file;
+mod fs;
+mod host;
+mod memory;
+mod metadata;
+mod mounts;
+mod overlay;
+pub mod path;
+mod pipe;
+mod quota;
+mod resolve;
+
+pub use devices::null;
+pub use directory::{DirEntry, Directory, NewNode, Step};
+pub use errno::{Errno, Result};
+pub use file::{Handle, OpenFile, OpenOptions, bytes_file};
+pub use fs::{Access, Caller, Fs, Missing};
+pub use host::HostFolder;
+pub use metadata::{Change, FileType, Metadata, Timestamp, USER_ID};
+pub use mounts::{FileSystem, MountInfo, MountKind};
+pub use pipe::pipe;
+pub use quota::Quota;

@@ -1,0 +1,252 @@
+//! Open files.
+
+use std::io::SeekFrom;
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+
+use parking_lot::Mutex;
+
+use crate::{Errno, FileType, Metadata, Result, Timestamp};
+
+/// An open file description. Clones share the offset, and the last one to go closes it.
+pub type Handle = Arc<dyn OpenFile>;
+
+/// How to open a file: start from a constant and override fields, as in `OpenOptions { mode: 0o600, ..WRITE }`.
+#[derive(Clone, Copy, Debug)]
+pub struct OpenOptions {
+    /// Allow reading.
+    pub read: bool,
+    /// Allow writing.
+    pub write: bool,
+    /// Write at the end, always.
+    pub append: bool,
+    /// Empty the file.
+    pub truncate: bool,
+    /// Create the file if it is missing.
+    pub create: bool,
+    /// With `create`: fail if the name exists, even as a link.
+    pub exclusive: bool,
+    /// Fail with `ELOOP` if the last component is a link.
+    pub no_follow: bool,
+    /// The mode of a new file, before the umask.
+    pub mode: u32,
+}
+
+impl OpenOptions {
+    /// As `<`.
+    pub const READ: Self = Self {
+        read: true,
+        write: false,
+        append: false,
+        truncate: false,
+        create: false,
+        exclusive: false,
+        no_follow: false,
+        mode: 0o666,
+    };
+    /// As `>`.
+    pub const WRITE: Self = Self { read: false, write: true, create: true, truncate: true, ..Self::READ };
+    /// As `>>`.
+    pub const APPEND: Self = Self { append: true, truncate: false, ..Self::WRITE };
+    /// As `<>`.
+    pub const READ_WRITE: Self = Self { write: true, create: true, ..Self::READ };
+    /// For writing a file that must not exist yet.
+    pub const CREATE_NEW: Self = Self { exclusive: true, ..Self::WRITE };
+}
+
+/// What a descriptor refers to. Nothing here blocks: a `Pending` call wakes `waker` when it is worth repeating.
+pub trait OpenFile: Send + Sync {
+    /// Describes the file.
+    fn metadata(&self) -> Result<Metadata>;
+
+    /// Reads some bytes; 0 is the end.
+    fn poll_read(&self, _buffer: &mut [u8], _waker: &Waker) -> Poll<Result<usize>> {
+        Poll::Ready(Err(Errno::EBADF))
+    }
+
+    /// Like `poll_read`, but consumes nothing after the first `delimiter`.
+    fn poll_read_until(&self, _delimiter: u8, buffer: &mut [u8], waker: &Waker) -> Poll<Result<usize>> {
+        let one = buffer.len().min(1);
+        self.poll_read(&mut buffer[..one], waker)
+    }
+
+    /// Ready when a read would not wait.
+    fn poll_readable(&self, _waker: &Waker) -> Poll<()> {
+        Poll::Ready(())
+    }
+
+    /// Writes some bytes.
+    fn poll_write(&self, _data: &[u8], _waker: &Waker) -> Poll<Result<usize>> {
+        Poll::Ready(Err(Errno::EBADF))
+    }
+
+    /// Ready when opening is complete: a FIFO waits for its other end.
+    fn poll_opened(&self, _waker: &Waker) -> Poll<()> {
+        Poll::Ready(())
+    }
+
+    /// Moves the offset.
+    fn seek(&self, _to: SeekFrom) -> Result<u64> {
+        Err(Errno::ESPIPE)
+    }
+
+    /// Reads without moving the offset.
+    fn read_at(&self, _buffer: &mut [u8], _offset: u64) -> Result<usize> {
+        Err(Errno::ESPIPE)
+    }
+
+    /// Writes all of `data` without moving the offset.
+    fn write_at(&self, _data: &[u8], _offset: u64) -> Result<()> {
+        Err(Errno::ESPIPE)
+    }
+
+    /// Cuts the file, or extends it with zeros.
+    fn set_len(&self, _length: u64) -> Result<()> {
+        Err(Errno::EINVAL)
+    }
+
+    /// Waits until the contents have reached the host's disk, if that is where they live.
+    fn sync(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The contents of a regular file, wherever they are kept.
+pub(crate) trait Storage: Send + Sync + 'static {
+    fn metadata(&self) -> Result<Metadata>;
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize>;
+
+    /// Writes all of `data` at `offset`, or at the end if there is none, and returns where it stopped.
+    fn write_at(&self, _data: &[u8], _offset: Option<u64>) -> Result<u64> {
+        Err(Errno::EBADF)
+    }
+
+    fn set_len(&self, _length: u64) -> Result<()> {
+        Err(Errno::EINVAL)
+    }
+
+    fn sync(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+const MAX_OFFSET: u64 = i64::MAX as u64;
+
+struct RegularFile<S> {
+    storage: S,
+    options: OpenOptions,
+    offset: Mutex<u64>,
+}
+
+/// Adds an offset and access checks to `storage`.
+pub(crate) fn regular(storage: impl Storage, options: &OpenOptions) -> Handle {
+    Arc::new(RegularFile { storage, options: *options, offset: Mutex::new(0) })
+}
+
+impl<S: Storage> RegularFile<S> {
+    fn write(&self, data: &[u8], offset: u64) -> Result<u64> {
+        if !self.options.write {
+            return Err(Errno::EBADF);
+        }
+        if offset.saturating_add(data.len() as u64) > MAX_OFFSET {
+            return Err(Errno::EFBIG);
+        }
+        if data.is_empty() {
+            return Ok(offset);
+        }
+        self.storage.write_at(data, (!self.options.append).then_some(offset))
+    }
+}
+
+impl<S: Storage> OpenFile for RegularFile<S> {
+    fn metadata(&self) -> Result<Metadata> {
+        self.storage.metadata()
+    }
+
+    fn poll_read(&self, buffer: &mut [u8], _: &Waker) -> Poll<Result<usize>> {
+        let mut offset = self.offset.lock();
+        let count = self.read_at(buffer, *offset)?;
+        *offset += count as u64;
+        Poll::Ready(Ok(count))
+    }
+
+    fn poll_read_until(&self, delimiter: u8, buffer: &mut [u8], _: &Waker) -> Poll<Result<usize>> {
+        let mut offset = self.offset.lock();
+        let count = self.read_at(buffer, *offset)?;
+        let count = memchr::memchr(delimiter, &buffer[..count]).map_or(count, |at| at + 1);
+        *offset += count as u64;
+        Poll::Ready(Ok(count))
+    }
+
+    fn poll_write(&self, data: &[u8], _: &Waker) -> Poll<Result<usize>> {
+        let mut offset = self.offset.lock();
+        *offset = self.write(data, *offset)?;
+        Poll::Ready(Ok(data.len()))
+    }
+
+    fn seek(&self, to: SeekFrom) -> Result<u64> {
+        let mut offset = self.offset.lock();
+        let target = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(delta) => offset.checked_add_signed(delta),
+            SeekFrom::End(delta) => self.storage.metadata()?.size.checked_add_signed(delta),
+        };
+        *offset = target.filter(|&position| position <= MAX_OFFSET).ok_or(Errno::EINVAL)?;
+        Ok(*offset)
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        if self.options.read { self.storage.read_at(buffer, offset) } else { Err(Errno::EBADF) }
+    }
+
+    fn write_at(&self, data: &[u8], offset: u64) -> Result<()> {
+        self.write(data, offset).map(drop)
+    }
+
+    fn set_len(&self, length: u64) -> Result<()> {
+        if self.options.write && length <= MAX_OFFSET { self.storage.set_len(length) } else { Err(Errno::EINVAL) }
+    }
+
+    fn sync(&self) -> Result<()> {
+        self.storage.sync()
+    }
+}
+
+/// Copies what `data` has from `offset` on into `buffer`.
+pub(crate) fn copy_from(data: &[u8], offset: u64, buffer: &mut [u8]) -> usize {
+    let rest = usize::try_from(offset).ok().and_then(|offset| data.get(offset..)).unwrap_or_default();
+    let count = rest.len().min(buffer.len());
+    buffer[..count].copy_from_slice(&rest[..count]);
+    count
+}
+
+struct Constant<B>(B);
+
+impl<B: AsRef<[u8]> + Send + Sync + 'static> Storage for Constant<B> {
+    fn metadata(&self) -> Result<Metadata> {
+        Ok(Metadata::synthetic(FileType::File, 0o400, self.0.as_ref().len() as u64, Timestamp::now()))
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        Ok(copy_from(self.0.as_ref(), offset, buffer))
+    }
+}
+
+/// A nameless, read-only regular file, as for a here-document.
+pub fn bytes_file(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Handle {
+    regular(Constant(bytes), &OpenOptions::READ)
+}
+
+/// A directory opened for reading: as on Linux, the open succeeds and the first read fails.
+pub(crate) struct OpenDirectory(pub Metadata);
+
+impl OpenFile for OpenDirectory {
+    fn metadata(&self) -> Result<Metadata> {
+        Ok(self.0)
+    }
+
+    fn poll_read(&self, _: &mut [u8], _: &Waker) -> Poll<Result<usize>> {
+        Poll::Ready(Err(Errno::EISDIR))
+    }
+}
