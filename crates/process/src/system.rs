@@ -1,0 +1,78 @@
+//! One sandbox, as its processes see it.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use sunaba_vfs::FileSystem;
+
+use crate::{Call, Process, Registry, Signal, Stop, Task};
+
+/// Sees a command's final arguments before it runs, and may refuse it with a reason.
+pub type Approver = Arc<dyn Fn(&Process, &[Vec<u8>]) -> Result<(), String> + Send + Sync>;
+
+/// A filesystem, the programs on it, and the processes that are running.
+pub struct System {
+    /// The files.
+    pub fs: FileSystem,
+    /// The programs in `/usr/bin`.
+    pub registry: Arc<Registry>,
+    /// How many background jobs and pipeline stages may run at once.
+    pub max_processes: usize,
+    /// Asked before each command, if set.
+    pub approver: Option<Approver>,
+    /// Settings of engines, found by type with [`Process::extension`].
+    pub extensions: Vec<Arc<dyn Any + Send + Sync>>,
+    pub(crate) concurrent: AtomicUsize,
+    pub(crate) calls: Mutex<BTreeMap<u64, Weak<Call>>>,
+    pids: AtomicU32,
+}
+
+impl System {
+    /// A system whose `/usr/bin` shows `registry`.
+    pub fn new(fs: FileSystem, registry: Arc<Registry>, max_processes: usize) -> sunaba_vfs::Result<Self> {
+        fs.mount_read_only(b"/usr/bin", registry.clone())?;
+        Ok(Self {
+            fs,
+            registry,
+            max_processes,
+            approver: None,
+            extensions: Vec::new(),
+            concurrent: AtomicUsize::new(0),
+            calls: Mutex::default(),
+            pids: AtomicU32::new(0),
+        })
+    }
+
+    /// The running processes of all calls.
+    pub fn tasks(&self) -> Vec<Arc<Task>> {
+        self.running_calls().iter().flat_map(|call| call.tasks()).collect()
+    }
+
+    /// The running process with this pid.
+    pub fn task(&self, pid: u32) -> Option<Arc<Task>> {
+        self.tasks().into_iter().find(|task| task.pid() == pid)
+    }
+
+    /// Signals every member of a process group, and returns whether it has any.
+    pub fn signal_group(&self, group: u32, signal: Signal) -> bool {
+        let members: Vec<_> = self.tasks().into_iter().filter(|task| task.group() == group).collect();
+        members.iter().for_each(|task| task.signal(signal));
+        !members.is_empty()
+    }
+
+    /// Stops every call that is running.
+    pub fn stop_all(&self, reason: Stop) {
+        self.running_calls().iter().for_each(|call| call.stop(reason));
+    }
+
+    fn running_calls(&self) -> Vec<Arc<Call>> {
+        self.calls.lock().values().filter_map(Weak::upgrade).collect()
+    }
+
+    pub(crate) fn next_pid(&self) -> u32 {
+        100 + self.pids.fetch_add(1, Relaxed) % (1 << 22)
+    }
+}

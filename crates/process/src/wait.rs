@@ -1,0 +1,33 @@
+//! Parks a thread until a waker fires.
+
+use std::sync::Arc;
+use std::task::{Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::Instant;
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+thread_local! {
+    static WAKER: Waker = Arc::new(Unpark(thread::current())).into();
+}
+
+/// Runs `work` with the waker that ends this thread's [`park`].
+pub(crate) fn with_waker<T>(work: impl FnOnce(&Waker) -> T) -> T {
+    WAKER.with(work)
+}
+
+/// Sleeps until woken, perhaps in vain. Returns false, without sleeping, once `deadline` has passed.
+pub(crate) fn park(deadline: Option<Instant>) -> bool {
+    match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+        Some(left) if left.is_zero() => return false,
+        Some(left) => thread::park_timeout(left),
+        None => thread::park(),
+    }
+    true
+}
