@@ -45,7 +45,7 @@ pub struct Capabilities {
 ///
 /// A relative path starts at the sandbox's working directory. File calls behave as their namesakes in Node's
 /// `fs/promises` do, and fail with the same [`Error::code`].
-pub trait Backend: Send + Sync {
+pub trait Backend: std::any::Any + Send + Sync {
     /// What this backend can do. Never blocks.
     fn capabilities(&self) -> Capabilities;
 

@@ -1,3 +1,4 @@
 //! The in-process and native backends.
 
+pub mod inprocess;
 pub mod native;

@@ -109,6 +109,11 @@ impl Call {
         self.stopped.get().copied()
     }
 
+    /// The sandbox that it runs in.
+    pub fn system(&self) -> &Arc<System> {
+        &self.system
+    }
+
     /// When the call will be stopped.
     pub fn deadline(&self) -> Option<Instant> {
         self.deadline

@@ -70,21 +70,31 @@ impl Process {
         if let Some(Err(status)) = asked.map(|args| self.approve(&args)) {
             return Ok(status);
         }
+        Ok(self.turn_into(program, args))
+    }
+
+    /// As [`exec_file`](Self::exec_file), without asking the approver: for the shell that the embedder itself starts.
+    pub fn exec_trusted(&mut self, file: &[u8], args: Vec<Vec<u8>>) -> Result<u8, Errno> {
+        let (program, args) = self.load(file, args)?;
+        Ok(self.turn_into(program, args))
+    }
+
+    fn turn_into(&mut self, program: Program, args: Vec<Vec<u8>>) -> u8 {
         self.flush_quietly();
         self.args = args.into();
         *self.task.args.lock() = self.args.clone();
         self.task.forget_handlers();
         if let Err(failure) = stack::check() {
             self.warn(failure);
-            return Ok(REFUSED);
+            return REFUSED;
         }
-        Ok(match program {
+        match program {
             Program::Command(command) => command.execute(self),
             Program::Hosted(run) => {
                 let outcome = run(self);
                 conclude(self, outcome, 1)
             }
-        })
+        }
     }
 
     /// Runs a program in a child and waits for it: [`fork`](Self::fork), then [`run_program`](Self::run_program).

@@ -27,7 +27,7 @@ mod stream;
 mod supervisor;
 mod system;
 mod task;
-mod wait;
+pub mod wait;
 
 pub use call::{Call, Limits, Stop};
 pub use child::{Child, Exit};
@@ -42,5 +42,5 @@ pub use registry::{Catalog, HostProgram, Registry};
 pub use signal::{Disposition, Signal};
 pub use stream::Stream;
 pub use sunaba_vfs::{Errno, Handle, OpenOptions};
-pub use system::{Approver, System};
+pub use system::{Approver, Extension, System};
 pub use task::{Task, Watch};

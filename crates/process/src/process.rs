@@ -104,7 +104,7 @@ impl Process {
 
     /// The sandbox's setting of type `T`, if it has one.
     pub fn extension<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        self.system().extensions.iter().find_map(|extension| extension.clone().downcast().ok())
+        self.system().extension()
     }
 
     /// Fails if the process has been killed. Call it in every loop that does no I/O.

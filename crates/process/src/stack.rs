@@ -26,6 +26,11 @@ pub(crate) fn declare(size: usize) {
     END.set(position().saturating_sub(size - RESERVE));
 }
 
+/// Whether this thread has the large stack of a pooled one.
+pub fn is_pooled() -> bool {
+    remaining() > FOREIGN_SIZE
+}
+
 /// The bytes that this thread may still use, less a reserve of 1 MiB.
 #[inline]
 pub fn remaining() -> usize {

@@ -13,6 +13,9 @@ use crate::{Call, Process, Registry, Signal, Stop, Task};
 /// Sees a command's final arguments before it runs, and may refuse it with a reason.
 pub type Approver = Arc<dyn Fn(&Process, &[Vec<u8>]) -> Result<(), String> + Send + Sync>;
 
+/// A setting of an engine.
+pub type Extension = Arc<dyn Any + Send + Sync>;
+
 /// A filesystem, the programs on it, and the processes that are running.
 pub struct System {
     /// The files.
@@ -24,7 +27,7 @@ pub struct System {
     /// Asked before each command, if set.
     pub approver: Option<Approver>,
     /// Settings of engines, found by type with [`Process::extension`].
-    pub extensions: Vec<Arc<dyn Any + Send + Sync>>,
+    pub extensions: Vec<Extension>,
     pub(crate) concurrent: AtomicUsize,
     pub(crate) calls: Mutex<BTreeMap<u64, Weak<Call>>>,
     pids: AtomicU32,
@@ -44,6 +47,11 @@ impl System {
             calls: Mutex::default(),
             pids: AtomicU32::new(0),
         })
+    }
+
+    /// The setting of type `T`, if there is one.
+    pub fn extension<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.extensions.iter().find_map(|extension| extension.clone().downcast().ok())
     }
 
     /// The running processes of all calls.

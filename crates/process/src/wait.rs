@@ -1,4 +1,4 @@
-//! Parks a thread until a waker fires.
+//! Parks a thread until a waker fires. A process waits with [`Task::wait`](crate::Task::wait) instead.
 
 use std::sync::Arc;
 use std::task::{Wake, Waker};
@@ -18,12 +18,12 @@ thread_local! {
 }
 
 /// Runs `work` with the waker that ends this thread's [`park`].
-pub(crate) fn with_waker<T>(work: impl FnOnce(&Waker) -> T) -> T {
+pub fn with_waker<T>(work: impl FnOnce(&Waker) -> T) -> T {
     WAKER.with(work)
 }
 
 /// Sleeps until woken, perhaps in vain. Returns false, without sleeping, once `deadline` has passed.
-pub(crate) fn park(deadline: Option<Instant>) -> bool {
+pub fn park(deadline: Option<Instant>) -> bool {
     match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
         Some(left) if left.is_zero() => return false,
         Some(left) => thread::park_timeout(left),

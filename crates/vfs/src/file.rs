@@ -70,6 +70,11 @@ pub trait OpenFile: Send + Sync {
         self.poll_read(&mut buffer[..one], waker)
     }
 
+    /// Takes back `data`, the last that was read, so that the next reader gets it.
+    fn unread(&self, data: &[u8]) -> Result<()> {
+        self.seek(SeekFrom::Current(-(data.len() as i64))).map(drop)
+    }
+
     /// Ready when a read would not wait.
     fn poll_readable(&self, _waker: &Waker) -> Poll<()> {
         Poll::Ready(())

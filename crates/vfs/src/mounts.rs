@@ -107,6 +107,11 @@ impl FileSystem {
         Ok(())
     }
 
+    /// What limits the files in memory.
+    pub fn quota(&self) -> &Quota {
+        &self.quota
+    }
+
     /// The mounts, each before those inside it.
     pub fn mounts(&self) -> Vec<MountInfo> {
         let mut mounts = Vec::new();

@@ -115,6 +115,14 @@ impl OpenFile for End {
         self.read(Some(delimiter), buffer, waker)
     }
 
+    fn unread(&self, data: &[u8]) -> Result<()> {
+        let state = &mut *self.pipe.0.lock();
+        state.buffer.extend(data);
+        state.buffer.rotate_right(data.len());
+        state.readers.wake();
+        Ok(())
+    }
+
     fn poll_readable(&self, waker: &Waker) -> Poll<()> {
         let state = &mut *self.pipe.0.lock();
         if state.buffer.is_empty() && state.writers.open > 0 { state.readers.wait(waker) } else { Poll::Ready(()) }
@@ -128,7 +136,7 @@ impl OpenFile for End {
         if state.readers.open == 0 {
             return Poll::Ready(Err(Errno::EPIPE));
         }
-        let room = CAPACITY - state.buffer.len();
+        let room = CAPACITY.saturating_sub(state.buffer.len());
         if room < data.len().min(ATOMIC_WRITE) {
             return state.writers.wait(waker);
         }

@@ -7,7 +7,7 @@ use crate::{Errno, Result};
 /// How much a filesystem may hold, and how much it does.
 #[derive(Debug)]
 pub struct Quota {
-    limit: u64,
+    limit: AtomicU64,
     used: AtomicU64,
 }
 
@@ -16,12 +16,17 @@ impl Quota {
     pub(crate) const ENTRY_COST: u64 = 512;
 
     pub(crate) fn new(limit: u64) -> Self {
-        Self { limit, used: AtomicU64::new(0) }
+        Self { limit: AtomicU64::new(limit), used: AtomicU64::new(0) }
     }
 
     /// The most that fits.
     pub fn limit(&self) -> u64 {
-        self.limit
+        self.limit.load(Relaxed)
+    }
+
+    /// Sets the limit to `room` more than is taken.
+    pub fn set_room(&self, room: u64) {
+        self.limit.store(self.used().saturating_add(room), Relaxed);
     }
 
     /// What is taken.
@@ -30,7 +35,7 @@ impl Quota {
     }
 
     pub(crate) fn claim(&self, bytes: u64) -> Result<()> {
-        let fits = |used: u64| used.checked_add(bytes).filter(|&total| bytes == 0 || total <= self.limit);
+        let fits = |used: u64| used.checked_add(bytes).filter(|&total| bytes == 0 || total <= self.limit());
         self.used.fetch_update(Relaxed, Relaxed, fits).map(drop).map_err(|_| Errno::ENOSPC)
     }
 

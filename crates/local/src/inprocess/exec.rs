@@ -1,0 +1,140 @@
+//! Runs one script, joining the backend's limits and output to a call of the engine.
+
+use std::sync::{Arc, Weak, mpsc};
+use std::task::{Poll, Wake, Waker};
+use std::time::Instant;
+
+use sunaba_backend::{Collector, Error, Exec, Output, Result, Stopped, Stream};
+use sunaba_process::{Call, Environment, Limits, Process, Stop, pool, stack};
+use sunaba_vfs::{Errno, FileType, Metadata, OpenFile, Timestamp, bytes_file, null, path};
+
+use super::InProcess;
+
+/// Standard output or error of a call. To the script it looks like a pipe.
+struct Sink {
+    collector: Arc<Collector>,
+    stream: Stream,
+    call: Weak<Call>,
+}
+
+impl OpenFile for Sink {
+    fn metadata(&self) -> Result<Metadata, Errno> {
+        Ok(Metadata::synthetic(FileType::Fifo, 0o600, 0, Timestamp::now()))
+    }
+
+    fn poll_write(&self, data: &[u8], _: &Waker) -> Poll<Result<usize, Errno>> {
+        if sunaba_meter::exempt(|| self.collector.write(self.stream, data)) {
+            return Poll::Ready(Ok(data.len()));
+        }
+        if let Some(call) = self.call.upgrade() {
+            call.stop(Stop::Output);
+        }
+        Poll::Ready(Err(Errno::ECANCELED))
+    }
+}
+
+struct Abort(Arc<Call>);
+
+impl Wake for Abort {
+    fn wake(self: Arc<Self>) {
+        self.0.stop(Stop::Aborted);
+    }
+}
+
+/// How the first process of a call begins.
+struct Start {
+    cwd: Vec<u8>,
+    env: Environment,
+    descriptors: [sunaba_vfs::Handle; 3],
+}
+
+impl Start {
+    fn apply(self, process: &mut Process) -> Result<(), Errno> {
+        process.env = self.env;
+        for (number, file) in (0..).zip(self.descriptors) {
+            process.set_descriptor(number, Some(file));
+        }
+        process.chdir(&self.cwd)
+    }
+}
+
+impl InProcess {
+    pub(super) fn run_script(&self, exec: &Exec) -> Result<Output> {
+        let line = ["bash", "-c", "--", &exec.script, "bash"].into_iter().chain(exec.args.iter().map(String::as_str));
+        let args = line.map(Vec::from).collect();
+        self.run(exec, |process| {
+            process.exec_trusted(b"/usr/bin/bash", args).inspect_err(|errno| process.warn(errno)).unwrap_or(127)
+        })
+    }
+
+    /// Runs `body` as a call with the settings of `exec`.
+    pub(super) fn run(&self, exec: &Exec, body: impl FnOnce(&mut Process) -> u8 + Send + 'static) -> Result<Output> {
+        let _in_flight = self.calls.read();
+        if self.closing.is_cancelled() {
+            return Err(Error::closed());
+        }
+        exec.check_for_process()?;
+        let began = Instant::now();
+        let call = Call::new(&self.system, Limits { timeout: exec.timeout, memory: self.max_memory_bytes });
+        let abort = Waker::from(Arc::new(Abort(call.clone())));
+        let _registrations = (exec.cancel.register(abort.clone()), self.closing.register(abort));
+        let collector = Arc::new(Collector::new(exec));
+        let start = self.start(exec, &call, &collector)?;
+
+        let running = call.clone();
+        let exit = on_large_stack(move || {
+            running.run(|process| match start.apply(process) {
+                Ok(()) => body(process),
+                Err(errno) => {
+                    process.warn(format_args!("cannot enter the working directory: {errno}"));
+                    1
+                }
+            })
+        })?;
+
+        let stopped = call.stopped().map(|stop| match stop {
+            Stop::Timeout => Stopped::Timeout,
+            Stop::Aborted => Stopped::Aborted,
+            Stop::Output => Stopped::Output,
+            Stop::Memory => Stopped::Memory,
+        });
+        let output = collector.finish(exit.status().into(), stopped);
+        if let Some(stopped) = output.stopped {
+            tracing::warn!(cause = stopped.as_str(), "a script was stopped");
+        }
+        tracing::debug!(exitCode = output.exit_code, ms = began.elapsed().as_secs_f64() * 1e3, "a script ended");
+        Ok(output)
+    }
+
+    fn start(&self, exec: &Exec, call: &Arc<Call>, collector: &Arc<Collector>) -> Result<Start> {
+        let cwd = match &exec.cwd {
+            Some(cwd) => {
+                let is_directory = |file: Metadata| if file.is_dir() { Ok(()) } else { Err(Errno::ENOTDIR) };
+                self.on_file("chdir", cwd, |fs, cwd| fs.metadata(cwd).and_then(is_directory))?;
+                path::join(&self.cwd, cwd.as_bytes())
+            }
+            None => {
+                // An earlier script may have removed it, which must not spoil the sandbox for good.
+                let _ = self.on_file("mkdir", "", |fs, _| {
+                    fs.metadata(b".").map(drop).or_else(|_| fs.create_dir_all(&self.cwd))
+                });
+                self.cwd.to_vec()
+            }
+        };
+        let mut env = self.env.clone();
+        exec.env.iter().for_each(|(name, value)| env.set(name, value.as_bytes()));
+        let sink = |stream| Arc::new(Sink { collector: collector.clone(), stream, call: Arc::downgrade(call) });
+        let stdin = if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) };
+        Ok(Start { cwd, env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] })
+    }
+}
+
+/// Runs `work` here if this is a pooled thread, and otherwise on one.
+fn on_large_stack<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    if stack::is_pooled() {
+        return Ok(work());
+    }
+    let (sender, receiver) = mpsc::channel();
+    pool::submit(move || drop(sender.send(work())));
+    receiver.recv().map_err(|_| Error::internal("the script's thread ended without a result"))
+}

@@ -1,0 +1,65 @@
+//! `box.fs`.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sunaba_backend::{FileKind, Metadata, Remove, Result, WriteMode, WriteOptions};
+
+use crate::host::{Message, Part};
+use crate::request::Request;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Params {
+    path: String,
+    /// The new name of a rename, or the text of a link.
+    other: String,
+    flag: String,
+    mode: Option<u32>,
+    recursive: bool,
+    force: bool,
+}
+
+pub fn serve(request: &Request) -> Result<Message> {
+    let Params { path, other, flag, mode, recursive, force } = request.params()?;
+    let backend = &request.sandbox()?.backend;
+    match request.method.as_str() {
+        "fs.readFile" => {
+            return Ok(Message { json: String::new(), parts: vec![Part::Bytes(backend.read_file(&path)?)] });
+        }
+        "fs.stat" => return Ok(describe(backend.stat(&path)?).into()),
+        "fs.lstat" => return Ok(describe(backend.lstat(&path)?).into()),
+        "fs.readlink" => return Ok(json!(backend.read_link(&path)?).into()),
+        "fs.readdir" => {
+            let entries = backend.read_dir(&path)?.into_iter().map(|entry| json!([entry.name, kind(entry.kind)]));
+            return Ok(entries.collect::<Value>().into());
+        }
+        "fs.writeFile" => {
+            let how = match flag.as_str() {
+                "a" => WriteMode::Append,
+                "wx" => WriteMode::CreateNew,
+                _ => WriteMode::Truncate,
+            };
+            backend.write_file(&path, &request.payload.bytes, WriteOptions { mode: how, permissions: mode })?;
+        }
+        "fs.mkdir" => backend.mkdir(&path, recursive)?,
+        "fs.rm" => backend.remove(&path, Remove { recursive, force })?,
+        "fs.rename" => backend.rename(&path, &other)?,
+        "fs.chmod" => backend.chmod(&path, mode.unwrap_or_default())?,
+        "fs.symlink" => backend.symlink(&other, &path)?,
+        _ => return Err(request.unknown_method()),
+    }
+    Ok(Message::default())
+}
+
+fn kind(kind: FileKind) -> &'static str {
+    match kind {
+        FileKind::File => "file",
+        FileKind::Directory => "directory",
+        FileKind::Symlink => "symlink",
+        FileKind::Other => "other",
+    }
+}
+
+fn describe(file: Metadata) -> Value {
+    json!({ "kind": kind(file.kind), "size": file.size, "mode": file.mode, "mtimeMs": file.modified_ms })
+}

@@ -1,0 +1,86 @@
+//! The Node addon: conversion only. `src/bridge.ts` is its other half.
+//!
+//! JavaScript sends *requests*: a method's name, JSON parameters and perhaps bytes. They run on the engine's pool,
+//! never on libuv's. All that comes back (results, output, log lines, and *questions* for the embedder's callbacks)
+//! goes through one thread-safe function per JavaScript thread.
+
+mod callbacks;
+mod exec;
+mod files;
+mod host;
+mod jobs;
+mod logging;
+mod open;
+mod request;
+
+use std::sync::Arc;
+
+use host::{Host, Outgoing, Payload};
+use napi::bindgen_prelude::{Function, Uint8ArraySlice};
+use napi::{Env, Error};
+use napi_derive::napi;
+use request::Request;
+use sunaba_meter::Metered;
+
+#[global_allocator]
+static ALLOCATOR: Metered<std::alloc::System> = Metered(std::alloc::System);
+
+/// The link between one JavaScript thread and the engine.
+#[napi]
+pub struct Bridge(Arc<Host>);
+
+#[napi]
+impl Bridge {
+    /// `receive` gets every message. It does not keep the event loop alive.
+    #[napi(constructor)]
+    pub fn new(env: Env, receive: Function<'_, Outgoing, ()>) -> napi::Result<Self> {
+        logging::install();
+        let host = Host::new(&receive)?;
+        env.add_env_cleanup_hook(host.clone(), |host| host.shut_down())?;
+        Ok(Self(host))
+    }
+
+    /// Starts request `id`, which ends with a message `done` or `failed`.
+    #[napi]
+    pub fn request(
+        &self,
+        id: u32,
+        sandbox: u32,
+        method: String,
+        json: String,
+        bytes: Option<Uint8ArraySlice<'_>>,
+        cancelled: Option<bool>,
+    ) {
+        let payload = Payload { json, bytes: bytes.map(|bytes| bytes.to_vec()).unwrap_or_default() };
+        let request = Request::new(&self.0, id, sandbox, method, payload);
+        if cancelled == Some(true) {
+            request.cancel.cancel();
+        }
+        sunaba_process::pool::submit(move || request.run_and_reply());
+    }
+
+    /// Runs a request that cannot block, and returns its JSON. A failure's message is JSON too.
+    #[napi]
+    pub fn request_now(&self, sandbox: u32, method: String, json: String) -> napi::Result<String> {
+        let reply = Request::new(&self.0, 0, sandbox, method, Payload { json, bytes: Vec::new() }).run();
+        reply.map(|reply| reply.json).map_err(|error| Error::from_reason(request::error_json(&error)))
+    }
+
+    /// Cancels a request, which still ends with its message.
+    #[napi]
+    pub fn cancel(&self, id: u32) {
+        self.0.cancel(id);
+    }
+
+    /// Answers question `id`.
+    #[napi]
+    pub fn answer(&self, id: u32, json: String, bytes: Option<Uint8ArraySlice<'_>>) {
+        self.0.answer(id, Payload { json, bytes: bytes.map(|bytes| bytes.to_vec()).unwrap_or_default() });
+    }
+
+    /// Lets go of a sandbox that JavaScript can no longer reach.
+    #[napi]
+    pub fn release(&self, sandbox: u32) {
+        self.0.release(sandbox);
+    }
+}

@@ -1,0 +1,172 @@
+//! Making, describing and closing a sandbox.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sunaba_backend::jobs::Jobs;
+use sunaba_backend::{Backend, Error, ErrorKind, Result};
+use sunaba_local::inprocess::{self, InProcess, Mount, Source, Switches};
+use sunaba_local::native::{InheritEnv, Native, NativeOptions};
+use sunaba_process::Extension;
+use sunaba_vfs::MountKind;
+
+use crate::callbacks::Callbacks;
+use crate::host::Message;
+use crate::logging::Logger;
+use crate::request::Request;
+
+/// An open sandbox of any backend.
+pub struct Sandbox {
+    pub backend: Arc<dyn Backend>,
+    pub jobs: Jobs,
+    pub logger: Option<Arc<Logger>>,
+}
+
+impl Sandbox {
+    /// Keeps `backend` under the request's sandbox number.
+    pub fn register(request: &Request, backend: Arc<dyn Backend>, logger: Option<Arc<Logger>>) {
+        let sandbox = Arc::new(Self { jobs: Jobs::new(backend.clone()), backend, logger });
+        request.host.sandboxes.lock().insert(request.sandbox_id, sandbox);
+    }
+
+    /// The backend as its own type, for `what` only that type can do.
+    pub fn backend_as<T: Backend>(&self, what: &str) -> Result<&T> {
+        let backend: &dyn std::any::Any = &*self.backend;
+        backend.downcast_ref().ok_or_else(|| Error::new(ErrorKind::Unsupported, format!("this backend has no {what}")))
+    }
+}
+
+pub fn logger(request: &Request, wanted: bool) -> Option<Arc<Logger>> {
+    wanted.then(|| Arc::new(Logger { host: request.host.clone(), sandbox: request.sandbox_id }))
+}
+
+pub fn serve(request: &Request) -> Result<Message> {
+    match request.method.as_str() {
+        "sandbox.openLocal" => open_local(request)?,
+        "sandbox.openNative" => return open_native(request).map(Message::from),
+        "sandbox.capabilities" => return Ok(json!(request.sandbox()?.backend.capabilities()).into()),
+        "sandbox.commands" => return Ok(commands(request.sandbox()?.backend_as("list of commands")?).into()),
+        "sandbox.mount" => {
+            let mount = request.params::<MountParams>()?.into_mount(&callbacks(request));
+            request.sandbox()?.backend_as::<InProcess>("mounts")?.mount(mount)?;
+        }
+        "sandbox.close" => {
+            let sandbox = request.sandbox()?;
+            sandbox.jobs.close();
+            sandbox.backend.close()?;
+            request.host.sandboxes.lock().remove(&request.sandbox_id);
+        }
+        _ => return Err(request.unknown_method()),
+    }
+    Ok(Message::default())
+}
+
+fn callbacks(request: &Request) -> Callbacks {
+    Callbacks { host: request.host.clone(), sandbox: request.sandbox_id }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MountParams {
+    target: String,
+    /// Missing for a mount that JavaScript provides.
+    source: Option<PathBuf>,
+    mode: String,
+    max_bytes: Option<u64>,
+}
+
+impl MountParams {
+    fn into_mount(self, callbacks: &Callbacks) -> Mount {
+        let kind = match self.mode.as_str() {
+            "rw" => MountKind::ReadWrite,
+            "overlay" => MountKind::Overlay,
+            _ => MountKind::ReadOnly,
+        };
+        let source = match self.source {
+            Some(folder) => Source::Host { folder, kind, max_bytes: self.max_bytes },
+            None => Source::Provided(callbacks.provided(&self.target)),
+        };
+        Mount { target: self.target, source }
+    }
+}
+
+/// A limit that is missing is no limit.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LocalParams {
+    cwd: String,
+    env: Vec<(String, String)>,
+    mounts: Vec<MountParams>,
+    commands: Vec<String>,
+    approves: bool,
+    logs: bool,
+    max_memory_bytes: Option<u64>,
+    max_file_system_bytes: Option<u64>,
+    max_processes: Option<usize>,
+    /// The options of each engine that is on.
+    network: Option<Value>,
+    javascript: Option<Value>,
+    python: Option<Value>,
+}
+
+fn open_local(request: &Request) -> Result<()> {
+    let params: LocalParams = request.params()?;
+    let (callbacks, logger) = (callbacks(request), logger(request, params.logs));
+    let mut extensions = engine_settings(&params, &callbacks)?;
+    extensions.extend(logger.clone().map(|logger| logger as Extension));
+    let backend = InProcess::new(inprocess::Options {
+        cwd: params.cwd,
+        env: params.env,
+        mounts: params.mounts.into_iter().map(|mount| mount.into_mount(&callbacks)).collect(),
+        switches: Switches {
+            network: params.network.is_some(),
+            javascript: params.javascript.is_some(),
+            python: params.python.is_some(),
+        },
+        programs: params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name))).collect(),
+        approver: params.approves.then(|| callbacks.approver()),
+        extensions,
+        max_memory_bytes: params.max_memory_bytes.unwrap_or(u64::MAX),
+        max_file_system_bytes: params.max_file_system_bytes.unwrap_or(u64::MAX),
+        max_processes: params.max_processes.unwrap_or(usize::MAX),
+    })?;
+    Sandbox::register(request, Arc::new(backend), logger);
+    Ok(())
+}
+
+/// What each engine that is on finds with `Process::extension`.
+fn engine_settings(_params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<Extension>> {
+    let extensions = Vec::new();
+    Ok(extensions)
+}
+
+fn open_native(request: &Request) -> Result<Value> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Params {
+        shell: Option<String>,
+        cwd: Option<PathBuf>,
+        env: Vec<(String, String)>,
+        /// Missing for all variables.
+        inherit_env: Option<Vec<String>>,
+        logs: bool,
+    }
+    let Params { shell, cwd, env, inherit_env, logs } = request.params()?;
+    let inherit_env = inherit_env.map_or(InheritEnv::All, InheritEnv::Also);
+    let backend = Native::new(NativeOptions { shell, cwd, env, inherit_env })?;
+    let shell = json!({ "path": backend.shell_path().to_string_lossy(), "kind": backend.shell_kind().as_str() });
+    let facts = json!({ "cwd": backend.cwd().to_string_lossy(), "shell": shell });
+    Sandbox::register(request, Arc::new(backend), logger(request, logs));
+    Ok(facts)
+}
+
+fn commands(backend: &InProcess) -> Value {
+    let registry = &backend.system().registry;
+    let built_in = registry.commands().map(|command| {
+        json!({ "name": command.name, "summary": command.summary, "help": command.help(), "differences": command.differences })
+    });
+    let hosted = registry.hosted().map(|name| json!({ "name": String::from_utf8_lossy(name), "hosted": true }));
+    built_in.chain(hosted).collect()
+}

@@ -1,0 +1,76 @@
+//! A request from JavaScript, and its way to the code that serves it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use sunaba_backend::{Cancel, Error, Result};
+
+use crate::host::{Host, Message, Payload};
+use crate::open::Sandbox;
+use crate::{exec, files, jobs, logging, open};
+
+pub struct Request {
+    pub host: Arc<Host>,
+    pub id: u32,
+    /// The number that JavaScript gave the sandbox, or 0.
+    pub sandbox_id: u32,
+    sandbox: Option<Arc<Sandbox>>,
+    pub method: String,
+    pub payload: Payload,
+    pub cancel: Cancel,
+}
+
+impl Request {
+    pub fn new(host: &Arc<Host>, id: u32, sandbox_id: u32, method: String, payload: Payload) -> Self {
+        let cancel = Cancel::new();
+        host.requests.lock().insert(id, cancel.clone());
+        let sandbox = host.sandboxes.lock().get(&sandbox_id).cloned();
+        Self { host: host.clone(), id, sandbox_id, sandbox, method, payload, cancel }
+    }
+
+    /// The parameters, which the TypeScript side has checked.
+    pub fn params<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.payload.json).map_err(|error| Error::validation(format!("{}: {error}", self.method)))
+    }
+
+    pub fn sandbox(&self) -> Result<&Arc<Sandbox>> {
+        self.sandbox.as_ref().ok_or_else(Error::closed)
+    }
+
+    pub fn unknown_method(&self) -> Error {
+        Error::internal(format!("the addon has no method {}", self.method))
+            .with_hint("The addon and the JavaScript are of different builds: install sunaba again.")
+    }
+
+    pub fn run_and_reply(self) {
+        let (host, id) = (self.host.clone(), self.id);
+        match self.run() {
+            Ok(message) => host.send("done", id, message),
+            Err(error) => host.send("failed", id, Message { json: error_json(&error), parts: Vec::new() }),
+        }
+    }
+
+    pub fn run(mut self) -> Result<Message> {
+        let logger = self.sandbox.as_ref().and_then(|sandbox| sandbox.logger.clone());
+        let result = logging::with_logger(logger, || catch_unwind(AssertUnwindSafe(|| self.dispatch())));
+        self.host.requests.lock().remove(&self.id);
+        result.unwrap_or_else(|_| Err(Error::internal(format!("{} panicked: this is a bug in sunaba", self.method))))
+    }
+
+    fn dispatch(&mut self) -> Result<Message> {
+        match self.method.split('.').next().unwrap_or_default() {
+            "exec" => exec::serve(self),
+            "fs" => files::serve(self),
+            "jobs" => jobs::serve(self),
+            "transfer" => jobs::transfer(self),
+            "sandbox" => open::serve(self),
+            _ => Err(self.unknown_method()),
+        }
+    }
+}
+
+pub fn error_json(error: &Error) -> String {
+    json!({ "type": error.kind.as_str(), "message": error.message, "hint": error.hint, "code": error.code }).to_string()
+}
