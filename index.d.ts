@@ -1,0 +1,368 @@
+/// <reference types="node" />
+/// <reference lib="esnext.disposable" />
+
+/**
+ * Opens a computer for an agent. By default it is a bash inside this process, on a filesystem in memory.
+ *
+ * An open sandbox does not keep Node alive. An option that the backend does not know is a `validation` error.
+ */
+export function createSandbox(options?: LocalOptions): Promise<LocalSandbox>;
+export function createSandbox(options: SandboxOptions): Promise<Sandbox>;
+
+export type SandboxOptions = LocalOptions | NativeOptions;
+
+/** What every backend takes. */
+export interface CommonOptions {
+  /** Where scripts start and relative paths begin. It is created if missing. */
+  cwd?: string;
+  /** Variables for every script, over the backend's own few. */
+  env?: Record<string, string>;
+  /** Files to write at the start, with their parent directories. */
+  files?: Record<string, string | Uint8Array>;
+  limits?: CallLimits;
+  /** Gets the engine's log. `console` will do. */
+  logger?: Logger;
+}
+
+/** The in-process backend. Scripts reach the host only through `mounts`, `network` and `commands`. */
+export interface LocalOptions extends CommonOptions {
+  backend?: "local";
+  /** An absolute path. The default is `/home/workspace`. It is also `$HOME`. */
+  cwd?: string;
+  /** They may nest, in any order. */
+  mounts?: Mount[];
+  /** Adds `curl` and `wget`, and lets the runtimes make requests. `true` allows all public addresses. */
+  network?: boolean | NetworkOptions;
+  /** Adds `node` and `js-exec`. */
+  javascript?: boolean;
+  /** Adds `python3`, `python` and `pip`. */
+  python?: boolean;
+  /** Your own commands. One may replace a built-in program, but not a shell builtin. */
+  commands?: Record<string, HostCommand>;
+  /** Sees each command before it runs, and may refuse it. */
+  beforeCommand?: BeforeCommand;
+  limits?: Limits;
+}
+
+/** The host's own shell and files. **Not isolated**: a script can do whatever this process can. */
+export interface NativeOptions extends CommonOptions {
+  backend: "native";
+  /** The default is `/bin/bash`, else `/bin/sh`; on Windows `pwsh.exe`, else `powershell.exe`. */
+  shell?: string;
+  /**
+   * Scripts get only the variables that programs need to start, such as `PATH`, `HOME` and `LANG`.
+   * Name more here, or pass `true` for all of them, secrets included.
+   */
+  inheritEnv?: boolean | string[];
+}
+
+/** Limits on every backend. `Infinity` lifts a limit. */
+export interface CallLimits {
+  /** For each `exec`. The default is 30,000. */
+  timeoutMs?: number;
+  /** For stdout and stderr together, in each `exec`. The default is 32 MiB. */
+  maxOutputBytes?: number;
+}
+
+/** Limits of the in-process backend. */
+export interface Limits extends CallLimits {
+  /** What one call may hold, apart from files. The default is 512 MiB. */
+  maxMemoryBytes?: number;
+  /** For files in memory, and again for the growth of each `rw` mount. The default is 1 GiB. */
+  maxFileSystemBytes?: number;
+  /** Background jobs and pipeline stages that run at once. The default is 256. */
+  maxProcesses?: number;
+}
+
+export type Mount = HostMount | ProvidedMount;
+
+/** A folder of the host. No path or link in the sandbox leads out of it. */
+export interface HostMount {
+  /** A folder that exists, relative to this process's directory. */
+  source: string;
+  /** An absolute path in the sandbox, other than `/`. */
+  target: string;
+  /** `ro` (the default) refuses writes, `rw` makes them on the host, and `overlay` keeps them in memory. */
+  mode?: "ro" | "rw" | "overlay";
+  /** In place of `maxFileSystemBytes`: for `rw`, the most that the folder may hold; for `overlay`, its changes. */
+  maxBytes?: number;
+}
+
+/** Read-only files that your code supplies on demand. */
+export interface ProvidedMount {
+  target: string;
+  provider: FileProvider;
+}
+
+/** Paths start with `/` at the mount. To fail, throw an error whose `code` is such as `ENOENT`. */
+export interface FileProvider {
+  /** Gives `undefined` if there is no such file. */
+  stat(path: string): Awaitable<{ directory: boolean; size?: number; mtimeMs?: number } | undefined>;
+  readdir(path: string): Awaitable<{ name: string; directory: boolean }[]>;
+  /** Called each time the file is opened. */
+  readFile(path: string, context: { signal: AbortSignal }): Awaitable<string | Uint8Array>;
+}
+
+/** One policy for `curl`, `wget`, JavaScript and Python. */
+export interface NetworkOptions {
+  /**
+   * URL prefixes, such as `https://api.example.com/v1/`; a host may start with `*.`. Without this, all public
+   * addresses are allowed. The entry `"public"` keeps them allowed beside the others.
+   *
+   * A private, loopback or link-local address is reached only if its origin is listed here, without a wildcard.
+   */
+  allow?: string[];
+  /** The HTTP methods that are allowed. The default is all. */
+  methods?: string[];
+  /** Headers to add for a URL prefix, or for a bare host name over HTTPS. Scripts are not shown them. */
+  headers?: Record<string, Record<string, string>>;
+  /** An HTTP proxy for all requests. The host's proxy variables are never used. */
+  proxy?: string;
+}
+
+export type Awaitable<T> = T | Promise<T>;
+
+/** A command written in JavaScript. What it throws is printed on stderr, with exit code 1. */
+export type HostCommand = (call: HostCommandCall) => Awaitable<HostCommandResult | undefined> | Awaitable<void>;
+
+export interface HostCommandCall {
+  /** The arguments, without the command's name. */
+  args: string[];
+  /** All of the input, as UTF-8. It is gathered first, and left for the next command if you do not look at it. */
+  readonly stdin: string;
+  /** The same input as bytes. */
+  readonly stdinBytes: Buffer;
+  cwd: string;
+  env: Record<string, string>;
+  /** Aborted when the command is killed, by a signal or with its call. */
+  signal: AbortSignal;
+}
+
+export interface HostCommandResult {
+  stdout?: string | Uint8Array;
+  stderr?: string | Uint8Array;
+  /** From 0 (the default) to 255. */
+  exitCode?: number;
+}
+
+/**
+ * Sees the final arguments of every builtin and program, also those that `xargs` or a runtime starts.
+ *
+ * Return `false` or a reason, or throw, to refuse: the command fails with exit code 126. The time counts against
+ * the call's. It is not asked about redirections, or about what a program does by itself.
+ */
+export type BeforeCommand = (command: {
+  /** The name, then the arguments. */
+  args: string[];
+  cwd: string;
+  signal: AbortSignal;
+}) => Awaitable<boolean | string | undefined> | Awaitable<void>;
+
+export type LogLevel = "debug" | "info" | "warn" | "error";
+
+/** Levels that it has no method for are dropped. */
+export type Logger = Partial<Record<LogLevel, (message: string, fields: Record<string, unknown>) => void>>;
+
+/** One interface over every backend. */
+export interface Sandbox extends AsyncDisposable {
+  /** The name of the backend. */
+  readonly backend: string;
+  /** The working directory. */
+  readonly cwd: string;
+  readonly capabilities: Readonly<Capabilities>;
+  readonly fs: SandboxFs;
+  readonly jobs: Jobs;
+
+  /**
+   * Runs a script. It resolves whatever the script does, and rejects only for a wrong call or a backend that cannot be
+   * reached. Calls may overlap. Files last; directory, variables, functions and `&` processes do not.
+   */
+  exec(script: string, options?: ExecOptions): Promise<ExecResult>;
+  exec(script: string, options: ExecOptions<"buffer"> & { encoding: "buffer" }): Promise<ExecResult<Buffer>>;
+
+  /** Copies a file or a tree from the host. Each file is streamed, checksummed, and never left half written. */
+  push(hostPath: string, path: string, options?: TransferOptions): Promise<TransferReport>;
+  /** Copies a file or a tree to the host, as `push` does. No name in the tree can lead out of `hostPath`. */
+  pull(path: string, hostPath: string, options?: TransferOptions): Promise<TransferReport>;
+
+  /** Aborts the calls in flight and frees the sandbox. Safe to repeat. */
+  close(): Promise<void>;
+}
+
+/** What only the in-process backend adds. */
+export interface LocalSandbox extends Sandbox {
+  readonly backend: "local";
+}
+
+/** What a backend can do. */
+export interface Capabilities {
+  /** Scripts cannot reach the computer that runs sunaba, except as configured. */
+  isolated: boolean;
+  /** Scripts run on another machine. */
+  remote: boolean;
+  /** The machine is rented: it has a lifetime and must be released. */
+  leased: boolean;
+  /** Jobs outlive this process, and another one can find them by label. */
+  durableJobs: boolean;
+  extend: boolean;
+  pause: boolean;
+  expose: boolean;
+  terminal: boolean;
+}
+
+/** How a script starts, as a call or as a job. */
+export interface ScriptOptions {
+  /** Relative to the sandbox's directory. It must exist. */
+  cwd?: string;
+  /** Over the sandbox's variables. */
+  env?: Record<string, string>;
+  /** Without it, the script's input is empty. */
+  stdin?: string | Uint8Array;
+  /** `$1`, `$2` and so on: the safe way to pass text that you do not control. */
+  args?: string[];
+  /** For `exec`, in place of the sandbox's limit. A job has no limit without it. */
+  timeoutMs?: number;
+}
+
+export interface ExecOptions<Encoding extends "utf8" | "buffer" = "utf8"> extends ScriptOptions {
+  /** Stops the script, with `stopped: "aborted"`. */
+  signal?: AbortSignal;
+  /** Gets output as it is written; text is never cut inside a character. If it throws, `exec` stops and rejects. */
+  onOutput?: (chunk: Encoding extends "buffer" ? Buffer : string, stream: "stdout" | "stderr") => void;
+  /** `buffer` gives the exact bytes. */
+  encoding?: Encoding;
+}
+
+export interface ExecResult<Data = string> {
+  stdout: Data;
+  stderr: Data;
+  exitCode: number;
+  /**
+   * Set if the script did not end by itself: `timeout` (exit code 124), `aborted` (130), `output` or `memory` (137).
+   * The output so far is kept, and a last line on stderr names the cause.
+   */
+  stopped?: "timeout" | "aborted" | "output" | "memory";
+}
+
+/** A subset of `node:fs/promises`, with its shapes and error codes. */
+export interface SandboxFs {
+  readFile(path: string, options?: { encoding?: null } | null): Promise<Buffer>;
+  readFile(path: string, options: BufferEncoding | { encoding: BufferEncoding }): Promise<string>;
+  writeFile(path: string, data: string | Uint8Array, options?: BufferEncoding | WriteFileOptions): Promise<void>;
+  appendFile(path: string, data: string | Uint8Array, options?: BufferEncoding | WriteFileOptions): Promise<void>;
+  stat(path: string): Promise<Stats>;
+  lstat(path: string): Promise<Stats>;
+  /** Sorted by name. */
+  readdir(path: string, options?: { withFileTypes?: false; recursive?: boolean }): Promise<string[]>;
+  readdir(path: string, options: { withFileTypes: true; recursive?: boolean }): Promise<Dirent[]>;
+  mkdir(path: string, options?: { recursive?: boolean; mode?: number }): Promise<void>;
+  rm(path: string, options?: { recursive?: boolean; force?: boolean }): Promise<void>;
+  rename(from: string, to: string): Promise<void>;
+  /** A string is read as octal. */
+  chmod(path: string, mode: number | string): Promise<void>;
+  symlink(target: string, path: string): Promise<void>;
+  readlink(path: string): Promise<string>;
+}
+
+export interface WriteFileOptions {
+  encoding?: BufferEncoding;
+  /** For a file that is created. */
+  mode?: number;
+  flag?: "w" | "wx" | "a";
+}
+
+export interface FileKind {
+  isFile(): boolean;
+  isDirectory(): boolean;
+  isSymbolicLink(): boolean;
+}
+
+export interface Stats extends FileKind {
+  size: number;
+  /** The type and the permission bits. */
+  mode: number;
+  mtimeMs: number;
+  mtime: Date;
+}
+
+export interface Dirent extends FileKind {
+  name: string;
+  parentPath: string;
+}
+
+/** Work that outlives a call. Unless `capabilities.durableJobs` is set, it ends with the sandbox. */
+export interface Jobs {
+  /** A label works once: up to 128 letters, digits, `.`, `_` and `-`. Without one, it is made up. */
+  start(script: string, options?: ScriptOptions & { label?: string }): Promise<Job>;
+  /** Rejects with `not_found` if there is no such job. */
+  get(label: string): Promise<Job>;
+  /** Oldest first, without summaries. */
+  list(): Promise<JobReceipt[]>;
+}
+
+export interface Job {
+  readonly label: string;
+  status(): Promise<JobReceipt>;
+  /** At most 1 MiB of each stream: what follows the cursor `since`, or only its last `tail` lines. */
+  logs(options?: { since?: string; tail?: number }): Promise<JobLogs>;
+  /** After `timeoutMs` it gives the receipt of a job that is still running. Neither that nor `signal` stops the job. */
+  wait(options?: { timeoutMs?: number; signal?: AbortSignal }): Promise<JobReceipt>;
+  cancel(): Promise<JobReceipt>;
+}
+
+/** Only `finished` with exit code 0 is success. */
+export interface JobReceipt {
+  label: string;
+  /** `lost`: its machine ended, with no exit code. `unknown`: it cannot be observed. */
+  state: "running" | "finished" | "cancelled" | "lost" | "unknown";
+  exitCode?: number;
+  startedAt?: Date;
+  finishedAt?: Date;
+  /** The last one-line JSON object in the final 50 lines of stdout. */
+  summary?: Record<string, unknown>;
+}
+
+export interface JobLogs {
+  stdout: string;
+  stderr: string;
+  /** Pass it as `since` to get what follows. */
+  cursor: string;
+  /** Some of the start is missing: it is no longer kept, or was too long. */
+  truncated: boolean;
+  /** More has been written after `cursor`. */
+  more: boolean;
+}
+
+export interface TransferOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: { path: string; bytes: number; totalBytes: number }) => void;
+}
+
+export interface TransferReport {
+  files: number;
+  bytes: number;
+  /** What was left out: devices, pipes and sockets, and in a pull the links that lead to no regular file. */
+  skipped: string[];
+}
+
+export type ErrorType =
+  | "validation"
+  | "auth"
+  | "permission"
+  | "not_found"
+  | "network"
+  | "api"
+  | "timeout"
+  | "unsupported"
+  | "requires_confirmation"
+  | "internal";
+
+/** Every failure of this package. */
+export class SunabaError extends Error {
+  constructor(type: ErrorType, message: string, details?: { hint?: string; code?: string; cause?: unknown });
+  readonly type: ErrorType;
+  /** What to do about it. */
+  readonly hint: string;
+  /** For a file call, Node's code, such as `ENOENT`. */
+  readonly code?: string;
+}

@@ -1,0 +1,175 @@
+// Requests to the addon and its messages back. crates/node is the other half.
+import { loadBridge, type NativeBridge, type Part } from "./addon";
+import { errorFromJson, messageOf } from "./errors";
+import type { Logger, LogLevel } from "./types";
+
+export interface Reply<T = unknown> {
+  value: T;
+  parts: Part[];
+}
+
+export interface RequestOptions {
+  bytes?: Uint8Array;
+  signal?: AbortSignal;
+  /** Hears of the request's progress. If it throws, the request is cancelled and rejects with that. */
+  onEvent?(value: never, parts: Part[]): void;
+}
+
+/** Answers the engine's questions on one topic. */
+export type Handler = (
+  input: never,
+  context: { bytes: Buffer; signal: AbortSignal },
+) => Promise<{ value?: unknown; bytes?: Uint8Array }>;
+
+interface Pending extends RequestOptions {
+  // Holding the link keeps its sandbox from being collected in mid-call.
+  link: Link;
+  resolve(reply: Reply<never>): void;
+  reject(error: unknown): void;
+  cancel?(): void;
+  thrown?: { error: unknown };
+}
+
+const pending = new Map<number, Pending>();
+const questions = new Map<number, AbortController>();
+const listeners = new Map<number, WeakRef<Link>>();
+const NO_BYTES = Buffer.alloc(0);
+
+let native: NativeBridge | undefined;
+/** Keeps Node alive while a request is pending, and only then. */
+let keepAlive: MessagePort | undefined;
+let lastRequest = 0;
+let lastLink = 0;
+
+type MessagePort = import("node:worker_threads").MessagePort;
+
+const collected = new FinalizationRegistry<number>((id) => {
+  listeners.delete(id);
+  native?.release(id);
+});
+
+function bridge(): NativeBridge {
+  if (!native) {
+    native = loadBridge(receive);
+    const { port1, port2 } = new MessageChannel();
+    // Closing one end would close the other, so keep both.
+    keepAlive = Object.assign(port1, { port2 });
+  }
+  return native;
+}
+
+/** JSON that is valid Unicode: half of a surrogate pair becomes U+FFFD, as it does in a Buffer. */
+function toJson(value: unknown): string {
+  const json = JSON.stringify(value ?? {});
+  return json.includes("\\ud")
+    ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (text) => (text === "\\\\" ? text : "\ufffd"))
+    : json;
+}
+
+function receive(kind: string, id: number, json: string, parts: Part[]): void {
+  if (kind === "done" || kind === "failed") settle(id, kind === "done", json, parts);
+  else if (kind === "event") notify(id, json, parts);
+  else if (kind === "question") void answer(id, json, parts);
+  else if (kind === "withdrawn") questions.get(id)?.abort();
+  else if (kind === "log") log(id, json);
+}
+
+function settle(id: number, done: boolean, json: string, parts: Part[]): void {
+  const request = pending.get(id);
+  if (!request) return;
+  pending.delete(id);
+  if (pending.size === 0) keepAlive?.unref();
+  if (request.cancel) request.signal?.removeEventListener("abort", request.cancel);
+  if (request.thrown) request.reject(request.thrown.error);
+  else if (done) request.resolve({ value: (json ? JSON.parse(json) : undefined) as never, parts });
+  else request.reject(errorFromJson(json));
+}
+
+function notify(id: number, json: string, parts: Part[]): void {
+  const request = pending.get(id);
+  if (!request || request.thrown) return;
+  try {
+    request.onEvent?.(JSON.parse(json) as never, parts);
+  } catch (error) {
+    request.thrown = { error };
+    bridge().cancel(id);
+  }
+}
+
+async function answer(id: number, json: string, parts: Part[]): Promise<void> {
+  const { sandbox, topic, input } = JSON.parse(json);
+  const controller = new AbortController();
+  questions.set(id, controller);
+  try {
+    const handler = listeners.get(sandbox)?.deref()?.handlers.get(topic);
+    if (!handler) throw new Error("the sandbox is closed");
+    const context = { bytes: (parts[0] as Buffer | undefined) ?? NO_BYTES, signal: controller.signal };
+    const { value, bytes } = await handler(input as never, context);
+    bridge().answer(id, toJson({ value }), bytes);
+  } catch (error) {
+    const code = (error as { code?: unknown } | undefined)?.code;
+    bridge().answer(id, toJson({ error: { message: messageOf(error), code: typeof code === "string" ? code : null } }));
+  } finally {
+    questions.delete(id);
+  }
+}
+
+function log(sandbox: number, json: string): void {
+  const { level, message, fields } = JSON.parse(json);
+  try {
+    listeners.get(sandbox)?.deref()?.logger?.[level as LogLevel]?.(message, fields);
+  } catch (error) {
+    process.emitWarning(`sunaba: the logger threw: ${messageOf(error)}`);
+  }
+}
+
+/** One sandbox's line to the addon. When it is collected, the addon lets the sandbox go. */
+export class Link {
+  readonly id = ++lastLink;
+  readonly handlers = new Map<string, Handler>();
+
+  constructor(readonly logger?: Logger) {
+    collected.register(this, this.id);
+    if (logger) listeners.set(this.id, new WeakRef(this));
+  }
+
+  /** Serves the questions that the engine asks on `topic`. */
+  handle(topic: string, handler: Handler): void {
+    this.handlers.set(topic, handler);
+    listeners.set(this.id, new WeakRef(this));
+  }
+
+  /** Runs a method of the addon on one of its threads. */
+  request<T = void>(method: string, params?: unknown, options?: RequestOptions): Promise<Reply<T>> {
+    return new Promise((resolve, reject) => {
+      lastRequest = (lastRequest % 0x7fffffff) + 1;
+      const id = lastRequest;
+      const { bytes, signal, onEvent } = options ?? {};
+      const request: Pending = { link: this, resolve, reject, signal, onEvent };
+      bridge().request(id, this.id, method, toJson(params), bytes, signal?.aborted);
+      if (pending.size === 0) keepAlive?.ref();
+      pending.set(id, request);
+      if (signal) {
+        request.cancel = () => bridge().cancel(id);
+        signal.addEventListener("abort", request.cancel);
+      }
+    });
+  }
+
+  /** As `request`, for its JSON alone. */
+  async call<T = void>(method: string, params?: unknown, options?: RequestOptions): Promise<T> {
+    return (await this.request<T>(method, params, options)).value;
+  }
+
+  /** Runs a method that cannot block, on this thread. */
+  callNow<T = void>(method: string, params?: unknown): T {
+    const addon = bridge();
+    let json: string;
+    try {
+      json = addon.requestNow(this.id, method, toJson(params));
+    } catch (error) {
+      throw errorFromJson(messageOf(error));
+    }
+    return json ? JSON.parse(json) : (undefined as T);
+  }
+}

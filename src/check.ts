@@ -1,0 +1,91 @@
+// Checks of what callers pass. Each check gives the value back, typed, or throws an error that names it.
+import { SunabaError } from "./errors";
+
+export type Check<T> = (value: unknown, name: string) => T;
+
+export function invalid(message: string, hint?: string): SunabaError {
+  return new SunabaError("validation", message, { hint });
+}
+
+// A string is not shown, since it may be a secret.
+function kindOf(value: unknown): string {
+  if (value == null || typeof value === "number" || typeof value === "boolean") return String(value);
+  if (Array.isArray(value)) return "an array";
+  return typeof value === "object" ? "an object" : `a ${typeof value}`;
+}
+
+export function satisfying<T>(expected: string, test: (value: unknown) => boolean): Check<T> {
+  return (value, name) => {
+    if (!test(value)) throw invalid(`${name} must be ${expected}, not ${kindOf(value)}`);
+    return value as T;
+  };
+}
+
+export const string = satisfying<string>("a string", (value) => typeof value === "string");
+export const boolean = satisfying<boolean>("true or false", (value) => typeof value === "boolean");
+export const callable = satisfying<(...args: never[]) => unknown>("a function", (value) => typeof value === "function");
+export const signal = satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal);
+export const positive = satisfying<number>("a number above 0", (value) => typeof value === "number" && value > 0);
+export const count = satisfying<number>("a whole number", (value) => Number.isSafeInteger(value) && Number(value) >= 0);
+export const limit = satisfying<number>(
+  "a whole number above 0, or Infinity",
+  (value) => value === Infinity || (Number.isSafeInteger(value) && Number(value) > 0),
+);
+export const data = satisfying<string | Uint8Array>(
+  "a string or a Uint8Array",
+  (value) =>
+    typeof value === "string" ||
+    (ArrayBuffer.isView(value) && "BYTES_PER_ELEMENT" in value && value.BYTES_PER_ELEMENT === 1),
+);
+export const object = satisfying<Record<string, unknown>>(
+  "an object",
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+);
+const array = satisfying<unknown[]>("an array", Array.isArray);
+
+export function oneOf<const T extends string>(...choices: T[]): Check<T> {
+  return (value, name) => {
+    if (choices.includes(value as T)) return value as T;
+    const given = typeof value === "string" ? JSON.stringify(value) : kindOf(value);
+    throw invalid(`${name} must be one of ${choices.map((choice) => `"${choice}"`).join(", ")}, not ${given}`);
+  };
+}
+
+export function listOf<T>(item: Check<T>): Check<T[]> {
+  return (value, name) => Array.from(array(value, name), (each, index) => item(each, `${name}[${index}]`));
+}
+
+/** An object with any keys, as its entries. */
+export function entriesOf<T>(item: Check<T>): Check<[string, T][]> {
+  return (value, name) => Object.entries(object(value, name)).map(([key, each]) => [key, item(each, `${name}.${key}`)]);
+}
+
+export type Checked<Shape> = { [Key in keyof Shape]?: Shape[Key] extends Check<infer T> ? T : never };
+
+/** An object of optional, known keys. `undefined` stands for an empty one. */
+export function options<Shape extends Record<string, Check<unknown>>>(shape: Shape): Check<Checked<Shape>> {
+  return (value, name) => {
+    const checked: Record<string, unknown> = {};
+    if (value === undefined) return checked as Checked<Shape>;
+    for (const [key, each] of Object.entries(object(value, name))) {
+      if (each === undefined) continue;
+      const check = Object.hasOwn(shape, key) ? shape[key] : undefined;
+      if (!check) throw invalid(`${name} has no option "${key}"`, `The options are: ${Object.keys(shape).join(", ")}.`);
+      checked[key] = check(each, `${name}.${key}`);
+    }
+    return checked as Checked<Shape>;
+  };
+}
+
+/** `false` gives `undefined`, and `true` the default options. */
+export function switchOr<T>(check: Check<T>): Check<T | undefined> {
+  const either = satisfying("true, false or an object", (value) => typeof value === "object" || value === true);
+  return (value, name) => (value === false ? undefined : check(either(value, name) === true ? {} : value, name));
+}
+
+export const env: Check<[string, string][]> = (value, name) => {
+  const variables = entriesOf(string)(value, name);
+  const bad = variables.find(([key, text]) => key === "" || /[=\0]/.test(key) || text.includes("\0"));
+  if (bad) throw invalid(`${name} cannot hold ${JSON.stringify(bad[0])}: a name has no "=", and nothing has a NUL`);
+  return variables;
+};

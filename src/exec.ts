@@ -1,0 +1,86 @@
+import { StringDecoder } from "node:string_decoder";
+import type { Part } from "./addon";
+import type { Link } from "./bridge";
+import * as check from "./check";
+import type { CallLimits, ExecResult } from "./types";
+
+type StreamName = "stdout" | "stderr";
+type OnOutput = (chunk: string | Buffer, stream: StreamName) => void;
+
+// What V8 can hold, with room for the line about a stop.
+const MAX_TEXT_BYTES = 500 * 2 ** 20;
+const MAX_BUFFER_BYTES = 2000 * 2 ** 20;
+
+export const SCRIPT_OPTIONS = {
+  cwd: check.string,
+  env: check.env,
+  stdin: check.data,
+  args: check.listOf(check.string),
+  timeoutMs: check.positive,
+};
+
+const execOptions = check.options({
+  ...SCRIPT_OPTIONS,
+  signal: check.signal,
+  onOutput: check.callable as check.Check<OnOutput>,
+  encoding: check.oneOf("utf8", "utf-8", "buffer"),
+});
+
+export function toBytes(data: string | Uint8Array, encoding?: BufferEncoding): Uint8Array {
+  return typeof data === "string" ? Buffer.from(data, encoding) : data;
+}
+
+/** Passes chunks on as they are, or as text that is never cut inside a character. */
+class Relay {
+  readonly #decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+
+  constructor(
+    readonly onOutput: OnOutput,
+    readonly binary: boolean,
+  ) {}
+
+  readonly receive = (streams: StreamName[], parts: Part[]): void => {
+    for (const [index, stream] of streams.entries()) {
+      const bytes = parts[index] as Buffer;
+      this.#emit(this.binary ? bytes : this.#decoders[stream].write(bytes), stream);
+    }
+  };
+
+  end(): void {
+    for (const stream of ["stdout", "stderr"] as const) this.#emit(this.#decoders[stream].end(), stream);
+  }
+
+  #emit(chunk: string | Buffer, stream: StreamName): void {
+    if (chunk.length > 0) this.onOutput(chunk, stream);
+  }
+}
+
+export interface ExecTarget {
+  link: Link;
+  /** With `maxOutputBytes` missing, output goes to `onOutput` alone, without a limit. */
+  limits: CallLimits;
+}
+
+export async function exec(target: ExecTarget, script: unknown, options: unknown): Promise<ExecResult<never>> {
+  const { cwd, env, stdin, args, timeoutMs, signal, onOutput, encoding } = execOptions(options, "exec options");
+  const binary = encoding === "buffer";
+  const relay = onOutput && new Relay(onOutput, binary);
+  const { maxOutputBytes } = target.limits;
+  const params = {
+    script: check.string(script, "the script"),
+    cwd,
+    env,
+    args,
+    timeoutMs: timeoutMs ?? target.limits.timeoutMs,
+    maxOutputBytes: maxOutputBytes && Math.min(maxOutputBytes, binary ? MAX_BUFFER_BYTES : MAX_TEXT_BYTES),
+    streamed: relay && true,
+    binary,
+  };
+  const bytes = stdin === undefined ? undefined : toBytes(stdin);
+  const request = { bytes, signal, onEvent: relay?.receive };
+  const { value, parts } = await target.link.request<number | [number, ExecResult["stopped"]]>("exec", params, request);
+  relay?.end();
+  const [stdout, stderr] = parts as [never, never];
+  if (typeof value === "number") return { stdout, stderr, exitCode: value };
+  return { stdout, stderr, exitCode: value[0], stopped: value[1] };
+}

@@ -1,0 +1,2 @@
+export { createSandbox } from "./create";
+export { SunabaError } from "./errors";

@@ -1,0 +1,52 @@
+// The embedder's own commands, and its say over all commands.
+import type { Link } from "../bridge";
+import * as check from "../check";
+import { toBytes } from "../exec";
+import type { BeforeCommand, HostCommand, HostCommandCall } from "../types";
+
+export const commands: check.Check<Map<string, HostCommand>> = (value, name) => {
+  const entries = check.entriesOf(check.callable as check.Check<HostCommand>)(value, name);
+  const bad = entries.find(([command]) => /^\.{0,2}$|[/\0]/.test(command) || command === "bash");
+  if (bad) throw check.invalid(`${name} cannot have a command named ${JSON.stringify(bad[0])}`);
+  return new Map(entries);
+};
+
+const exitCode = check.satisfying<number>(
+  "a whole number from 0 to 255",
+  (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 255,
+);
+const commandResult = check.options({ stdout: check.data, stderr: check.data, exitCode });
+
+type CommandQuestion = Pick<HostCommandCall, "args" | "cwd" | "env"> & { name: string };
+
+export function serveCommands(link: Link, handlers: Map<string, HostCommand>): void {
+  link.handle("command", async ({ name, ...call }: CommandQuestion, { bytes, signal }) => {
+    let readStdin = false;
+    const returned = await handlers.get(name)?.({
+      ...call,
+      signal,
+      get stdinBytes() {
+        readStdin = true;
+        return bytes;
+      },
+      get stdin() {
+        readStdin = true;
+        return bytes.toString();
+      },
+    });
+    const { stdout = "", stderr = "", exitCode = 0 } = commandResult(returned, "the command's result");
+    const output = toBytes(stdout);
+    return {
+      value: { exitCode, stdoutLength: output.length, readStdin },
+      bytes: Buffer.concat([output, toBytes(stderr)]),
+    };
+  });
+}
+
+export function serveApprovals(link: Link, beforeCommand: BeforeCommand): void {
+  link.handle("approve", async (command: { args: string[]; cwd: string }, { signal }) => {
+    const verdict = await beforeCommand({ ...command, signal });
+    if (typeof verdict === "string") return { value: verdict };
+    return { value: verdict === false ? "not allowed in this sandbox" : null };
+  });
+}
