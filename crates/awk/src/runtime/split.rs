@@ -1,0 +1,187 @@
+//! Finding the fields of a text, as far as they are wanted.
+
+use std::ops::Range;
+
+use sunaba_process::Process;
+use sunaba_text::number::digits;
+use sunaba_text::regex::Regex;
+
+use super::text::Encoding;
+use super::{Run, fatal};
+
+#[derive(Clone)]
+pub(crate) enum Splitter {
+    Blanks,
+    /// Either byte: the second is a newline when `RS` is empty, or else the first again.
+    Bytes(u8, u8),
+    Characters(Encoding),
+    Separator(Regex),
+    /// `FPAT`: the regex matches the fields themselves.
+    Content(Regex, Encoding),
+    /// `FIELDWIDTHS`: the characters to skip and to take for each field.
+    Widths(Vec<(usize, usize)>, Encoding),
+}
+
+/// The fields found so far.
+#[derive(Default)]
+pub(crate) struct Fields {
+    pub spans: Vec<Range<usize>>,
+    /// Where to go on, if the text has not been used up.
+    resume: Option<usize>,
+}
+
+impl Fields {
+    #[inline]
+    pub fn restart(&mut self, text: &[u8]) {
+        self.spans.clear();
+        self.resume = (!text.is_empty()).then_some(0);
+    }
+
+    /// Splits on until there are `wanted` fields or no more.
+    #[inline]
+    pub fn extend(&mut self, text: &[u8], wanted: usize, splitter: &Splitter, process: &Process) -> Run<()> {
+        const BATCH: usize = 4096;
+        while self.spans.len() < wanted
+            && let Some(at) = self.resume
+        {
+            let count = (wanted - self.spans.len()).min(BATCH);
+            self.resume = splitter.scan(text, at, count, &mut self.spans)?;
+            if self.spans.len() >= BATCH {
+                process.reserve(if self.spans.len() == self.spans.capacity() {
+                    size_of_val(&*self.spans)
+                } else {
+                    0
+                })?;
+                process.check()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first position from `at` on where `flags` marks a byte, looking at a word at a time: fields are too short
+/// to repay a call to `memchr`. Only the lowest mark of a word need be right.
+#[inline(always)]
+fn find(text: &[u8], mut at: usize, flags: impl Fn(u64) -> u64, is_wanted: impl Fn(u8) -> bool) -> usize {
+    while let Some(word) = text[at..].first_chunk() {
+        match flags(u64::from_le_bytes(*word)) & each(0x80) {
+            0 => at += 8,
+            marks => return at + marks.trailing_zeros() as usize / 8,
+        }
+    }
+    text[at..].iter().position(|&byte| is_wanted(byte)).map_or(text.len(), |offset| at + offset)
+}
+
+const fn each(byte: u8) -> u64 {
+    u64::from_ne_bytes([byte; 8])
+}
+
+/// Sets the high bit of the first byte that is less than `limit`.
+#[inline(always)]
+fn below(word: u64, limit: u8) -> u64 {
+    word.wrapping_sub(each(limit)) & !word
+}
+
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n')
+}
+
+impl Splitter {
+    pub fn widths(mut list: &[u8], encoding: Encoding) -> Run<Self> {
+        let mut widths = Vec::new();
+        list = list.trim_ascii();
+        let mut items = list.split(u8::is_ascii_whitespace).filter(|item| !item.is_empty()).peekable();
+        while let Some(item) = items.next() {
+            let number = |text: &[u8]| match digits(text, 10, 9) {
+                (value @ 1.., length) if length == text.len() => Ok(value as usize),
+                _ => Err(fatal(format_args!(
+                    "invalid FIELDWIDTHS value, for field {}, near `{}'",
+                    widths.len() + 1,
+                    item.escape_ascii()
+                ))),
+            };
+            let (skip, width) = match item.iter().position(|&byte| byte == b':') {
+                Some(colon) => (number(&item[..colon])?, &item[colon + 1..]),
+                None => (0, item),
+            };
+            let width = if width == b"*" && items.peek().is_none() { usize::MAX } else { number(width)? };
+            widths.push((skip, width));
+        }
+        Ok(Self::Widths(widths, encoding))
+    }
+
+    /// Adds up to `count` fields from `at` on, and says where the next one is to be looked for.
+    fn scan(&self, text: &[u8], mut at: usize, count: usize, spans: &mut Vec<Range<usize>>) -> Run<Option<usize>> {
+        match *self {
+            Self::Blanks => {
+                for _ in 0..count {
+                    let Some(blanks) = text[at..].iter().position(|&byte| !is_blank(byte)) else { return Ok(None) };
+                    let start = at + blanks;
+                    at = start;
+                    while at < text.len() && !is_blank(text[at]) {
+                        at = find(text, at + 1, |word| below(word, b' ' + 1), is_blank);
+                    }
+                    spans.push(start..at);
+                }
+            }
+            Self::Bytes(first, second) => {
+                for _ in 0..count {
+                    let flags = |word| below(word ^ each(first), 1) | below(word ^ each(second), 1);
+                    let end = find(text, at, flags, |byte| byte == first || byte == second);
+                    spans.push(at..end);
+                    if end == text.len() {
+                        return Ok(None);
+                    }
+                    at = end + 1;
+                }
+            }
+            _ => {
+                for _ in 0..count {
+                    let Some((span, next)) = self.next_field(text, at, spans.len())? else { return Ok(None) };
+                    spans.push(span);
+                    let Some(next) = next else { return Ok(None) };
+                    at = next;
+                }
+            }
+        }
+        Ok(Some(at))
+    }
+
+    /// Field number `index` from zero, and where to go on.
+    fn next_field(&self, text: &[u8], at: usize, index: usize) -> Run<Option<(Range<usize>, Option<usize>)>> {
+        let after = |encoding: Encoding, at: usize, count| at + encoding.offset(&text[at..], count);
+        let span = match self {
+            Self::Separator(regex) => {
+                return Ok(Some(match find_nonempty(regex, text, at)? {
+                    Some(separator) => (at..separator.start, Some(separator.end)),
+                    None => (at..text.len(), None),
+                }));
+            }
+            Self::Content(regex, encoding) => match regex.find_at(text, at)? {
+                Some(found) if index > 0 && found.end == at => regex.find_at(text, after(*encoding, at, 1))?,
+                found => found,
+            },
+            Self::Widths(widths, encoding) => widths.get(index).map(|&(skip, width)| {
+                let start = after(*encoding, at, skip);
+                start..after(*encoding, start, width)
+            }),
+            Self::Characters(encoding) => Some(at..after(*encoding, at, 1)),
+            Self::Blanks | Self::Bytes(..) => None,
+        };
+        Ok(span.map(|span| (span.clone(), (span.end < text.len()).then_some(span.end))))
+    }
+}
+
+/// The first match from `at` on that is not empty: an empty one separates nothing.
+pub(crate) fn find_nonempty(regex: &Regex, text: &[u8], mut at: usize) -> Run<Option<Range<usize>>> {
+    while let Some(found) = regex.find_at(text, at)? {
+        if !found.is_empty() {
+            return Ok(Some(found));
+        }
+        if found.end >= text.len() {
+            break;
+        }
+        at = found.end + Encoding::Utf8.offset(&text[found.end..], 1);
+    }
+    Ok(None)
+}
