@@ -196,6 +196,19 @@ impl Process {
         self.open(path, &OpenOptions::WRITE)?.write_all(data)
     }
 
+    /// Gives an existing file new contents, keeping its mode. A full disk or a kill leaves the old contents whole.
+    pub fn replace_file(&self, path: &[u8], data: &[u8]) -> Result<(), Errno> {
+        let fs = self.fs();
+        fs.access(path, sunaba_vfs::Access::Write)?;
+        let target = fs.canonicalize(path, sunaba_vfs::Missing::None)?;
+        let mode = fs.metadata(&target)?.mode;
+        let draft =
+            sunaba_vfs::path::join(sunaba_vfs::path::dirname(&target), format!(".new-{}", self.task.pid()).as_bytes());
+        let written = self.open(&draft, &OpenOptions::CREATE_NEW)?.write_all(data);
+        let replaced = written.and_then(|()| fs.set_mode(&draft, mode)).and_then(|()| fs.rename(&draft, &target));
+        replaced.inspect_err(|_| _ = fs.remove_file(&draft))
+    }
+
     /// A buffered reader of `stream`.
     pub fn reader(&self, stream: Stream) -> Reader<'_> {
         Reader::new(self, stream)
