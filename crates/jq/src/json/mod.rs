@@ -1,0 +1,7 @@
+//! JSON text, with jq's extensions and error messages.
+
+mod read;
+mod write;
+
+pub(crate) use read::{Mode, Reader, Step, parse, parse_all, unescape};
+pub(crate) use write::{Colors, Printer, Style, abbreviate, to_string};
