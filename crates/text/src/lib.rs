@@ -10,8 +10,10 @@ pub mod number;
 pub mod printf;
 pub mod quote;
 pub mod regex;
+pub mod size;
 pub mod time;
 pub mod utf8;
+pub mod version;
 
 mod long_double;
 

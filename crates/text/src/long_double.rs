@@ -95,6 +95,20 @@ impl LongDouble {
         Self { negative: false, ..self }
     }
 
+    /// Bytes that sort as the numbers do, with NaN before all others.
+    pub fn sort_key(self) -> [u8; 11] {
+        let (rank, bits) = match self.magnitude {
+            NotANumber => return [0; 11],
+            Zero => (0, 0),
+            Finite { exponent, mantissa } => (1, ((exponent + 0x8000) as u128) << 64 | u128::from(mantissa)),
+            Infinite => (2, 0),
+        };
+        let magnitude = (rank << 80) + bits;
+        let ordered: u128 = if self.negative { (4 << 80) - magnitude } else { (4 << 80) + magnitude };
+        let [_, _, _, _, _, key @ ..] = ordered.to_be_bytes();
+        key
+    }
+
     /// The number stored in these ten bytes, lowest first.
     pub fn from_le_bytes(bytes: [u8; 10]) -> Self {
         let [low @ .., exponent_low, top] = bytes;

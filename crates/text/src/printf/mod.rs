@@ -221,3 +221,18 @@ fn count(rest: &mut &[u8]) -> Result<(usize, bool), Error> {
     *rest = &rest[len..];
     Ok((capped(value)?, is_star))
 }
+
+/// The plain text that begins `format`, with `%%` made `%`, and what follows the first other `%` if there is one.
+pub fn split_literal(mut format: &[u8]) -> (Vec<u8>, Option<&[u8]>) {
+    let mut literal = Vec::new();
+    loop {
+        format = match format {
+            [] => return (literal, None),
+            [b'%', byte @ b'%', rest @ ..] | [byte @ (..b'%' | b'&'..), rest @ ..] => {
+                literal.push(*byte);
+                rest
+            }
+            [_, rest @ ..] => return (literal, Some(rest)),
+        };
+    }
+}
