@@ -2,6 +2,7 @@
 
 use sunaba_process::Command;
 
+mod locale;
 mod text;
 
 /// Every command of this crate.

@@ -26,7 +26,9 @@ pub fn parse(text: &[u8], radix: u32, units: &str) -> Result<u64, Error> {
     if text.trim_ascii_start().starts_with(b"-") || number.len == 0 && !has_unit {
         return Err(Error::Invalid);
     }
-    let power = |letter: &u8| b"KMGTPEZY".iter().position(|&unit| unit == letter.to_ascii_uppercase()).map(|index| index as u32 + 1);
+    let power = |letter: &u8| {
+        b"KMGTPEZY".iter().position(|&unit| unit == letter.to_ascii_uppercase()).map(|index| index as u32 + 1)
+    };
     let unit: i128 = match suffix {
         [] => 1,
         _ if !has_unit => return Err(Error::Suffix),
@@ -48,6 +50,9 @@ mod tests {
     #[test]
     fn units_multiply() {
         let sizes = ["2K", "2kB", "1MiB", "b", "-1", "1x", "99E"].map(|text| parse(text.as_bytes(), 10, UNITS));
-        assert_eq!(sizes, [Ok(2048), Ok(2000), Ok(1 << 20), Ok(512), Err(Error::Invalid), Err(Error::Suffix), Err(Error::Overflow)]);
+        assert_eq!(
+            sizes,
+            [Ok(2048), Ok(2000), Ok(1 << 20), Ok(512), Err(Error::Invalid), Err(Error::Suffix), Err(Error::Overflow)]
+        );
     }
 }

@@ -50,7 +50,8 @@ pub fn chars(mut bytes: &[u8]) -> impl Iterator<Item = (Option<char>, &[u8])> {
 /// The length of `bytes` without a last character that more input might complete.
 pub fn complete_len(bytes: &[u8]) -> usize {
     let unfinished = |back: &usize| bytes[bytes.len() - back].leading_ones() as usize > *back;
-    bytes.len() - (1..=bytes.len().min(3)).find(|back| bytes[bytes.len() - back] & 0xc0 != 0x80).filter(unfinished).unwrap_or(0)
+    bytes.len()
+        - (1..=bytes.len().min(3)).find(|back| bytes[bytes.len() - back] & 0xc0 != 0x80).filter(unfinished).unwrap_or(0)
 }
 
 /// The number of characters.

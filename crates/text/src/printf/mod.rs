@@ -228,7 +228,7 @@ pub fn split_literal(mut format: &[u8]) -> (Vec<u8>, Option<&[u8]>) {
     loop {
         format = match format {
             [] => return (literal, None),
-            [b'%', byte @ b'%', rest @ ..] | [byte @ (..b'%' | b'&'..), rest @ ..] => {
+            [b'%', byte @ b'%', rest @ ..] | [byte @ (..=b'$' | b'&'..), rest @ ..] => {
                 literal.push(*byte);
                 rest
             }

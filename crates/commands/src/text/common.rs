@@ -1,0 +1,145 @@
+//! What the filters share: operands, counts and lines.
+
+use bstr::ByteSlice;
+use sunaba_process::{Errno, Failure, OpenOptions, Opt, Output, Parsed, Process, Reader};
+use sunaba_text::{quote, size};
+
+pub(super) const ZERO_TERMINATED: Opt = Opt::flag("z", "zero-terminated", "lines end with NUL, not newline");
+pub(super) const STANDARD_INPUT: &[u8] = b"-";
+pub(super) const TOO_LARGE: &str = "Value too large for defined data type";
+
+/// The byte that ends a line, given [`ZERO_TERMINATED`].
+pub(super) fn terminator(args: &Parsed<'_>) -> u8 {
+    if args.has("zero-terminated") { 0 } else { b'\n' }
+}
+
+/// The operands, or standard input if there are none.
+pub(super) fn or_stdin<'a>(operands: &'a [&'a [u8]]) -> &'a [&'a [u8]] {
+    if operands.is_empty() { &[STANDARD_INPUT] } else { operands }
+}
+
+/// Refuses more than `most` operands.
+pub(super) fn at_most(operands: &[&[u8]], most: usize) -> Result<(), Failure> {
+    operands
+        .get(most)
+        .map_or(Ok(()), |extra| Err(Failure::usage(format_args!("extra operand {}", quote::curly(extra)))))
+}
+
+/// The complaint about too few operands.
+pub(super) fn missing_operand(operands: &[&[u8]]) -> Failure {
+    match operands.last() {
+        Some(last) => Failure::usage(format_args!("missing operand after {}", quote::curly(last))),
+        None => Failure::usage("missing operand"),
+    }
+}
+
+/// Makes `FILE: reason` of an error.
+pub(super) fn about(name: &[u8]) -> impl Fn(Errno) -> Failure {
+    move |errno| Failure::new(format_args!("{}: {errno}", quote::if_needed(name)))
+}
+
+/// Opens an operand that the command cannot do without.
+pub(super) fn open<'p>(process: &'p Process, name: &[u8]) -> Result<Reader<'p>, Failure> {
+    let mut reader = process.input(name).map_err(about(name))?;
+    if reader.stream().metadata().is_ok_and(|metadata| metadata.is_dir()) {
+        reader.fill().map_err(about(name))?;
+    }
+    Ok(reader)
+}
+
+/// A view of `process` whose standard output is the file `name`, if there is one. Flush it when done.
+pub(super) fn redirected(process: &Process, name: Option<&[u8]>) -> Result<Process, Errno> {
+    let mut view = process.share();
+    if let Some(name) = name {
+        view.set_descriptor(1, Some(process.open(name, &OpenOptions::WRITE)?.handle().clone()));
+    }
+    Ok(view)
+}
+
+/// A count with one of `units`, or the failure `WHAT: ‘TEXT’`.
+pub(super) fn count(text: &[u8], units: &str, what: &str) -> Result<u64, Failure> {
+    size::parse(text, 10, units).map_err(|error| match error {
+        size::Error::Overflow => Failure::new(format_args!("{what}: {}: {TOO_LARGE}", quote::curly(text))),
+        _ => Failure::new(format_args!("{what}: {}", quote::curly(text))),
+    })
+}
+
+/// A plain count, where anything too large is as good as endless.
+pub(super) fn saturating(text: &[u8]) -> Option<usize> {
+    match size::parse(text, 10, "") {
+        Ok(count) => Some(usize::try_from(count).unwrap_or(usize::MAX)),
+        Err(error) => (error == size::Error::Overflow).then_some(usize::MAX),
+    }
+}
+
+#[inline]
+pub(super) fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n')
+}
+
+/// The first offset from `start` on where the byte is not blank (or is, if `blanks` is false).
+#[inline]
+pub(super) fn skip(line: &[u8], start: usize, blanks: bool) -> usize {
+    start + line[start..].iter().take_while(|&&byte| is_blank(byte) == blanks).count()
+}
+
+/// The offset after `count` fields, each a run of blanks and then of other bytes.
+#[inline]
+pub(super) fn skip_fields(line: &[u8], count: usize) -> usize {
+    let mut at = 0;
+    for _ in 0..count {
+        if at == line.len() {
+            break;
+        }
+        at = skip(line, skip(line, at, true), false);
+    }
+    at
+}
+
+/// The lines of `block` without their terminators. The last may lack one.
+#[inline]
+pub(super) fn records(block: &[u8], terminator: u8) -> impl Iterator<Item = &[u8]> {
+    let unfinished = block.last().is_some_and(|&last| last != terminator).then_some(block.len());
+    let mut start = 0;
+    memchr::memchr_iter(terminator, block)
+        .chain(unfinished)
+        .map(move |end| &block[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// The names in the file that `--files0-from` gives.
+pub(super) fn names_from(process: &Process, list: &[u8], operands: &[&[u8]]) -> Result<Vec<u8>, Failure> {
+    if let Some(extra) = operands.first() {
+        let extra = quote::always(extra);
+        return Err(Failure::usage(format_args!(
+            "extra operand {extra}\nfile operands cannot be combined with --files0-from"
+        )));
+    }
+    let names = process.input(list).and_then(|mut reader| reader.read_all());
+    let names = names
+        .map_err(|errno| Failure::new(format_args!("cannot open {} for reading: {errno}", quote::always(list))))?;
+    let empty = records(&names, 0).position(<[u8]>::is_empty);
+    match empty {
+        Some(index) => {
+            Err(Failure::new(format_args!("{}:{}: invalid zero-length file name", list.as_bstr(), index + 1)))
+        }
+        None => Ok(names),
+    }
+}
+
+/// Writes `byte` many times, in pieces.
+pub(super) fn repeat(out: Output<'_>, byte: u8, mut count: usize) -> Result<(), Failure> {
+    while count > 0 {
+        let piece = count.min(1 << 16);
+        out.append(|buffer| buffer.resize(buffer.len() + piece, byte))?;
+        count -= piece;
+    }
+    Ok(())
+}
+
+/// Copies the rest of `input`.
+pub(super) fn copy(input: &mut Reader<'_>, out: Output<'_>) -> Result<(), Failure> {
+    while let Some(block) = input.next_block()? {
+        out.write_all(block)?;
+    }
+    Ok(())
+}

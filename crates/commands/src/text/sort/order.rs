@@ -1,0 +1,93 @@
+//! Sorts byte strings seven bytes at a time, so that comparisons are of integers that sit side by side.
+
+use sunaba_process::{Errno, Process};
+
+/// Longer slices are split first, so that a kill is noticed in time.
+const LONGEST_SORT: usize = 1 << 19;
+/// Shorter slices are not worth loading chunks for.
+const SHORTEST_CHUNKED: usize = 8;
+const CHUNK: usize = 7;
+
+/// Strings stored end to end, each followed by `gap` bytes that are not part of it.
+#[derive(Clone, Copy)]
+pub(super) struct Strings<'a> {
+    pub bytes: &'a [u8],
+    pub starts: &'a [usize],
+    pub gap: usize,
+}
+
+impl<'a> Strings<'a> {
+    #[inline]
+    pub fn get(self, index: usize) -> &'a [u8] {
+        &self.bytes[self.starts[index]..self.starts[index + 1] - self.gap]
+    }
+
+    /// Seven bytes of a string from `depth` on, then how many it has left, counted up to eight.
+    #[inline]
+    fn chunk(self, index: usize, depth: usize) -> u64 {
+        let start = self.starts[index] + depth;
+        let left = self.starts[index + 1] - self.gap - start;
+        let word = self.bytes[start..]
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|offset| self.bytes.get(start + offset).copied().unwrap_or(0)));
+        u64::from_be_bytes(word) & !(u64::MAX >> (8 * left.min(CHUNK))) | left.min(CHUNK + 1) as u64
+    }
+}
+
+pub(super) struct Entry {
+    chunk: u64,
+    pub index: usize,
+}
+
+impl Entry {
+    pub fn new(index: usize) -> Self {
+        Self { chunk: 0, index }
+    }
+}
+
+/// Sorts `entries` by their `strings`, and lets `break_tie` order each run of equal ones.
+pub(super) fn sort(
+    process: &Process,
+    entries: &mut [Entry],
+    strings: Strings<'_>,
+    break_tie: &mut dyn FnMut(&mut [Entry]) -> Result<(), Errno>,
+) -> Result<(), Errno> {
+    let mut pending = Vec::new();
+    let mut next = Some((entries, 0));
+    while let Some((entries, depth)) = next {
+        process.check()?;
+        if entries.len() < SHORTEST_CHUNKED {
+            let rest = |entry: &Entry| &strings.get(entry.index)[depth..];
+            entries.sort_unstable_by_key(rest);
+            entries
+                .chunk_by_mut(|a, b| rest(a) == rest(b))
+                .filter(|run| run.len() > 1)
+                .try_for_each(&mut *break_tie)?;
+        } else {
+            entries.iter_mut().for_each(|entry| entry.chunk = strings.chunk(entry.index, depth));
+            sort_chunks(process, entries)?;
+            for run in entries.chunk_by_mut(|a, b| a.chunk == b.chunk).filter(|run| run.len() > 1) {
+                if usize::from(run[0].chunk as u8) > CHUNK {
+                    pending.push((run, depth + CHUNK))
+                } else {
+                    break_tie(run)?
+                }
+            }
+        }
+        next = pending.pop();
+    }
+    Ok(())
+}
+
+fn sort_chunks(process: &Process, entries: &mut [Entry]) -> Result<(), Errno> {
+    process.check()?;
+    if entries.len() <= LONGEST_SORT {
+        entries.sort_unstable_by_key(|entry| entry.chunk);
+    } else if !entries.is_sorted_by_key(|entry| entry.chunk) {
+        let (lower, _, upper) = entries.select_nth_unstable_by_key(entries.len() / 2, |entry| entry.chunk);
+        sort_chunks(process, lower)?;
+        sort_chunks(process, upper)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! `tail -f`: watching files as they grow, shrink and are replaced.
+
+use std::io::SeekFrom;
+use std::task::{Poll, Waker};
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use sunaba_process::{Errno, Failure, OpenOptions, Parsed, Process, Stream};
+use sunaba_text::{number, quote};
+use sunaba_vfs::FileType;
+
+use crate::text::common::{self, STANDARD_INPUT};
+use crate::text::ends::{Headers, display_name};
+
+/// GNU's tail is told of changes at once, so we look often whatever `-s` says.
+const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+
+pub(super) struct Follow<'a> {
+    by_name: bool,
+    retry: bool,
+    pid: Option<u32>,
+    pause: Duration,
+    files: Vec<Watched<'a>>,
+    saw_piped_stdin: bool,
+}
+
+struct Watched<'a> {
+    index: usize,
+    name: &'a [u8],
+    stream: Option<Stream>,
+}
+
+impl<'a> Follow<'a> {
+    pub fn from_args(process: &Process, args: &Parsed<'_>) -> Result<Option<Self>, Failure> {
+        let (mut by_name, mut retry, mut pid, mut pause) = (None, false, None, LONGEST_PAUSE);
+        for option in &args.options {
+            let text = option.bytes();
+            match option.name {
+                "follow" if option.value.is_some() => {
+                    by_name = Some(option.choose(&[("descriptor", false), ("name", true)])?)
+                }
+                "f" | "follow" => by_name = Some(false),
+                "F" => (by_name, retry) = (Some(true), true),
+                "retry" => retry = true,
+                "pid" => pid = u32::try_from(common::count(text, "", "invalid PID")?).ok().filter(|&pid| pid > 0),
+                "max-unchanged-stats" => {
+                    drop(common::count(text, "", "invalid maximum number of unchanged stats between opens")?)
+                }
+                "sleep-interval" => match number::float_prefix(text) {
+                    (seconds, len) if len > 0 && len == text.len() && seconds >= 0.0 => {
+                        pause = Duration::from_secs_f64(seconds.min(1.0)).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+                    }
+                    _ => return Err(Failure::new(format_args!("invalid number of seconds: {}", quote::curly(text)))),
+                },
+                _ => {}
+            }
+        }
+        match by_name {
+            None if retry => process.warn("warning: --retry ignored; --retry is useful only when following"),
+            Some(false) if retry => process.warn("warning: --retry only effective for the initial open"),
+            Some(true) if common::or_stdin(&args.operands).contains(&STANDARD_INPUT) => {
+                return Err(Failure::new("cannot follow '-' by name"));
+            }
+            _ => {}
+        }
+        if pid.is_some() && by_name.is_none() {
+            process.warn("warning: PID ignored; --pid=PID is useful only when following");
+        }
+        Ok(by_name.map(|by_name| Self { by_name, retry, pid, pause, files: Vec::new(), saw_piped_stdin: false }))
+    }
+
+    /// Watches a file that has been printed to its end, or that could not be opened.
+    pub fn add(&mut self, index: usize, name: &'a [u8], stream: Option<Stream>) {
+        if name == STANDARD_INPUT && stream.as_ref().is_some_and(is_pipe) {
+            self.saw_piped_stdin = true;
+        } else {
+            self.files.push(Watched { index, name, stream });
+        }
+    }
+
+    pub fn run(mut self, process: &Process, headers: &mut Headers) -> Result<(), Failure> {
+        if self.files.is_empty() && self.saw_piped_stdin {
+            return Ok(());
+        }
+        let piped_output = process.stream(1).ok().filter(is_pipe);
+        let mut buffer = vec![0; 32 << 10];
+        loop {
+            self.files.retain(|file| self.retry || file.stream.is_some());
+            if self.files.is_empty() {
+                return Err(Failure::new("no files remaining"));
+            }
+            // Asked first, so that the writer's last words are still read.
+            let writer_ended = self.pid.is_some_and(|pid| process.system().task(pid).is_none());
+            for file in &mut self.files {
+                file.print_new(process, headers, &mut buffer)?;
+                if (self.by_name || file.stream.is_none()) && file.reopen(process) {
+                    file.print_new(process, headers, &mut buffer)?;
+                }
+            }
+            if writer_ended {
+                return Ok(());
+            }
+            process.sleep(self.pause)?;
+            // An empty write finds out whether the reader has gone, as in `tail -f log | grep -m1 ready`.
+            if let Some(Poll::Ready(Err(errno))) = piped_output.as_ref().map(|pipe| pipe.poll_write(&[], Waker::noop()))
+            {
+                return Err(Failure::Write(errno));
+            }
+        }
+    }
+}
+
+fn is_pipe(stream: &Stream) -> bool {
+    stream.metadata().is_ok_and(|metadata| metadata.kind == FileType::Fifo)
+}
+
+impl Watched<'_> {
+    fn print_new(&self, process: &Process, headers: &mut Headers, buffer: &mut [u8]) -> Result<(), Failure> {
+        let Some(stream) = &self.stream else { return Ok(()) };
+        let metadata = stream.metadata()?;
+        if metadata.is_file() && metadata.size < stream.seek(SeekFrom::Current(0))? {
+            process.warn(format_args!("{}: file truncated", display_name(self.name).as_bstr()));
+            stream.seek(SeekFrom::Start(0))?;
+        }
+        while let Poll::Ready(len @ 1..) = stream.poll_read(buffer, Waker::noop())? {
+            headers.turn_to(process.stdout(), self.index, self.name)?;
+            process.stdout().write_all(&buffer[..len])?;
+        }
+        Ok(())
+    }
+
+    /// Looks at what the name stands for now, and returns whether that is another file.
+    fn reopen(&mut self, process: &Process) -> bool {
+        let name = quote::always(self.name);
+        let known = self.stream.as_ref().and_then(|stream| stream.metadata().ok());
+        let opened = match process.fs().metadata(self.name) {
+            Ok(now) if known.is_some_and(|known| known.is_same_file(&now)) => return false,
+            Ok(now) if now.is_dir() => Err(Errno::EISDIR),
+            _ => process.open(self.name, &OpenOptions::READ),
+        };
+        match (&opened, self.stream.is_some()) {
+            (Ok(_), true) => process.warn(format_args!("{name} has been replaced;  following new file")),
+            (Ok(_), false) => process.warn(format_args!("{name} has appeared;  following new file")),
+            (Err(errno), true) => process.warn(format_args!("{name} has become inaccessible: {errno}")),
+            (Err(_), false) => {}
+        }
+        self.stream = opened.ok();
+        self.stream.is_some()
+    }
+}
