@@ -1,7 +1,7 @@
 //! Buffered input, by line or by block, without copying.
 
 use std::io::{self, SeekFrom};
-use std::task::Poll;
+use std::task::{Poll, Waker};
 
 use crate::{Errno, Process, Stream};
 
@@ -19,11 +19,17 @@ pub struct Reader<'p> {
     start: usize,
     end: usize,
     ended: bool,
+    read_limit: Option<u8>,
 }
 
 impl<'p> Reader<'p> {
     pub(crate) fn new(process: &'p Process, stream: Stream) -> Self {
-        Self { process, stream, buffer: Vec::new(), start: 0, end: 0, ended: false }
+        Self { process, stream, buffer: Vec::new(), start: 0, end: 0, ended: false, read_limit: None }
+    }
+
+    /// Makes each read stop after `delimiter`, which leaves the rest of a pipe to the next command.
+    pub fn read_no_further_than(&mut self, delimiter: u8) {
+        self.read_limit = Some(delimiter);
     }
 
     /// The stream underneath.
@@ -50,11 +56,15 @@ impl<'p> Reader<'p> {
         }
         self.make_room()?;
         let (process, file, space) = (self.process, self.stream.handle(), &mut self.buffer[self.end..]);
-        let count = process.task.wait(|waker| match file.poll_read(space, waker) {
+        let mut poll = |waker: &Waker| match self.read_limit {
+            Some(delimiter) => file.poll_read_until(delimiter, space, waker),
+            None => file.poll_read(space, waker),
+        };
+        let count = process.task.wait(|waker| match poll(waker) {
             Poll::Pending if !process.unflushed.try_borrow().is_ok_and(|output| output.is_empty()) => {
                 process.flush_quietly();
                 // A flush that waited may have used up this thread's wake-up, or killed the process.
-                process.check().map_or_else(|errno| Poll::Ready(Err(errno)), |()| file.poll_read(space, waker))
+                process.check().map_or_else(|errno| Poll::Ready(Err(errno)), |()| poll(waker))
             }
             polled => polled,
         })??;

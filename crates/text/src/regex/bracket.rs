@@ -57,7 +57,7 @@ pub(super) fn parse(rest: &mut &[u8], options: Options) -> Result<Node, Error> {
         && only_characters
         && matches!(options.dialect, Dialect::Grep | Dialect::Egrep | Dialect::Sed | Dialect::SedExtended)
     {
-        return Err(Error::Syntax("character class syntax is [[:space:]], not [:space:]"));
+        return Err(Error::BARE_CLASS);
     }
     Ok(set.finish(negated))
 }

@@ -120,6 +120,11 @@ pub enum Error {
     TooComplex,
 }
 
+impl Error {
+    /// `[:space:]` was written for `[[:space:]]`.
+    pub const BARE_CLASS: Self = Self::Syntax("character class syntax is [[:space:]], not [:space:]");
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {

@@ -4,7 +4,7 @@ mod follow;
 
 use std::io::SeekFrom;
 
-use sunaba_process::{Command, Failure, Opt, Outcome, Output, Parser, Process, Reader};
+use sunaba_process::{Command, Failure, Opt, Outcome, Output, Parser, Process, Reader, Stream};
 
 use self::follow::Follow;
 use super::common::{self, ZERO_TERMINATED, or_stdin};
@@ -101,7 +101,7 @@ fn run(process: &mut Process) -> Outcome {
 
 fn print_end(input: &mut Reader<'_>, amount: &Amount, out: Output<'_>) -> Result<(), Failure> {
     let Amount { unit, count, inverted } = *amount;
-    let stream = input.stream().clone();
+    let stream = &input.stream().clone();
     let size = stream.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.size);
     let extent = stream.seek(SeekFrom::Current(0)).ok().zip(size).filter(|(start, end)| start < end);
     match (extent, unit, inverted) {
@@ -110,7 +110,7 @@ fn print_end(input: &mut Reader<'_>, amount: &Amount, out: Output<'_>) -> Result
             stream.seek(SeekFrom::Start(from.clamp(start, end)))?;
         }
         (Some((start, end)), Unit::Lines(terminator), false) if count > 0 => {
-            stream.seek(SeekFrom::Start(start_of_last_lines(&stream, start, end, terminator, count)?))?;
+            stream.seek(SeekFrom::Start(start_of_last_lines(stream, start, end, terminator, count)?))?;
         }
         (_, _, true) => unit.pass_first(input, count.saturating_sub(1), |_| Ok(()))?,
         _ => unit.pass_all_but_last(input, count, |_| Ok(()))?,
@@ -119,13 +119,7 @@ fn print_end(input: &mut Reader<'_>, amount: &Amount, out: Output<'_>) -> Result
 }
 
 /// Reads a file backwards from `end`, but not before `start`.
-fn start_of_last_lines(
-    stream: &sunaba_process::Stream,
-    start: u64,
-    end: u64,
-    terminator: u8,
-    mut count: u64,
-) -> Result<u64, Failure> {
+fn start_of_last_lines(stream: &Stream, start: u64, end: u64, terminator: u8, mut count: u64) -> Result<u64, Failure> {
     let mut window = Vec::new();
     // The last byte ends the last line, whatever it is.
     let mut at = end - 1;

@@ -1,0 +1,59 @@
+//! A compiled script.
+
+use sunaba_text::regex::Regex;
+
+use super::address::Selector;
+use super::substitute::Substitution;
+
+#[derive(Default)]
+pub(super) struct Script {
+    pub instructions: Vec<Instruction>,
+    /// It began with `#n`.
+    pub quiet: bool,
+}
+
+pub(super) struct Instruction {
+    pub selector: Selector,
+    pub action: Action,
+}
+
+/// `None` stands for the regex that was used last.
+pub(super) type Pattern = Option<Regex>;
+
+/// Files are numbered as in [`Files`](super::output::Files), and jumps go to the index of an instruction.
+pub(super) enum Action {
+    /// `{`, with where to go if it is not selected.
+    Block(usize),
+    /// `b`; or `t` and `T`, with whether a substitution must have been made.
+    Branch(usize, Option<bool>),
+    Append(Vec<u8>),
+    Insert(Vec<u8>),
+    Change(Vec<u8>),
+    Substitute(Box<Substitution>),
+    Translate(Box<Translation>),
+    /// `e` with a command; without one, the pattern space is run.
+    Execute(Vec<u8>),
+    List(Option<usize>),
+    Quit {
+        status: u8,
+        print: bool,
+    },
+    /// `r`, or with address 0 before the first line.
+    Read {
+        name: Vec<u8>,
+        at_once: bool,
+    },
+    ReadLine(usize),
+    Write {
+        file: usize,
+        first_line: bool,
+    },
+    /// A command that takes no argument, by its letter.
+    Simple(u8),
+}
+
+/// The table of a `y` command.
+pub(super) enum Translation {
+    Bytes([u8; 256]),
+    Characters(Vec<(Vec<u8>, Vec<u8>)>),
+}
