@@ -137,8 +137,14 @@ fn open_local(request: &Request) -> Result<()> {
 }
 
 /// What each engine that is on finds with `Process::extension`.
-fn engine_settings(_params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<Extension>> {
-    let extensions = Vec::new();
+fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<Extension>> {
+    let mut extensions: Vec<Extension> = Vec::new();
+    #[cfg(feature = "net")]
+    if let Some(options) = &params.network {
+        let options = sunaba_net::Options::deserialize(options).map_err(|error| error.to_string());
+        let network = options.and_then(|options| sunaba_net::Network::new(&options));
+        extensions.push(Arc::new(network.map_err(|why| Error::validation(format!("options.network.{why}")))?));
+    }
     Ok(extensions)
 }
 
