@@ -2,17 +2,30 @@
 
 use sunaba_process::Command;
 
+mod bytes;
+mod date;
+mod files;
+mod find;
 mod grep;
 mod locale;
+mod mode;
+mod report;
 mod sed;
+mod system;
 mod text;
+mod walk;
 
 /// Every command of this crate.
 pub fn commands() -> impl Iterator<Item = &'static Command> {
     #[rustfmt::skip]
     let families = [
+        bytes::COMMANDS,
+        date::COMMANDS,
+        files::COMMANDS,
+        find::COMMANDS,
         grep::COMMANDS,
         sed::COMMANDS,
+        system::COMMANDS,
         text::COMMANDS,
     ];
     families.into_iter().flatten()
