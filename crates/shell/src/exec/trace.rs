@@ -1,0 +1,39 @@
+//! `set -x`
+
+use crate::options::Opt;
+use crate::quote::push_traced;
+use crate::shell::{Flow, Run, Shell};
+use crate::string::{Str, characters, parse_integer};
+use crate::vars::name;
+
+impl Shell<'_> {
+    pub fn trace_words(&mut self, words: &[Str]) -> Run<()> {
+        let mut line = Vec::new();
+        for word in words {
+            push_traced(&mut line, word);
+            line.push(b' ');
+        }
+        line.pop();
+        self.trace_line(&[&line])
+    }
+
+    #[cold]
+    pub fn trace_line(&mut self, pieces: &[&[u8]]) -> Run<()> {
+        let prompt = self.setting(name!("PS4")).unwrap_or_default();
+        self.options.set(Opt::XTrace, false);
+        let expanded = self.expand_prompt(&prompt);
+        self.options.set(Opt::XTrace, true);
+        let prompt = match expanded {
+            Err(Flow::Killed) => return Err(Flow::Killed),
+            expanded => expanded.unwrap_or(prompt),
+        };
+        let mut line =
+            characters(&prompt, self.utf8).next().unwrap_or_default().repeat(self.trace_level.min(98) as usize);
+        line.extend([&prompt[..], &pieces.concat(), b"\n"].concat());
+        let chosen = self.setting(name!("BASH_XTRACEFD")).and_then(|text| u32::try_from(parse_integer(&text)?).ok());
+        if chosen.is_none_or(|number| self.process.write(number, &line).is_err()) {
+            self.print_error(&line);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,327 @@
+//! Assigning and unsetting variables.
+//!
+//! These functions return `Ok(false)`, having said why, when the variable refuses the value: how serious that is
+//! depends on who asked.
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+use super::lookup::absolute_index;
+use super::{Assoc, Attrs, Indexed, Key, Name, Reference, Value, Var};
+use crate::expand::change_case;
+use crate::options::Opt;
+use crate::shell::{Flow, Run, Shell};
+use crate::string::Str;
+
+/// An element of an array literal, expanded.
+#[derive(Clone)]
+pub struct Item {
+    pub key: Option<Str>,
+    pub append: bool,
+    pub value: Str,
+}
+
+/// The attributes that leave an assignment a plain store.
+const INERT: Attrs = Attrs::EXPORT.union(Attrs::TRACE).union(Attrs::TEMPORARY).union(Attrs::PROPAGATE);
+
+impl Var {
+    /// Makes this an indexed array, with any scalar value as element 0.
+    pub fn make_indexed(&mut self) -> Option<&mut Indexed> {
+        self.attrs |= Attrs::INDEXED;
+        if !matches!(self.value, Value::Indexed(_)) {
+            self.value = Value::list(self.value.values());
+        }
+        if let Value::Indexed(array) = &mut self.value { Some(Arc::make_mut(array)) } else { None }
+    }
+
+    /// Makes this an associative array, with any scalar value under the key `0`.
+    pub fn make_associative(&mut self) -> Option<&mut Assoc> {
+        self.attrs |= Attrs::ASSOC;
+        if !matches!(self.value, Value::Assoc(_)) {
+            let mut array = Assoc::default();
+            if let Some(text) = self.value.scalar() {
+                *array.slot(&Str::from(0)) = text;
+            }
+            self.value = Value::Assoc(Arc::new(array));
+        }
+        if let Value::Assoc(array) = &mut self.value { Some(Arc::make_mut(array)) } else { None }
+    }
+
+    /// The text that an assignment changes; `None` for a bad subscript.
+    fn slot(&mut self, key: Option<&Key>) -> Option<&mut Str> {
+        if self.attrs.contains(Attrs::ASSOC) {
+            let key = Some(key.map_or(Str::from(0), Key::text)).filter(|key| !key.is_empty())?;
+            return Some(self.make_associative()?.slot(&key));
+        }
+        if key.is_some() || self.attrs.contains(Attrs::INDEXED) {
+            self.make_indexed();
+            let index = absolute_index(&self.value, if let Some(Key::Index(index)) = key { *index } else { 0 })?;
+            return if let Value::Indexed(array) = &mut self.value {
+                Some(Arc::make_mut(array).slot(index))
+            } else {
+                None
+            };
+        }
+        if !matches!(self.value, Value::Text(_)) {
+            self.value = Value::Text(self.value.scalar().unwrap_or_default());
+        }
+        if let Value::Text(text) = &mut self.value { Some(text) } else { None }
+    }
+}
+
+impl Shell<'_> {
+    /// The variable, if assigning to it needs nothing but a store.
+    #[inline]
+    fn plain_var(&mut self, name: &Name, allowed: Attrs) -> Option<&mut Var> {
+        if name.special.is_some() || self.options.has(Opt::AllExport) {
+            return None;
+        }
+        self.vars.get_mut(name).filter(|var| allowed.contains(var.attrs))
+    }
+
+    #[inline]
+    pub fn assign_number(&mut self, name: &Name, number: i64) -> Run<bool> {
+        match self.plain_var(name, INERT.union(Attrs::INTEGER)) {
+            Some(var) => var.value = Value::Int(number),
+            None => return self.assign(name, number.into(), false),
+        }
+        Ok(true)
+    }
+
+    /// `name=value` or `name+=value`.
+    #[inline]
+    pub fn assign(&mut self, name: &Name, value: Str, append: bool) -> Run<bool> {
+        if !append && let Some(var) = self.plain_var(name, INERT) {
+            var.value = Value::Text(value);
+            return Ok(true);
+        }
+        match self.vars.get(name) {
+            Some(var) if var.attrs.contains(Attrs::NAMEREF) => self.assign_through_nameref(name, value, append),
+            var => self.store(name, var.map_or(0, |var| var.scope), None, value, append),
+        }
+    }
+
+    /// Sets one of the shell's own variables; a refusal has been reported and changes nothing else.
+    pub fn set(&mut self, name: &Name, value: impl Into<Str>) -> Run<()> {
+        self.assign(name, value.into(), false).map(drop)
+    }
+
+    fn assign_through_nameref(&mut self, name: &Name, value: Str, append: bool) -> Run<bool> {
+        let Some(target) = self.resolve(name) else {
+            let has_global = !self.vars.get_in(name, 0).is_some_and(|var| var.attrs.contains(Attrs::NAMEREF));
+            return Ok(has_global && self.store(name, 0, None, value, append)?);
+        };
+        if target.subscript.is_some() {
+            return self.assign_reference(&target, value, append);
+        }
+        // A nameref that leads nowhere yet takes the value as its target.
+        if self.attrs(&target.name).contains(Attrs::NAMEREF) && Reference::parse(&value).is_none() {
+            self.complain(format_args!("`{value}': not a valid identifier"));
+            return Ok(false);
+        }
+        self.store(&target.name, self.scope_of(&target.name), None, value, append)
+    }
+
+    pub fn assign_reference(&mut self, reference: &Reference, value: Str, append: bool) -> Run<bool> {
+        let Some(subscript) = &reference.subscript else { return self.assign(&reference.name, value, append) };
+        let name = self.array_name(&reference.name);
+        if reference.is_whole_array() && !self.is_associative(&name) {
+            self.report(format_args!("{name}[{subscript}]: bad array subscript"));
+            return Ok(false);
+        }
+        let key = self.key_from_text(&name, subscript)?;
+        self.assign_element(&name, key, value, append)
+    }
+
+    /// Assigns to what a builtin's argument names.
+    pub fn assign_named(&mut self, target: &[u8], value: Str) -> Run<bool> {
+        let Some(reference) = Reference::parse(target) else {
+            self.complain(format_args!("`{}': not a valid identifier", target.as_bstr()));
+            return Ok(false);
+        };
+        self.assign_reference(&reference, value, false)
+    }
+
+    /// Assigns to an element of `name`, which is not a nameref.
+    pub fn assign_element(&mut self, name: &Name, key: Key, value: Str, append: bool) -> Run<bool> {
+        self.store(name, self.scope_of(name), Some(&key), value, append)
+    }
+
+    /// The scope in which an assignment to `name` lands.
+    pub fn scope_of(&self, name: &Name) -> u32 {
+        self.vars.get(name).map_or(0, |var| var.scope)
+    }
+
+    /// The attributes of the binding, if it may be assigned to.
+    fn writable(&mut self, name: &Name, scope: u32) -> Option<Attrs> {
+        let attrs = self.vars.get_in(name, scope).map_or(Attrs::empty(), |var| var.attrs);
+        if name.is_empty() {
+            self.report("name reference to an array element: not a valid identifier");
+        } else if attrs.contains(Attrs::READONLY) {
+            self.report(format_args!("{name}: readonly variable"));
+        } else {
+            return Some(attrs);
+        }
+        None
+    }
+
+    /// Assigns to the binding of `name` in `scope`, applying its attributes.
+    pub fn store(&mut self, name: &Name, scope: u32, key: Option<&Key>, mut value: Str, mut append: bool) -> Run<bool> {
+        let Some(attrs) = self.writable(name, scope) else { return Ok(false) };
+        if append && let Some(special) = name.special {
+            self.refresh(name, special);
+        }
+        if attrs.intersects(Attrs::INTEGER | Attrs::CASE) {
+            let old = if append { self.vars.bind(name, scope).slot(key).cloned() } else { None }.unwrap_or_default();
+            value = self.convert(attrs, &old, &value)?;
+            append = false;
+        }
+        let export = key.is_none() && self.options.has(Opt::AllExport);
+        self.vars.exports_changed |= export;
+        let var = self.vars.bind(name, scope);
+        if export {
+            var.attrs |= Attrs::EXPORT;
+        }
+        let Some(slot) = var.slot(key) else {
+            self.report(format_args!("{name}[{}]: bad array subscript", key.map(Key::text).unwrap_or_default()));
+            return Ok(false);
+        };
+        if append {
+            let length = slot.len() + value.len();
+            slot.append(&value);
+            self.grew(length, value.len())?;
+        } else {
+            *slot = value;
+        }
+        if let Some(special) = name.special {
+            self.assigned(name, special);
+        }
+        Ok(true)
+    }
+
+    fn convert(&mut self, attrs: Attrs, old: &[u8], new: &[u8]) -> Run<Str> {
+        if attrs.contains(Attrs::INTEGER) {
+            let sum = self.evaluate(old).and_then(|old| Ok(old.wrapping_add(self.evaluate(new)?)));
+            return sum.map(Str::from).map_err(Flow::aborting);
+        }
+        let operator = if attrs.contains(Attrs::UPPER) { b'^' } else { b',' };
+        let text = change_case(&[old, new].concat(), operator, true, self.utf8, |_| true);
+        Ok(if attrs.contains(Attrs::CAPITALIZE) { change_case(&text, b'^', false, self.utf8, |_| true) } else { text })
+    }
+
+    /// `name=(items)` or `name+=(items)`, for the binding of `name` in `scope`.
+    pub fn store_array(&mut self, name: &Name, scope: u32, items: Vec<Item>, append: bool) -> Run<bool> {
+        let Some(attrs) = self.writable(name, scope) else { return Ok(false) };
+        let var = self.vars.bind(name, scope);
+        var.attrs.remove(Attrs::NAMEREF);
+        if !append {
+            var.value = Value::Unset;
+        }
+        if attrs.contains(Attrs::ASSOC) {
+            var.make_associative();
+            return self.store_pairs(name, scope, items);
+        }
+        let Some(array) = var.make_indexed() else { return Ok(false) };
+        let mut next = array.end();
+        if !attrs.intersects(Attrs::INTEGER | Attrs::CASE) && items.iter().all(|item| item.key.is_none()) {
+            (next..=i64::MAX).zip(items).for_each(|(index, item)| *array.slot(index) = item.value);
+            return Ok(true);
+        }
+        for item in items {
+            if let Some(key) = &item.key {
+                next = self.evaluate(key).map_err(Flow::aborting)?;
+            }
+            self.store(name, scope, Some(&Key::Index(next)), item.value, item.append)?;
+            next = next.saturating_add(1);
+        }
+        Ok(true)
+    }
+
+    /// Items of the form `[key]=value`, or else keys and values in turn.
+    fn store_pairs(&mut self, name: &Name, scope: u32, items: Vec<Item>) -> Run<bool> {
+        let alternating = items.first().is_some_and(|item| item.key.is_none());
+        let mut items = items.into_iter();
+        while let Some(Item { key, append, value }) = items.next() {
+            let (key, value) = match key {
+                _ if alternating => (value, items.next().map(|item| item.value).unwrap_or_default()),
+                Some(key) => (key, value),
+                None => {
+                    self.report(format_args!("{name}: {value}: must use subscript when assigning associative array"));
+                    continue;
+                }
+            };
+            self.store(name, scope, Some(&Key::Text(key)), value, append)?;
+        }
+        Ok(true)
+    }
+
+    /// Replaces the variable that `name` leads to with an indexed array.
+    pub fn assign_list(&mut self, name: &Name, values: Vec<Str>) -> Run<bool> {
+        let name = self.array_name(name);
+        if self.is_associative(&name) {
+            self.complain(format_args!("{name}: not an indexed array"));
+            return Ok(false);
+        }
+        let items = values.into_iter().map(|value| Item { key: None, append: false, value }).collect();
+        self.store_array(&name, self.scope_of(&name), items, false)
+    }
+
+    /// Unsets the visible binding of this very name.
+    pub fn unset(&mut self, name: &Name) -> bool {
+        let Some(&Var { attrs, scope, .. }) = self.vars.get(name) else { return true };
+        if attrs.contains(Attrs::READONLY) {
+            self.complain(format_args!("{name}: cannot unset: readonly variable"));
+            return false;
+        }
+        // A function's own local stays local; an outer function's is removed.
+        let stays_local = Some(scope) == self.function_scope || self.options.has(Opt::LocalvarUnset);
+        if scope > 0 && stays_local && !attrs.contains(Attrs::TEMPORARY) {
+            *self.vars.bind(name, scope) = Var { scope, ..Var::default() };
+        } else {
+            self.vars.remove(name);
+        }
+        if let Some(special) = name.special {
+            self.assigned(name, special);
+        }
+        true
+    }
+
+    /// Unsets an element of `name`, which is not a nameref.
+    pub fn unset_element(&mut self, name: &Name, key: &Key) -> bool {
+        let Some(var) = self.vars.get_mut(name).filter(|var| !var.attrs.contains(Attrs::READONLY)) else {
+            return self.unset(name);
+        };
+        let index = if let Key::Index(index) = key { absolute_index(&var.value, *index) } else { None };
+        match (&mut var.value, index) {
+            (Value::Assoc(array), _) => Arc::make_mut(array).remove(&key.text()),
+            (Value::Indexed(array), Some(index)) => Arc::make_mut(array).remove(index),
+            (Value::Unset, _) => {}
+            (_, Some(0)) => return self.unset(name),
+            (Value::Indexed(_), None) => {
+                self.complain(format_args!("[{}]: bad array subscript", key.text()));
+                return false;
+            }
+            _ => {
+                self.complain(format_args!("{name}: not an array variable"));
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Closes the innermost scope.
+    pub fn close_scope(&mut self) {
+        while let Some((name, var)) = self.vars.unwind_scope() {
+            if var.attrs.contains(Attrs::PROPAGATE) {
+                let scope = self.scope_of(&name);
+                let outer = self.vars.bind(&name, scope);
+                outer.value = var.value;
+                outer.attrs |= var.attrs - Attrs::PROPAGATE - Attrs::TEMPORARY;
+            }
+            if let Some(special) = name.special.filter(|_| !self.attrs(&name).contains(Attrs::DYNAMIC)) {
+                self.assigned(&name, special);
+            }
+        }
+    }
+}

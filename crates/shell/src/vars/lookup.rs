@@ -1,0 +1,231 @@
+//! Reading variables, through namerefs and subscripts.
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+
+use super::{Attrs, Name, Value, Var, identifier_len};
+use crate::arith::Arith;
+use crate::options::Opt;
+use crate::shell::{Flow, Run, Shell};
+use crate::string::Str;
+use crate::syntax::subscript_end;
+
+const MAX_NAMEREF_CHAIN: usize = 8;
+
+/// An evaluated subscript.
+pub enum Key {
+    Index(i64),
+    Text(Str),
+}
+
+impl Key {
+    pub fn text(&self) -> Str {
+        match self {
+            Key::Index(index) => Str::from(*index),
+            Key::Text(text) => text.clone(),
+        }
+    }
+}
+
+/// `name` or `name[subscript]` found in a string, as builtins and namerefs take them.
+pub struct Reference {
+    pub name: Name,
+    /// Not yet expanded.
+    pub subscript: Option<Str>,
+}
+
+impl Reference {
+    pub fn parse(text: &[u8]) -> Option<Reference> {
+        let length = identifier_len(text);
+        let subscript = match &text[length..] {
+            _ if length == 0 => return None,
+            [] => None,
+            [b'[', inner @ .., b']'] if !inner.is_empty() => {
+                // A key such as `it's`, expanded by the caller, leaves a quote open.
+                subscript_end(text, length).is_none_or(|end| end + 1 == text.len()).then_some(())?;
+                Some(Str::new(inner))
+            }
+            _ => return None,
+        };
+        Some(Reference { name: Name::new(&text[..length]), subscript })
+    }
+
+    /// Whether the subscript is `@` or `*`.
+    pub fn is_whole_array(&self) -> bool {
+        matches!(self.subscript.as_deref(), Some(b"@" | b"*"))
+    }
+}
+
+/// A negative index counts from the end.
+pub(super) fn absolute_index(value: &Value, index: i64) -> Option<i64> {
+    let end = || match value {
+        Value::Indexed(array) => array.end(),
+        _ => 0,
+    };
+    if index >= 0 { Some(index) } else { Some(index + end()).filter(|index| *index >= 0) }
+}
+
+impl Shell<'_> {
+    /// The variable of this very name, even if it is a nameref.
+    #[inline]
+    pub fn var(&mut self, name: &Name) -> Option<&Var> {
+        if let Some(special) = name.special {
+            self.refresh(name, special);
+        }
+        self.vars.get(name)
+    }
+
+    pub fn attrs(&self, name: &Name) -> Attrs {
+        self.vars.get(name).map_or(Attrs::empty(), |var| var.attrs)
+    }
+
+    pub fn is_associative(&self, name: &Name) -> bool {
+        self.attrs(name).contains(Attrs::ASSOC)
+    }
+
+    fn nameref_target(&self, name: &Name) -> Option<Reference> {
+        let var = self.vars.get(name).filter(|var| var.attrs.contains(Attrs::NAMEREF))?;
+        Reference::parse(&var.value.scalar()?)
+    }
+
+    /// Where a chain of namerefs ends; `None`, after a warning, if it is circular.
+    pub fn resolve(&mut self, name: &Name) -> Option<Reference> {
+        let mut reference = Reference { name: name.clone(), subscript: None };
+        for _ in 0..=MAX_NAMEREF_CHAIN {
+            match self.nameref_target(&reference.name) {
+                Some(target) if reference.subscript.is_none() => reference = target,
+                _ => return Some(reference),
+            }
+        }
+        self.report(format_args!("warning: {name}: circular name reference"));
+        None
+    }
+
+    /// The variable that `name[…]` means.
+    #[inline]
+    pub fn array_name<'a>(&mut self, name: &'a Name) -> Cow<'a, Name> {
+        if !self.attrs(name).contains(Attrs::NAMEREF) {
+            return Cow::Borrowed(name);
+        }
+        match self.resolve(name) {
+            Some(Reference { name, subscript: None }) => Cow::Owned(name),
+            _ => Cow::Owned(Name::new(b"")),
+        }
+    }
+
+    /// The whole value, array or not, of the variable that `name` leads to.
+    pub fn value(&mut self, name: &Name) -> Value {
+        let name = self.array_name(name);
+        self.var(&name).map(|var| var.value.clone()).unwrap_or_default()
+    }
+
+    /// `$name`, for the variables that configure the shell.
+    pub fn setting(&mut self, name: &Name) -> Option<Str> {
+        self.scalar(name).ok()?
+    }
+
+    /// `$name`, if it is set.
+    #[inline]
+    pub fn scalar(&mut self, name: &Name) -> Run<Option<Str>> {
+        match self.var(name) {
+            None => Ok(None),
+            Some(var) if !var.attrs.contains(Attrs::NAMEREF) => Ok(var.value.scalar()),
+            Some(_) => self.through_nameref(name),
+        }
+    }
+
+    fn through_nameref(&mut self, name: &Name) -> Run<Option<Str>> {
+        let Some(reference) = self.resolve(name) else {
+            // A local nameref to its own name means the global variable.
+            let global = self.vars.get_in(name, 0).filter(|var| !var.attrs.contains(Attrs::NAMEREF));
+            return Ok(global.and_then(|var| var.value.scalar()));
+        };
+        match &reference.subscript {
+            None => Ok(self.var(&reference.name).and_then(|var| var.value.scalar())),
+            Some(_) if reference.is_whole_array() => Ok(Some(Str::join(&self.value(&reference.name).values(), b" "))),
+            Some(subscript) => {
+                let key = self.key_from_text(&reference.name, subscript)?;
+                Ok(self.element(&reference.name, &key))
+            }
+        }
+    }
+
+    /// `$name` under the rules of `set -u`.
+    #[inline]
+    pub fn required(&mut self, name: &Name) -> Run<Str> {
+        match self.scalar(name)? {
+            Some(text) => Ok(text),
+            None => self.unset_value(name),
+        }
+    }
+
+    /// What an unset parameter expands to.
+    pub fn unset_value(&mut self, name: &[u8]) -> Run<Str> {
+        if !self.options.has(Opt::NoUnset) {
+            return Ok(Str::EMPTY);
+        }
+        self.report(format_args!("{}: unbound variable", name.as_bstr()));
+        Err(Flow::Fatal)
+    }
+
+    /// Evaluates a subscript of `name`, which is not a nameref.
+    pub fn key(&mut self, name: &Name, subscript: &Arith) -> Run<Key> {
+        if self.is_associative(name) {
+            return self.expand_text(&subscript.parts).map(Key::Text);
+        }
+        self.arithmetic(subscript).map(Key::Index).map_err(Flow::aborting)
+    }
+
+    /// As [`Shell::key`], for a subscript found in a string.
+    pub fn key_from_text(&mut self, name: &Name, subscript: &Str) -> Run<Key> {
+        self.check_stack()?;
+        if self.is_associative(name) && self.options.has(Opt::AssocExpandOnce) {
+            return Ok(Key::Text(subscript.clone()));
+        }
+        let text = self.expand_subscript(subscript)?;
+        self.key_from_expanded(name, text)
+    }
+
+    pub fn key_from_expanded(&mut self, name: &Name, text: Str) -> Run<Key> {
+        if self.is_associative(name) {
+            Ok(Key::Text(text))
+        } else {
+            self.evaluate(&text).map(Key::Index).map_err(Flow::aborting)
+        }
+    }
+
+    /// An element of `name`, which is not a nameref.
+    pub fn element(&mut self, name: &Name, key: &Key) -> Option<Str> {
+        let value = self.var(name).map_or(&Value::Unset, |var| &var.value);
+        let index = match (value, key) {
+            (Value::Assoc(array), Key::Text(text)) if !text.is_empty() => return array.get(text).cloned(),
+            (_, Key::Text(text)) if !text.is_empty() => return None,
+            (_, Key::Text(_)) => None,
+            (_, Key::Index(index)) => absolute_index(value, *index),
+        };
+        match (value, index) {
+            (Value::Indexed(array), Some(index)) => array.get(index).cloned(),
+            (_, Some(index)) => value.scalar().filter(|_| index == 0),
+            (_, None) => {
+                self.report(format_args!("{name}: bad array subscript"));
+                None
+            }
+        }
+    }
+
+    /// `test -v`
+    pub fn is_set(&mut self, text: &[u8]) -> Run<bool> {
+        if let Some(position) = crate::string::parse_integer(text) {
+            return Ok((0..=self.positional.len() as i64).contains(&position));
+        }
+        let Some(reference) = Reference::parse(text) else { return Ok(false) };
+        let Some(subscript) = &reference.subscript else { return Ok(self.scalar(&reference.name)?.is_some()) };
+        let name = self.array_name(&reference.name);
+        if reference.is_whole_array() && !self.is_associative(&name) {
+            return Ok(self.value(&name).len() > 0);
+        }
+        let key = self.key_from_text(&name, subscript)?;
+        Ok(self.element(&name, &key).is_some())
+    }
+}

@@ -1,0 +1,17 @@
+//! Variables: their storage, and bash's rules for reading and assigning them.
+
+mod array;
+mod assign;
+mod environment;
+mod lookup;
+mod name;
+mod special;
+mod table;
+
+pub use array::{Assoc, Indexed};
+pub use assign::Item;
+pub use lookup::{Key, Reference};
+pub(crate) use name::name;
+pub use name::{Name, identifier_len, is_identifier, is_name_byte, is_name_start};
+pub use special::{Random, VERSION};
+pub use table::{Attrs, Value, Var, Vars};
