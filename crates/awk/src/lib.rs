@@ -11,6 +11,8 @@ mod io;
 mod resolver;
 mod runtime;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod vm;
 
 use sunaba_process::{Command, Failure, Outcome, Process};
@@ -37,6 +39,7 @@ const AWK: Command = Command::new(
     "In PROCINFO, only sorted_in and strftime change what awk does.",
     "sub and gsub cannot be called indirectly, and printf takes no position for a '*' width.",
     "The order of 'for (k in a)' may differ from gawk's once elements have been deleted.",
+"An integer k from that loop always compares with a number as a number; in gawk, only until it is used as a string.",
 ]);
 
 /// The commands of this crate.

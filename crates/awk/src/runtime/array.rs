@@ -34,6 +34,7 @@ impl<'a> Probe<'a> {
             Value::Number(number) if (*number as i64) as f64 == *number && number.abs() < 1e15 => {
                 Self::Integer(*number as i64)
             }
+            Value::Index(index) => Self::Integer(*index),
             _ => Self::spelled(value.bytes(format)),
         }
     }
@@ -94,12 +95,38 @@ impl Key<Text> {
     }
 }
 
+/// A key of an array, and the type that it has as a value.
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    pub key: Key<Text>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    String,
+    Input,
+    /// gawk would keep it as an integer.
+    Integer,
+}
+
+impl Member {
+    pub fn to_value(&self, pool: &mut Pool) -> Value {
+        match (&self.key, self.origin) {
+            (Key::Integer(integer), Origin::Integer) => Value::Index(*integer),
+            (key, Origin::Input) => Value::Input(key.to_text(pool)),
+            (key, _) => Value::String(key.to_text(pool)),
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Entry {
     key: Key<Text>,
+    origin: Origin,
     value: Value,
     /// The order of insertion, from which gawk's order of iteration follows.
-    serial: u64,
+    serial: u32,
 }
 
 #[derive(Debug, Default)]
@@ -111,7 +138,7 @@ pub(crate) struct Array {
     table: HashTable<Entry>,
     hasher: RandomState,
     length: usize,
-    inserted: u64,
+    inserted: u32,
     first_was_natural: bool,
 }
 
@@ -136,7 +163,7 @@ impl Array {
 
     /// The element, created if need be.
     #[inline]
-    pub fn entry(&mut self, key: &Probe<'_>) -> &mut Value {
+    pub fn entry(&mut self, key: &Probe<'_>, origin: Origin) -> &mut Value {
         if let Some(index) = self.run_index(key) {
             self.length += usize::from(self.run[index].is_none());
             return self.run[index].get_or_insert_default();
@@ -164,13 +191,13 @@ impl Array {
             }
             Key::Text(ref text) => Key::Text(text.to_vec().into()),
         };
-        self.inserted += 1;
-        let entry = Entry { key, value: Value::Untyped, serial: self.inserted };
+        self.inserted = self.inserted.wrapping_add(1);
+        let entry = Entry { key, origin, value: Value::Untyped, serial: self.inserted };
         &mut table.insert_unique(hash, entry, |entry| entry.key.hash(&self.hasher)).into_mut().value
     }
 
     pub fn set(&mut self, key: &Probe<'_>, value: Value) {
-        *self.entry(key) = value;
+        *self.entry(key, Origin::String) = value;
     }
 
     /// Makes the elements exactly 1, 2, 3….
@@ -204,15 +231,16 @@ impl Array {
     }
 
     /// The keys, in the order of `for (k in a)`.
-    pub fn keys(&self) -> Vec<Key<Text>> {
+    pub fn members(&self) -> Vec<Member> {
         let run = self.run.iter().zip(self.run_start..).filter(|(value, _)| value.is_some());
-        let mut keys: Vec<_> = run.map(|(_, integer)| Key::Integer(integer)).collect();
+        let mut keys: Vec<_> =
+            run.map(|(_, integer)| Member { key: Key::Integer(integer), origin: Origin::Integer }).collect();
         if self.table.is_empty() {
             return keys;
         }
-        let mut entries: Vec<_> = self.table.iter().map(|entry| (entry.serial, &entry.key)).collect();
+        let mut entries: Vec<_> = self.table.iter().map(|entry| (entry.serial, entry)).collect();
         entries.sort_unstable_by_key(|(serial, _)| *serial);
-        keys.extend(entries.into_iter().map(|(_, key)| key.clone()));
+        keys.extend(entries.into_iter().map(|(_, entry)| Member { key: entry.key.clone(), origin: entry.origin }));
         order::arrange(keys, self.first_was_natural)
     }
 

@@ -74,6 +74,7 @@ fn push_number(out: &mut Vec<u8>, spec: &Spec, value: f64) {
         return spec.push_padded(out, &word, word.len());
     }
     match spec.conversion {
+        b'd' | b'i' if value == 0.0 && spec.precision == Some(0) => spec.push_padded(out, b"", 0),
         b'd' | b'i' if value.abs() < INTEGER_LIMIT => spec.push_signed(out, value as i64),
         b'd' | b'i' => spec.push_digits(out, value < 0.0, format!("{:.0}", value.abs()).as_bytes()),
         b'o' | b'u' | b'x' | b'X' if (-INTEGER_LIMIT..2.0 * INTEGER_LIMIT).contains(&value) => {
@@ -119,6 +120,13 @@ impl Printer<'_> {
                 parsed => parsed?,
             };
             at += length;
+            // gawk does not know `%lld`, and prints it as it stands.
+            if let [.., first, second, _] = format[percent..at]
+                && first == second
+                && MODIFIERS.contains(&first)
+            {
+                spec.conversion = first;
+            }
             let mut take = |position: Option<usize>| {
                 next += usize::from(position.is_none());
                 argument(position.unwrap_or_else(|| next - 1)).ok_or_else(|| ran_out(format, at))

@@ -6,10 +6,10 @@
 
 use std::collections::HashSet;
 
-use super::array::Key;
+use super::array::{Key, Member, Origin};
 use super::text::Text;
 
-type Keys = Vec<Key<Text>>;
+type Keys = Vec<Member>;
 
 const TABLE_SIZES: [usize; 18] = [
     13,
@@ -46,11 +46,15 @@ pub(super) fn arrange(keys: Keys, first_was_natural: bool) -> Keys {
         return hashed(keys);
     }
     let mut pages = Pages::default();
-    let (mut naturals, others): (Keys, Keys) = keys.into_iter().partition(|key| pages.admits(key));
-    naturals.sort_unstable_by_key(small_integer);
+    let (mut naturals, others): (Keys, Keys) = keys.into_iter().partition(|member| pages.admits(&member.key));
+    naturals.sort_unstable_by_key(|member| small_integer(&member.key));
     let mut keys = hashed(others);
-    keys.append(&mut naturals);
+    keys.extend(naturals.into_iter().map(as_integer));
     keys
+}
+
+fn as_integer(member: Member) -> Member {
+    Member { origin: Origin::Integer, ..member }
 }
 
 /// Natural numbers live in pages, in ascending order, until too much of the pages is unused.
@@ -89,12 +93,12 @@ impl Pages {
 }
 
 fn hashed(keys: Keys) -> Keys {
-    if keys.first().and_then(small_integer).is_none() {
+    if keys.first().and_then(|member| small_integer(&member.key)).is_none() {
         return chained(&keys, text_hash, 1);
     }
-    let (integers, others): (Keys, Keys) = keys.into_iter().partition(|key| small_integer(key).is_some());
+    let (integers, others): (Keys, Keys) = keys.into_iter().partition(|member| small_integer(&member.key).is_some());
     let mut keys = chained(&others, text_hash, 1);
-    keys.append(&mut chained(&integers, integer_hash, 2));
+    keys.extend(chained(&integers, integer_hash, 2).into_iter().map(as_integer));
     keys
 }
 
@@ -117,8 +121,8 @@ fn integer_hash(key: &Key<Text>) -> u32 {
 }
 
 /// The order of a hash table that grows at three keys a chain, and puts new nodes of `node_size` keys in front.
-fn chained(keys: &[Key<Text>], hash: fn(&Key<Text>) -> u32, node_size: usize) -> Keys {
-    let mut items: Vec<_> = keys.iter().map(|key| (hash(key), key)).collect();
+fn chained(keys: &[Member], hash: fn(&Key<Text>) -> u32, node_size: usize) -> Keys {
+    let mut items: Vec<_> = keys.iter().map(|member| (hash(&member.key), member)).collect();
     for size in TABLE_SIZES {
         let count = items.len().min(3 * size - 1);
         let table = &mut items[..count];
@@ -131,5 +135,5 @@ fn chained(keys: &[Key<Text>], hash: fn(&Key<Text>) -> u32, node_size: usize) ->
             break;
         }
     }
-    items.into_iter().map(|(_, key)| key.clone()).collect()
+    items.into_iter().map(|(_, member)| member.clone()).collect()
 }

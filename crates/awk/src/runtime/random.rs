@@ -17,11 +17,11 @@ impl Random {
             state[index] = park_miller(state[index - 1] as i32);
         }
         let mut random = Self { state, position: 0, shuffle: [0; SHUFFLED], latest: 0 };
-        for _ in 0..10 * DEGREE {
-            random.additive();
-        }
         random.shuffle = std::array::from_fn(|_| random.additive());
         random.latest = random.additive();
+        for _ in 0..10 * DEGREE {
+            random.shuffled();
+        }
         random
     }
 

@@ -21,6 +21,8 @@ pub(crate) enum Value {
     /// Text from outside, which compares as a number if it looks like one.
     Input(Text),
     Regex(Text),
+    /// An integer key from `for (k in a)`: a string, except that it compares with a number as one.
+    Index(i64),
     /// Possibly only the promise of one; see [`SharedArray`].
     Array(SharedArray),
 }
@@ -82,6 +84,7 @@ impl Value {
     pub fn number(&self) -> f64 {
         match self {
             Self::Number(value) => *value,
+            Self::Index(index) => *index as f64,
             Self::String(text) | Self::Input(text) => number::value_of(text),
             _ => 0.0,
         }
@@ -94,19 +97,23 @@ impl Value {
             Self::Number(value) => Some(*value),
             Self::Input(text) => number::exact(text),
             Self::Untyped | Self::Unassigned | Self::Array(_) => Some(0.0),
-            Self::String(_) | Self::Regex(_) | Self::NoField => None,
+            Self::String(_) | Self::Regex(_) | Self::Index(_) | Self::NoField => None,
         }
     }
 
     #[inline]
     pub fn is_true(&self) -> bool {
-        self.numeric().map_or_else(|| self.as_text().is_some_and(|text| !text.is_empty()), |value| value != 0.0)
+        match self.numeric() {
+            Some(value) => value != 0.0,
+            None => self.as_text().map_or(matches!(self, Self::Index(_)), |text| !text.is_empty()),
+        }
     }
 
     #[inline]
     pub fn push_to(&self, out: &mut Vec<u8>, format: &NumberFormat) {
         match self {
             Self::Number(value) => format.push(out, *value),
+            Self::Index(index) => format.push(out, *index as f64),
             Self::String(text) | Self::Input(text) | Self::Regex(text) => out.extend_from_slice(text),
             _ => {}
         }
@@ -131,7 +138,7 @@ impl Value {
             Self::Unassigned | Self::NoField => "unassigned",
             Self::Number(_) => "number",
             Self::Input(text) if number::exact(text).is_some() => "strnum",
-            Self::Input(_) | Self::String(_) => "string",
+            Self::Input(_) | Self::String(_) | Self::Index(_) => "string",
             Self::Regex(_) => "regexp",
         }
     }

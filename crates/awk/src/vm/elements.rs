@@ -6,7 +6,7 @@ use super::Machine;
 use super::execute::calculate;
 use super::slots::share;
 use crate::compile::code::Slot;
-use crate::runtime::array::Probe;
+use crate::runtime::array::{Origin, Probe};
 use crate::runtime::value::Value;
 use crate::runtime::{Interrupt, Run, fatal};
 use crate::syntax::ast::Arithmetic;
@@ -17,12 +17,17 @@ impl Machine<'_> {
         Ok(Probe::of(self.scalar(key)?, &self.settings.convfmt))
     }
 
+    #[inline(always)]
+    fn origin(&self, key: Slot) -> Origin {
+        if let Value::Input(_) = self.slot(key) { Origin::Input } else { Origin::String }
+    }
+
     /// Works on an element that is used as a scalar, creating it if need be.
     #[inline(always)]
     fn with_element<T>(&mut self, array: Slot, key: Slot, work: impl FnOnce(&Self, &mut Value) -> Run<T>) -> Run<T> {
         let shared = self.array(array)?;
         let mut elements = shared.elements();
-        let element = elements.entry(&self.key(key)?);
+        let element = elements.entry(&self.key(key)?, self.origin(key));
         if element.as_array().is_some() { Err(self.element_is_an_array(array, key)) } else { work(self, element) }
     }
 
@@ -42,7 +47,7 @@ impl Machine<'_> {
     pub(super) fn load_any_element(&mut self, to: Slot, array: Slot, key: Slot, shared: bool) -> Run<()> {
         let array = self.array(array)?;
         let mut elements = array.elements();
-        let element = elements.entry(&self.key(key)?);
+        let element = elements.entry(&self.key(key)?, self.origin(key));
         self.set(to, if shared { share(element) } else { element.clone() })
     }
 

@@ -133,7 +133,9 @@ impl<'a> Machine<'a> {
                 Op::Changed(special) => self.changed(special)?,
                 Op::CountFields => {
                     let count = self.record.count()?;
-                    self.set_number(Special::Nf.into(), count as f64)?;
+                    if self.special(Special::Nf).number() as usize != count {
+                        self.set_number(Special::Nf.into(), count as f64)?;
+                    }
                 }
                 Op::Field { to, index } => {
                     let value = self.field(index)?;
@@ -190,9 +192,9 @@ impl<'a> Machine<'a> {
                     self.iterations.push(keys.into_iter());
                 }
                 Op::Iterate { to, target } => match self.iterations.last_mut().and_then(Iterator::next) {
-                    Some(key) => {
-                        let key = key.to_text(&mut self.pool);
-                        self.set(to, Value::String(key))?;
+                    Some(member) => {
+                        let key = member.to_value(&mut self.pool);
+                        self.set(to, key)?;
                     }
                     None => *next = target as usize,
                 },
@@ -269,6 +271,10 @@ impl<'a> Machine<'a> {
         if base + callee.frame_size > self.slots.capacity() || self.frames.len() == self.frames.capacity() {
             self.process.reserve(size_of_val(&*self.slots) + size_of_val(&*self.frames))?;
         }
+        if arguments.len() > callee.parameters.len() {
+            self.current = Some(resume - 1);
+            self.warn_of_extra_arguments(function);
+        }
         for &argument in arguments.iter().take(callee.parameters.len()) {
             let value = std::mem::take(self.slot_mut(argument));
             self.slots.push(value);
@@ -283,6 +289,13 @@ impl<'a> Machine<'a> {
         });
         (self.routine, self.base) = (callee, base);
         Ok(callee.entry)
+    }
+
+    #[cold]
+    fn warn_of_extra_arguments(&self, function: u32) {
+        if let Some((name, _)) = self.code.symbols.functions.iter().find(|(_, index)| **index == function) {
+            self.warn(format_args!("function `{name}' called with more arguments than declared"));
+        }
     }
 
     /// Ends a function, and gives the caller's next instruction.

@@ -21,11 +21,11 @@ use self::settings::Settings;
 use crate::cli::Invocation;
 use crate::compile::code::{Code, Routine, Slot};
 use crate::io::redirections::Redirections;
-use crate::runtime::array::Key;
+use crate::runtime::array::Member;
 use crate::runtime::random::Random;
 use crate::runtime::record::Record;
 use crate::runtime::split::Fields;
-use crate::runtime::text::{Pool, Text};
+use crate::runtime::text::Pool;
 use crate::runtime::value::Value;
 use crate::runtime::{Interrupt, Run};
 
@@ -52,7 +52,7 @@ struct Machine<'a> {
     base: usize,
     frames: Vec<Frame<'a>>,
     /// The keys that each active `for (k in a)` has yet to visit.
-    iterations: Vec<std::vec::IntoIter<Key<Text>>>,
+    iterations: Vec<std::vec::IntoIter<Member>>,
     /// The instruction that messages refer to. Only those that can warn, or have failed, set it.
     current: Option<usize>,
     /// Whether `current` has been settled for the error that is being passed up.

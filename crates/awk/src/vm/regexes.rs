@@ -6,6 +6,7 @@ use std::rc::Rc;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 use sunaba_process::{Failure, Process};
+use sunaba_text::escape::{self, Escape, Style};
 use sunaba_text::regex::{Dialect, Error, Options, Regex};
 
 use super::Machine;
@@ -29,7 +30,28 @@ struct Literal {
 }
 
 fn compile(source: &[u8], ignore_case: bool, encoding: Encoding) -> Result<Rc<Regex>, Error> {
-    Regex::new(source, Options { ignore_case, bytes: encoding == Encoding::Bytes, ..Dialect::Awk.into() }).map(Rc::new)
+    Regex::new(
+        &expand_operators(source),
+        Options { ignore_case, bytes: encoding == Encoding::Bytes, ..Dialect::Awk.into() },
+    )
+    .map(Rc::new)
+}
+
+/// gawk replaces numeric escapes before it parses a regex, so that `\52` repeats as `*` does.
+fn expand_operators(mut source: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(source.len());
+    while let Some(backslash) = source.find_byte(b'\\').filter(|at| at + 1 < source.len()) {
+        let (before, rest) = source.split_at(backslash);
+        out.extend_from_slice(before);
+        let (text, length) = match escape::parse(&rest[1..], Style::Awk) {
+            Some((Escape::Byte(byte), length @ 2..)) if b"$()*+.?[]^{|}".contains(&byte) => (&[byte][..], 1 + length),
+            _ => (&rest[..2], 2),
+        };
+        out.extend_from_slice(text);
+        source = &rest[length..];
+    }
+    out.extend_from_slice(source);
+    out
 }
 
 /// Escapes such as `\d` mean a plain letter, which is rarely what was intended.

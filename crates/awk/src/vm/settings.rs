@@ -11,7 +11,7 @@ use crate::compile::code::{Code, Slot};
 use crate::escape::unescape;
 use crate::io::input::Terminator;
 use crate::resolver::Special;
-use crate::runtime::array::{Array, Key, Probe};
+use crate::runtime::array::{Array, Key, Member, Probe};
 use crate::runtime::format::NumberFormat;
 use crate::runtime::split::Splitter;
 use crate::runtime::text::Pool;
@@ -123,7 +123,9 @@ impl<'a> Machine<'a> {
                     usize::try_from(self.number(slot)? as i64).map_err(|_| fatal("NF set to negative value"))?;
                 self.record.set_count(count)?;
             }
-            Special::Nr | Special::Fnr => self.set_number(slot, self.number(slot)?.trunc())?,
+            Special::Nr | Special::Fnr if self.number(slot)?.fract() != 0.0 => {
+                self.set_number(slot, self.number(slot)?.trunc())?
+            }
             Special::ConvFmt => {
                 self.refresh_record()?;
                 self.settings.convfmt = NumberFormat::new(&self.bytes(slot)?);
@@ -195,7 +197,7 @@ impl<'a> Machine<'a> {
             let mut child = process.fork();
             if let Some(elements) = environ.as_ref().map(|environ| environ.elements()) {
                 let (mut pool, numbers) = (Pool::default(), NumberFormat::new(NUMBER_FORMAT.as_bytes()));
-                let variables = elements.keys().into_iter().filter_map(|key| {
+                let variables = elements.members().into_iter().filter_map(|Member { key, .. }| {
                     Some((key.to_text(&mut pool).to_vec(), elements.get(&key.probe())?.bytes(&numbers).into_owned()))
                 });
                 child.env = variables.collect();

@@ -136,6 +136,10 @@ impl Machine<'_> {
         {
             return Ok(left.partial_cmp(&right));
         }
+        let is_number = |value: &Value| value.as_text().is_none() && !matches!(value, Value::NoField);
+        if is_number(left) && is_number(right) {
+            return Ok(left.number().partial_cmp(&right.number()));
+        }
         let format = &self.settings.convfmt;
         Ok(Some(self.compare_bytes(&left.bytes(format), &right.bytes(format))))
     }

@@ -8,7 +8,7 @@ use super::Machine;
 use super::execute::Ending;
 use crate::compile::code::{Routine, Slot};
 use crate::resolver::Special;
-use crate::runtime::array::{Array, Key, SharedArray};
+use crate::runtime::array::{Array, Member, SharedArray};
 use crate::runtime::text::Text;
 use crate::runtime::value::Value;
 use crate::runtime::{Run, fatal, number};
@@ -25,7 +25,7 @@ enum Criterion<'a> {
 }
 
 struct Item {
-    key: Key<Text>,
+    member: Member,
     index: Text,
     value: Value,
     /// Worked out once: the class (numbers, then strings, then arrays) and the number to compare first.
@@ -33,11 +33,11 @@ struct Item {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn keys_to_visit(&mut self, array: Slot) -> Run<Vec<Key<Text>>> {
+    pub(super) fn keys_to_visit(&mut self, array: Slot) -> Run<Vec<Member>> {
         let array = self.array(array)?;
         match self.setting(Special::ProcInfo, "sorted_in").as_deref() {
-            None | Some(b"" | b"@unsorted") => Ok(array.elements().keys()),
-            Some(order) => Ok(self.sorted(&array, order)?.into_iter().map(|item| item.key).collect()),
+            None | Some(b"" | b"@unsorted") => Ok(array.elements().members()),
+            Some(order) => Ok(self.sorted(&array, order)?.into_iter().map(|item| item.member).collect()),
         }
     }
 
@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
         sunaba_process::stack::check()?;
         self.process.check()?;
         let mut copy = Array::default();
-        for key in original.keys() {
+        for Member { key, .. } in original.members() {
             copy.set(&key.probe(), self.duplicate(original.get(&key.probe()).unwrap_or(&Value::Untyped))?);
         }
         Ok(copy.into())
@@ -93,11 +93,12 @@ impl<'a> Machine<'a> {
 
     fn sorted(&mut self, array: &SharedArray, order: &[u8]) -> Run<Vec<Item>> {
         let criterion = (order != b"@unsorted").then(|| self.criterion(order)).transpose()?;
-        let keys = array.elements().keys();
+        let keys = array.elements().members();
         self.process.reserve(keys.len() * size_of::<Item>())?;
         let mut items = Vec::with_capacity(keys.len());
-        for key in keys {
+        for member in keys {
             self.process.check()?;
+            let key = &member.key;
             let (index, value) =
                 (key.to_text(&mut self.pool), array.elements().get(&key.probe()).cloned().unwrap_or_default());
             let rank = match criterion.map(|(criterion, _)| criterion) {
@@ -108,7 +109,7 @@ impl<'a> Machine<'a> {
                 Some(Criterion::ValueType) => value.numeric().map_or((1, 0.0), |number| (0, number)),
                 _ => (0, 0.0),
             };
-            items.push(Item { key, index, value, rank });
+            items.push(Item { member, index, value, rank });
         }
         let Some((criterion, descending)) = criterion else { return Ok(items) };
         let wrong = if descending { Ordering::Less } else { Ordering::Greater };
@@ -121,7 +122,7 @@ impl<'a> Machine<'a> {
     fn order(&mut self, criterion: Criterion<'a>, left: &Item, right: &Item) -> Run<Ordering> {
         self.process.check()?;
         if let Criterion::Function(function) = criterion {
-            let arguments = [left, right].map(|item| [Value::String(item.index.clone()), item.value.clone()]);
+            let arguments = [left, right].map(|item| [item.member.to_value(&mut self.pool), item.value.clone()]);
             let Ending::Returned(result) = self.run_with(function, arguments.into_iter().flatten())? else {
                 return Ok(Ordering::Equal);
             };
