@@ -3,6 +3,7 @@
 use sunaba_process::Command;
 
 mod bytes;
+mod bc;
 mod date;
 mod files;
 mod find;
@@ -20,6 +21,7 @@ pub fn commands() -> impl Iterator<Item = &'static Command> {
     #[rustfmt::skip]
     let families = [
         bytes::COMMANDS,
+        bc::COMMANDS,
         date::COMMANDS,
         files::COMMANDS,
         find::COMMANDS,
