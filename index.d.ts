@@ -31,6 +31,8 @@ export interface LocalOptions extends CommonOptions {
   cwd?: string;
   /** They may nest, in any order. */
   mounts?: Mount[];
+  /** What `snapshot()` gave. It brings the files and the default `cwd`; pass all other options again. */
+  snapshot?: Uint8Array;
   /** Adds `curl` and `wget`, and lets the runtimes make requests. `true` allows all public addresses. */
   network?: boolean | NetworkOptions;
   /** Adds `node` and `js-exec`. */
@@ -192,6 +194,43 @@ export interface Sandbox extends AsyncDisposable {
 /** What only the in-process backend adds. */
 export interface LocalSandbox extends Sandbox {
   readonly backend: "local";
+
+  /**
+   * The files in memory, overlays' changes included, as versioned and checksummed bytes for `createSandbox`.
+   * Host folders, options and running processes are not in it.
+   */
+  snapshot(): Promise<Buffer>;
+  /** A new sandbox with the same options and a copy-on-write copy of the files in memory. `rw` mounts stay shared. */
+  fork(): Promise<LocalSandbox>;
+
+  /** How the `overlay` mounts differ from the host, sorted by path. */
+  changes(): Promise<Change[]>;
+  /**
+   * Writes the changes to the host, each file atomically. A conflict is not written, and stays in the sandbox.
+   * Call it between calls: a file that a script has open is cut off from the overlay.
+   */
+  applyChanges(): Promise<AppliedChanges>;
+  /** Forgets the changes, conflicts included. */
+  discardChanges(): Promise<void>;
+}
+
+export interface Change {
+  /** The absolute path in the sandbox. */
+  path: string;
+  kind: "added" | "modified" | "deleted";
+  type: "file" | "directory" | "symlink";
+  /** The permission bits in the sandbox, unless it was deleted. */
+  mode?: number;
+  /** The host changed this path after the sandbox first did. */
+  conflict: boolean;
+  /** A unified diff from the host's present file, for `patch -p1` in the mount. Only for UTF-8 text up to 4 MiB. */
+  diff?: string;
+}
+
+/** Paths in the sandbox. */
+export interface AppliedChanges {
+  applied: string[];
+  conflicts: string[];
 }
 
 /** What a backend can do. */

@@ -1,8 +1,9 @@
 // The in-process backend.
+import { isUint8Array } from "node:util/types";
 import { Link } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
-import type { BeforeCommand, Limits, LocalSandbox } from "../types";
+import type { AppliedChanges, BeforeCommand, Change, Limits, LocalSandbox } from "../types";
 import { commands, serveApprovals, serveCommands } from "./commands";
 import { absolutePath, type CheckedMount, mountParams, mounts, serveProviders } from "./mounts";
 import { network } from "./network";
@@ -18,6 +19,7 @@ const localOptions = check.options({
   ...COMMON_OPTIONS,
   cwd: absolutePath,
   mounts,
+  snapshot: check.satisfying<Uint8Array>("the bytes that snapshot() gave", isUint8Array),
   network,
 
   javascript: check.switchOr(check.options({})),
@@ -36,6 +38,12 @@ const localOptions = check.options({
 
 type Settings = ReturnType<typeof localOptions>;
 
+/** Where a new sandbox gets its files from, if it does not start empty. */
+interface Origin {
+  forkOf?: Link;
+  snapshot?: Uint8Array;
+}
+
 export interface LocalFacts extends Facts {
   backend: "local";
   limits: Required<Limits>;
@@ -52,7 +60,32 @@ export interface CommandInfo {
   differences?: string[];
 }
 
-export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {}
+export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
+  get #link(): Link {
+    return BaseSandbox.internals(this).link;
+  }
+
+  async snapshot(): Promise<Buffer> {
+    return (await this.#link.request("state.snapshot")).parts[0] as Buffer;
+  }
+
+  fork(): Promise<Local> {
+    const { cwd, mounts, settings } = BaseSandbox.internals(this).facts;
+    return open({ ...settings, cwd, mounts }, { forkOf: this.#link });
+  }
+
+  changes(): Promise<Change[]> {
+    return this.#link.call("state.changes");
+  }
+
+  applyChanges(): Promise<AppliedChanges> {
+    return this.#link.call("state.apply");
+  }
+
+  discardChanges(): Promise<void> {
+    return this.#link.call("state.discard");
+  }
+}
 
 /** The programs of a sandbox. */
 export function listCommands(box: Local): Promise<CommandInfo[]> {
@@ -74,11 +107,13 @@ function connect(settings: Settings): Link {
   return link;
 }
 
-function openParams({ cwd, limits, mounts, settings }: LocalFacts): object {
+function openParams(settings: Settings, limits: Limits, { forkOf, snapshot }: Origin): object {
   return {
-    cwd,
+    cwd: settings.cwd,
+    forkOf: forkOf?.id,
+    restores: snapshot !== undefined,
     env: settings.env ?? [],
-    mounts: mounts.map(mountParams),
+    mounts: settings.mounts?.map(mountParams) ?? [],
     commands: [...(settings.commands?.keys() ?? [])],
     approves: settings.beforeCommand !== undefined,
     logs: settings.logger !== undefined,
@@ -93,20 +128,21 @@ function openParams({ cwd, limits, mounts, settings }: LocalFacts): object {
   };
 }
 
-export async function openLocal(options: unknown): Promise<Local> {
-  const { files, ...settings } = localOptions(options, "options");
-  const { cwd = "/home/workspace", mounts = [] } = settings;
-  const facts: LocalFacts = {
-    backend: "local",
-    cwd,
-    mounts,
-    limits: { ...DEFAULT_LIMITS, ...settings.limits },
-    settings,
-  };
+async function open(settings: Settings, origin: Origin): Promise<Local> {
+  const { mounts = [] } = settings;
+  const limits = { ...DEFAULT_LIMITS, ...settings.limits };
   const link = connect(settings);
-  // Only mounts need I/O. Without them, opening takes less time than going to another thread would.
-  if (mounts.length === 0) link.callNow("sandbox.openLocal", openParams(facts));
-  else await link.call("sandbox.openLocal", openParams(facts));
-  const box = new Local(link, facts);
+  const params = openParams(settings, limits, origin);
+  // A plain sandbox opens in less time than going to another thread would take.
+  const cwd =
+    mounts.length > 0 || origin.forkOf || origin.snapshot
+      ? await link.call<string>("sandbox.openLocal", params, { bytes: origin.snapshot })
+      : link.callNow<string>("sandbox.openLocal", params);
+  return new Local(link, { backend: "local", cwd, mounts, limits, settings });
+}
+
+export async function openLocal(options: unknown): Promise<Local> {
+  const { files, snapshot, ...settings } = localOptions(options, "options");
+  const box = await open(settings, { snapshot });
   return files ? seed(box, files) : box;
 }

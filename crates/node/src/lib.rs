@@ -12,6 +12,7 @@ mod jobs;
 mod logging;
 mod open;
 mod request;
+mod state;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use sunaba_backend::{Backend, Error, ErrorKind, Result};
 use sunaba_local::inprocess::{self, InProcess, Mount, Source, Switches};
 use sunaba_local::native::{InheritEnv, Native, NativeOptions};
 use sunaba_process::Extension;
-use sunaba_vfs::MountKind;
+use sunaba_vfs::{Image, MountKind};
 
 use crate::callbacks::Callbacks;
 use crate::host::Message;
@@ -44,7 +44,7 @@ pub fn logger(request: &Request, wanted: bool) -> Option<Arc<Logger>> {
 
 pub fn serve(request: &Request) -> Result<Message> {
     match request.method.as_str() {
-        "sandbox.openLocal" => open_local(request)?,
+        "sandbox.openLocal" => return open_local(request).map(Message::from),
         "sandbox.openNative" => return open_native(request).map(Message::from),
         "sandbox.capabilities" => return Ok(json!(request.sandbox()?.backend.capabilities()).into()),
         "sandbox.commands" => return Ok(commands(request.sandbox()?.backend_as("list of commands")?).into()),
@@ -96,7 +96,11 @@ impl MountParams {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LocalParams {
-    cwd: String,
+    cwd: Option<String>,
+    /// The number of the sandbox that this is a fork of.
+    fork_of: Option<u32>,
+    /// The request's bytes are a snapshot to restore.
+    restores: bool,
     env: Vec<(String, String)>,
     mounts: Vec<MountParams>,
     commands: Vec<String>,
@@ -111,13 +115,30 @@ struct LocalParams {
     python: Option<Value>,
 }
 
-fn open_local(request: &Request) -> Result<()> {
+fn image(request: &Request, params: &LocalParams) -> Result<Option<Image>> {
+    if let Some(original) = params.fork_of {
+        let original = request.host.sandboxes.lock().get(&original).cloned().ok_or_else(Error::closed)?;
+        return Ok(Some(original.backend_as::<InProcess>("forks")?.capture()));
+    }
+    let image = params.restores.then(|| Image::decode(&request.payload.bytes)).transpose();
+    image.map_err(|why| {
+        Error::validation(format!("the snapshot cannot be restored: {why}"))
+            .with_hint("Store and pass it as bytes, never as text.")
+    })
+}
+
+/// Returns the working directory.
+fn open_local(request: &Request) -> Result<Value> {
     let params: LocalParams = request.params()?;
     let (callbacks, logger) = (callbacks(request), logger(request, params.logs));
     let mut extensions = engine_settings(&params, &callbacks)?;
     extensions.extend(logger.clone().map(|logger| logger as Extension));
+    let image = image(request, &params)?;
+    let saved_cwd = image.as_ref().map(|image| String::from_utf8_lossy(&image.cwd).into_owned());
+    let cwd = params.cwd.or(saved_cwd).unwrap_or_else(|| "/home/workspace".to_owned());
     let backend = InProcess::new(inprocess::Options {
-        cwd: params.cwd,
+        cwd: cwd.clone(),
+        image,
         env: params.env,
         mounts: params.mounts.into_iter().map(|mount| mount.into_mount(&callbacks)).collect(),
         switches: Switches {
@@ -133,7 +154,7 @@ fn open_local(request: &Request) -> Result<()> {
         max_processes: params.max_processes.unwrap_or(usize::MAX),
     })?;
     Sandbox::register(request, Arc::new(backend), logger);
-    Ok(())
+    Ok(cwd.into())
 }
 
 /// What each engine that is on finds with `Process::extension`.

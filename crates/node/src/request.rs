@@ -65,6 +65,7 @@ impl Request {
             "fs" => files::serve(self),
             "jobs" => jobs::serve(self),
             "transfer" => jobs::transfer(self),
+            "state" => crate::state::serve(self),
             "sandbox" => open::serve(self),
             _ => Err(self.unknown_method()),
         }

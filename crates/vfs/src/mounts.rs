@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 use crate::devices::Devices;
 use crate::memory::Node;
 use crate::overlay::Overlay;
-use crate::{Directory, Errno, HostFolder, Quota, Result, path};
+use crate::{Difference, Directory, Errno, HostFolder, Image, Quota, Result, path};
 
 /// What backs a mount, and where writes to it go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,13 @@ pub struct MountInfo {
 pub(crate) struct Mount {
     pub info: MountInfo,
     pub root: Arc<dyn Directory>,
+    overlay: Option<Arc<Overlay>>,
+}
+
+impl Mount {
+    fn new(target: Vec<u8>, kind: MountKind, quota: Arc<Quota>, root: Arc<dyn Directory>) -> Self {
+        Self { info: MountInfo { target, kind, quota }, root, overlay: None }
+    }
 }
 
 /// The mounts at and below one path.
@@ -67,6 +74,7 @@ impl MountTree {
 /// One sandbox's files: an in-memory root, `/dev`, and whatever is mounted.
 pub struct FileSystem {
     quota: Arc<Quota>,
+    root: Arc<Node>,
     tree: RwLock<Arc<MountTree>>,
 }
 
@@ -74,15 +82,15 @@ impl FileSystem {
     /// An empty filesystem that holds at most `limit` bytes.
     pub fn new(limit: u64) -> Self {
         let quota = Arc::new(Quota::new(limit));
-        let system = Self { quota: quota.clone(), tree: RwLock::default() };
-        system.attach(b"/".to_vec(), MountKind::Memory, quota.clone(), Node::root(quota.clone()));
-        system.attach(b"/dev".to_vec(), MountKind::Devices, quota, Arc::new(Devices));
+        let system = Self { quota: quota.clone(), root: Node::root(quota.clone()), tree: RwLock::default() };
+        system.attach(Mount::new(b"/".to_vec(), MountKind::Memory, quota.clone(), system.root.clone()));
+        system.attach(Mount::new(b"/dev".to_vec(), MountKind::Devices, quota, Arc::new(Devices)));
         system
     }
 
     /// Mounts any directory, read-only. Mounts nest, and missing parents of `target` appear by themselves.
     pub fn mount_read_only(&self, target: &[u8], root: Arc<dyn Directory>) -> Result<()> {
-        self.attach(checked_target(target)?, MountKind::ReadOnly, self.quota.clone(), root);
+        self.attach(Mount::new(checked_target(target)?, MountKind::ReadOnly, self.quota.clone(), root));
         Ok(())
     }
 
@@ -97,10 +105,11 @@ impl FileSystem {
         let disk = Arc::new(Quota::new(quota.limit()));
         let host = folder.into_directory(disk.clone(), max_bytes.is_some());
         match kind {
-            MountKind::ReadOnly | MountKind::ReadWrite => self.attach(target, kind, disk, host),
+            MountKind::ReadOnly | MountKind::ReadWrite => self.attach(Mount::new(target, kind, disk, host)),
             MountKind::Overlay => {
-                let root = Arc::new(Overlay::new(host, quota.clone())?.root());
-                self.attach(target, kind, quota, root);
+                let overlay = Overlay::new(host, quota.clone())?;
+                let mount = Mount::new(target, kind, quota, Arc::new(overlay.root()));
+                self.attach(Mount { overlay: Some(overlay), ..mount });
             }
             MountKind::Memory | MountKind::Devices => return Err(Errno::EINVAL),
         }
@@ -114,19 +123,56 @@ impl FileSystem {
 
     /// The mounts, each before those inside it.
     pub fn mounts(&self) -> Vec<MountInfo> {
+        self.all_mounts().iter().map(|mount| mount.info.clone()).collect()
+    }
+
+    /// The files in memory as they are now: the root's, and the changes in overlays.
+    pub fn capture(&self, cwd: &[u8]) -> Image {
+        let mounts = self.all_mounts();
+        let overlays = mounts.iter().filter_map(|mount| mount.overlay.as_ref()?.capture(&mount.info.target)).collect();
+        Image { cwd: cwd.to_vec(), root: self.root.capture(), overlays }
+    }
+
+    /// Replaces the files in memory with those of `image`, whose overlays must be mounted.
+    pub fn restore(&self, image: &Image) -> Result<()> {
+        self.root.restore(&image.root)?;
+        image.overlays.iter().try_for_each(|saved| self.overlay(&saved.target)?.restore(saved))
+    }
+
+    /// How the overlay at `target` differs from its host folder, parents before their children.
+    pub fn differences(&self, target: &[u8]) -> Result<Vec<Difference>> {
+        self.overlay(target)?.differences()
+    }
+
+    /// Makes the host folder match the overlay at `target`. Conflicts, and what fails, stay in the overlay.
+    pub fn apply_differences(&self, target: &[u8]) -> Result<Vec<(Difference, Result<()>)>> {
+        self.overlay(target)?.apply()
+    }
+
+    /// Makes the overlay at `target` match its host folder.
+    pub fn discard_differences(&self, target: &[u8]) -> Result<()> {
+        self.overlay(target)?.discard()
+    }
+
+    fn overlay(&self, target: &[u8]) -> Result<Arc<Overlay>> {
+        let mount = self.all_mounts().into_iter().find(|mount| mount.info.target == target);
+        mount.and_then(|mount| mount.overlay.clone()).ok_or(Errno::ENOENT)
+    }
+
+    fn all_mounts(&self) -> Vec<Arc<Mount>> {
         let mut mounts = Vec::new();
         self.tree().collect(&mut mounts);
-        mounts.iter().map(|mount| mount.info.clone()).collect()
+        mounts
     }
 
     pub(crate) fn tree(&self) -> Arc<MountTree> {
         self.tree.read().clone()
     }
 
-    fn attach(&self, target: Vec<u8>, kind: MountKind, quota: Arc<Quota>, root: Arc<dyn Directory>) {
+    fn attach(&self, mount: Mount) {
         let mut tree = self.tree.write();
-        let entry = Arc::make_mut(&mut tree).entry(&target);
-        entry.mount = Some(Arc::new(Mount { info: MountInfo { target, kind, quota }, root }));
+        let entry = Arc::make_mut(&mut tree).entry(&mount.info.target);
+        entry.mount = Some(Arc::new(mount));
     }
 }
 

@@ -4,6 +4,7 @@ mod catalog;
 mod exec;
 mod files;
 mod layout;
+mod state;
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -12,12 +13,13 @@ use std::sync::Arc;
 
 pub use catalog::Switches;
 use parking_lot::RwLock;
+pub use state::Change;
 use sunaba_backend::{
     Backend, Cancel, Capabilities, DirEntry, Error, ErrorKind, Exec, FileWriter, Metadata, Output, Remove, Result,
     WriteOptions,
 };
 use sunaba_process::{Approver, Environment, Extension, HostProgram, Registry, System};
-use sunaba_vfs::{Directory, Errno, FileSystem, HostFolder, MountKind, path};
+use sunaba_vfs::{Directory, Errno, FileSystem, HostFolder, Image, MountKind, path};
 
 /// What is mounted.
 #[derive(Clone)]
@@ -45,12 +47,13 @@ pub struct Mount {
 }
 
 /// How to set up an [`InProcess`] backend.
-#[derive(Clone)]
 pub struct Options {
     /// The absolute working directory, created if missing.
     pub cwd: String,
     /// Variables over the default ones.
     pub env: Vec<(String, String)>,
+    /// The files to start with, in place of the usual few.
+    pub image: Option<Image>,
     /// What to mount.
     pub mounts: Vec<Mount>,
     /// The optional engines that are on.
@@ -101,10 +104,9 @@ impl InProcess {
             closing: Cancel::new(),
             calls: RwLock::new(()),
         };
-        if !options.mounts.is_empty() {
-            options.mounts.into_iter().try_for_each(|mount| sandbox.mount(mount))?;
-            sandbox.mkdir(&options.cwd, true)?;
-        }
+        options.mounts.into_iter().try_for_each(|mount| sandbox.mount(mount))?;
+        options.image.iter().try_for_each(|image| sandbox.restore(image))?;
+        sandbox.mkdir(&options.cwd, true)?;
         Ok(sandbox)
     }
 

@@ -3,17 +3,25 @@
 use std::sync::Arc;
 
 use super::Store;
-use crate::file::copy_from;
-use crate::{Errno, Result};
+use crate::file::{Storage, copy_from};
+use crate::{Errno, FileType, Metadata, Result, Timestamp};
 
 /// A clone shares the bytes until either side writes. Zeros between the stored bytes and `length` take no space.
 #[derive(Clone, Default)]
-pub(super) struct Contents {
+pub(crate) struct Contents {
     data: Arc<Vec<u8>>,
     length: u64,
 }
 
 impl Contents {
+    pub fn from_parts(length: u64, data: &[u8]) -> Option<Self> {
+        (data.len() as u64 <= length).then(|| Self { data: Arc::new(data.to_vec()), length })
+    }
+
+    pub fn data(&self) -> &[u8] {
+        &self.data
+    }
+
     pub fn len(&self) -> u64 {
         self.length
     }
@@ -29,7 +37,7 @@ impl Contents {
         count
     }
 
-    pub fn write_at(&mut self, store: &Store, bytes: &[u8], offset: u64) -> Result<u64> {
+    pub(super) fn write_at(&mut self, store: &Store, bytes: &[u8], offset: u64) -> Result<u64> {
         let start = usize::try_from(offset).map_err(|_| Errno::EFBIG)?;
         let end = start.checked_add(bytes.len()).ok_or(Errno::EFBIG)?;
         let growth = end.saturating_sub(self.data.len());
@@ -50,7 +58,7 @@ impl Contents {
         Ok(end as u64)
     }
 
-    pub fn set_len(&mut self, store: &Store, length: u64) {
+    pub(super) fn set_len(&mut self, store: &Store, length: u64) {
         if length < self.stored() {
             store.release(self.stored() - length);
             sunaba_meter::exempt(|| match Arc::get_mut(&mut self.data) {
@@ -62,5 +70,15 @@ impl Contents {
             });
         }
         self.length = length;
+    }
+}
+
+impl Storage for Contents {
+    fn metadata(&self) -> Result<Metadata> {
+        Ok(Metadata::synthetic(FileType::File, 0o400, self.length, Timestamp::default()))
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        Ok(Contents::read_at(self, buffer, offset))
     }
 }

@@ -21,7 +21,7 @@ impl Node {
         state.entries()?.get(name).cloned().ok_or(Errno::ENOENT)
     }
 
-    fn is_directory(&self) -> bool {
+    pub(super) fn is_directory(&self) -> bool {
         self.kind == FileType::Directory
     }
 
@@ -58,7 +58,7 @@ impl Node {
         Ok(old)
     }
 
-    fn add_name(&self, name: &[u8], node: &Arc<Node>) -> Result<()> {
+    pub(super) fn add_name(&self, name: &[u8], node: &Arc<Node>) -> Result<()> {
         self.store.claim(Quota::ENTRY_COST)?;
         self.set_entry(name, Some(node.clone()))?;
         let mut state = node.state.write();

@@ -2,6 +2,7 @@
 
 mod contents;
 mod directory;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,7 +13,8 @@ use parking_lot::{Mutex, RwLock};
 use crate::file::Storage;
 use crate::pipe::Pipe;
 use crate::{Change, Errno, FileType, Metadata, Quota, Result, Timestamp};
-use contents::Contents;
+pub(crate) use contents::Contents;
+pub(crate) use tree::{Item, Record};
 
 /// Far above host device numbers, yet exact as a JavaScript number.
 pub(crate) const FIRST_DEVICE: u64 = 1 << 48;
@@ -213,12 +215,12 @@ impl Storage for Arc<Node> {
     }
 
     fn write_at(&self, data: &[u8], offset: Option<u64>) -> Result<u64> {
-        self.edit(|contents| contents.write_at(&self.store, data, offset.unwrap_or(contents.len())))
+        self.edit(|contents| Contents::write_at(contents, &self.store, data, offset.unwrap_or(contents.len())))
     }
 
     fn set_len(&self, length: u64) -> Result<()> {
         self.edit(|contents| {
-            contents.set_len(&self.store, length);
+            Contents::set_len(contents, &self.store, length);
             Ok(())
         })
     }

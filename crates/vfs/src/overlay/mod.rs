@@ -3,16 +3,24 @@
 //! What is written goes to an upper, in-memory tree. A lower file that is changed or removed is *hidden*, and what
 //! it looked like at that moment is kept, to tell later whether the host has changed it too.
 
+mod changes;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
 
 use crate::directory::{if_present, same_mount};
+use crate::image::OverlayImage;
 use crate::memory::Node;
 use crate::{
     Change, DirEntry, Directory, Errno, FileType, Handle, Metadata, NewNode, OpenOptions, Quota, Result, Step, path,
 };
+
+pub use changes::{Difference, Version};
+
+/// The lower files that are out of sight, by path, as they were then.
+pub(crate) type Hidden = BTreeMap<Vec<u8>, Metadata>;
 
 /// Moving a lower directory copies it up, recursively.
 const MAX_COPY_DEPTH: usize = 256;
@@ -20,7 +28,7 @@ const MAX_COPY_DEPTH: usize = 256;
 pub(crate) struct Overlay {
     upper: Arc<Node>,
     lower: Arc<dyn Directory>,
-    hidden: RwLock<BTreeMap<Vec<u8>, Metadata>>,
+    hidden: RwLock<Hidden>,
     /// Held for each change, which takes several steps.
     writing: Mutex<()>,
 }
@@ -30,6 +38,22 @@ impl Overlay {
         let upper = Node::root(quota);
         copy_attributes(&*upper, b".", &lower.stat(b".")?)?;
         Ok(Arc::new(Self { upper, lower, hidden: RwLock::default(), writing: Mutex::new(()) }))
+    }
+
+    /// Its changes, if it has any.
+    pub(crate) fn capture(&self, target: &[u8]) -> Option<OverlayImage> {
+        let _writing = self.writing.lock();
+        let image =
+            OverlayImage { target: target.to_vec(), upper: self.upper.capture(), hidden: self.hidden.read().clone() };
+        (image.upper.len() > 1 || !image.hidden.is_empty()).then_some(image)
+    }
+
+    pub(crate) fn restore(&self, image: &OverlayImage) -> Result<()> {
+        if image.hidden.keys().any(|hidden| hidden.is_empty() || path::normalize(b"/", hidden)[1..] != hidden[..]) {
+            return Err(Errno::EINVAL);
+        }
+        self.hidden.write().clone_from(&image.hidden);
+        self.upper.restore(&image.upper)
     }
 
     pub(crate) fn root(self: &Arc<Self>) -> Layers {
@@ -155,6 +179,7 @@ impl Layers {
         {
             for entry in child.list()? {
                 child.copy_up_tree(&entry.name, depth + 1)?;
+                child.hide(&entry.name)?;
             }
         }
         Ok(upper)
