@@ -265,7 +265,7 @@ impl<'c> Piece<'c, '_> {
             }
             b'w' | b'W' => Action::Write { file: self.output_file()?, first_line: letter == b'W' },
             b's' => Action::Substitute(Box::new(self.substitution()?)),
-            b'y' => Action::Translate(Box::new(self.translation()?)),
+            b'y' => Action::Translate(self.translation()?),
             _ => return Err(self.unknown(letter)),
         };
         self.compiler.script.instructions.push(Instruction { selector, action });
@@ -530,6 +530,6 @@ impl<'c> Piece<'c, '_> {
         }
         let mut table = std::array::from_fn(|byte| byte as u8);
         pairs.iter().rev().for_each(|(from, to)| table[usize::from(from[0])] = to[0]);
-        Ok(Translation::Bytes(table))
+        Ok(Translation::Bytes(Box::new(table)))
     }
 }

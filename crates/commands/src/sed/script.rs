@@ -30,7 +30,7 @@ pub(super) enum Action {
     Insert(Vec<u8>),
     Change(Vec<u8>),
     Substitute(Box<Substitution>),
-    Translate(Box<Translation>),
+    Translate(Translation),
     /// `e` with a command; without one, the pattern space is run.
     Execute(Vec<u8>),
     List(Option<usize>),
@@ -54,6 +54,6 @@ pub(super) enum Action {
 
 /// The table of a `y` command.
 pub(super) enum Translation {
-    Bytes([u8; 256]),
+    Bytes(Box<[u8; 256]>),
     Characters(Vec<(Vec<u8>, Vec<u8>)>),
 }

@@ -1,12 +1,14 @@
 //! What the filters share: operands, counts and lines.
 
+use std::ops::RangeInclusive;
+
 use bstr::ByteSlice;
-use sunaba_process::{Errno, Failure, OpenOptions, Opt, Output, Parsed, Process, Reader};
-use sunaba_text::{quote, size};
+use sunaba_process::{Errno, Failure, Given, OpenOptions, Opt, Output, Parsed, Process, Reader};
+use sunaba_text::{number, quote, size};
 
 pub(super) const ZERO_TERMINATED: Opt = Opt::flag("z", "zero-terminated", "lines end with NUL, not newline");
 pub(super) const STANDARD_INPUT: &[u8] = b"-";
-pub(super) const TOO_LARGE: &str = "Value too large for defined data type";
+const TOO_LARGE: &str = "Value too large for defined data type";
 
 /// The byte that ends a line, given [`ZERO_TERMINATED`].
 pub(super) fn terminator(args: &Parsed<'_>) -> u8 {
@@ -62,6 +64,28 @@ pub(super) fn count(text: &[u8], units: &str, what: &str) -> Result<u64, Failure
         size::Error::Overflow => Failure::new(format_args!("{what}: {}: {TOO_LARGE}", quote::curly(text))),
         _ => Failure::new(format_args!("{what}: {}", quote::curly(text))),
     })
+}
+
+/// An integer within `range`, or the failure `WHAT: ‘TEXT’`.
+pub(super) fn within<T: TryFrom<i128> + PartialOrd>(
+    text: &[u8],
+    range: RangeInclusive<T>,
+    what: &str,
+) -> Result<T, Failure> {
+    let number = number::integer_prefix(text, 10);
+    let reason = match T::try_from(number.value) {
+        _ if number.len == 0 || number.len < text.len() => String::new(),
+        Ok(value) if range.contains(&value) => return Ok(value),
+        Ok(_) => format!(": {}", Errno::ERANGE),
+        Err(_) if number.value < 0 => String::new(),
+        Err(_) => format!(": {TOO_LARGE}"),
+    };
+    Err(Failure::new(format_args!("{what}: {}{reason}", quote::curly(text))))
+}
+
+/// The value of an option. In the old form `-72`, the option's own letter is the first digit.
+pub(super) fn with_leading_digit(option: &Given<'_>) -> Vec<u8> {
+    [option.letter.filter(u8::is_ascii_digit).as_slice(), option.bytes()].concat()
 }
 
 /// A plain count, where anything too large is as good as endless.

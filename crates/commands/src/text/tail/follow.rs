@@ -45,7 +45,7 @@ impl<'a> Follow<'a> {
                 "retry" => retry = true,
                 "pid" => pid = u32::try_from(common::count(text, "", "invalid PID")?).ok().filter(|&pid| pid > 0),
                 "max-unchanged-stats" => {
-                    drop(common::count(text, "", "invalid maximum number of unchanged stats between opens")?)
+                    common::count(text, "", "invalid maximum number of unchanged stats between opens")?;
                 }
                 "sleep-interval" => match number::float_prefix(text) {
                     (seconds, len) if len > 0 && len == text.len() && seconds >= 0.0 => {
