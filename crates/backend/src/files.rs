@@ -95,6 +95,17 @@ pub struct Remove {
     pub force: bool,
 }
 
+/// A file that is written under a temporary name and then moved into place.
+#[derive(Clone, Debug)]
+pub struct Staged {
+    /// The temporary path, beside the target.
+    pub part: String,
+    /// Where it belongs.
+    pub target: String,
+    /// The permission bits that it has once it is there.
+    pub permissions: u32,
+}
+
 /// A file that is being written. Only [`finish`](Self::finish) says that the bytes arrived.
 pub trait FileWriter: Write + Send {
     /// Sends what is left and closes the file.

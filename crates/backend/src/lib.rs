@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use cancel::{Cancel, Registration};
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{Collector, Exec, OnOutput, Output, Stopped, Stream};
-pub use files::{DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, WriteMode, WriteOptions};
+pub use files::{DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, Staged, WriteMode, WriteOptions};
 
 /// What a backend can do. A call that needs something that is `false` here fails as [`ErrorKind::Unsupported`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -103,7 +103,24 @@ pub trait Backend: std::any::Any + Send + Sync {
         file.finish()
     }
 
-    /// The checksum of each file. A remote backend computes them where the files are.
+    // Transfers use the next four, which a remote backend overrides to save round trips.
+
+    /// [`stat`](Self::stat) for each path.
+    fn stat_all(&self, paths: &[&str]) -> Result<Vec<Result<Metadata>>> {
+        Ok(paths.iter().map(|path| self.stat(path)).collect())
+    }
+
+    /// Opens the temporary file of `file`, in a directory that exists.
+    fn stage(&self, file: &Staged) -> Result<Box<dyn FileWriter>> {
+        self.open_write(&file.part, WriteOptions { mode: WriteMode::Truncate, permissions: Some(file.permissions) })
+    }
+
+    /// Moves each temporary file to its target.
+    fn commit(&self, files: &[Staged]) -> Result<()> {
+        files.iter().try_for_each(|file| self.rename(&file.part, &file.target))
+    }
+
+    /// The checksum of each file.
     fn checksums(&self, paths: &[&str]) -> Result<Vec<Sha256>> {
         let checksum = |path: &&str| Sha256::of(self.open_read(path)?).map_err(|error| Error::io(error, "read", path));
         paths.iter().map(checksum).collect()

@@ -289,7 +289,8 @@ fn whole_characters(bytes: &[u8]) -> usize {
     (bytes.len().saturating_sub(3)..bytes.len()).find(begun).unwrap_or(bytes.len())
 }
 
-fn summary(stdout: &[u8]) -> Option<String> {
+/// The last one-line JSON object in the final 50 lines of `stdout`.
+pub fn summary(stdout: &[u8]) -> Option<String> {
     let lines = stdout[start_of_last_lines(stdout, 50)..].rsplit(|&byte| byte == b'\n');
     let mut texts = lines.filter_map(|line| std::str::from_utf8(line.trim_ascii()).ok());
     texts.find(|line| serde_json::from_str::<Map<String, Value>>(line).is_ok()).map(str::to_owned)

@@ -56,7 +56,7 @@ fn walk(
         if depth > MAX_DEPTH {
             return Err(Error::fs("ENAMETOOLONG", "scandir", source));
         }
-        let mut seen = HashSet::new();
+        let (mut seen, mut leaves) = (HashSet::new(), Vec::new());
         for entry in backend.read_dir(&directory)? {
             options.check()?;
             let (source, target) = (posix::join(&directory, &entry.name), child(&host_directory, &entry.name)?);
@@ -69,12 +69,18 @@ fn walk(
                 }
                 make_directories(&target)?;
                 pending.push((source, target, depth + 1));
-                continue;
+            } else {
+                leaves.push((source, target, entry.kind));
             }
-            match backend.stat(&source) {
-                Ok(metadata) if metadata.kind == FileKind::File => files.push(Item { source, target, metadata }),
-                Err(error) if entry.kind != FileKind::Symlink || error.code.is_none() => return Err(error),
-                _ => skipped.push(source),
+        }
+        for batch in leaves.chunks(BATCH) {
+            let found = backend.stat_all(&batch.iter().map(|leaf| leaf.0.as_str()).collect::<Vec<_>>())?;
+            for ((source, target, kind), found) in batch.iter().cloned().zip(found) {
+                match found {
+                    Ok(metadata) if metadata.kind == FileKind::File => files.push(Item { source, target, metadata }),
+                    Err(error) if kind != FileKind::Symlink || error.code.is_none() => return Err(error),
+                    _ => skipped.push(source),
+                }
             }
         }
     }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::{BATCH, Meter, Options, Report, temporary_name, verify};
-use crate::{Backend, Error, FileKind, Metadata, Remove, Result, WriteMode, WriteOptions, posix};
+use crate::{Backend, Error, FileKind, Metadata, Remove, Result, Staged, posix};
 
 struct Item {
     source: PathBuf,
@@ -69,31 +69,26 @@ fn push_link(backend: &dyn Backend, item: &Item) -> Result<()> {
 }
 
 fn push_files(backend: &dyn Backend, files: &[&Item], meter: &mut Meter<'_>) -> Result<()> {
-    let mut parts = Vec::new();
-    let mut renamed = 0;
+    let mut staged = Vec::new();
     let mut copy_all = || {
         let mut checksums = Vec::new();
         for file in files {
             let reader = File::open(&file.source).map_err(host_error("open", &file.source))?;
             let part = posix::join(posix::split(&file.target).0, &temporary_name());
-            parts.push(part.clone());
-            let options = WriteOptions { mode: WriteMode::Truncate, permissions: Some(file.metadata.mode & 0o777) };
-            let mut writer = backend.open_write(&part, options)?;
+            let stage = Staged { part, target: file.target.clone(), permissions: file.metadata.mode & 0o777 };
+            staged.push(stage.clone());
+            let mut writer = backend.stage(&stage)?;
             checksums.push(meter.copy(&file.target, reader, &mut writer)?);
             writer.finish()?;
         }
-        let arrived = backend.checksums(&parts.iter().map(String::as_str).collect::<Vec<_>>())?;
-        for (index, file) in files.iter().enumerate() {
-            verify(&file.target, checksums[index], arrived.get(index))?;
-            backend.rename(&parts[index], &file.target)?;
-            renamed += 1;
-        }
-        Ok(())
+        let arrived = backend.checksums(&staged.iter().map(|file| file.part.as_str()).collect::<Vec<_>>())?;
+        (0..files.len()).try_for_each(|index| verify(&files[index].target, checksums[index], arrived.get(index)))?;
+        backend.commit(&staged)
     };
-    let result = copy_all();
-    // The first failure is the one to report. A sandbox that cannot be reached is not asked again for each file.
-    let _ = parts[renamed..].iter().try_for_each(|part| backend.remove(part, Remove { recursive: false, force: true }));
-    result
+    copy_all().inspect_err(|_| {
+        // The first failure is the one to report. A sandbox that cannot be reached is not asked again for each file.
+        let _ = staged.iter().try_for_each(|file| backend.remove(&file.part, Remove { recursive: false, force: true }));
+    })
 }
 
 fn name_of(path: &Path) -> Result<&str> {
