@@ -1,15 +1,20 @@
 /// <reference types="node" />
 /// <reference lib="esnext.disposable" />
 
+import type { RemoteOptions, RemoteSandboxOf } from "./remote";
+
+export * from "./remote";
+
 /**
  * Opens a computer for an agent. By default it is a bash inside this process, on a filesystem in memory.
  *
  * An open sandbox does not keep Node alive. An option that the backend does not know is a `validation` error.
  */
 export function createSandbox(options?: LocalOptions): Promise<LocalSandbox>;
+export function createSandbox<O extends RemoteOptions>(options: O): Promise<RemoteSandboxOf<O["backend"]>>;
 export function createSandbox(options: SandboxOptions): Promise<Sandbox>;
 
-export type SandboxOptions = LocalOptions | NativeOptions;
+export type SandboxOptions = LocalOptions | NativeOptions | RemoteOptions;
 
 /** What every backend takes. */
 export interface CommonOptions {

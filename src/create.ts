@@ -1,9 +1,10 @@
 import * as check from "./check";
 import { openLocal } from "./local/open";
 import { openNative } from "./native";
+import { REMOTE_OPENERS } from "./remote/open";
 import type { Sandbox } from "./types";
 
-const OPENERS = { local: openLocal, native: openNative } satisfies Record<
+const OPENERS = { local: openLocal, native: openNative, ...REMOTE_OPENERS } satisfies Record<
   string,
   (options: unknown) => Promise<Sandbox>
 >;

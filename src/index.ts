@@ -1,2 +1,5 @@
 export { createSandbox } from "./create";
 export { SunabaError } from "./errors";
+export { listLeases, reapLeases } from "./remote/leases";
+export { connectSandbox } from "./remote/open";
+export { provider } from "./remote/provider";

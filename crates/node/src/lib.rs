@@ -11,6 +11,8 @@ mod host;
 mod jobs;
 mod logging;
 mod open;
+#[cfg(feature = "remote")]
+mod remote;
 mod request;
 mod state;
 

@@ -67,6 +67,8 @@ impl Request {
             "transfer" => jobs::transfer(self),
             "state" => crate::state::serve(self),
             "sandbox" => open::serve(self),
+            #[cfg(feature = "remote")]
+            "remote" => crate::remote::serve(self),
             _ => Err(self.unknown_method()),
         }
     }

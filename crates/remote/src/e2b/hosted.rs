@@ -1,0 +1,221 @@
+//! E2B itself, servers that copy its API, and a lone envd with no control plane.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use sunaba_backend::{Cancel, Capabilities, Error, Result};
+
+use super::builds::{Build, Wait};
+use super::{Compatible, Dialect, LEASE_KEY, Page, host_part, port_host};
+use crate::envd::{self, Envd};
+use crate::http::{Endpoint, Request, array, percent_encode};
+use crate::lease::Lease;
+use crate::link::{Link, unsupported};
+use crate::options::Options;
+use crate::secrets::Secrets;
+use crate::service::{REMOTE, Service, missing_key};
+
+/// Stops a server that repeats its cursor.
+const MAX_PAGES: usize = 200;
+
+struct E2b {
+    api: Endpoint,
+    key: String,
+    domain: String,
+    /// One address for all envds, or a pattern with `{id}` and `{port}`.
+    sandbox_url: Option<String>,
+}
+
+pub(crate) fn service(options: &mut Options, secrets: &Secrets) -> Result<Arc<dyn Service>> {
+    let sandbox_url = options.text_or_env("sandboxUrl", "E2B_SANDBOX_URL")?;
+    if options.flag("envdOnly")? {
+        return Ok(Arc::new(LoneEnvd::new(sandbox_url, options)?));
+    }
+    let key = options.text_or_env("apiKey", "E2B_API_KEY")?.ok_or_else(|| missing_key("E2B", "E2B_API_KEY"))?;
+    let domain = options.text_or_env("domain", "E2B_DOMAIN")?.unwrap_or_else(|| "e2b.app".to_owned());
+    let usual_url = format!("https://api.{}", host_part(&domain)?);
+    let api = Endpoint::new("E2B", &options.text_or_env("apiUrl", "E2B_API_URL")?.unwrap_or(usual_url))?;
+    if let Some(pattern) = &sandbox_url {
+        Endpoint::new("envd", &fill(pattern, "id", envd::PORT)?)?;
+    }
+    Compatible::boxed(E2b { api: api.with_header("x-api-key", &key)?, key, domain, sandbox_url }, options, secrets)
+}
+
+fn fill(pattern: &str, id: &str, port: u16) -> Result<String> {
+    Ok(pattern.replace("{id}", host_part(id)?).replace("{port}", &port.to_string()))
+}
+
+impl E2b {
+    fn pages(&self, request: impl Fn() -> Request) -> Result<Page> {
+        let (mut items, mut cursor) = (Vec::new(), None::<String>);
+        for _ in 0..MAX_PAGES {
+            let request = cursor.iter().fold(request(), |request, cursor| request.query("nextToken", cursor));
+            let (next, page) = request.attempts(|answer| Ok((answer.header("x-next-token"), answer.json()?)))?;
+            items.extend(array(Self::NAME, page)?);
+            cursor = next.filter(|next| !next.is_empty());
+            if cursor.is_none() {
+                return Ok((items, true));
+            }
+        }
+        Ok((items, false))
+    }
+
+    fn url(&self, id: &str, port: u16, connection: &Value) -> Result<String> {
+        match &self.sandbox_url {
+            Some(pattern) => fill(pattern, id, port),
+            None => {
+                Ok(format!("https://{}", port_host(id, port, connection["domain"].as_str().unwrap_or(&self.domain))?))
+            }
+        }
+    }
+
+    fn create_template(&self, args: &mut Options, cancel: &Cancel) -> Result<Value> {
+        let mut template = json!({ "name": args.require::<String>("name")? });
+        args.pass::<u32>("cpu", "cpuCount", &mut template)?;
+        args.pass::<u32>("memoryMb", "memoryMB", &mut template)?;
+        args.pass::<Vec<String>>("tags", "tags", &mut template)?;
+        let mut recipe = json!({ "steps": args.take::<Vec<Value>>("steps")?.unwrap_or_default() });
+        for (name, field) in [
+            ("fromImage", "fromImage"),
+            ("fromTemplate", "fromTemplate"),
+            ("startCommand", "startCmd"),
+            ("readyCommand", "readyCmd"),
+        ] {
+            args.pass::<String>(name, field, &mut recipe)?;
+        }
+        args.pass::<bool>("force", "force", &mut recipe)?;
+        let wait = Wait::take(args, true, cancel)?;
+        args.finish()?;
+        if recipe["fromImage"].is_null() == recipe["fromTemplate"].is_null() {
+            return Err(Error::validation("a template needs either 'fromImage' or 'fromTemplate'"));
+        }
+        let answer = self.api.post(&["v3", "templates"]).json(&template).call()?;
+        let build = Build::of(Self::NAME, &answer)?;
+        self.api.post(&["v2", "templates", &build.template, "builds", &build.id]).json(&recipe).call().map_err(
+            |failure| {
+                failure.error.with_hint(format!(
+                    "The template {} was declared; ask buildStatus() about build {}.",
+                    build.template, build.id
+                ))
+            },
+        )?;
+        build.submitted(&self.api, answer, wait)
+    }
+}
+
+impl Dialect for E2b {
+    const NAME: &'static str = "E2B";
+
+    fn api(&self) -> &Endpoint {
+        &self.api
+    }
+
+    fn address(&self) -> Value {
+        json!({ "apiUrl": self.api.base().as_str().trim_end_matches('/'), "domain": self.domain, "sandboxUrl": self.sandbox_url })
+    }
+
+    fn key(&self) -> &str {
+        &self.key
+    }
+
+    fn plan(&self, _options: &mut Options, request: &mut Value) -> Result<()> {
+        // Without it, anyone who knows the address can run commands.
+        request["secure"] = true.into();
+        if request["templateID"].is_null() {
+            request["templateID"] = "base".into();
+        }
+        Ok(())
+    }
+
+    fn list(&self, state: Option<&str>, lease: Option<&Lease>) -> Result<Page> {
+        // The server decodes this filter three times.
+        let filter = lease.map(|lease| format!("{LEASE_KEY}={}", percent_encode(&percent_encode(&lease.name))));
+        self.pages(|| {
+            let request = self.api.get(&["v2", "sandboxes"]).query("state", state.unwrap_or("running,paused"));
+            filter.iter().fold(request, |request, filter| request.query("metadata", filter))
+        })
+    }
+
+    fn templates(&self) -> Result<Page> {
+        self.pages(|| self.api.get(&["v2", "templates"]))
+    }
+
+    fn set_timeout(&self, id: &str, seconds: u64) -> Result<Value> {
+        Ok(self.api.post(&["sandboxes", id, "timeout"]).json(&json!({ "timeout": seconds })).repeatable(true).call()?)
+    }
+
+    fn resume(&self, id: &str, seconds: u64) -> Result<Value> {
+        Ok(self.api.post(&["sandboxes", id, "connect"]).json(&json!({ "timeout": seconds })).repeatable(true).call()?)
+    }
+
+    fn envd_url(&self, id: &str, connection: &Value) -> Result<String> {
+        self.url(id, envd::PORT, connection)
+    }
+
+    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<Value> {
+        let mut headers = json!({});
+        if self.sandbox_url.as_ref().is_some_and(|pattern| !pattern.contains("{port}")) {
+            headers = json!({ "E2b-Sandbox-Id": id, "E2b-Sandbox-Port": port.to_string() });
+        }
+        let token = &connection["trafficAccessToken"];
+        if token.is_string() {
+            headers["e2b-traffic-access-token"] = token.clone();
+        }
+        Ok(json!({ "url": self.url(id, port, connection)?, "public": token.is_null(), "headers": headers }))
+    }
+
+    fn call(&self, method: &str, args: &mut Options, cancel: &Cancel) -> Result<Value> {
+        if method == "createTemplate" {
+            self.create_template(args, cancel)
+        } else {
+            Err(unsupported(&format!("{method}()")))
+        }
+    }
+}
+
+/// An envd that somebody else started, as in a Kubernetes pod.
+struct LoneEnvd {
+    url: String,
+    id: String,
+    token: Option<String>,
+    envd: Envd,
+}
+
+impl LoneEnvd {
+    fn new(pattern: Option<String>, options: &mut Options) -> Result<Self> {
+        let pattern = pattern.ok_or_else(|| Error::validation("'envdOnly' needs 'sandboxUrl', the address of envd"))?;
+        let id = options.text("id")?.unwrap_or_else(|| "envd".to_owned());
+        let (url, token) = (fill(&pattern, &id, envd::PORT)?, options.text("accessToken")?);
+        let (version, user) = (options.text("envdVersion")?, options.text("user")?);
+        let envd = Envd::new(&envd::Address {
+            url: &url,
+            id: &id,
+            token: token.as_deref(),
+            version: version.as_deref(),
+            user: user.as_deref(),
+        })?;
+        Ok(Self { url, id, token, envd })
+    }
+}
+
+impl Service for LoneEnvd {
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { terminal: true, ..REMOTE }
+    }
+
+    fn address(&self) -> Value {
+        json!({ "envdOnly": true, "sandboxUrl": self.url })
+    }
+
+    fn credential(&self) -> &str {
+        self.token.as_deref().unwrap_or_default()
+    }
+
+    fn fixed_id(&self) -> Option<String> {
+        Some(self.id.clone())
+    }
+
+    fn link(&self, _id: &str, _lease: Option<&Lease>, _cancel: &Cancel) -> Result<Arc<dyn Link>> {
+        Ok(Arc::new(self.envd.clone()))
+    }
+}

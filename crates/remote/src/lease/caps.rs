@@ -1,0 +1,70 @@
+//! The operator's limits on spending.
+
+use serde::Deserialize;
+use sunaba_backend::{Error, ErrorKind, Result};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Caps {
+    max_machines: Option<u32>,
+    pub max_lifetime_seconds: Option<u64>,
+    pub idle_seconds: Option<f64>,
+    max_cpu: Option<f64>,
+    max_memory_mb: Option<f64>,
+    max_gpus: Option<f64>,
+    max_price_per_hour: Option<f64>,
+}
+
+/// What a request would rent, as far as its service says.
+#[derive(Debug, Default)]
+pub(crate) struct Hardware {
+    pub cpu: Option<f64>,
+    pub memory_mb: Option<f64>,
+    pub gpus: Option<f64>,
+    pub price_per_hour: Option<f64>,
+}
+
+impl Caps {
+    pub fn check_count(&self, live: usize) -> Result<()> {
+        match self.max_machines {
+            Some(cap) if live >= cap as usize => {
+                Err(refusal(format!("{live} machines are live, and caps.maxMachines is {cap}"))
+                    .with_hint("Close or release one first. reapLeases() frees those whose owner died."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_lifetime(&self, seconds: u64) -> Result<()> {
+        match self.max_lifetime_seconds {
+            Some(cap) if seconds > cap => {
+                Err(refusal(format!("a lifetime of {seconds} s in all is over caps.maxLifetimeSeconds, {cap}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `hardware` is asked only if a cap needs it. What the service does not state cannot be allowed.
+    pub fn check_hardware(&self, hardware: impl FnOnce() -> Result<Hardware>) -> Result<()> {
+        let caps = [self.max_cpu, self.max_memory_mb, self.max_gpus, self.max_price_per_hour];
+        if caps.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        let Hardware { cpu, memory_mb, gpus, price_per_hour } = hardware()?;
+        let wanted =
+            [("maxCpu", cpu), ("maxMemoryMb", memory_mb), ("maxGpus", gpus), ("maxPricePerHour", price_per_hour)];
+        wanted.into_iter().zip(caps).try_for_each(|((name, wanted), cap)| match (wanted, cap) {
+            (Some(wanted), Some(cap)) if wanted > cap => {
+                Err(refusal(format!("this machine needs {wanted}, and caps.{name} is {cap}")))
+            }
+            (None, Some(_)) => {
+                Err(refusal(format!("caps.{name} is set, and that figure is not known for this machine")))
+            }
+            _ => Ok(()),
+        })
+    }
+}
+
+fn refusal(message: String) -> Error {
+    Error::new(ErrorKind::Permission, message).with_hint("Ask for less, or have the operator change the cap.")
+}

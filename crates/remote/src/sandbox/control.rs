@@ -1,0 +1,150 @@
+//! The calls that a remote sandbox adds to those of every backend.
+
+use serde_json::{Value, json};
+use sunaba_backend::{Backend, Error, Result};
+
+use super::{DEFAULT_LIFETIME_SECONDS, Life, MAX_SECONDS, Sandbox};
+use crate::link::unsupported;
+use crate::options::{Options, in_range};
+use crate::runtime::now_ms;
+use crate::service::{Extension, Info, Status, has_ended, is_paused};
+
+impl Sandbox {
+    /// Calls the method of JavaScript's `RemoteSandbox` that has this name, with its arguments as one object.
+    pub fn call(&self, method: &str, args: Value) -> Result<Value> {
+        self.dispatch(method, &mut Options::new(args)?).map_err(|error| self.provider.secrets.redact_error(error))
+    }
+
+    fn dispatch(&self, method: &str, args: &mut Options) -> Result<Value> {
+        let can = self.capabilities();
+        let nothing = |()| Value::Null;
+        match method {
+            "extend" if !can.extend => Err(unsupported("extending a lifetime")),
+            "pause" | "resume" if !can.pause => Err(unsupported("pausing and resuming")),
+            "expose" if !can.expose => Err(unsupported("exposing a port")),
+            "release" if !can.leased => Err(unsupported("releasing: the machine is not rented")),
+            "start" => self.start(&mut self.life.lock()).map(|_| Value::Null),
+            "reach" => self.on_machine(|_| Ok(Value::Null)),
+            "info" => self.shown(self.info()?),
+            "extend" => self.shown(self.extend(in_range("seconds", args.require("seconds")?, 1..=MAX_SECONDS)?)?),
+            "pause" => self.pause_machine().map(nothing),
+            "resume" => {
+                let lifetime = args.take("lifetimeSeconds")?;
+                args.finish()?;
+                self.shown(self.resume(lifetime)?)
+            }
+            "expose" => self.expose(in_range("port", args.require("port")?, 1..=65535)? as u16),
+            "detach" => self.detach().map(nothing),
+            "release" => {
+                let confirm = args.flag("confirm")?;
+                args.finish()?;
+                if confirm { self.release() } else { self.preview_release() }
+            }
+            "finish" if self.provider.backend == "delta" => {
+                self.close_with(Some(&args.take("results")?.unwrap_or_default())).map(nothing)
+            }
+            _ => {
+                let _in_use = self.in_use();
+                let id = self.start(&mut self.life.lock())?;
+                self.provider.service.call_on(id, method, args)
+            }
+        }
+    }
+
+    fn shown(&self, info: Info) -> Result<Value> {
+        self.provider.redacted(Ok(json!(info)))
+    }
+
+    /// It also answers for a machine that has been released.
+    fn info(&self) -> Result<Info> {
+        let mut life = self.life.lock();
+        match self.id() {
+            Some(id) if life.ended.is_some() => self.provider.service.info(id),
+            _ => self.start(&mut life).and_then(|id| self.refresh(&life, id)),
+        }
+    }
+
+    /// Asks the service, and keeps the ledger's expiry in step with it.
+    pub(super) fn refresh(&self, life: &Life, id: &str) -> Result<Info> {
+        let mut info = self.provider.service.info(id)?;
+        let recorded = life.record()?.and_then(|record| record.expires_at);
+        match info.expires_at {
+            None if info.state != Status::Ended => info.expires_at = recorded,
+            Some(_) if recorded.is_some() && recorded != info.expires_at && info.state == Status::Running => {
+                life.update(|record| record.expires_at = info.expires_at)?;
+            }
+            _ => {}
+        }
+        Ok(info)
+    }
+
+    fn extend(&self, seconds: u64) -> Result<Info> {
+        let _in_use = self.in_use();
+        let mut life = self.life.lock();
+        let id = self.start(&mut life)?;
+        let info = self.refresh(&life, id)?;
+        match info.state {
+            Status::Ended | Status::CleanupPending => return Err(has_ended(id)),
+            Status::Paused => return Err(is_paused(id)),
+            _ => {}
+        }
+        let granted_seconds = life.record()?.map(|record| record.granted_seconds);
+        let observed =
+            info.expires_at.map(|expiry| (expiry - info.started_at.unwrap_or_else(now_ms)).max(0) as u64 / 1000);
+        self.provider.caps.check_lifetime(granted_seconds.or(observed).unwrap_or(0) + seconds)?;
+        self.provider.service.extend(id, &Extension { seconds, expires_at: info.expires_at, granted_seconds })?;
+        life.update(|record| {
+            record.granted_seconds += seconds;
+            record.expires_at = record.expires_at.map(|expiry| expiry + seconds as i64 * 1000);
+        })?;
+        self.refresh(&life, id)
+    }
+
+    fn pause_machine(&self) -> Result<()> {
+        let mut life = self.life.lock();
+        self.provider.service.pause(self.start(&mut life)?)?;
+        life.disconnect();
+        life.update(|record| {
+            let unused = record.expires_at.take().map_or(0, |expiry| (expiry - now_ms()).max(0) as u64 / 1000);
+            record.granted_seconds = record.granted_seconds.saturating_sub(unused);
+        })
+    }
+
+    fn resume(&self, lifetime_seconds: Option<u64>) -> Result<Info> {
+        let _in_use = self.in_use();
+        let mut life = self.life.lock();
+        let id = self.start(&mut life)?;
+        if self.provider.service.info(id)?.state != Status::Running {
+            let granted = life.record()?.map_or(0, |record| record.granted_seconds);
+            let allowed =
+                self.provider.caps.max_lifetime_seconds.map_or(u64::MAX, |cap| cap.saturating_sub(granted).max(1));
+            let seconds = in_range(
+                "lifetimeSeconds",
+                lifetime_seconds.unwrap_or(DEFAULT_LIFETIME_SECONDS.min(allowed)),
+                1..=MAX_SECONDS,
+            )?;
+            self.provider.caps.check_lifetime(granted + seconds)?;
+            self.wake(&life, id, seconds)?;
+        }
+        life.disconnect();
+        self.refresh(&life, id)
+    }
+
+    pub(super) fn wake(&self, life: &Life, id: &str, seconds: u64) -> Result<()> {
+        self.provider.service.resume(id, seconds)?;
+        life.update(|record| {
+            record.granted_seconds += seconds;
+            record.expires_at = Some(now_ms() + seconds as i64 * 1000);
+        })
+    }
+
+    fn expose(&self, port: u16) -> Result<Value> {
+        self.on_machine(|machine| {
+            let id = self.id().ok_or_else(Error::closed)?;
+            match self.provider.service.expose(id, port)? {
+                Some(address) => Ok(address),
+                None => Ok(json!({ "url": format!("http://127.0.0.1:{}", machine.link.forward(port)?), "public": false, "headers": {} })),
+            }
+        })
+    }
+}

@@ -1,0 +1,51 @@
+import { Link } from "../bridge";
+import * as check from "../check";
+import { toBytes } from "../exec";
+import { COMMON_OPTIONS, DEFAULT_CALL_LIMITS } from "../sandbox";
+import { Remote } from "./sandbox";
+
+const SHARED = { ...COMMON_OPTIONS, lazy: check.boolean };
+const sharedOptions = check.options(SHARED);
+
+/** Checks the options and registers the sandbox. Nothing is sent yet. */
+async function prepare(method: string, given: unknown): Promise<{ box: Remote; lazy?: boolean }> {
+  const entries = Object.entries(check.object(given, "options"));
+  const pick = (shared: boolean) =>
+    Object.fromEntries(entries.filter(([key]) => Object.hasOwn(SHARED, key) === shared));
+  const { backend = "", cwd, env = [], files, limits, logger, lazy } = sharedOptions(pick(true), "options");
+  const encoded = files?.map(([path, data]) => [path, Buffer.from(toBytes(data)).toString("base64")]);
+  const options = {
+    ...pick(false),
+    backend,
+    cwd,
+    env: Object.fromEntries(env),
+    files: encoded && Object.fromEntries(encoded),
+  };
+  const link = new Link(logger);
+  await link.call(method, { options, logs: logger !== undefined });
+  return { box: new Remote(link, { backend, cwd: cwd || ".", limits: { ...DEFAULT_CALL_LIMITS, ...limits } }), lazy };
+}
+
+async function openRemote(options: unknown): Promise<Remote> {
+  const { box, lazy } = await prepare("remote.create", options);
+  if (!lazy) await box.start();
+  return box;
+}
+
+export const REMOTE_OPENERS = {
+  ssh: openRemote,
+  e2b: openRemote,
+  bailian: openRemote,
+  delta: openRemote,
+  merv: openRemote,
+};
+
+export async function connectSandbox(options: unknown): Promise<Remote> {
+  const { box, lazy } = await prepare("remote.connect", options);
+  if (lazy) return box;
+  await box.start();
+  // This finds its directory. A machine that is paused or out of reach can still be resumed or released, and the
+  // first call that needs it will meet the same error.
+  await Remote.control(box, "reach").catch(() => undefined);
+  return box;
+}

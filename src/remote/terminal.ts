@@ -1,0 +1,66 @@
+// An interactive shell as a Node stream. Output is asked for chunk by chunk, so a slow reader slows the shell.
+import { Duplex } from "node:stream";
+import type { Link } from "../bridge";
+import * as check from "../check";
+import type { Terminal } from "../types";
+
+/** The exit code of a shell that was hung up on. */
+const HUNG_UP = 129;
+
+const cells = check.satisfying<number>(
+  "a whole number from 1 to 65535",
+  (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 65535,
+);
+const sizeOptions = check.options({ columns: cells, rows: cells });
+
+export async function openTerminal(link: Link, options: unknown): Promise<RemoteTerminal> {
+  const size = { columns: 80, rows: 24, ...sizeOptions(options, "terminal options") };
+  return new RemoteTerminal(link, await link.call<number>("remote.openTerminal", size));
+}
+
+export class RemoteTerminal extends Duplex implements Terminal {
+  readonly exited: Promise<number>;
+  readonly #link: Link;
+  readonly #terminal: number;
+  #exitCode?: number;
+
+  constructor(link: Link, terminal: number) {
+    super({ allowHalfOpen: false });
+    this.#link = link;
+    this.#terminal = terminal;
+    this.exited = new Promise((resolve) => this.once("close", () => resolve(this.#exitCode ?? HUNG_UP)));
+  }
+
+  async resize(columns: number, rows: number): Promise<void> {
+    const size = { columns: cells(columns, "columns"), rows: cells(rows, "rows") };
+    await this.#link.call("remote.resizeTerminal", { terminal: this.#terminal, ...size });
+  }
+
+  async close(): Promise<void> {
+    this.destroy();
+    await this.exited;
+  }
+
+  override _read(): void {
+    this.#link.request<number | undefined>("remote.readTerminal", { terminal: this.#terminal }).then(
+      ({ value, parts }) => {
+        this.#exitCode = value;
+        if (parts[0]?.length === 0) this._read();
+        else this.push(parts[0] ?? null);
+      },
+      (error) => this.destroy(error),
+    );
+  }
+
+  override _write(bytes: Buffer, _encoding: string, done: (error?: Error) => void): void {
+    this.#link.call("remote.writeTerminal", { terminal: this.#terminal }, { bytes }).then(
+      () => done(),
+      // Typing at a shell that has just ended is no fault.
+      (error) => done(this.#exitCode === undefined && error.type !== "not_found" ? error : undefined),
+    );
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.#link.call("remote.closeTerminal", { terminal: this.#terminal }).then(() => done(error), done);
+  }
+}
