@@ -7,10 +7,11 @@ pub(crate) fn unescape(mut text: &[u8], mut warn: impl FnMut(String)) -> Vec<u8>
     let mut out = Vec::with_capacity(text.len());
     let mut warned = [false; 256];
     while let Some(&byte) = text.split_off_first() {
-        let (b'\\', Some(&next)) = (byte, text.first()) else {
+        if byte != b'\\' {
             out.push(byte);
             continue;
-        };
+        }
+        let Some(&next) = text.first() else { break };
         if let Some((Escape::Byte(byte), length)) = escape::parse(text, Style::Awk).filter(|_| next != b'/') {
             out.push(byte);
             text = &text[length..];

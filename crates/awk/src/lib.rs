@@ -37,7 +37,10 @@ const AWK: Command = Command::new(
     "There are no extensions (@load, -l) and no bundled libraries except inplace.",
     "SYMTAB, FUNCTAB, /inet files and the gettext functions are absent, and mkbool gives a plain number.",
     "In PROCINFO, only sorted_in and strftime change what awk does.",
-    "sub and gsub cannot be called indirectly, and printf takes no position for a '*' width.",
+    "A sub or gsub that finds nothing in a field past NF leaves NF alone; gawk raises it.",
+"sub and gsub cannot be called indirectly.",
+"strftime knows all the conversions of date, such as %N.",
+"Reading an untyped variable does not stop it from becoming an array later.",
     "The order of 'for (k in a)' may differ from gawk's once elements have been deleted.",
 "An integer k from that loop always compares with a number as a number; in gawk, only until it is used as a string.",
 ]);

@@ -38,7 +38,7 @@ fn random_programs_compile_with_sound_jumps_or_are_refused() {
 
 #[test]
 fn deep_nesting_is_refused_but_long_lists_are_not() {
-    for unit in ["(", "-", "$", "{", "1+", "1^", "a[", "x=", "if(1)", "1?1:", "x|getline "] {
+    for unit in ["(", "- ", "$", "{", "1+", "1^", "a[", "x=", "if(1)", "1?1:", "x|getline "] {
         let error = compile(&format!("{{ {} }}", unit.repeat(50_000))).err().unwrap();
         assert_eq!(error.message, "program is nested too deeply", "{unit}");
     }

@@ -2,8 +2,8 @@
 
 use sunaba_process::Command;
 
-mod bytes;
 mod bc;
+mod bytes;
 mod date;
 mod files;
 mod find;
@@ -20,8 +20,8 @@ mod walk;
 pub fn commands() -> impl Iterator<Item = &'static Command> {
     #[rustfmt::skip]
     let families = [
-        bytes::COMMANDS,
         bc::COMMANDS,
+        bytes::COMMANDS,
         date::COMMANDS,
         files::COMMANDS,
         find::COMMANDS,

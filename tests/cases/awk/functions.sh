@@ -33,3 +33,5 @@ TZ=America/New_York awk 'BEGIN { t = mktime("2024 7 4 12 0 0"); print t, strftim
   print (systime() > t); ENVIRON["TZ"] = "Asia/Shanghai"; print strftime("%H", 0) }'
 #### numeric escapes in a regex
 echo 'aab*' | awk '{ print /^a\52b/, /b\\52/, /\141\x62/, /[\52]$/; printf "%lld %ld\n", 1 }'
+#### positions for a width and a precision
+awk -v 'tail=a\' 'BEGIN { printf "%1$*2$.*3$f|%4$-3s|\n", 1, 7, 2, tail }'

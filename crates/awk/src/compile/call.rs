@@ -4,8 +4,8 @@ use super::Compiler;
 use super::code::{List, Op, Slot};
 use super::expression::is_pure;
 use crate::runtime::value::Value;
-use crate::syntax::Parsed;
 use crate::syntax::ast::{Builtin, Expr, Name};
+use crate::syntax::{Parsed, SyntaxError};
 
 /// What a built-in function makes of one of its arguments.
 enum Role {
@@ -41,6 +41,12 @@ impl Compiler<'_> {
         for (position, argument) in arguments.iter().chain(implied).enumerate() {
             slots.push(match (role(builtin, position), argument) {
                 (Role::Regex, Expr::Regex(source)) => self.value(&Expr::TypedRegex(source.clone()))?,
+                (_, Expr::Regex(_)) if builtin == Builtin::Index && position == 1 => {
+                    return Err(SyntaxError::at(
+                        self.location,
+                        "index: regexp constant as second argument is not allowed",
+                    ));
+                }
                 (Role::Array, _) => self.array(argument)?,
                 (Role::ArrayOrScalar, _) => self.any(argument, false)?,
                 _ => self.operand(argument, position >= last_effect)?,

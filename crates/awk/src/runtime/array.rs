@@ -12,7 +12,7 @@ use sunaba_text::number::push_signed;
 
 use super::format::NumberFormat;
 use super::order;
-use super::text::{Pool, Text};
+use super::text::{Pool, Spelling, Text};
 use super::value::Value;
 
 /// A subscript. Those that spell an integer are kept as one, so `a[1]` and `a["1"]` meet without formatting.
@@ -79,7 +79,7 @@ impl<T: std::ops::Deref<Target = [u8]>> Key<T> {
     }
 }
 
-impl Key<Text> {
+impl Key<Spelling> {
     pub fn probe(&self) -> Probe<'_> {
         match self {
             Self::Integer(integer) => Key::Integer(*integer),
@@ -90,7 +90,7 @@ impl Key<Text> {
     pub fn to_text(&self, pool: &mut Pool) -> Text {
         match self {
             Self::Integer(integer) => pool.build(|out| push_signed(out, *integer)).0,
-            Self::Text(text) => text.clone(),
+            Self::Text(text) => pool.copy(text),
         }
     }
 }
@@ -98,7 +98,7 @@ impl Key<Text> {
 /// A key of an array, and the type that it has as a value.
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
-    pub key: Key<Text>,
+    pub key: Key<Spelling>,
     pub origin: Origin,
 }
 
@@ -122,7 +122,7 @@ impl Member {
 
 #[derive(Debug)]
 struct Entry {
-    key: Key<Text>,
+    key: Key<Spelling>,
     origin: Origin,
     value: Value,
     /// The order of insertion, from which gawk's order of iteration follows.
@@ -189,7 +189,7 @@ impl Array {
                 }
                 Key::Integer(integer)
             }
-            Key::Text(ref text) => Key::Text(text.to_vec().into()),
+            Key::Text(ref text) => Key::Text(Spelling::new(text)),
         };
         self.inserted = self.inserted.wrapping_add(1);
         let entry = Entry { key, origin, value: Value::Untyped, serial: self.inserted };

@@ -105,14 +105,7 @@ impl Printer<'_> {
             let percent = at + offset;
             out.extend_from_slice(&format[at..percent]);
             at = percent + 1;
-            let mut position = None;
-            if let (number @ 1.., length) = digits(&format[at..], 10, 9)
-                && format.get(at + length) == Some(&b'$')
-            {
-                position = Some(number as usize - 1);
-                at += length + 1;
-            }
-            let (mut spec, length) = match Spec::parse_skipping(&format[at..], MODIFIERS) {
+            let (mut spec, length, [position, width_position, precision_position]) = match conversion(&format[at..]) {
                 Err(printf::Error::Incomplete) => {
                     at = percent;
                     break;
@@ -132,10 +125,10 @@ impl Printer<'_> {
                 argument(position.unwrap_or_else(|| next - 1)).ok_or_else(|| ran_out(format, at))
             };
             if spec.width_from_argument {
-                spec.set_width(take(None)?.number() as i64)?;
+                spec.set_width(take(width_position)?.number() as i64)?;
             }
             if spec.precision_from_argument {
-                spec.set_precision(take(None)?.number() as i64)?;
+                spec.set_precision(take(precision_position)?.number() as i64)?;
             }
             match spec.conversion {
                 b'%' => out.push(b'%'),
@@ -170,6 +163,33 @@ impl Printer<'_> {
         utf8::push_code(&mut encoded, code);
         spec.push_padded(out, &encoded, 1);
     }
+}
+
+/// Takes `N$`, and gives the position from 0.
+fn take_position(text: &mut &[u8]) -> Option<usize> {
+    let (number, length) = digits(text, 10, 9);
+    *text = text[length..].strip_prefix(b"$").filter(|_| number > 0)?;
+    Some(number as usize - 1)
+}
+
+/// The conversion after a `%`, its length, and any positions given for its value, width and precision.
+fn conversion(text: &[u8]) -> Result<(Spec, usize, [Option<usize>; 3]), printf::Error> {
+    let mut rest = text;
+    let mut positions = [take_position(&mut rest), None, None];
+    if positions[0].is_none() {
+        return Spec::parse_skipping(text, MODIFIERS).map(|(spec, length)| (spec, length, positions));
+    }
+    let mut plain = Vec::new();
+    while let Some(&byte) = rest.split_off_first() {
+        if byte == b'*' {
+            positions[1 + usize::from(plain.ends_with(b"."))] = take_position(&mut rest);
+        }
+        plain.push(byte);
+        if !byte.is_ascii_digit() && !b"-+ #'.*".contains(&byte) && !MODIFIERS.contains(&byte) {
+            break;
+        }
+    }
+    Spec::parse_skipping(&plain, MODIFIERS).map(|(spec, _)| (spec, text.len() - rest.len(), positions))
 }
 
 fn ran_out(format: &[u8], end: usize) -> Box<super::Interrupt> {

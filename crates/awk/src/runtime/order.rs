@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use super::array::{Key, Member, Origin};
-use super::text::Text;
+use super::text::Spelling;
 
 type Keys = Vec<Member>;
 
@@ -69,7 +69,7 @@ impl Pages {
     const MAX_BITS: u32 = 10;
     const MAX_UNUSED: usize = 2048;
 
-    fn admits(&mut self, key: &Key<Text>) -> bool {
+    fn admits(&mut self, key: &Key<Spelling>) -> bool {
         let Some(natural) = small_integer(key).and_then(|integer| u32::try_from(integer).ok()) else { return false };
         let halve_while = |mut bits: u32, limit| {
             loop {
@@ -103,7 +103,7 @@ fn hashed(keys: Keys) -> Keys {
 }
 
 /// The sdbm hash, over signed bytes.
-fn text_hash(key: &Key<Text>) -> u32 {
+fn text_hash(key: &Key<Spelling>) -> u32 {
     let sdbm =
         |text: &[u8]| text.iter().fold(0u32, |hash, &byte| hash.wrapping_mul(65599).wrapping_add(byte as i8 as u32));
     match key {
@@ -113,7 +113,7 @@ fn text_hash(key: &Key<Text>) -> u32 {
 }
 
 /// The final mix of Paul Hsieh's hash.
-fn integer_hash(key: &Key<Text>) -> u32 {
+fn integer_hash(key: &Key<Spelling>) -> u32 {
     [(3, 5), (4, 17), (25, 6)].into_iter().fold(small_integer(key).unwrap_or(0) as u32, |hash, (left, right)| {
         let hash = hash ^ hash << left;
         hash.wrapping_add(hash >> right)
@@ -121,7 +121,7 @@ fn integer_hash(key: &Key<Text>) -> u32 {
 }
 
 /// The order of a hash table that grows at three keys a chain, and puts new nodes of `node_size` keys in front.
-fn chained(keys: &[Member], hash: fn(&Key<Text>) -> u32, node_size: usize) -> Keys {
+fn chained(keys: &[Member], hash: fn(&Key<Spelling>) -> u32, node_size: usize) -> Keys {
     let mut items: Vec<_> = keys.iter().map(|member| (hash(&member.key), member)).collect();
     for size in TABLE_SIZES {
         let count = items.len().min(3 * size - 1);

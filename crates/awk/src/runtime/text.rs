@@ -99,6 +99,38 @@ impl From<Vec<u8>> for Text {
     }
 }
 
+/// The text of an array key. Most are short, and are held in the table itself, which saves a lookup a cache miss.
+#[derive(Clone, Debug)]
+pub(crate) enum Spelling {
+    Short(u8, [u8; Self::SHORT]),
+    Long(Rc<[u8]>),
+}
+
+impl Spelling {
+    const SHORT: usize = 22;
+
+    pub fn new(text: &[u8]) -> Self {
+        let mut bytes = [0; Self::SHORT];
+        match bytes.get_mut(..text.len()) {
+            Some(start) => start.copy_from_slice(text),
+            None => return Self::Long(text.into()),
+        }
+        Self::Short(text.len() as u8, bytes)
+    }
+}
+
+impl Deref for Spelling {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Short(length, bytes) => &bytes[..usize::from(*length)],
+            Self::Long(bytes) => bytes,
+        }
+    }
+}
+
 /// Strings that are no longer used, kept for their buffers.
 #[derive(Default)]
 pub(crate) struct Pool(Vec<Text>);

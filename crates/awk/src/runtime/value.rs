@@ -73,10 +73,13 @@ impl Value {
     }
 
     /// Drops the value, keeping its buffer.
-    #[inline]
+    #[inline(always)]
     pub fn recycle(self, pool: &mut Pool) {
-        if let Self::String(text) | Self::Input(text) = self {
-            pool.recycle(text);
+        match self {
+            Self::String(text) | Self::Input(text) => pool.recycle(text),
+            Self::Regex(text) => drop(text),
+            Self::Array(array) => drop(array), // Spares a call of the drop code, which is not inlined.
+            plain => std::mem::forget(plain),
         }
     }
 

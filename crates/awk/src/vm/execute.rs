@@ -210,7 +210,10 @@ impl<'a> Machine<'a> {
                     return Err(fatal(format_args!("function `{}' not defined", self.bytes(name)?.as_bstr())));
                 }
                 Op::Return(value) => {
-                    let value = value.map_or(Ok(Value::Unassigned), |value| self.scalar(value).map(Value::assigned))?;
+                    let value = match value {
+                        Some(value) => self.scalar(value)?.assigned(),
+                        None => Value::Unassigned,
+                    };
                     if self.frames.len() == floor.frames {
                         return Ok(Ending::Returned(value));
                     }
@@ -276,7 +279,10 @@ impl<'a> Machine<'a> {
             self.warn_of_extra_arguments(function);
         }
         for &argument in arguments.iter().take(callee.parameters.len()) {
-            let value = std::mem::take(self.slot_mut(argument));
+            let value = match self.slot_mut(argument) {
+                Value::Number(number) => Value::Number(*number),
+                other => std::mem::take(other),
+            };
             self.slots.push(value);
         }
         self.slots.resize_with(base + callee.frame_size, Value::default);
@@ -299,12 +305,20 @@ impl<'a> Machine<'a> {
     }
 
     /// Ends a function, and gives the caller's next instruction.
+    #[inline(always)]
     fn leave(&mut self, value: Value) -> Run<usize> {
         let caller = self.frames.pop().ok_or_else(|| fatal("`return' used outside function context"))?;
-        self.slots.drain(self.base..).for_each(|local| local.recycle(&mut self.pool));
+        while self.slots.len() > self.base
+            && let Some(local) = self.slots.pop()
+        {
+            local.recycle(&mut self.pool);
+        }
         self.iterations.truncate(caller.iterations);
         (self.routine, self.base) = (caller.routine, caller.base);
-        self.set(caller.result, value)?;
+        match value {
+            Value::Number(number) => self.set_number(caller.result, number)?,
+            value => self.set(caller.result, value)?,
+        }
         Ok(caller.resume)
     }
 

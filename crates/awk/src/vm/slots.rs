@@ -62,11 +62,12 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn set_number(&mut self, slot: Slot, number: f64) -> Run<()> {
-        if let Value::Number(old) = self.slot_mut(slot) {
-            *old = number;
-            return Ok(());
+        match self.slot_mut(slot) {
+            Value::Number(old) => *old = number,
+            fresh @ Value::Untyped => *fresh = Value::Number(number),
+            _ => return self.set_other(slot, Value::Number(number)),
         }
-        self.set_other(slot, Value::Number(number))
+        Ok(())
     }
 
     #[inline(never)]

@@ -103,7 +103,7 @@ impl<'a> Machine<'a> {
                 (key.to_text(&mut self.pool), array.elements().get(&key.probe()).cloned().unwrap_or_default());
             let rank = match criterion.map(|(criterion, _)| criterion) {
                 Some(Criterion::IndexNumber) => (0, number::value_of(&index)),
-                Some(Criterion::IndexText) => (0, 0.0),
+                Some(Criterion::IndexText | Criterion::Function(_)) => (0, 0.0),
                 _ if value.as_array().is_some() => (2, 0.0),
                 Some(Criterion::ValueNumber) => (0, value.number()),
                 Some(Criterion::ValueType) => value.numeric().map_or((1, 0.0), |number| (0, number)),
@@ -113,14 +113,21 @@ impl<'a> Machine<'a> {
         }
         let Some((criterion, descending)) = criterion else { return Ok(items) };
         let wrong = if descending { Ordering::Less } else { Ordering::Greater };
-        let order =
-            merge_sort(items.len(), |left, right| Ok(self.order(criterion, &items[left], &items[right])? == wrong))?;
+        let mut order: Vec<_> = items.iter().map(|item| item.rank).zip(0..).collect();
+        merge_sort(&mut order, &mut Vec::new(), &mut |(left_rank, left), (right_rank, right)| {
+            self.process.check()?;
+            Ok(wrong
+                == match left_rank.partial_cmp(&right_rank) {
+                    Some(Ordering::Equal) => self.break_tie(criterion, &items[left], &items[right])?,
+                    Some(order) => order,
+                    None => left_rank.1.is_nan().cmp(&right_rank.1.is_nan()),
+                })
+        })?;
         let mut items: Vec<_> = items.into_iter().map(Some).collect();
-        Ok(order.into_iter().filter_map(|position| items[position].take()).collect())
+        Ok(order.into_iter().filter_map(|(_, position)| items[position].take()).collect())
     }
 
-    fn order(&mut self, criterion: Criterion<'a>, left: &Item, right: &Item) -> Run<Ordering> {
-        self.process.check()?;
+    fn break_tie(&mut self, criterion: Criterion<'a>, left: &Item, right: &Item) -> Run<Ordering> {
         if let Criterion::Function(function) = criterion {
             let arguments = [left, right].map(|item| [item.member.to_value(&mut self.pool), item.value.clone()]);
             let Ending::Returned(result) = self.run_with(function, arguments.into_iter().flatten())? else {
@@ -128,9 +135,8 @@ impl<'a> Machine<'a> {
             };
             return Ok(result.number().partial_cmp(&0.0).unwrap_or(Ordering::Equal));
         }
-        let by_rank =
-            left.rank.partial_cmp(&right.rank).unwrap_or_else(|| left.rank.1.is_nan().cmp(&right.rank.1.is_nan()));
-        let by_value = || {
+
+        let by_value = {
             let format = &self.settings.convfmt;
             match (criterion, &left.value, &right.value) {
                 (Criterion::IndexText | Criterion::IndexNumber, ..)
@@ -139,39 +145,30 @@ impl<'a> Machine<'a> {
                 (_, left, right) => self.compare_bytes(&left.bytes(format), &right.bytes(format)),
             }
         };
-        Ok(by_rank.then_with(by_value).then_with(|| self.compare_bytes(&left.index, &right.index)))
+        Ok(by_value.then_with(|| self.compare_bytes(&left.index, &right.index)))
     }
 }
 
-/// The positions `0..count` in order. Unlike the library's sorts, it can fail, and bears an inconsistent comparison.
-fn merge_sort(count: usize, mut is_after: impl FnMut(usize, usize) -> Run<bool>) -> Run<Vec<usize>> {
-    fn sort(
-        items: &mut [usize],
-        spare: &mut Vec<usize>,
-        is_after: &mut impl FnMut(usize, usize) -> Run<bool>,
-    ) -> Run<()> {
-        let middle = items.len() / 2;
-        if middle == 0 {
-            return Ok(());
-        }
-        sort(&mut items[..middle], spare, is_after)?;
-        sort(&mut items[middle..], spare, is_after)?;
-        spare.clear();
-        spare.extend_from_slice(&items[..middle]);
-        let (mut left, mut right) = (0, middle);
-        while left < middle {
-            let to = left + right - middle;
-            if right < items.len() && is_after(spare[left], items[right])? {
-                items[to] = items[right];
-                right += 1;
-            } else {
-                items[to] = spare[left];
-                left += 1;
-            }
-        }
-        Ok(())
+/// Unlike the library's sorts, this one can fail, and bears an inconsistent comparison.
+fn merge_sort<T: Copy>(items: &mut [T], spare: &mut Vec<T>, is_after: &mut impl FnMut(T, T) -> Run<bool>) -> Run<()> {
+    let middle = items.len() / 2;
+    if middle == 0 {
+        return Ok(());
     }
-    let mut positions: Vec<_> = (0..count).collect();
-    sort(&mut positions, &mut Vec::new(), &mut is_after)?;
-    Ok(positions)
+    merge_sort(&mut items[..middle], spare, is_after)?;
+    merge_sort(&mut items[middle..], spare, is_after)?;
+    spare.clear();
+    spare.extend_from_slice(&items[..middle]);
+    let (mut left, mut right) = (0, middle);
+    while left < middle {
+        let to = left + right - middle;
+        if right < items.len() && is_after(spare[left], items[right])? {
+            items[to] = items[right];
+            right += 1;
+        } else {
+            items[to] = spare[left];
+            left += 1;
+        }
+    }
+    Ok(())
 }
