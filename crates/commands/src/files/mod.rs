@@ -31,6 +31,7 @@ mod stat;
 mod sync;
 mod targets;
 mod touch;
+mod tree;
 mod truncate;
 mod units;
 pub(crate) mod volume;
@@ -60,6 +61,7 @@ pub(crate) static COMMANDS: &[Command] = &[
     stat::COMMAND,
     sync::COMMAND,
     touch::COMMAND,
+    tree::COMMAND,
     truncate::COMMAND,
 ];
 

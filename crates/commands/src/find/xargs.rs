@@ -286,7 +286,10 @@ impl Runner<'_> {
             }
             Exit::Status(_) => self.status = 123,
             Exit::Signal(signal) => {
-                return Err(Failure::with_status(125, format_args!("{name}: terminated by signal {}", signal.number())));
+                return Err(Failure::with_status(
+                    125,
+                    format_args!("{name}: terminated by signal {}", signal.number()),
+                ));
             }
         }
         Ok(())

@@ -1,0 +1,360 @@
+//! `dd`.
+
+use std::io::SeekFrom;
+use std::time::Instant;
+
+use bstr::ByteSlice;
+use sunaba_process::{Command, Errno, Failure, OpenOptions, Outcome, Process, Stream};
+use sunaba_text::printf::Spec;
+use sunaba_text::quote::{self, always, curly};
+use sunaba_text::size;
+
+use crate::report::{Context, report};
+
+pub(super) const COMMAND: Command = Command::new("dd", "Copy bytes in blocks.", "[OPERAND]...", run)
+    .details(
+        "  if=FILE of=FILE        read and write these, not standard input and output\n\
+         \x20 bs=N ibs=N obs=N       the size of blocks (512), such as 4K, 1M or 2x512\n\
+         \x20 count=N skip=N seek=N  blocks to copy, to pass over in the input, and in the output; bytes if N ends with B\n\
+         \x20 conv=LIST              notrunc sync swab lcase ucase block unblock (with cbs=N) sparse excl nocreat noerror fsync\n\
+         \x20 iflag=LIST oflag=LIST  append fullblock count_bytes skip_bytes seek_bytes nofollow sync\n\
+         \x20 status=LEVEL           none, noxfer or progress",
+    )
+    .differences(&["conv=ascii, ebcdic and ibm are refused.", "status=progress prints only the last report.", "A read error ends the copy even with conv=noerror."]);
+
+const CONVERSIONS: &str = "notrunc sync swab lcase ucase block unblock sparse excl nocreat noerror fsync fdatasync";
+const FLAGS: &str = "append binary text direct dsync sync nonblock noatime nocache noctty nofollow fullblock count_bytes skip_bytes seek_bytes";
+
+/// A number of blocks, or of bytes.
+#[derive(Clone, Copy, Default)]
+struct Amount {
+    count: u64,
+    is_bytes: bool,
+}
+
+impl Amount {
+    fn parse(text: &[u8]) -> Result<Self, Failure> {
+        let factor = |factor: &[u8]| {
+            size::parse(factor, 10, "bcEGkKMPTwYZ")
+                .or_else(|error| size::parse(factor.strip_suffix(b"B").ok_or(error)?, 10, ""))
+                .ok()
+        };
+        let count = text.split_str("x").try_fold(1u64, |product, text| product.checked_mul(factor(text)?));
+        let count = count.filter(|&count| i64::try_from(count).is_ok());
+        count
+            .map(|count| Self { count, is_bytes: text.contains(&b'B') })
+            .ok_or_else(|| Failure::new(format_args!("invalid number: {}", curly(text))))
+    }
+
+    fn bytes(self, block: usize, flagged_as_bytes: bool) -> u64 {
+        if self.is_bytes || flagged_as_bytes { self.count } else { self.count.saturating_mul(block as u64) }
+    }
+}
+
+#[derive(Default)]
+struct Operands<'a> {
+    files: [Option<&'a [u8]>; 2],
+    /// `ibs`, `obs`, `bs` and `cbs`.
+    sizes: [Option<usize>; 4],
+    count: Option<Amount>,
+    skip: Amount,
+    seek: Amount,
+    /// Each word of `conv`, `iflag`, `oflag` and `status`, with its key.
+    words: Vec<(&'a [u8], &'a [u8])>,
+}
+
+impl<'a> Operands<'a> {
+    fn parse(operands: &[&'a [u8]]) -> Result<Self, Failure> {
+        let mut parsed = Self::default();
+        for operand in operands {
+            let unknown = || Failure::usage(format_args!("unrecognized operand {}", curly(operand)));
+            let (key, value) = operand.split_once_str("=").ok_or_else(unknown)?;
+            let mut list = |known: &str, what| {
+                value.split_str(",").try_for_each(|word| {
+                    if !known.split(' ').any(|known| known.as_bytes() == word) {
+                        return Err(Failure::usage(format_args!("invalid {what}: {}", curly(word))));
+                    }
+                    parsed.words.push((key, word));
+                    Ok(())
+                })
+            };
+            match key {
+                b"conv" => list(CONVERSIONS, "conversion")?,
+                b"iflag" => list(FLAGS, "input flag")?,
+                b"oflag" => list(FLAGS, "output flag")?,
+                b"status" => list("none noxfer progress", "status level")?,
+                b"if" | b"of" => parsed.files[usize::from(key == b"of")] = Some(value),
+                b"count" => parsed.count = Some(Amount::parse(value)?),
+                b"skip" | b"iseek" => parsed.skip = Amount::parse(value)?,
+                b"seek" | b"oseek" => parsed.seek = Amount::parse(value)?,
+                _ => {
+                    let index = ["ibs", "obs", "bs", "cbs"]
+                        .iter()
+                        .position(|name| name.as_bytes() == key)
+                        .ok_or_else(unknown)?;
+                    let size = usize::try_from(Amount::parse(value)?.count).ok().filter(|&size| size > 0);
+                    parsed.sizes[index] =
+                        Some(size.ok_or_else(|| Failure::new(format_args!("invalid number: {}", curly(value))))?);
+                }
+            }
+        }
+        for (one, other) in [("block", "unblock"), ("lcase", "ucase"), ("excl", "nocreat")] {
+            if parsed.has("conv", one) && parsed.has("conv", other) {
+                return Err(Failure::new(format_args!("cannot combine {one} and {other}")));
+            }
+        }
+        Ok(parsed)
+    }
+
+    fn has(&self, key: &str, word: &str) -> bool {
+        self.words.contains(&(key.as_bytes(), word.as_bytes()))
+    }
+
+    /// The size of input blocks (0) or of output blocks (1).
+    fn block(&self, side: usize) -> usize {
+        self.sizes[2].or(self.sizes[side]).unwrap_or(512)
+    }
+}
+
+struct Copy<'a> {
+    process: &'a Process,
+    operands: &'a Operands<'a>,
+    input: Stream,
+    output: Stream,
+    /// For input and output: the whole blocks, and the partial ones.
+    records: [[u64; 2]; 2],
+    written: u64,
+    truncated: u64,
+    /// Output that does not fill a block yet.
+    pending: Vec<u8>,
+    /// For `block` and `unblock`: the record so far, and whether it was too long.
+    record: (Vec<u8>, bool),
+    /// For `swab`: a byte that has no partner yet.
+    odd: Option<u8>,
+    sparse: bool,
+}
+
+fn run(process: &mut Process) -> Outcome {
+    let operands = Operands::parse(&process.parse_args()?.operands)?;
+    process.reserve(operands.sizes.iter().flatten().fold(0, |sum: usize, &size| sum.saturating_add(size)))?;
+    let open = |side: usize, options: OpenOptions| match operands.files[side] {
+        Some(file) => process
+            .open(file, &OpenOptions { no_follow: operands.has(["iflag", "oflag"][side], "nofollow"), ..options })
+            .about("failed to open", file),
+        None => Ok(process.stream(side as u32)?),
+    };
+    let seek = operands.seek.bytes(operands.block(1), operands.has("oflag", "seek_bytes"));
+    let truncates = operands.files[1].is_some() && !operands.has("conv", "notrunc");
+    let input = open(0, OpenOptions::READ)?;
+    let (append, exclusive) = (operands.has("oflag", "append"), operands.has("conv", "excl"));
+    let create = !operands.has("conv", "nocreat");
+    let output =
+        open(1, OpenOptions { truncate: truncates && seek == 0, append, exclusive, create, ..OpenOptions::WRITE })?;
+    let is_file = output.metadata().is_ok_and(|file| file.is_file());
+    if truncates && seek > 0 && is_file {
+        output.handle().set_len(seek).context(|| format!("failed to truncate to {seek} bytes in output file"))?;
+    }
+    let (records, written, truncated, pending, record, odd) = Default::default();
+    let sparse = is_file && !append && operands.has("conv", "sparse");
+    let mut copy =
+        Copy { process, operands: &operands, input, output, records, written, truncated, pending, record, odd, sparse };
+    let start = Instant::now();
+    let status = report(process, copy.position(seek).and_then(|()| copy.transfer()))?;
+    copy.summarize(start.elapsed().as_secs_f64())?;
+    Ok(status)
+}
+
+impl Copy<'_> {
+    fn name(&self, side: usize) -> &[u8] {
+        self.operands.files[side].unwrap_or([&b"standard input"[..], b"standard output"][side])
+    }
+
+    /// Passes over `skip` and `seek`.
+    fn position(&self, seek: u64) -> Result<(), Failure> {
+        let operands = self.operands;
+        let forward =
+            |stream: &Stream, count: u64| stream.seek(SeekFrom::Current(count.try_into().or(Err(Errno::EINVAL))?));
+        let skip = operands.skip.bytes(operands.block(0), operands.has("iflag", "skip_bytes"));
+        let reached = match forward(&self.input, skip) {
+            Ok(offset) => !self.input.metadata().is_ok_and(|file| file.is_file() && file.size < offset),
+            Err(_) => std::io::copy(&mut std::io::Read::take(self.input.clone(), skip), &mut std::io::sink())? == skip,
+        };
+        if skip > 0 && !reached && !operands.has("status", "none") {
+            self.process.warn(format_args!("{}: cannot skip to specified offset", quote::if_needed(self.name(0))));
+        }
+        if seek > 0 {
+            forward(&self.output, seek).context(|| format!("{}: cannot seek", quote::if_needed(self.name(1))))?;
+        }
+        Ok(())
+    }
+
+    /// Reads one block. A file or a device fills it, as it would on Linux; a pipe gives what it has.
+    fn read(&self, block: &mut [u8], fills: bool) -> Result<usize, Errno> {
+        let mut length = 0;
+        while length < block.len() && (fills || length == 0) {
+            let end = block.len().min(length + (1 << 20));
+            match self.input.read(&mut block[length..end])? {
+                0 => break,
+                count => length += count,
+            }
+        }
+        Ok(length)
+    }
+
+    fn transfer(&mut self) -> Result<(), Failure> {
+        let (operands, size) = (self.operands, self.operands.block(0));
+        let [sync, swab, lower, upper, block, unblock] =
+            ["sync", "swab", "lcase", "ucase", "block", "unblock"].map(|word| operands.has("conv", word));
+        let width = operands.sizes[3].filter(|_| block || unblock);
+        let fills = operands.has("iflag", "fullblock")
+            || self.input.metadata().is_ok_and(|file| file.kind != sunaba_vfs::FileType::Fifo);
+        let reblocks = operands.sizes[2].is_none() || swab || lower || upper || width.is_some();
+        let mut left = operands.count.map_or(u64::MAX, |count| count.bytes(size, operands.has("iflag", "count_bytes")));
+        let mut buffer = vec![0; size];
+        while left > 0 {
+            let wanted = left.min(size as u64);
+            left -= wanted;
+            let mut length = self.read(&mut buffer[..wanted as usize], fills).about("error reading", self.name(0))?;
+            if length == 0 {
+                break;
+            }
+            self.records[0][usize::from(length < size)] += 1;
+            if sync {
+                buffer[std::mem::replace(&mut length, size)..].fill(if width.is_some() { b' ' } else { 0 });
+            }
+            let data = &mut buffer[..length];
+            if !reblocks {
+                self.write(data)?;
+                continue;
+            }
+            match (lower, upper) {
+                (true, _) => data.make_ascii_lowercase(),
+                (_, true) => data.make_ascii_uppercase(),
+                _ => {}
+            }
+            let swapped = swab.then(|| self.swap_pairs(data));
+            self.convert(swapped.as_deref().unwrap_or(data), width, block)?;
+        }
+        let odd = self.odd;
+        self.convert(odd.as_slice(), width, block)?;
+        if let (Some(width), false) = (width, self.record.0.is_empty()) {
+            self.end_record(width, block);
+        }
+        self.drain(1)?;
+        if self.sparse {
+            let end = std::io::Seek::stream_position(&mut self.output)?.max(self.output.metadata()?.size);
+            self.output.handle().set_len(end)?;
+        }
+        let syncs = operands
+            .words
+            .iter()
+            .any(|&(key, word)| word.ends_with(b"sync") && (key == b"oflag" || word.starts_with(b"f")));
+        if syncs { self.output.handle().sync().about("fsync failed for", self.name(1)) } else { Ok(()) }
+    }
+
+    fn swap_pairs(&mut self, data: &[u8]) -> Vec<u8> {
+        let mut swapped = [self.odd.as_slice(), data].concat();
+        self.odd = if swapped.len() % 2 == 1 { swapped.pop() } else { None };
+        swapped.chunks_exact_mut(2).for_each(<[u8]>::reverse);
+        swapped
+    }
+
+    /// Adds to the output: as it is, or with lines made records of `width`, or the reverse.
+    fn convert(&mut self, data: &[u8], width: Option<usize>, block: bool) -> Result<(), Failure> {
+        let Some(width) = width else {
+            self.pending.extend_from_slice(data);
+            return self.drain(self.operands.block(1));
+        };
+        for &byte in data {
+            let is_full = self.record.0.len() == width;
+            if if block { byte == b'\n' } else { is_full } {
+                self.end_record(width, block);
+                self.drain(self.operands.block(1))?;
+            }
+            match (block, byte) {
+                (true, b'\n') => {}
+                (true, _) if is_full => self.truncated += u64::from(!std::mem::replace(&mut self.record.1, true)),
+                _ => self.record.0.push(byte),
+            }
+        }
+        Ok(())
+    }
+
+    fn end_record(&mut self, width: usize, block: bool) {
+        let mut record = std::mem::take(&mut self.record).0;
+        if block {
+            record.resize(width, b' ');
+        } else {
+            record.truncate(record.trim_end_with(|letter| letter == ' ').len());
+            record.push(b'\n');
+        }
+        self.pending.extend(record);
+    }
+
+    /// Writes the pending blocks that have at least `least` bytes.
+    fn drain(&mut self, least: usize) -> Result<(), Failure> {
+        let (mut pending, mut done) = (std::mem::take(&mut self.pending), 0);
+        for block in pending.chunks(self.operands.block(1)).filter(|block| block.len() >= least) {
+            self.write(block)?;
+            done += block.len();
+        }
+        pending.drain(..done);
+        self.pending = pending;
+        Ok(())
+    }
+
+    fn write(&mut self, block: &[u8]) -> Result<(), Failure> {
+        let is_hole = self.sparse && block.iter().all(|&byte| byte == 0);
+        if is_hole {
+            self.output.seek(SeekFrom::Current(block.len() as i64)).map(drop)
+        } else {
+            self.output.write_all(block)
+        }
+        .context(|| {
+            format!(
+                "{} {}",
+                if self.operands.sizes[2].is_some() { "error writing" } else { "writing to" },
+                always(self.name(1))
+            )
+        })?;
+        self.records[1][usize::from(block.len() < self.operands.block(1))] += 1;
+        self.written += block.len() as u64;
+        Ok(())
+    }
+
+    fn summarize(&self, seconds: f64) -> Result<(), Errno> {
+        let level = self.operands.words.iter().rfind(|word| word.0 == b"status").map(|word| word.1);
+        if level == Some(b"none") {
+            return Ok(());
+        }
+        let ([[whole_in, partial_in], [whole_out, partial_out]], bytes) = (self.records, self.written);
+        let plural = |count| if count == 1 { "" } else { "s" };
+        let mut text = format!("{whole_in}+{partial_in} records in\n{whole_out}+{partial_out} records out\n");
+        if self.truncated > 0 {
+            text += &format!("{} truncated record{}\n", self.truncated, plural(self.truncated));
+        }
+        if level != Some(b"noxfer") {
+            let sizes = match bytes {
+                ..1000 => String::new(),
+                1000..1024 => format!(" ({})", rounded(bytes as f64, 1000.0, 10.0)),
+                _ => format!(" ({}, {})", rounded(bytes as f64, 1000.0, 10.0), rounded(bytes as f64, 1024.0, 10.0)),
+            };
+            let mut time = Vec::new();
+            Spec::new(b'g', None).push_float(&mut time, seconds);
+            let rate = rounded(bytes as f64 / seconds.max(1e-9), 1000.0, 100.0);
+            text += &format!("{bytes} byte{}{sizes} copied, {} s, {rate}/s\n", plural(bytes), time.as_bstr());
+        }
+        self.process.write(2, text.as_bytes())
+    }
+}
+
+/// A size such as `1.5 MB` or `12 KiB`, with a decimal place if the number is under `precise_below`.
+fn rounded(bytes: f64, base: f64, precise_below: f64) -> String {
+    let (mut value, mut index) = (bytes / base, 0);
+    while value.round() >= base && index < 5 {
+        (value, index) = (value / base, index + 1);
+    }
+    let units =
+        if base == 1000.0 { ["kB", "MB", "GB", "TB", "PB", "EB"] } else { ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"] };
+    format!("{value:.0$} {1}", usize::from((value * 10.0).round() < precise_below * 10.0), units[index])
+}

@@ -1,0 +1,118 @@
+//! `cksum`, `sum`, `md5sum` and the other commands that print digests.
+
+use bstr::ByteSlice;
+use sunaba_process::{Command, Failure, Opt, Outcome, Parsed, Process};
+use sunaba_vfs::path;
+
+use super::digest::{self, Checksum, HASHES, Hash};
+use super::{hex, verify};
+use crate::report::{Context, for_each_operand};
+
+const OPTIONS: &[Opt] = &[
+    Opt::value(
+        "a",
+        "algorithm",
+        "TYPE",
+        "crc (the default), bsd, sysv, md5, sha1, sha224, sha256, sha384, sha512 or blake2b",
+    ),
+    Opt::flag("", "untagged", "print the digest and then the name"),
+    Opt::flag("b", "binary", "mark each name with *"),
+    Opt::flag("t", "text", "do not mark the names (the default)"),
+    Opt::flag("c", "check", "read digests from the files, and check them"),
+    Opt::flag("", "tag", "print TYPE (NAME) = DIGEST"),
+    Opt::flag("z", "zero", "end each line with NUL, and do not escape names"),
+    Opt::flag("", "ignore-missing", "with -c, pass over missing files"),
+    Opt::flag("", "quiet", "with -c, print only failures"),
+    Opt::flag("", "status", "with -c, print nothing"),
+    Opt::flag("", "strict", "with -c, fail if a line is malformed"),
+    Opt::flag("w", "warn", "with -c, mention each malformed line"),
+];
+
+const USAGE: &str = "[OPTION]... [FILE]...";
+
+pub(super) const CKSUM: Command = Command::new("cksum", "Print or check checksums.", USAGE, cksum)
+    .options(OPTIONS)
+    .differences(&["There is no SM3, and BLAKE2b has only its full length."]);
+
+pub(super) const SUM: Command = Command::new("sum", "Print 16-bit checksums and counts of blocks.", USAGE, |process| {
+    let args = process.parse_args()?;
+    let is_sysv = args.options.last().is_some_and(|option| option.name == "sysv");
+    print_checksums(process, &args, if is_sysv { digest::sysv } else { digest::bsd })
+})
+.options(&[Opt::flag("r", "", "use BSD's sum (the default)"), Opt::flag("s", "sysv", "use System V's sum")]);
+
+/// The command for `HASHES[INDEX]`.
+pub(super) const fn hash_command<const INDEX: usize>(name: &'static str, summary: &'static str) -> Command {
+    let run = |process: &mut Process| {
+        let args = process.parse_args()?;
+        hash_or_check(process, &args, &HASHES[INDEX..=INDEX], args.has("tag"))
+    };
+    Command::new(name, summary, USAGE, run).options(OPTIONS.split_at(2).1)
+}
+
+fn inputs<'a>(args: &'a Parsed<'a>) -> &'a [&'a [u8]] {
+    if args.operands.is_empty() { &[b"-"] } else { &args.operands }
+}
+
+fn cksum(process: &mut Process) -> Outcome {
+    let args = process.parse_args()?;
+    let mut choices: Vec<(&str, Result<usize, Checksum>)> =
+        vec![("bsd", Err(digest::bsd)), ("sysv", Err(digest::sysv)), ("crc", Err(digest::crc))];
+    choices.extend(HASHES.iter().enumerate().map(|(index, hash)| (hash.name, Ok(index))));
+    let last_style = args.options.iter().rfind(|option| matches!(option.name, "tag" | "untagged"));
+    let tagged = last_style.is_none_or(|option| option.name == "tag");
+    match (args.last("algorithm").map(|option| option.choose(&choices)).transpose()?, args.has("check")) {
+        (Some(Ok(index)), _) => hash_or_check(process, &args, &HASHES[index..=index], tagged),
+        (Some(Err(_)), true) => Err(Failure::new("--check is not supported with --algorithm={bsd,sysv,crc}")),
+        (Some(Err(checksum)), false) => print_checksums(process, &args, checksum),
+        (None, true) => hash_or_check(process, &args, &HASHES, tagged),
+        (None, false) => print_checksums(process, &args, digest::crc),
+    }
+}
+
+fn print_checksums(process: &Process, args: &Parsed<'_>, checksum: Checksum) -> Outcome {
+    for_each_operand(process, inputs(args), |name| {
+        let sum = process.input(name).and_then(|mut input| checksum(&mut input)).naming(name)?;
+        let line = if args.operands.is_empty() { sum.into() } else { [sum.as_bytes(), b" ", name].concat() };
+        process.stdout().write_line(&line, if args.has("zero") { 0 } else { b'\n' })
+    })
+}
+
+/// A name that fits on one line, and the backslash that must begin that line if it has changed.
+pub(super) fn escaped(name: &[u8]) -> (&'static [u8], Vec<u8>) {
+    let text = name.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r");
+    (if text == name { b"" } else { b"\\" }, text)
+}
+
+fn hash_or_check(process: &Process, args: &Parsed<'_>, hashes: &[Hash], tagged: bool) -> Outcome {
+    let given =
+        |names: &[&str]| args.options.iter().rfind(|option| names.contains(&option.name)).map(|option| option.name);
+    let is_cksum = path::basename(process.name()) == b"cksum";
+    if args.has("check") {
+        return match given(&["zero", "tag", "binary", "text"]) {
+            Some("zero") => Err(Failure::usage("the --zero option is not supported when verifying checksums")),
+            Some("tag") if !is_cksum => Err(Failure::usage("the --tag option is meaningless when verifying checksums")),
+            Some("binary" | "text") => {
+                Err(Failure::usage("the --binary and --text options are meaningless when verifying checksums"))
+            }
+            _ => for_each_operand(process, inputs(args), |list| verify::check_list(process, args, hashes, list)),
+        };
+    }
+    if let Some(name) = given(&["ignore-missing", "status", "warn", "quiet", "strict"]) {
+        return Err(Failure::usage(format_args!("the --{name} option is meaningful only when verifying checksums")));
+    }
+    let mode = given(&["binary", "text", "tag"]);
+    if tagged && mode == Some("text") {
+        return Err(Failure::usage("--tag does not support --text mode"));
+    }
+    for_each_operand(process, inputs(args), |name| {
+        let digest = hex(&process.input(name).and_then(|mut input| (hashes[0].compute)(&mut input)).naming(name)?);
+        let (mark, name) = if args.has("zero") { (&b""[..], name.to_vec()) } else { escaped(name) };
+        let line = if tagged {
+            [mark, hashes[0].tag.as_bytes(), b" (", &name, b") = ", digest.as_bytes()].concat()
+        } else {
+            [mark, digest.as_bytes(), if mode == Some("binary") { b" *" } else { b"  " }, &name].concat()
+        };
+        process.stdout().write_line(&line, if args.has("zero") { 0 } else { b'\n' })
+    })
+}
