@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { filesIn, folder, output, sandbox } from "./support/fixtures.mjs";
+
+const unix = { skip: process.platform === "win32" && "needs Unix links and FIFOs" };
+
+describe("host mounts", () => {
+  it("refuse every write when read-only, as an error of that command", async (t) => {
+    const source = folder(t, { "a": "A", "d/b": "B" });
+    const box = await sandbox(t, { mounts: [{ source, target: "/m" }], cwd: "/m" });
+    const writes = ["echo x > a", "echo x >> a", ": <> a", "touch a", "touch n", "rm a", "rm -r d", "mkdir n", "mv a n", "chmod 0 a",
+      "ln a n", "ln -s a n", "sed -i s/A/x/ a", "ln -s /m/a /tmp/l; echo x > /tmp/l", "ln a /tmp/h", "exec 3< a; echo x > /dev/fd/3"];
+    for (const script of writes) {
+      assert.match(await output(box, `${script} || echo refused`), /(Read-only|cross-device|Bad file).*\n(.*\n)*refused\n$/, script);
+    }
+    assert.deepEqual(filesIn(source), { "a": "A", "d/b": "B" });
+  });
+
+  it("write through when rw, without set-id bits", unix, async (t) => {
+    const source = folder(t, { a: "A" });
+    const box = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw" }], cwd: "/m" });
+    assert.equal(await output(box, "mkdir 目录; echo B >> a; mv a 目录/; echo C > /tmp/c; mv /tmp/c .; chmod 6755 c"), "");
+    assert.deepEqual(filesIn(source), { "目录/a": "AB\n", c: "C\n" });
+    assert.equal(statSync(join(source, "c")).mode & 0o7777, 0o755);
+  });
+
+  it("let no path or link out", unix, async (t) => {
+    const outer = folder(t, { secret: "S", "inner/ok": "ok\n" });
+    const source = join(outer, "inner");
+    symlinkSync("../secret", join(source, "relative"));
+    symlinkSync(join(outer, "secret"), join(source, "absolute"));
+    symlinkSync(outer, join(source, "directory"));
+    symlinkSync("/m/ok", join(source, "inside"));
+    for (const mode of ["ro", "rw", "overlay"]) {
+      const box = await sandbox(t, { mounts: [{ source, target: "/m", mode }], cwd: "/m" });
+      for (const path of ["../secret", "relative", "absolute", "directory/secret"]) {
+        assert.equal(await output(box, `cat ${path}`), `cat: ${path}: No such file or directory\n`);
+      }
+      await box.exec("for p in ../secret relative absolute directory/secret; do echo x > $p; done");
+      assert.equal(await output(box, "cat inside"), "ok\n");
+    }
+    assert.equal(filesIn(outer).secret, "S");
+  });
+
+  it("are not blocked by a FIFO", unix, async (t) => {
+    const source = folder(t, { a: "x\n" });
+    execFileSync("mkfifo", [join(source, "pipe")]);
+    const box = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw" }], cwd: "/m" });
+    const refusal = "pipe: No such device or address\n";
+    assert.equal(await output(box, "cat pipe; echo > pipe; grep -r x"), `cat: ${refusal}bash: ${refusal}a:x\n`);
+  });
+
+  it("nest, in any order, and cannot be moved aside", async (t) => {
+    const [outer, inner] = [folder(t, { "a/keep/f": "F" }), folder(t, { g: "G" })];
+    const mounts = [
+      { source: join(outer, "a/keep"), target: "/m/a/keep" },
+      { source: inner, target: "/m/new/deep" },
+      { source: outer, target: "/m", mode: "rw" },
+    ];
+    const box = await sandbox(t, { mounts, cwd: "/m" });
+    assert.equal(await output(box, "find . -type f; cat new/deep/../../a/keep/f"), "./a/keep/f\n./new/deep/g\nF");
+    await box.exec("mv a b; mv a/keep a/k; rm -rf a new; echo x > a/keep/f");
+    assert.deepEqual([filesIn(outer), filesIn(inner)], [{ "a/keep/f": "F" }, { g: "G" }]);
+  });
+
+  it("count what they already hold against maxBytes", async (t) => {
+    const source = folder(t, { old: "x".repeat(60_000) });
+    const box = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw", maxBytes: 100_000 }], cwd: "/m" });
+    assert.match(await output(box, "head -c 50000 /dev/zero > new"), /No space left on device/);
+    assert.equal(await output(box, "rm old; head -c 90000 /dev/zero > new"), "");
+    assert.match(await output(box, "truncate -s 1G new"), /No space left on device/);
+  });
+});
+
+describe("provided mounts", () => {
+  it("fetch a file only when it is read", async (t) => {
+    const reads = [];
+    const provider = {
+      stat: (path) => ({ "/": { directory: true }, "/a": { directory: false, size: 3 }, "/bad": { directory: false } })[path],
+      readdir: () => [{ name: "a", directory: false }],
+      async readFile(path) {
+        if (path === "/bad") throw Object.assign(new Error("no"), { code: "EACCES" });
+        reads.push(path);
+        return "abc";
+      },
+    };
+    const box = await sandbox(t, { mounts: [{ target: "/p", provider }] });
+    assert.equal(await output(box, "stat -c '%n %s %a' /p/*"), "/p/a 3 444\n");
+    assert.deepEqual(reads, []);
+    assert.equal(await output(box, "cat /p/bad /p/no /p/a"), "cat: /p/bad: Permission denied\ncat: /p/no: No such file or directory\nabc");
+    assert.equal(await box.fs.readFile("/p/a", "utf8"), "abc");
+    await assert.rejects(box.fs.writeFile("/p/a", ""), { code: "EROFS" });
+  });
+});

@@ -1,0 +1,38 @@
+// Sandboxes and host folders that go away with their test.
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { createSandbox } from "sunaba";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+export async function sandbox(t, options) {
+  const box = await createSandbox(options);
+  t.after(() => box.close());
+  return box;
+}
+
+/** A new host folder that holds `files`. */
+export function folder(t, files = {}) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "sunaba-test-")));
+  t.after(() => rmSync(root, { recursive: true, force: true }));
+  for (const [name, data] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), data);
+  }
+  return root;
+}
+
+/** The regular files below a host folder, as `folder` takes them. */
+export function filesIn(root) {
+  const paths = readdirSync(root, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(root, path).replaceAll("\\", "/"), readFileSync(path, "utf8")]));
+}
+
+/** What a script prints, with stderr mixed in. */
+export async function output(box, script, options) {
+  return (await box.exec(`exec 2>&1\n${script}`, options)).stdout.replace(/^bash: line \d+: /gm, "bash: ");
+}
