@@ -14,6 +14,17 @@ export function createSandbox(options?: LocalOptions): Promise<LocalSandbox>;
 export function createSandbox<O extends RemoteOptions>(options: O): Promise<RemoteSandboxOf<O["backend"]>>;
 export function createSandbox(options: SandboxOptions): Promise<Sandbox>;
 
+/** Caps what all in-process sandboxes of this process use together, those of worker threads included. */
+export function setProcessLimits(limits: {
+  /**
+   * The default is 4,096. Calls take up to three quarters and then wait their turn; a pipeline stage or `&` job that
+   * finds no thread fails with "fork: Resource temporarily unavailable".
+   */
+  maxThreads?: number;
+  /** For running calls and files in memory. Past it, a call stops with `memory` and a write fails with `ENOSPC`. */
+  maxMemoryBytes?: number;
+}): void;
+
 export type SandboxOptions = LocalOptions | NativeOptions | RemoteOptions;
 
 /** What every backend takes. */
@@ -200,6 +211,9 @@ export interface Sandbox extends AsyncDisposable {
 export interface LocalSandbox extends Sandbox {
   readonly backend: "local";
 
+  /** A shell that keeps its directory, variables, functions, aliases and options from call to call. */
+  shell(): Shell;
+
   /**
    * The files in memory, overlays' changes included, as versioned and checksummed bytes for `createSandbox`.
    * Host folders, options and running processes are not in it.
@@ -217,6 +231,18 @@ export interface LocalSandbox extends Sandbox {
   applyChanges(): Promise<AppliedChanges>;
   /** Forgets the changes, conflicts included. */
   discardChanges(): Promise<void>;
+}
+
+/**
+ * Its calls run one after another. Descriptors and `&` processes end with each call, and a call that is stopped for
+ * memory resets the shell.
+ */
+export interface Shell extends AsyncDisposable {
+  /** The working directory after the last call. */
+  readonly cwd: string;
+  exec: Sandbox["exec"];
+  /** Waits for its calls and forgets its state. The sandbox stays open. */
+  close(): Promise<void>;
 }
 
 export interface Change {

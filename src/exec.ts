@@ -59,6 +59,21 @@ export interface ExecTarget {
   link: Link;
   /** With `maxOutputBytes` missing, output goes to `onOutput` alone, without a limit. */
   limits: CallLimits;
+  /** The lasting shell to run in. The call updates it. */
+  shell?: ShellState;
+  /** Input comes from the link's handler for `stdin`. */
+  stdinOnDemand?: boolean;
+}
+
+export interface ShellState {
+  id: number;
+  /** Unknown before the first call, and after one that ran out of memory. */
+  cwd: string | null;
+  exited: boolean;
+}
+
+interface Ending extends Pick<ExecResult, "exitCode" | "stopped"> {
+  shell?: Omit<ShellState, "id">;
 }
 
 export async function exec(target: ExecTarget, script: unknown, options: unknown): Promise<ExecResult<never>> {
@@ -75,12 +90,16 @@ export async function exec(target: ExecTarget, script: unknown, options: unknown
     maxOutputBytes: maxOutputBytes && Math.min(maxOutputBytes, binary ? MAX_BUFFER_BYTES : MAX_TEXT_BYTES),
     streamed: relay && true,
     binary,
+    shell: target.shell?.id,
+    stdinOnDemand: target.stdinOnDemand,
   };
   const bytes = stdin === undefined ? undefined : toBytes(stdin);
   const request = { bytes, signal, onEvent: relay?.receive };
-  const { value, parts } = await target.link.request<number | [number, ExecResult["stopped"]]>("exec", params, request);
+  const { value, parts } = await target.link.request<number | Ending>("exec", params, request);
   relay?.end();
   const [stdout, stderr] = parts as [never, never];
   if (typeof value === "number") return { stdout, stderr, exitCode: value };
-  return { stdout, stderr, exitCode: value[0], stopped: value[1] };
+  const { exitCode, stopped, shell } = value;
+  if (shell && target.shell) Object.assign(target.shell, shell);
+  return { stdout, stderr, exitCode, ...(stopped && { stopped }) };
 }

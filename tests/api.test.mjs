@@ -7,7 +7,8 @@ import { Worker } from "node:worker_threads";
 import { createSandbox, SunabaError } from "sunaba";
 import { output, ROOT, sandbox } from "./support/fixtures.mjs";
 
-const node = (code, ...flags) => execFileSync(process.execPath, [...flags, "-e", code], { cwd: ROOT, encoding: "utf8", timeout: 60_000 });
+const node = (code, ...flags) =>
+  execFileSync(process.execPath, [...flags, "-e", code], { cwd: ROOT, encoding: "utf8", timeout: 60_000 });
 
 describe("createSandbox", () => {
   it("is the same through require and import", () => {
@@ -16,7 +17,11 @@ describe("createSandbox", () => {
 
   it("starts with its files and variables, and none of the host's", async (t) => {
     process.env.HOST_SECRET = "x";
-    const box = await sandbox(t, { cwd: "/srv/app", env: { A: "1" }, files: { "d/a.txt": "文", "/b": Uint8Array.of(66) } });
+    const box = await sandbox(t, {
+      cwd: "/srv/app",
+      env: { A: "1" },
+      files: { "d/a.txt": "文", "/b": Uint8Array.of(66) },
+    });
     assert.equal(await output(box, "pwd; echo $A ${HOST_SECRET-unset}; cat d/a.txt /b"), "/srv/app\n1 unset\n文B");
   });
 
@@ -41,7 +46,11 @@ describe("createSandbox", () => {
 describe("exec", () => {
   it("keeps files between calls, and nothing else", async (t) => {
     const box = await sandbox(t);
-    assert.deepEqual(await box.exec("echo a > f; cd /tmp; export X=1; f() { :; }; echo e >&2; exit 3"), { stdout: "", stderr: "e\n", exitCode: 3 });
+    assert.deepEqual(await box.exec("echo a > f; cd /tmp; export X=1; f() { :; }; echo e >&2; exit 3"), {
+      stdout: "",
+      stderr: "e\n",
+      exitCode: 3,
+    });
     assert.equal(await output(box, "cat f; echo $X$(type -t f)"), "a\n\n");
   });
 
@@ -62,8 +71,14 @@ describe("exec", () => {
     const box = await sandbox(t);
     const seen = [];
     const onOutput = (chunk, stream) => seen.push([stream, chunk]) === 1 && box.fs.writeFile("go", "");
-    await box.exec(String.raw`printf 'a\xe7\xa0'; until [ -e go ]; do sleep .01; done; printf '\x82'; echo e >&2`, { onOutput });
-    assert.deepEqual(seen, [["stdout", "a"], ["stdout", "砂"], ["stderr", "e\n"]]);
+    await box.exec(String.raw`printf 'a\xe7\xa0'; until [ -e go ]; do sleep .01; done; printf '\x82'; echo e >&2`, {
+      onOutput,
+    });
+    assert.deepEqual(seen, [
+      ["stdout", "a"],
+      ["stdout", "砂"],
+      ["stderr", "e\n"],
+    ]);
   });
 
   it("rejects with what onOutput throws", async (t) => {
@@ -74,7 +89,10 @@ describe("exec", () => {
   it("stops on a signal, keeping the output so far", async (t) => {
     const box = await sandbox(t);
     const controller = new AbortController();
-    const result = await box.exec("echo a; sleep 100 | cat", { signal: controller.signal, onOutput: () => controller.abort() });
+    const result = await box.exec("echo a; sleep 100 | cat", {
+      signal: controller.signal,
+      onOutput: () => controller.abort(),
+    });
     assert.deepEqual([result.stdout, result.exitCode, result.stopped], ["a\n", 130, "aborted"]);
     assert.equal((await box.exec("touch f", { signal: controller.signal })).stopped, "aborted");
     assert.deepEqual(await box.fs.readdir("."), []);
@@ -151,7 +169,10 @@ describe("host commands", () => {
 
   it("work like any program", async (t) => {
     const box = await sandbox(t, { commands });
-    assert.equal(await output(box, "echo x | shout a b; echo $?; which hello; echo 1 | xargs hello"), "a,b:X\nloud\n4\n/usr/bin/hello\nhi\n");
+    assert.equal(
+      await output(box, "echo x | shout a b; echo $?; which hello; echo 1 | xargs hello"),
+      "a,b:X\nloud\n4\n/usr/bin/hello\nhi\n",
+    );
     assert.equal(await output(box, "broken; echo $?"), "broken: no luck\n1\n");
   });
 

@@ -8,7 +8,11 @@ import { filesIn, folder, ROOT } from "./support/fixtures.mjs";
 const CLI = join(ROOT, "bin/sunaba.js");
 
 function sunaba(args, input = "") {
-  const { stdout, stderr, status } = spawnSync(process.execPath, [CLI, ...args], { input, encoding: "utf8", timeout: 60_000 });
+  const { stdout, stderr, status } = spawnSync(process.execPath, [CLI, ...args], {
+    input,
+    encoding: "utf8",
+    timeout: 60_000,
+  });
   return { stdout, stderr, status };
 }
 
@@ -31,7 +35,14 @@ describe("the command line", () => {
 
   it("mounts folders", (t) => {
     const [input, result] = [folder(t, { a: "A" }), folder(t)];
-    const { stderr } = sunaba(["--mount", `${input}:/in:ro`, "--mount", ` ${result}:/out `, "-c", "cp /in/a /out; rm /in/a"]);
+    const { stderr } = sunaba([
+      "--mount",
+      `${input}:/in:ro`,
+      "--mount",
+      ` ${result}:/out `,
+      "-c",
+      "cp /in/a /out; rm /in/a",
+    ]);
     assert.match(stderr, /Read-only file system/);
     assert.deepEqual(filesIn(result), { a: "A" });
   });
@@ -51,7 +62,11 @@ describe("the command line", () => {
   });
 
   it("explains a wrong call", () => {
-    for (const [args, message] of [[["--nope"], /--nope/], [["--mount", "x"], /SOURCE:TARGET/], [["no.sh"], /cannot read the script/]]) {
+    for (const [args, message] of [
+      [["--nope"], /--nope/],
+      [["--mount", "x"], /SOURCE:TARGET/],
+      [["no.sh"], /cannot read the script/],
+    ]) {
       const { stderr, status } = sunaba(args);
       assert.match(stderr, message);
       assert.equal(status, 125);

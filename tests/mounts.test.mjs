@@ -9,20 +9,43 @@ const unix = { skip: process.platform === "win32" && "needs Unix links and FIFOs
 
 describe("host mounts", () => {
   it("refuse every write when read-only, as an error of that command", async (t) => {
-    const source = folder(t, { "a": "A", "d/b": "B" });
+    const source = folder(t, { a: "A", "d/b": "B" });
     const box = await sandbox(t, { mounts: [{ source, target: "/m" }], cwd: "/m" });
-    const writes = ["echo x > a", "echo x >> a", ": <> a", "touch a", "touch n", "rm a", "rm -r d", "mkdir n", "mv a n", "chmod 0 a",
-      "ln a n", "ln -s a n", "sed -i s/A/x/ a", "ln -s /m/a /tmp/l; echo x > /tmp/l", "ln a /tmp/h", "exec 3< a; echo x > /dev/fd/3"];
+    const writes = [
+      "echo x > a",
+      "echo x >> a",
+      ": <> a",
+      "touch a",
+      "touch n",
+      "rm a",
+      "rm -r d",
+      "mkdir n",
+      "mv a n",
+      "chmod 0 a",
+      "ln a n",
+      "ln -s a n",
+      "sed -i s/A/x/ a",
+      "ln -s /m/a /tmp/l; echo x > /tmp/l",
+      "ln a /tmp/h",
+      "exec 3< a; echo x > /dev/fd/3",
+    ];
     for (const script of writes) {
-      assert.match(await output(box, `${script} || echo refused`), /(Read-only|cross-device|Bad file).*\n(.*\n)*refused\n$/, script);
+      assert.match(
+        await output(box, `${script} || echo refused`),
+        /(Read-only|cross-device|Bad file).*\n(.*\n)*refused\n$/,
+        script,
+      );
     }
-    assert.deepEqual(filesIn(source), { "a": "A", "d/b": "B" });
+    assert.deepEqual(filesIn(source), { a: "A", "d/b": "B" });
   });
 
   it("write through when rw, without set-id bits", unix, async (t) => {
     const source = folder(t, { a: "A" });
     const box = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw" }], cwd: "/m" });
-    assert.equal(await output(box, "mkdir 目录; echo B >> a; mv a 目录/; echo C > /tmp/c; mv /tmp/c .; chmod 6755 c"), "");
+    assert.equal(
+      await output(box, "mkdir 目录; echo B >> a; mv a 目录/; echo C > /tmp/c; mv /tmp/c .; chmod 6755 c"),
+      "",
+    );
     assert.deepEqual(filesIn(source), { "目录/a": "AB\n", c: "C\n" });
     assert.equal(statSync(join(source, "c")).mode & 0o7777, 0o755);
   });
@@ -79,7 +102,8 @@ describe("provided mounts", () => {
   it("fetch a file only when it is read", async (t) => {
     const reads = [];
     const provider = {
-      stat: (path) => ({ "/": { directory: true }, "/a": { directory: false, size: 3 }, "/bad": { directory: false } })[path],
+      stat: (path) =>
+        ({ "/": { directory: true }, "/a": { directory: false, size: 3 }, "/bad": { directory: false } })[path],
       readdir: () => [{ name: "a", directory: false }],
       async readFile(path) {
         if (path === "/bad") throw Object.assign(new Error("no"), { code: "EACCES" });
@@ -90,7 +114,10 @@ describe("provided mounts", () => {
     const box = await sandbox(t, { mounts: [{ target: "/p", provider }] });
     assert.equal(await output(box, "stat -c '%n %s %a' /p/*"), "/p/a 3 444\n");
     assert.deepEqual(reads, []);
-    assert.equal(await output(box, "cat /p/bad /p/no /p/a"), "cat: /p/bad: Permission denied\ncat: /p/no: No such file or directory\nabc");
+    assert.equal(
+      await output(box, "cat /p/bad /p/no /p/a"),
+      "cat: /p/bad: Permission denied\ncat: /p/no: No such file or directory\nabc",
+    );
     assert.equal(await box.fs.readFile("/p/a", "utf8"), "abc");
     await assert.rejects(box.fs.writeFile("/p/a", ""), { code: "EROFS" });
   });

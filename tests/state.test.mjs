@@ -25,16 +25,28 @@ async function overlay(t, files, options) {
 describe("snapshots", () => {
   it("bring back files, links, modes, times and the directory", async (t) => {
     const box = await sandbox(t, { cwd: "/work" });
-    await box.exec("mkdir d; echo a > d/a; ln d/a hard; ln -s d/a soft; mkfifo p; truncate -s 1M hole; touch -d @5 hard; chmod 500 d");
+    await box.exec(
+      "mkdir d; echo a > d/a; ln d/a hard; ln -s d/a soft; mkfifo p; truncate -s 1M hole; touch -d @5 hard; chmod 500 d",
+    );
     const restored = await sandbox(t, { snapshot: await box.snapshot() });
-    assert.equal(await output(restored, LISTING.replace("grep -r .", "cat soft")), await output(box, LISTING.replace("grep -r .", "cat soft")));
+    assert.equal(
+      await output(restored, LISTING.replace("grep -r .", "cat soft")),
+      await output(box, LISTING.replace("grep -r .", "cat soft")),
+    );
     assert.equal(await output(restored, "pwd; stat -c %Y d/a; echo b >> hard; cat d/a"), "/work\n5\na\nb\n");
   });
 
   it("open in format 1", async (t) => {
-    const { box } = await overlay(t, { gone: "", kept: "K\n" }, { cwd: undefined, snapshot: readFileSync(join(ROOT, "tests/fixtures/snapshot-v1.bin")) });
+    const { box } = await overlay(
+      t,
+      { gone: "", kept: "K\n" },
+      { cwd: undefined, snapshot: readFileSync(join(ROOT, "tests/fixtures/snapshot-v1.bin")) },
+    );
     const expected = "/work\nhello\nhello\n640 2 86400\nfifo\n1024\nkept\nnew\n";
-    assert.equal(await output(box, "pwd; cat soft hard; stat -c '%a %h %Y' d/file; stat -c %F pipe; wc -c < hole; ls /m"), expected);
+    assert.equal(
+      await output(box, "pwd; cat soft hard; stat -c '%a %h %Y' d/file; stat -c %F pipe; wc -c < hole; ls /m"),
+      expected,
+    );
   });
 
   it("are refused when damaged, newer, too large or missing their overlay", async (t) => {
@@ -43,14 +55,24 @@ describe("snapshots", () => {
     const snapshot = await box.snapshot();
     const flipped = Buffer.from(snapshot).fill(7, 500, 501);
     const newer = sealed(Buffer.from(snapshot).fill(2, 8, 9));
-    const cases = [[flipped, /checksum/], [snapshot.subarray(0, -1), /checksum/], [Buffer.from("{}"), /not a sunaba snapshot/], [newer, /format 2 is newer/], [snapshot, /overlay at \/m/]];
-    for (const [bytes, message] of cases) await assert.rejects(createSandbox({ snapshot: bytes }), { type: "validation", message });
+    const cases = [
+      [flipped, /checksum/],
+      [snapshot.subarray(0, -1), /checksum/],
+      [Buffer.from("{}"), /not a sunaba snapshot/],
+      [newer, /format 2 is newer/],
+      [snapshot, /overlay at \/m/],
+    ];
+    for (const [bytes, message] of cases)
+      await assert.rejects(createSandbox({ snapshot: bytes }), { type: "validation", message });
     const mounts = [{ source: folder(t), target: "/m", mode: "overlay" }];
     await assert.rejects(createSandbox({ snapshot, mounts, limits: { maxFileSystemBytes: 1000 } }), /do not fit/);
   });
 
   function sealed(bytes) {
-    createHash("sha256").update(bytes.subarray(0, -32)).digest().copy(bytes, bytes.length - 32);
+    createHash("sha256")
+      .update(bytes.subarray(0, -32))
+      .digest()
+      .copy(bytes, bytes.length - 32);
     return bytes;
   }
 
@@ -61,14 +83,20 @@ describe("snapshots", () => {
       const bytes = Buffer.from(good);
       bytes[16 + random(bytes.length - 48)] = [0, 1, 2, 4, 46, 47, 255][random(7)];
       const use = async (box) => box.changes().finally(() => box.close());
-      await createSandbox({ snapshot: sealed(bytes), mounts }).then(use).catch((error) => assert.notEqual(error.type, "internal", error.message));
+      await createSandbox({ snapshot: sealed(bytes), mounts })
+        .then(use)
+        .catch((error) => assert.notEqual(error.type, "internal", error.message));
     }
   });
 });
 
 describe("forks", () => {
   it("go their own way, with the same options", async (t) => {
-    const { box } = await overlay(t, { a: "host\n" }, { env: { V: "v" }, commands: { hi: () => ({ stdout: "hi\n" }) } });
+    const { box } = await overlay(
+      t,
+      { a: "host\n" },
+      { env: { V: "v" }, commands: { hi: () => ({ stdout: "hi\n" }) } },
+    );
     await box.exec("echo one >> a; echo one > /tmp/t");
     const fork = await box.fork();
     t.after(() => fork.close());
@@ -79,6 +107,28 @@ describe("forks", () => {
   });
 });
 
+describe("lasting shells", () => {
+  it("keep their own state, run in turn, and outlive a timeout", async (t) => {
+    const box = await sandbox(t);
+    const [one, other] = [box.shell(), box.shell()];
+    const [, second] = await Promise.all([one.exec("sleep .05; cd /tmp; x=1; f() { echo $x $PWD; }"), one.exec("f")]);
+    assert.deepEqual([second, one.cwd], [{ stdout: "1 /tmp\n", stderr: "", exitCode: 0 }, "/tmp"]);
+    assert.equal((await other.exec("f")).exitCode, 127);
+    assert.equal((await one.exec("x=2; sleep 100", { timeoutMs: 500 })).stopped, "timeout");
+    assert.equal((await one.exec("f")).stdout, "2 /tmp\n");
+    await one.close();
+    await assert.rejects(one.exec("f"), /closed/);
+  });
+
+  it("cannot gather more than the memory limit over several calls", async (t) => {
+    const shell = (await sandbox(t, { limits: { maxMemoryBytes: 16 << 20 } })).shell();
+    let calls = 0;
+    while (!(await shell.exec(`printf -v v${calls} %1000000s`)).stopped) assert.ok(++calls < 20);
+    assert.ok(calls > 4);
+    assert.equal((await shell.exec("echo ${#v0}")).stdout, "0\n");
+  });
+});
+
 describe("overlay changes", () => {
   it("are listed with diffs, then applied", async (t) => {
     const files = { edit: "a\nb\n", same: "s\n", "old/x": "x\n" };
@@ -86,8 +136,16 @@ describe("overlay changes", () => {
     await box.exec("sed -i s/b/c/ edit; touch same; mv old new; echo t > t; rm t");
     assert.deepEqual(filesIn(source), files);
     const changes = await box.changes();
-    assert.deepEqual(changes.map(({ kind, type, path }) => `${kind} ${type} ${path}`), [
-      "modified file /m/edit", "added directory /m/new", "added file /m/new/x", "deleted directory /m/old", "deleted file /m/old/x"]);
+    assert.deepEqual(
+      changes.map(({ kind, type, path }) => `${kind} ${type} ${path}`),
+      [
+        "modified file /m/edit",
+        "added directory /m/new",
+        "added file /m/new/x",
+        "deleted directory /m/old",
+        "deleted file /m/old/x",
+      ],
+    );
     assert.equal(changes[0].diff, "--- a/edit\n+++ b/edit\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n");
     assert.deepEqual(await box.applyChanges(), { applied: changes.map(({ path }) => path), conflicts: [] });
     assert.deepEqual(filesIn(source), { edit: "a\nc\n", same: "s\n", "new/x": "x\n" });
@@ -107,14 +165,23 @@ describe("overlay changes", () => {
     assert.equal(await output(box, "cat edited removed d/y"), "hosthosthost");
   });
 
-  it("match a writable mount and memory under random edits", { skip: process.platform === "win32" && "needs links" }, async (t) => {
+  it("match a writable mount and memory under random edits", {
+    skip: process.platform === "win32" && "needs links",
+  }, async (t) => {
     const files = { "a/a/a": "1\n", "a/b": "2\n", "b/c/a": "3\n", c: "4\n" };
     const listing = "find . -mindepth 1 -printf '%p %y %l\\n' | sort; grep -r .";
     for (let seed = 0; seed < 40; seed++) {
       const random = seeded(seed);
       const path = () => Array.from({ length: 1 + random(3) }, () => "abc"[random(3)]).join("/");
-      const edits = [() => `echo ${random(99)} >> ${path()}`, () => `echo ${random(99)} > ${path()}`, () => `mkdir -p ${path()}`, () => `rm -r ${path()}`,
-        () => `rmdir ${path()}`, () => `mv -T ${path()} ${path()}`, () => `ln -s ${path()} ${path()}`];
+      const edits = [
+        () => `echo ${random(99)} >> ${path()}`,
+        () => `echo ${random(99)} > ${path()}`,
+        () => `mkdir -p ${path()}`,
+        () => `rm -r ${path()}`,
+        () => `rmdir ${path()}`,
+        () => `mv -T ${path()} ${path()}`,
+        () => `ln -s ${path()} ${path()}`,
+      ];
       const script = `${Array.from({ length: 30 }, () => `${edits[random(edits.length)]()}; echo $?`).join("\n")}\n${listing}`;
       const { box, source } = await overlay(t, files);
       const direct = await sandbox(t, { mounts: [{ source: folder(t, files), target: "/m", mode: "rw" }], cwd: "/m" });

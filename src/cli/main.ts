@@ -1,12 +1,13 @@
 // The `sunaba` command.
 import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { packagePath } from "../addon";
 import { invalid } from "../check";
 import { messageOf, SunabaError } from "../errors";
 import { openLocal } from "../local/open";
 import { type Invocation, parseInvocation, SANDBOX_HELP } from "./options";
-import { runScript } from "./run";
+import { prompt } from "./prompt";
+import { lendStdin, runScript } from "./run";
 
 const HELP = `Usage: sunaba [OPTION]... -c SCRIPT [ARG]...
   or:  sunaba [OPTION]... FILE [ARG]...
@@ -34,16 +35,20 @@ async function readScript(path: string): Promise<string> {
 async function run({ values, operands, sandbox }: Invocation): Promise<number> {
   const file = values.c === undefined ? operands.shift() : undefined;
   const given = file === undefined || file === "-" ? values.c : await readScript(file);
+  const prompts = given === undefined && process.stdin.isTTY && !values.json;
+  if (prompts && values.timeout === undefined) sandbox.limits = { timeoutMs: Infinity };
   const box = await openLocal(sandbox);
   try {
-    const input = process.stdin.isTTY ? undefined : await buffer(process.stdin);
-    const script = given ?? input?.toString() ?? "";
-    return await runScript(box, script, {
+    if (prompts) return await prompt(box);
+    const stdinOnDemand = given !== undefined;
+    lendStdin(box);
+    return await runScript(box, given ?? (await text(process.stdin)), {
       args: operands,
-      stdin: given === undefined ? undefined : input,
       json: values.json,
+      stdinOnDemand,
     });
   } finally {
+    process.stdin.destroy();
     await box.close();
   }
 }

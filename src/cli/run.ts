@@ -1,8 +1,7 @@
 // Runs one script for the command line.
 import { writeSync } from "node:fs";
-import { exec } from "../exec";
+import { type ExecTarget, exec } from "../exec";
 import { BaseSandbox } from "../sandbox";
-import type { ScriptOptions } from "../types";
 
 const SIGPIPE_STATUS = 141;
 
@@ -20,25 +19,33 @@ function print(chunk: Buffer, stream: "stdout" | "stderr"): void {
   }
 }
 
+/** Gives the script this process's input as it asks for it, so that one which reads none never waits. */
+export function lendStdin(box: BaseSandbox): void {
+  let chunks: AsyncIterator<Buffer> | undefined;
+  BaseSandbox.internals(box).link.handle("stdin", async () => {
+    chunks ??= process.stdin[Symbol.asyncIterator]();
+    return { bytes: (await chunks.next()).value };
+  });
+}
+
+export interface RunOptions extends Pick<ExecTarget, "shell" | "stdinOnDemand"> {
+  args?: string[];
+  json?: boolean;
+}
+
 /** Gives the exit code. Ctrl-C aborts the script. */
-export async function runScript(
-  box: BaseSandbox,
-  script: string,
-  { json, ...options }: ScriptOptions & { json?: boolean },
-): Promise<number> {
+export async function runScript(box: BaseSandbox, script: string, { json, args, ...how }: RunOptions): Promise<number> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   process.once("SIGINT", abort);
   try {
-    const { signal } = controller;
-    if (json) {
-      const result = await box.exec(script, { ...options, signal });
-      print(Buffer.from(`${JSON.stringify(result)}\n`), "stdout");
-      return result.exitCode;
-    }
     const { link, facts } = BaseSandbox.internals(box);
-    const unlimitedOutput = { link, limits: { timeoutMs: facts.limits.timeoutMs } };
-    return (await exec(unlimitedOutput, script, { ...options, signal, encoding: "buffer", onOutput: print })).exitCode;
+    // Output that is streamed is not kept, and so needs no limit.
+    const limits = json ? facts.limits : { timeoutMs: facts.limits.timeoutMs };
+    const streaming = json ? {} : { encoding: "buffer", onOutput: print };
+    const result = await exec({ link, limits, ...how }, script, { args, signal: controller.signal, ...streaming });
+    if (json) print(Buffer.from(`${JSON.stringify(result)}\n`), "stdout");
+    return result.exitCode;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EPIPE") return SIGPIPE_STATUS;
     throw error;

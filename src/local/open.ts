@@ -7,6 +7,7 @@ import type { AppliedChanges, BeforeCommand, Change, Limits, LocalSandbox } from
 import { commands, serveApprovals, serveCommands } from "./commands";
 import { absolutePath, type CheckedMount, mountParams, mounts, serveProviders } from "./mounts";
 import { network } from "./network";
+import { LastingShell } from "./shell";
 
 const DEFAULT_LIMITS: Required<Limits> = {
   ...DEFAULT_CALL_LIMITS,
@@ -63,6 +64,11 @@ export interface CommandInfo {
 export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
   get #link(): Link {
     return BaseSandbox.internals(this).link;
+  }
+
+  shell(): LastingShell {
+    const { link, facts } = BaseSandbox.internals(this);
+    return new LastingShell({ link, limits: facts.limits }, facts.cwd);
   }
 
   async snapshot(): Promise<Buffer> {

@@ -87,6 +87,12 @@ impl Meter {
         usize::try_from(own.min(total_remaining())).unwrap_or(0)
     }
 
+    /// The bytes that are held, counting what this thread has not reported yet.
+    pub fn used(&self) -> usize {
+        ACCOUNT.with(Account::report);
+        usize::try_from(self.used.load(Relaxed)).unwrap_or(0)
+    }
+
     /// Whether `bytes` more would fit.
     pub fn has_room(&self, bytes: usize) -> bool {
         bytes <= self.remaining()

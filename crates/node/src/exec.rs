@@ -6,10 +6,12 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use serde_json::json;
-use sunaba_backend::{Exec, Output, Result, Stream};
+use sunaba_backend::{Exec, Output, Result, Stopped, Stream};
+use sunaba_local::inprocess::InProcess;
 
 use crate::host::{Host, Message, Part};
 use crate::request::Request;
+use crate::{input, open};
 
 /// A script waits when this much of its output has not reached JavaScript.
 const MAX_UNDELIVERED: usize = 1 << 20;
@@ -30,6 +32,10 @@ pub struct Params {
     streamed: bool,
     #[serde(default)]
     binary: bool,
+    /// The number of the lasting shell to run in.
+    shell: Option<u32>,
+    #[serde(default)]
+    stdin_on_demand: bool,
 }
 
 pub fn duration(milliseconds: Option<f64>) -> Option<Duration> {
@@ -55,12 +61,21 @@ impl Params {
 
 pub fn serve(request: &mut Request) -> Result<Message> {
     let params: Params = request.params()?;
-    let binary = params.binary;
+    let Params { binary, shell, stdin_on_demand, .. } = params;
     let exec = params.into_exec(request);
-    let Output { stdout, stderr, exit_code, stopped } = request.sandbox()?.backend.exec(&exec)?;
-    let json = match stopped {
-        None => exit_code.to_string(),
-        Some(stopped) => json!([exit_code, stopped.as_str()]).to_string(),
+    let sandbox = request.sandbox()?;
+    let shell = shell.map(|number| sandbox.shells.lock().entry(number).or_default().clone());
+    let Output { stdout, stderr, exit_code, stopped } = if shell.is_some() || stdin_on_demand {
+        let stdin = stdin_on_demand.then(|| input::on_demand(open::callbacks(request)));
+        sandbox.backend_as::<InProcess>("lasting shells")?.run_script(&exec, shell.clone(), stdin)?
+    } else {
+        sandbox.backend.exec(&exec)?
+    };
+    let json = if stopped.is_none() && shell.is_none() {
+        exit_code.to_string()
+    } else {
+        let shell = shell.map(|shell| json!({ "cwd": shell.directory(), "exited": shell.has_exited() }));
+        json!({ "exitCode": exit_code, "stopped": stopped.map(Stopped::as_str), "shell": shell }).to_string()
     };
     Ok(Message { json, parts: vec![part(stdout, binary), part(stderr, binary)] })
 }

@@ -5,9 +5,11 @@
 //! goes through one thread-safe function per JavaScript thread.
 
 mod callbacks;
+mod engine;
 mod exec;
 mod files;
 mod host;
+mod input;
 mod jobs;
 mod logging;
 mod open;

@@ -1,13 +1,15 @@
 //! Making, describing and closing a sandbox.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sunaba_backend::jobs::Jobs;
 use sunaba_backend::{Backend, Error, ErrorKind, Result};
-use sunaba_local::inprocess::{self, InProcess, Mount, Source, Switches};
+use sunaba_local::inprocess::{self, InProcess, LastingShell, Mount, Source, Switches};
 use sunaba_local::native::{InheritEnv, Native, NativeOptions};
 use sunaba_process::Extension;
 use sunaba_vfs::{Image, MountKind};
@@ -21,13 +23,14 @@ use crate::request::Request;
 pub struct Sandbox {
     pub backend: Arc<dyn Backend>,
     pub jobs: Jobs,
+    pub shells: Mutex<HashMap<u32, Arc<LastingShell>>>,
     pub logger: Option<Arc<Logger>>,
 }
 
 impl Sandbox {
     /// Keeps `backend` under the request's sandbox number.
     pub fn register(request: &Request, backend: Arc<dyn Backend>, logger: Option<Arc<Logger>>) {
-        let sandbox = Arc::new(Self { jobs: Jobs::new(backend.clone()), backend, logger });
+        let sandbox = Arc::new(Self { jobs: Jobs::new(backend.clone()), shells: Mutex::default(), backend, logger });
         request.host.sandboxes.lock().insert(request.sandbox_id, sandbox);
     }
 
@@ -52,6 +55,7 @@ pub fn serve(request: &Request) -> Result<Message> {
             let mount = request.params::<MountParams>()?.into_mount(&callbacks(request));
             request.sandbox()?.backend_as::<InProcess>("mounts")?.mount(mount)?;
         }
+        "sandbox.closeShell" => drop(request.sandbox()?.shells.lock().remove(&request.params()?)),
         "sandbox.close" => {
             let sandbox = request.sandbox()?;
             sandbox.jobs.close();
@@ -63,7 +67,7 @@ pub fn serve(request: &Request) -> Result<Message> {
     Ok(Message::default())
 }
 
-fn callbacks(request: &Request) -> Callbacks {
+pub fn callbacks(request: &Request) -> Callbacks {
     Callbacks { host: request.host.clone(), sandbox: request.sandbox_id }
 }
 

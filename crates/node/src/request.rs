@@ -65,6 +65,7 @@ impl Request {
             "fs" => files::serve(self),
             "jobs" => jobs::serve(self),
             "transfer" => jobs::transfer(self),
+            "engine" => crate::engine::serve(self),
             "state" => crate::state::serve(self),
             "sandbox" => open::serve(self),
             #[cfg(feature = "remote")]

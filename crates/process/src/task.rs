@@ -313,6 +313,11 @@ impl Task {
         Err(Errno::ECANCELED)
     }
 
+    /// How many bytes the call holds.
+    pub fn memory_used(&self) -> usize {
+        self.call.meter.used()
+    }
+
     /// How many more bytes the call may allocate.
     pub fn memory_left(&self) -> usize {
         self.call.meter.remaining()

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use sunaba_backend::{Collector, Error, Exec, Output, Result, Stopped, Stream};
 use sunaba_process::{Call, Environment, Limits, Process, Stop, pool, stack};
-use sunaba_vfs::{Errno, FileType, Metadata, OpenFile, Timestamp, bytes_file, null, path};
+use sunaba_vfs::{Errno, FileType, Handle, Metadata, OpenFile, Timestamp, bytes_file, null, path};
 
-use super::InProcess;
+use super::{InProcess, LastingShell};
 
 /// Standard output or error of a call. To the script it looks like a pipe.
 struct Sink {
@@ -45,7 +45,7 @@ impl Wake for Abort {
 struct Start {
     cwd: Vec<u8>,
     env: Environment,
-    descriptors: [sunaba_vfs::Handle; 3],
+    descriptors: [Handle; 3],
 }
 
 impl Start {
@@ -59,16 +59,27 @@ impl Start {
 }
 
 impl InProcess {
-    pub(super) fn run_script(&self, exec: &Exec) -> Result<Output> {
-        let line = ["bash", "-c", "--", &exec.script, "bash"].into_iter().chain(exec.args.iter().map(String::as_str));
-        let args = line.map(Vec::from).collect();
-        self.run(exec, |process| {
-            process.exec_trusted(b"/usr/bin/bash", args).inspect_err(|errno| process.warn(errno)).unwrap_or(127)
+    /// As [`Backend::exec`](sunaba_backend::Backend::exec), perhaps in a lasting shell, or with input that is still
+    /// arriving in place of `exec.stdin`.
+    pub fn run_script(&self, exec: &Exec, shell: Option<Arc<LastingShell>>, stdin: Option<Handle>) -> Result<Output> {
+        let args = exec.args.iter().map(String::as_str);
+        if let Some(shell) = shell {
+            let (script, args): (_, Vec<_>) = (exec.script.clone(), args.map(Vec::from).collect());
+            return self.run(exec, stdin, move |process| shell.run(process, script.as_bytes(), &args));
+        }
+        let line = ["bash", "-c", "--", &exec.script, "bash"].into_iter().chain(args).map(Vec::from).collect();
+        self.run(exec, stdin, |process| {
+            process.exec_trusted(b"/usr/bin/bash", line).inspect_err(|errno| process.warn(errno)).unwrap_or(127)
         })
     }
 
     /// Runs `body` as a call with the settings of `exec`.
-    pub(super) fn run(&self, exec: &Exec, body: impl FnOnce(&mut Process) -> u8 + Send + 'static) -> Result<Output> {
+    fn run(
+        &self,
+        exec: &Exec,
+        stdin: Option<Handle>,
+        body: impl FnOnce(&mut Process) -> u8 + Send + 'static,
+    ) -> Result<Output> {
         let _in_flight = self.calls.read();
         if self.closing.is_cancelled() {
             return Err(Error::closed());
@@ -79,7 +90,7 @@ impl InProcess {
         let abort = Waker::from(Arc::new(Abort(call.clone())));
         let _registrations = (exec.cancel.register(abort.clone()), self.closing.register(abort));
         let collector = Arc::new(Collector::new(exec));
-        let start = self.start(exec, &call, &collector)?;
+        let start = self.start(exec, stdin, &call, &collector)?;
 
         let running = call.clone();
         let exit = on_large_stack(move || {
@@ -106,7 +117,7 @@ impl InProcess {
         Ok(output)
     }
 
-    fn start(&self, exec: &Exec, call: &Arc<Call>, collector: &Arc<Collector>) -> Result<Start> {
+    fn start(&self, exec: &Exec, stdin: Option<Handle>, call: &Arc<Call>, collector: &Arc<Collector>) -> Result<Start> {
         let cwd = match &exec.cwd {
             Some(cwd) => {
                 let is_directory = |file: Metadata| if file.is_dir() { Ok(()) } else { Err(Errno::ENOTDIR) };
@@ -124,7 +135,8 @@ impl InProcess {
         let mut env = self.env.clone();
         exec.env.iter().for_each(|(name, value)| env.set(name, value.as_bytes()));
         let sink = |stream| Arc::new(Sink { collector: collector.clone(), stream, call: Arc::downgrade(call) });
-        let stdin = if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) };
+        let stdin =
+            stdin.unwrap_or_else(|| if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) });
         Ok(Start { cwd, env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] })
     }
 }

@@ -3,6 +3,7 @@
 mod catalog;
 mod exec;
 mod files;
+mod lasting_shell;
 mod layout;
 mod state;
 
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use catalog::Switches;
+pub use lasting_shell::LastingShell;
 use parking_lot::RwLock;
 pub use state::Change;
 use sunaba_backend::{
@@ -142,7 +144,7 @@ impl Backend for InProcess {
     }
 
     fn exec(&self, exec: &Exec) -> Result<Output> {
-        self.run_script(exec)
+        self.run_script(exec, None, None)
     }
 
     fn open_read(&self, path: &str) -> Result<Box<dyn Read + Send>> {

@@ -78,8 +78,16 @@ impl Difference {
         self.before.is_some() && (self.after.is_none() || self.was_directory() != self.is_directory())
     }
 
+    fn new_mode(&self) -> Change {
+        Change::Mode(self.after.as_ref().map_or(0, |after| after.mode))
+    }
+
+    fn set_mode(&self, parent: &dyn Directory) -> Result<()> {
+        parent.change(path::basename(&self.path), self.new_mode())
+    }
+
     fn write(&self, parent: &dyn Directory) -> Result<()> {
-        let (name, Some(after)) = (path::basename(&self.path), &self.after) else { return Ok(()) };
+        let name = path::basename(&self.path);
         if self.is_directory() {
             // Its own mode comes last, since that may forbid filling it.
             return if self.was_directory() { Ok(()) } else { parent.create(name, NewNode::Directory(0o700)) };
@@ -91,7 +99,7 @@ impl Difference {
             }
             let file = parent.open(&temporary, &OpenOptions { mode: 0o600, ..OpenOptions::CREATE_NEW })?;
             self.sandbox_contents().map_or(Ok(()), |contents| super::copy_contents(&contents, &file))?;
-            parent.change(&temporary, Change::Mode(after.mode))
+            parent.change(&temporary, self.new_mode())
         };
         write().and_then(|()| parent.rename(&temporary, parent, name)).inspect_err(|_| {
             let _ = parent.remove(&temporary, false);
@@ -209,28 +217,20 @@ impl Overlay {
         let _writing = self.writing.lock();
         let records = self.upper.capture();
         let mut outcomes: Vec<_> = self.compare(&records)?.into_iter().map(|each| (each, Ok(()))).collect();
-        let mut pass = |backwards: bool, step: &dyn Fn(&Difference, &dyn Directory, &[u8]) -> Result<()>| {
-            let mut pending: Vec<_> =
-                outcomes.iter_mut().filter(|(each, outcome)| !each.conflict && outcome.is_ok()).collect();
-            if backwards {
-                pending.reverse();
-            }
-            for (each, outcome) in pending
-                .into_iter()
-                .filter(|(each, _)| each.after.is_some() || self.on_host(&each.path).is_ok_and(|found| found.is_some()))
-            {
-                *outcome =
-                    self.host_parent(&each.path).and_then(|parent| step(each, &*parent, path::basename(&each.path)));
+        let attempt = |(each, outcome): &mut (Difference, Result<()>), step: fn(&Difference, &dyn Directory) -> _| {
+            if !each.conflict && outcome.is_ok() {
+                *outcome = self.host_parent(&each.path).and_then(|parent| step(each, &*parent));
             }
         };
-        pass(true, &|each, parent, name| {
-            if each.needs_removal() { parent.remove(name, each.was_directory()) } else { Ok(()) }
-        });
-        pass(false, &|each, parent, _| each.write(parent));
-        pass(true, &|each, parent, name| match &each.after {
-            Some(after) if each.is_directory() => parent.change(name, Change::Mode(after.mode)),
-            _ => Ok(()),
-        });
+        for entry in outcomes.iter_mut().rev().filter(|entry| entry.0.needs_removal()) {
+            attempt(entry, |each, parent| parent.remove(path::basename(&each.path), each.was_directory()));
+        }
+        for entry in outcomes.iter_mut().filter(|entry| entry.0.after.is_some()) {
+            attempt(entry, Difference::write);
+        }
+        for entry in outcomes.iter_mut().rev().filter(|entry| entry.0.is_directory()) {
+            attempt(entry, Difference::set_mode);
+        }
         let left = outcomes.iter().filter(|(each, outcome)| each.conflict || outcome.is_err());
         self.keep_only(&records, &left.map(|(each, _)| &each.path[..]).collect::<Vec<_>>())?;
         Ok(outcomes)
