@@ -1,0 +1,56 @@
+// Compares speed: node bench/speed.mjs [GROUP or ROW]... ENGINES=sunaba leaves the peers out.
+import { fork } from "node:child_process";
+import { cpus } from "node:os";
+import { WORKLOADS } from "./workloads.mjs";
+
+const PEERS = ["just-bash", "bashkit"].filter((name) => process.env.ENGINES?.includes(name) ?? true);
+const GIVE_UP_MS = 150_000;
+
+/** @param {object} task @returns {Promise<{ ms?: number, expected?: string, error?: string }>} */
+function measure(task) {
+  const child = fork(new URL("measure.mjs", import.meta.url), {
+    timeout: GIVE_UP_MS,
+    killSignal: "SIGKILL",
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+  });
+  child.send(task);
+  return new Promise((resolve) =>
+    child.once("message", resolve).once("close", () => resolve({ error: "crashed or hung" })),
+  );
+}
+
+/** @param {number} value */
+const round = (value) =>
+  Number(value.toPrecision(value < 10 ? 2 : 3)).toLocaleString("en-US", { maximumFractionDigits: 4 });
+/** @param {string[]} cells */
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+
+const filters = process.argv.slice(2);
+const rows = WORKLOADS.filter(
+  ({ group, name }) => filters.length === 0 || filters.includes(group) || filters.includes(name),
+);
+const leads = new Map();
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, Node ${process.version}. A ratio is that engine's median time over sunaba's.\n`,
+);
+printRow(["Group", "Row", "sunaba", ...PEERS, "real bash"]);
+printRow(Array(4 + PEERS.length).fill("---"));
+for (const { group, name } of rows) {
+  const real = await measure({ engine: "bash", row: name });
+  if (real.error) throw new Error(`${name} failed on the host, which gives the expected output: ${real.error}`);
+  const [ours, ...peers] = await ["sunaba", ...PEERS].reduce(
+    async (done, engine) => [...(await done), await measure({ engine, row: name, expected: real.expected })],
+    [],
+  );
+  if (ours.error) process.exitCode = 1;
+  const ratios = [...peers, real].map(({ ms, error }) => error ?? `${round(ms / ours.ms)}×`);
+  printRow([group, name, ours.error ?? `${round(ours.ms)} ms`, ...ratios]);
+  const best = Math.min(...peers.map(({ ms }) => ms ?? Infinity));
+  if (best < Infinity) leads.set(group, [...(leads.get(group) ?? []), best / ours.ms]);
+}
+console.log();
+for (const [group, ratios] of leads) {
+  const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+  console.log(`${group}: ${round(mean)}× the better peer (geometric mean of ${ratios.length} rows)`);
+}

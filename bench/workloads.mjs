@@ -1,0 +1,118 @@
+// What is timed. Each row's output must equal real bash's, on every run.
+
+const WORDS = "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa".split(
+  " ",
+);
+
+/** Lines from `line`, up to `bytes`. The same on every run. @param {number} bytes @param {(pick: (bound: number) => number, index: number) => string} line */
+function generate(bytes, line) {
+  let state = bytes;
+  /** @param {number} bound */
+  const pick = (bound) => {
+    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
+    return (state >>> 8) % bound;
+  };
+  const lines = [];
+  for (let size = 0; size < bytes; size += lines.at(-1).length) lines.push(`${line(pick, lines.length)}\n`);
+  return lines.join("");
+}
+
+/** @param {number} bytes */
+const log = (bytes) =>
+  generate(bytes, (pick, index) => {
+    const level = ["INFO", "INFO", "INFO", "DEBUG", "WARN", "ERROR"][pick(6)];
+    return `${1700000000 + index} ${level} user${pick(500)} /api/${WORDS[pick(16)]}/${pick(9999)} ${[200, 200, 404, 500][pick(4)]} ${pick(5000)} ${WORDS[pick(16)]} ${WORDS[pick(16)]}`;
+  });
+
+/** @param {number} bytes */
+const records = (bytes) =>
+  generate(bytes, (pick, id) =>
+    JSON.stringify({ id, user: `user${pick(500)}`, score: pick(1000), tags: [WORDS[pick(16)], WORDS[pick(16)]] }),
+  );
+
+const TEN_MB = 10_000_000;
+const bigLog = () => ({ "app.log": log(TEN_MB) });
+const tree = () =>
+  Object.fromEntries(
+    Array.from({ length: 1000 }, (_, index) => [`src/d${index % 40}/f${index}.txt`, log(4000 + index)]),
+  );
+
+/** @type {{ group: string, name: string, script: string, files?: () => Record<string, string>, runtimes?: object, scripts?: Record<string, string> }[]} */
+export const WORKLOADS = [
+  { group: "Calls", name: "echo", script: "echo hello" },
+  {
+    group: "Calls",
+    name: "three-stage pipeline",
+    script: "cat small.log | grep ERROR | wc -l",
+    files: () => ({ "small.log": log(1000) }),
+  },
+  {
+    group: "Calls",
+    name: "small jq",
+    script: "jq -r '.items[1].name' data.json",
+    files: () => ({ "data.json": '{"items":[{"name":"a"},{"name":"b"}]}' }),
+  },
+
+  {
+    group: "Scripts",
+    name: "arithmetic",
+    script: "sum=0; for ((i = 0; i < 50000; i++)); do sum=$((sum + i * i % 7)); done; echo $sum",
+  },
+  {
+    group: "Scripts",
+    name: "functions and arrays",
+    script: `declare -A seen; items=()
+      add() { local key=$1; items+=("$key"); seen[$key]=$((\${seen[$key]:-0} + 1)); }
+      for ((i = 0; i < 5000; i++)); do add "k$((i % 100))"; done
+      total=0; for key in "\${items[@]}"; do total=$((total + \${#key})); done; echo $total \${#seen[@]} \${seen[k7]}`,
+  },
+  {
+    group: "Scripts",
+    name: "while read",
+    script:
+      "n=0; while read -r time level user rest; do if [[ $level == ERROR ]]; then n=$((n + 1)); fi; done < mid.log; echo $n",
+    files: () => ({ "mid.log": log(500_000) }),
+  },
+  {
+    group: "Scripts",
+    name: "$(…) with pipelines",
+    script: 'for ((i = 0; i < 500; i++)); do name=$(echo "item-$i" | tr a-z A-Z | cut -d- -f1); done; echo $name $i',
+  },
+
+  { group: "Data", name: "grep", script: "grep -cE 'ERROR user[0-9]+ /api/(alpha|kilo)' app.log", files: bigLog },
+  {
+    group: "Data",
+    name: "cut, sort, uniq",
+    script: "cut -d' ' -f3 app.log | sort | uniq -c | sort -k1,1nr -k2 | head -5",
+    files: bigLog,
+  },
+  {
+    group: "Data",
+    name: "awk",
+    script: 'awk \'$5 == 500 { bytes[$2] += $6 } END { print bytes["INFO"], bytes["WARN"] }\' app.log',
+    files: bigLog,
+  },
+  { group: "Data", name: "sed", script: "sed -E 's/user([0-9]+)/u=\\1/' app.log | tail -n 2", files: bigLog },
+  {
+    group: "Data",
+    name: "jq",
+    script: "jq -r 'select(.score > 990) | .user' data.jsonl | wc -l",
+    files: () => ({ "data.jsonl": records(TEN_MB) }),
+  },
+  { group: "Data", name: "gzip", script: "gzip -c app.log | gzip -dc | wc -c", files: bigLog },
+  { group: "Data", name: "search of 1,000 files", script: "grep -rl 'user42 /api/kilo' src | sort", files: tree },
+
+  {
+    group: "Runtimes",
+    name: "SQLite query",
+    script: `sqlite3 :memory: "create table t(n); insert into t values (1), (2), (3); select sum(n) from t"`,
+  },
+  {
+    group: "Runtimes",
+    name: "node start-up",
+    script: "node -e 'console.log(6 * 7)'",
+    scripts: { "just-bash": "js-exec -c 'console.log(6 * 7)'" },
+    runtimes: { javascript: true },
+  },
+  { group: "Runtimes", name: "python3 start-up", script: "python3 -c 'print(6 * 7)'", runtimes: { python: true } },
+];

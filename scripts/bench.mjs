@@ -1,0 +1,8 @@
+// Installs the peers and runs the benchmarks. Arguments pick groups or rows of the speed comparison.
+import { join } from "node:path";
+import { install, ROOT, run } from "./shared.mjs";
+
+const filters = process.argv.slice(2);
+install(join(ROOT, "bench"));
+run(process.execPath, ["bench/speed.mjs", ...filters]);
+if (filters.length === 0) run(process.execPath, ["bench/load.mjs"]);
