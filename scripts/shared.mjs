@@ -39,3 +39,10 @@ export function install(folder) {
   npm(["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], { cwd: folder });
   writeFileSync(stamp, lock);
 }
+
+/** Installs and compiles the Koishi plugin. The package must be built. */
+export function buildPlugin() {
+  const cwd = join(ROOT, "koishi-plugin");
+  install(cwd);
+  npm(["run", "build", "--silent"], { cwd });
+}
