@@ -4,6 +4,7 @@ use sunaba_process::Command;
 
 mod bc;
 mod bytes;
+mod data;
 mod date;
 mod files;
 mod find;
@@ -25,6 +26,7 @@ pub fn commands() -> impl Iterator<Item = &'static Command> {
         date::COMMANDS,
         files::COMMANDS,
         find::COMMANDS,
+        data::COMMANDS,
         grep::COMMANDS,
         sed::COMMANDS,
         system::COMMANDS,
