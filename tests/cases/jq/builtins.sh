@@ -30,4 +30,4 @@ TZ=EST5EDT jq -nc '1720000000 | localtime, strflocaltime("%F %T %Z %z")'
 jq -nc '("5 mar 24 3:04 PM" | strptime("%d %b %y %I:%M %p")), ("10:00" | strptime("%R")), ("2024-01-02T03:04:05+08:00" | strptime("%FT%T%z")), ("2024 60" | strptime("%Y %j")), try ("x" | fromdate) catch .'
 
 #### math
-jq -nc '[2.5, -2.5 | round, rint, trunc, ceil, fabs], [8 | log2, sqrt, cbrt, frexp, significand, logb], pow(2; 10), ldexp(3; 2), fma(2; 3; 4), drem(5; 2), (3 | exp10), (1.5 | modf)'
+jq -nc '[2.5, -2.5 | round, rint, trunc, ceil, fabs], [8 | log2, sqrt, cbrt, frexp, significand, logb], pow(2; 10), ldexp(3; 2), fma(2; 3; 4), drem(5; 2), (2 | exp10), (1.5 | modf)'

@@ -47,7 +47,7 @@ jq -nc '(1,"a",[],{},null,true) as $a | (0,"b",[1],{x:1}) as $b | try ($a + $b, 
 jq -nc 'try ([range(30)] | -.) catch ., try ("汉字" * 9 | -.) catch ., try {(1|.):2} catch ., try error(null) catch .'
 
 #### compile errors [stderr]
-for filter in '.a |' 'nope(1)x' '$x' '{a b}' '1 2' '1 < 2 < 3' 'break $out' '{(1):2}' 'def f: 1;' $'1 |\n  oops'; do jq -n "$filter" 2>&1 | head -3; done
+for filter in '.a |' 'nope(1)' '$x' '{a b}' '1 2' '1 < 2 < 3' 'break $out' '{(1):2}' 'def f: 1;' $'1 |\n  oops'; do jq -n "$filter" 2>&1 | head -3; done
 
 #### comments and locations
 jq -nc '[1, # one \

@@ -47,7 +47,7 @@ def add(source): reduce source as $item (null; . + $item);
 def del(targets): delpaths([path(targets)]);
 def pick(targets): reduce (path(targets) as $path | [$path, getpath($path)]) as [$path, $value] (null; setpath($path; $value));
 def paths: path(.[]? | ..);
-def paths(keep): path(.[]? | .. | select(keep));
+def paths(keep): path(.. | select(keep)) | select(length > 0);
 def map_values(update): .[] |= update;
 def with_entries(update): to_entries | map(update) | from_entries;
 def walk(update):
@@ -58,6 +58,10 @@ def group_by(key): _group_by(map([key]));
 def unique_by(key): _unique_by(map([key]));
 def min_by(key): _min_by(map([key]));
 def max_by(key): _max_by(map([key]));
+def indices($part):
+  if type == "string" and ($part | type) == "string" then _strindices($part)
+  elif type == "array" and ($part | type) != "array" then .[[$part]]
+  else .[$part] end;
 def index($part): indices($part)[0];
 def rindex($part): indices($part)[-1];
 def transpose: [range(map(length) | max // 0) as $column | map(.[$column])];

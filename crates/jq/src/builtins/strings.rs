@@ -6,7 +6,7 @@ use super::collections::children;
 use crate::eval::Interpreter;
 use crate::json::{self, Style};
 use crate::stop::{Guard, Result, fail, type_error};
-use crate::value::{Str, Value, access, arithmetic, number};
+use crate::value::{Str, Value, arithmetic, number};
 
 pub(super) const BUILTINS: &[Entry] = &[
     ("tostring", 0, Native(|run, input, _| text(run.guard, &input).map(Value::from))),
@@ -90,14 +90,12 @@ pub(super) const BUILTINS: &[Entry] = &[
     ),
     ("join", 1, Native(join)),
     (
-        "indices",
+        "_strindices",
         1,
         Native(|run, input, args| match (&input, &args[0]) {
             (Value::String(text), Value::String(part)) => run.guard.collect(offsets(text, part)),
-            (Value::Array(_), item) if item.as_array().is_none() => {
-                access::index(run.guard, &input, &vec![item.clone()].into())
-            }
-            (_, key) => access::index(run.guard, &input, key),
+            (Value::String(_), part) => type_error(part, "is not a string"),
+            _ => type_error(&input, "cannot be searched, as it is not a string"),
         }),
     ),
 ];

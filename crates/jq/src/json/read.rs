@@ -216,7 +216,7 @@ impl Reader {
         let text = &self.buffer[self.at..];
         if self.scanned == 0
             && !self.pending
-            && !self.mode.seq
+            && !self.open.is_empty()
             && let Some((number, len)) = number::parse_short(text)
             && text.get(len).copied().is_some_and(ends_word)
         {
@@ -244,6 +244,15 @@ impl Reader {
             }
             word => number::parse(word).ok_or("Invalid numeric literal"),
         };
+        if self.open.is_empty()
+            && !self.pending
+            && value.is_ok()
+            && matches!(text.get(len), Some(b',' | b':' | b']' | b'}'))
+        {
+            // The error that comes next takes this value with it, as in jq.
+            self.at += len;
+            return Ok(true);
+        }
         self.at += len;
         // jq notices a bad word only at the character after it.
         value.and_then(|value| self.push(value)).inspect_err(|_| self.at = self.buffer.len().min(self.at + 1))

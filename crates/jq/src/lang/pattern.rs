@@ -42,6 +42,8 @@ impl<'a> Parser<'a, '_> {
             if patterns.is_empty() && !self.sees("?//") {
                 return Ok(Patterns { alternatives: Vec::new(), steps });
             }
+            let mut seen = foldhash::HashSet::default();
+            names.retain(|name| seen.insert(*name));
             // Variables that only later patterns name are missing from the end of the array, and so read as null.
             let own = self.scope.hide(mark);
             let values = names.iter().map(|name| own.variable(name).map_or(Expr::Const(Value::Null), Expr::Variable));

@@ -41,7 +41,10 @@ impl<'a> Printer<'a> {
             note.look = Some(Box::new(source.document.look.clone()));
         }
         if let Some(look) = note.look.as_mut().filter(|_| !is_whole) {
-            (look.head, look.foot) = Default::default();
+            // The comments around an entry belong to its key, and those around an element to the element.
+            if result.key().as_str().is_some() {
+                (look.head, look.foot) = Default::default();
+            }
         }
         let has_header = is_same_root && !source.document.look.head.is_empty() && self.format == Format::Yaml;
         let bare = self.options.unwrap.unwrap_or(self.format != Format::Json) && !value.is_container() && !has_header;

@@ -28,7 +28,7 @@ def group_by(key): _groups_in_order(map([key]));
 def unique_by(key): _keep_layout(group_by(key) | map(.[0]));
 def unique: unique_by(.);
 def pick(keys):
-  if try (keys | kind == "seq" and path == []) catch false | not then jq::pick(keys)
+  if try any(path(keys); true) catch false then jq::pick(keys)
   elif kind == "seq" then _keep_layout([keys[] as $key | select(has($key)) | .[$key]])
   else _keep_layout([keys[] as $key | select(has($key)) | {key: $key, value: .[$key]}] | from_entries) end;
 def omit($keys): del($keys[] as $key | select(has($key)) | .[$key]);

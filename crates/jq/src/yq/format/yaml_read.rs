@@ -199,6 +199,8 @@ impl<'a> Reader<'a> {
                 let inside = |comment: &&Comment| layout.flow || column.is_some_and(|column| comment.column > column);
                 let count = self.comments.iter().take_while(inside).count();
                 layout.foot = join(&self.comments.drain(..count).collect::<Vec<_>>());
+                // `[]` is the only way to write an empty list, and says nothing of how a filled one should look.
+                layout.flow &= value.child_count() > 0;
                 self.next()?;
                 value.layout_slot().into_iter().for_each(|slot| *slot = Some(Rc::new(std::mem::take(&mut layout))));
                 value

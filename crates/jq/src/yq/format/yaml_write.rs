@@ -83,9 +83,8 @@ impl<'a> Writer<'a> {
             };
             !layout.foot.is_empty() || layout.items.iter().chain(layout.entries.values()).any(commented)
         }
-        let is_flow = |layout: &Layout| layout.flow && layout.items.len() + node.value.as_object().map_or(0, |_| 1) > 0;
         let stays_flow =
-            !self.settings.pretty && node.layout.is_some_and(|layout| is_flow(layout) && !has_comments(layout));
+            !self.settings.pretty && node.layout.is_some_and(|layout| layout.flow && !has_comments(layout));
         node.value.child_count() > 0 && !stays_flow && !self.is_alias(node)
     }
 
