@@ -1,6 +1,6 @@
 //! TOML. An edited document is written by changing the original, so that its comments and layout stay.
 
-use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike};
+use toml_edit::{Array, ArrayOfTables, Decor, DocumentMut, InlineTable, Item, RawString, Table, TableLike};
 
 use super::scalar;
 use crate::stop::{Guard, Result, fail};
@@ -147,27 +147,48 @@ fn update_value(guard: &Guard, old: &mut toml_edit::Value, value: &Value, depth:
             table.fmt();
         }
         (toml_edit::Value::Array(array), Value::Array(items)) => {
-            let sources = pair_up(guard, before.as_array().unwrap_or_default(), items)?;
-            let previous: Vec<_> = array.iter().cloned().collect();
-            let line_start = previous.last().and_then(|last| last.decor().prefix()?.as_str()?.rsplit_once('\n'));
-            array.clear();
-            for (at, (item, source)) in items.iter().zip(sources).enumerate() {
-                let mut element =
-                    source.map_or_else(|| to_value(guard, item, depth + 1), |at| Ok(previous[at].clone()))?;
-                update_value(guard, &mut element, item, depth + 1)?;
-                match line_start {
-                    Some((_, indent)) if source.is_none() => element.decor_mut().set_prefix(format!("\n{indent}")),
-                    None if source != Some(at) => element.decor_mut().clear(),
-                    _ => {}
-                }
-                array.push_formatted(element);
-            }
+            update_array(guard, array, before.as_array().unwrap_or_default(), items, depth)?;
         }
         _ => {
             let decor = old.decor().clone();
             *old = to_value(guard, value, depth)?;
             *old.decor_mut() = decor;
         }
+    }
+    Ok(())
+}
+
+fn update_array(guard: &Guard, array: &mut Array, old: &[Value], new: &[Value], depth: usize) -> Result<()> {
+    let text = |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or_default().to_owned();
+    let elements: Vec<_> = array.iter().cloned().collect();
+    let closing = text(elements.last().and_then(|last| last.decor().suffix())) + &text(Some(array.trailing()));
+    let gaps: Vec<_> = elements.iter().map(|element| text(element.decor().prefix())).chain([closing]).collect();
+    let has_lines = gaps.iter().any(|gap| gap.contains('\n'));
+    // A gap's first line ends the line of the element before it, and the rest leads up to the element after it.
+    let halves = |at: usize| gaps[at].split_at(gaps[at].find('\n').unwrap_or(0));
+    let last_lead = halves(elements.len().saturating_sub(1)).1;
+    let new_lead = &last_lead[last_lead.rfind('\n').unwrap_or(0)..];
+    let mut line_end = halves(0).0;
+    array.clear();
+    for (at, (item, source)) in new.iter().zip(pair_up(guard, old, new)?).enumerate() {
+        let mut element = source.map_or_else(|| to_value(guard, item, depth + 1), |at| Ok(elements[at].clone()))?;
+        update_value(guard, &mut element, item, depth + 1)?;
+        if has_lines {
+            let lead = source.map_or(new_lead, |at| halves(at).1);
+            let lead = if line_end.is_empty() || lead.starts_with('\n') { lead } else { "\n" };
+            let suffix =
+                if source == elements.len().checked_sub(1) { String::new() } else { text(element.decor().suffix()) };
+            *element.decor_mut() = Decor::new([line_end, lead].concat(), suffix);
+            line_end = source.map_or("", |at| halves(at + 1).0);
+        } else if source != Some(at) {
+            element.decor_mut().clear();
+        }
+        array.push_formatted(element);
+    }
+    if has_lines {
+        let lead = halves(elements.len()).1;
+        array
+            .set_trailing([line_end, if line_end.is_empty() || lead.starts_with('\n') { lead } else { "\n" }].concat());
     }
     Ok(())
 }
@@ -198,7 +219,7 @@ fn to_value(guard: &Guard, value: &Value, depth: usize) -> Result<toml_edit::Val
             Err(_) => value.as_f64().unwrap_or_default().into(),
         },
         Value::Array(items) => {
-            items.iter().map(|item| to_value(guard, item, depth + 1)).collect::<Result<toml_edit::Array>>()?.into()
+            items.iter().map(|item| to_value(guard, item, depth + 1)).collect::<Result<Array>>()?.into()
         }
         Value::Object(object) => {
             let mut table = InlineTable::new();

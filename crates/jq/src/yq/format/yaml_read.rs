@@ -45,9 +45,9 @@ struct Comment<'a> {
 /// The comments, blank lines and `---` that open a file, which are kept as they are.
 fn header(source: &str) -> &str {
     let mut seen_marker = false;
-    let belongs = |line: &&str| match line.trim() {
+    let belongs = |line: &&str| match line.trim_end() {
         "---" => !std::mem::replace(&mut seen_marker, true),
-        text => text.is_empty() || text.starts_with('#') || line.starts_with('%'),
+        text => text.is_empty() || text.trim_start().starts_with('#') || line.starts_with('%'),
     };
     &source[..source.split_inclusive('\n').take_while(belongs).map(str::len).sum()]
 }
@@ -256,6 +256,11 @@ impl<'a> Reader<'a> {
                 continue;
             }
             own_entries += 1;
+            // The last of repeated keys wins, and takes over the comments of the others.
+            if let Some(earlier) = layout.entries.get(&key).and_then(|note| note.look.as_deref()) {
+                let line = if earlier.line.is_empty() { String::new() } else { format!("{}\n", earlier.line) };
+                look.head = [&*earlier.head, &line, &look.head].concat().into();
+            }
             let note = Note::new(value.clone(), look);
             if note.look.is_some() || value.is_container() {
                 layout.entries.insert(key.clone(), note);

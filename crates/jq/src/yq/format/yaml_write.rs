@@ -46,7 +46,7 @@ pub(super) fn write(guard: &Guard, settings: &Settings, value: &Value, note: &No
             writer.out.push('\n');
         }
         writer.block(node, 0, false)?;
-    } else if value.is_null() && node.look.text.as_deref() == Some("") && !node.look.head.is_empty() {
+    } else if is_only_comments(node) {
         writer.out.truncate(writer.out.trim_end_matches('\n').len());
         writer.out.push('\n');
     } else {
@@ -54,6 +54,12 @@ pub(super) fn write(guard: &Guard, settings: &Settings, value: &Value, note: &No
     }
     writer.out.push_str(&node.look.foot);
     Ok(writer.out)
+}
+
+fn is_only_comments(root: Node) -> bool {
+    let Look { head, line, anchor, tag, text, .. } = root.look;
+    let is_absent = root.value.is_null() && text.as_deref() == Some("");
+    is_absent && !head.is_empty() && [line, anchor, tag].iter().all(|part| part.is_empty())
 }
 
 impl<'a> Writer<'a> {
