@@ -111,7 +111,7 @@ describe("yq goes beyond Go's", () => {
     const box = await createSandbox();
     let accepted = 0;
     for (let round = 0; round < 600; round++) {
-      const stdin = `${babble(9)}\n`;
+      const stdin = `${babble(9).replace(/[ab]:/g, (_, at) => `k${at}:`)}\n`;
       const before = await box.exec("yq -oj", { stdin });
       if (before.exitCode === 0) {
         accepted++;

@@ -74,7 +74,7 @@ while read -r expression; do yq -o=json -I0 "$expression" d.yaml; done <<'END'
 .a.s | [sub("a|t"; "[$0]"), sub("(c)", "${1}x"), upcase, test("C"), split("a"), match("a")]
 .o[0].n | [path, key, parent]
 [.. | select(. == 1) | path | join(".")]
-.a | [pick(["s"]), omit(["s"]), sort_keys(.), with_entries(.key |= upcase), to_entries[0]]
+.a | [pick(["s"]), omit(["s"]), with_entries(.key |= upcase), to_entries[0], sort_keys(.)]
 .a | [to_json, @json, to_yaml, to_props]
 .o | [@csv, any_c(.v == 1), all_c(.v == 1), filter(.v > 1), pivot, (sort_by(.v) | reverse | .[0].n), unique_by(.n), map(.n)]
 {"a": [1]} *+ {"a": [2]}, {"a": 1} *? {"a": 2, "b": 1}, {"a": 1} *n {"a": 2, "b": 1}, [{"x": 1}] *d [{"y": 1}]

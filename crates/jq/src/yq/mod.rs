@@ -32,6 +32,7 @@ pub(crate) const COMMAND: Command = Command::new(
 .details("As in yq, `|` binds tighter than `,`, `and` and `or`. jq's syntax and builtins work too, such as if-then-else, reduce and add.")
 .differences(&[
     "Editing YAML or TOML keeps comments; -i refuses XML and properties files that have any.",
+    "An edit shows in what it is piped to, not in the other operands of a comma.",
     "Arithmetic has the usual precedence, and `.a+=1` needs no spaces.",
     "An alias whose anchor is not printed is written out in full, and `<<` gets no !!merge tag.",
     "Editing an anchored node does not change the value that its aliases have for the rest of the expression, or in other formats.",
