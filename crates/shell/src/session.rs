@@ -6,7 +6,7 @@ use crate::exec::Origin;
 use crate::options::Opt;
 use crate::shell::{Flow, Positional, Shell, State};
 use crate::string::Str;
-use crate::syntax::{Dialect, Parser};
+use crate::syntax::{Dialect, ErrorKind, Parser};
 
 /// The directory, umask, variables, functions, aliases, options and traps of one shell, kept from call to call.
 ///
@@ -105,9 +105,8 @@ pub fn is_incomplete(text: &[u8]) -> bool {
 
 pub(crate) fn needs_more(text: &[u8], dialect: Dialect) -> bool {
     let mut parser = Parser::new(text, 1, dialect);
-    let backslashes = text.strip_suffix(b"\n").unwrap_or(text).iter().rev().take_while(|&&byte| byte == b'\\').count();
     match parser.program() {
-        Ok(_) => !parser.unterminated.is_empty() || backslashes % 2 == 1,
-        Err(error) => error.incomplete,
+        Ok(_) => !parser.unterminated.is_empty() || parser.ends_in_continuation,
+        Err(error) => error.kind == ErrorKind::Incomplete,
     }
 }

@@ -11,13 +11,13 @@ use sunaba_process::{Errno, Process};
 use sunaba_vfs::Timestamp;
 
 use crate::builtins::Extras;
-use crate::exec::{Frame, Function, Hashed, Job, Traps};
+use crate::exec::{ArrayArgument, Frame, Function, Hashed, Job, Traps};
 use crate::expand::PatternCache;
 use crate::options::{Opt, Options};
 use crate::string::Str;
 use crate::syntax::ast::Command;
 use crate::syntax::{Aliases, Dialect};
-use crate::vars::{Item, Random, Vars};
+use crate::vars::{Random, Vars};
 
 /// Why a command ended other than by finishing. Any message has been printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,8 +147,9 @@ pub struct Shell<'p> {
     pub builtin: &'static str,
     /// This is `/usr/bin/printf` or its like: a builtin's code with the habits of coreutils.
     pub standalone: bool,
-    /// The array literals among a builtin's arguments, each with its distance from the last argument.
-    pub array_arguments: Vec<(usize, Vec<Item>)>,
+    pub array_arguments: Vec<ArrayArgument>,
+    /// The innermost scope holds the assignments before the running builtin.
+    pub has_temporaries: bool,
     /// The status of the current command's last `$(…)`.
     pub substitution_status: Option<i32>,
     /// Open for `<(…)` until the command that named them ends.
@@ -187,6 +188,7 @@ impl<'p> Shell<'p> {
             builtin: "",
             standalone: false,
             array_arguments: Vec::new(),
+            has_temporaries: false,
             substitution_status: None,
             substitution_descriptors: Vec::new(),
             keep_redirections: false,

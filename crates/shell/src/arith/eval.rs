@@ -249,7 +249,12 @@ impl Shell<'_> {
         {
             return self.operand(index, Source { text: &subscript.text, holes }).map(Key::Index);
         }
-        let text = Str::from(fill(&self.expand_subscript(&subscript.text)?, holes, true));
+        if !associative && matches!(&subscript.text[..], b"" | b"@" | b"*") {
+            return Ok(Key::Text(Str::EMPTY));
+        }
+        let expands = associative || subscript.text.find_byteset(b"$`\"").is_some();
+        let text = if expands { self.expand_subscript(&subscript.text)? } else { subscript.text.clone() };
+        let text = Str::from(fill(&text, holes, true));
         if associative { Ok(Key::Text(text)) } else { self.evaluate(&text).map(Key::Index) }
     }
 

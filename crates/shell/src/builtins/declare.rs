@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::flags::Flags;
+use crate::exec::ArrayArgument;
 use crate::options::Opt;
 use crate::quote::{push_assigned, push_declaration, push_double_quoted};
 use crate::shell::{Flow, Run, Shell};
@@ -55,7 +56,7 @@ pub fn declare(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     }
     if operands.is_empty() {
         return match shell.function_scope.filter(|_| shell.builtin == "local") {
-            Some(scope) => list(shell, |var| var.scope == scope),
+            Some(scope) => list(shell, |var| var.scope >= scope && !var.attrs.contains(Attrs::TEMPORARY)),
             None if flags.is_empty() => super::set::list_variables(shell),
             None => {
                 list(shell, |var| on.is_empty() || (var.attrs.intersects(on) && var.attrs.contains(on & Attrs::ARRAY)))
@@ -94,7 +95,14 @@ fn mark(shell: &mut Shell<'_>, args: &[Str], attribute: Attrs) -> Run {
         return list(shell, |var| var.attrs.contains(attribute | kind));
     }
     let status = apply(shell, operands, Request { on: on | kind, off, place: Place::Visible, inherit: false })?;
-    if status != 0 && shell.options.has(Opt::Posix) { Err(Flow::Exit(status)) } else { Ok(status) }
+    if status != 0
+        && shell.options.has(Opt::Posix)
+        && operands.iter().any(|operand| split_assignment(operand).is_some())
+    {
+        Err(Flow::Exit(status))
+    } else {
+        Ok(status)
+    }
 }
 
 fn list(shell: &mut Shell<'_>, wanted: impl Fn(&Var) -> bool) -> Run {
@@ -168,12 +176,17 @@ fn apply(shell: &mut Shell<'_>, operands: &[Str], request: Request) -> Run {
     let mut remaining = operands.len();
     shell.for_each_operand(operands, |shell, operand| {
         remaining -= 1;
-        let literal = literals.iter_mut().find(|(from_end, _)| *from_end == remaining);
-        declare_one(shell, operand, literal.map(|(_, items)| std::mem::take(items)), request)
+        let literal = literals.iter_mut().find(|literal| literal.from_end == remaining);
+        declare_one(shell, operand, literal.map(std::mem::take), request)
     })
 }
 
-fn declare_one(shell: &mut Shell<'_>, operand: &Str, literal: Option<Vec<Item>>, mut request: Request) -> Run<bool> {
+fn declare_one(
+    shell: &mut Shell<'_>,
+    operand: &Str,
+    literal: Option<ArrayArgument>,
+    mut request: Request,
+) -> Run<bool> {
     if operand == "-" && shell.builtin == "local" {
         shell.saved_options = shell.saved_options.or(Some(shell.options));
         return Ok(true);
@@ -185,8 +198,12 @@ fn declare_one(shell: &mut Shell<'_>, operand: &Str, literal: Option<Vec<Item>>,
     let Some(mut reference) = reference else {
         return Err(shell.fail(format_args!("`{operand}': not a valid identifier")));
     };
+    let append = literal.as_ref().map_or(value_start - target_end == 2, |literal| literal.append);
+    if only_marks && split.is_some() && shell.options.has(Opt::XTrace) {
+        shell.trace_assignment(&[&operand[..value_start]], &operand[value_start..])?;
+    }
     let given = match (literal, split) {
-        (Some(items), _) => Given::Items(items),
+        (Some(literal), _) => Given::Items(literal.items),
         (None, Some(_)) => Given::Text(Str::new(&operand[value_start..])),
         (None, None) => Given::Nothing,
     };
@@ -204,14 +221,7 @@ fn declare_one(shell: &mut Shell<'_>, operand: &Str, literal: Option<Vec<Item>>,
         scope = shell.scope_of(&reference.name);
     }
     set_attributes(shell, &reference, scope, &given, request)?;
-    let stored = assign(
-        shell,
-        &reference,
-        scope,
-        given,
-        value_start - target_end == 2,
-        only_marks && !request.on.intersects(Attrs::ARRAY),
-    )?;
+    let stored = assign(shell, &reference, scope, given, append, only_marks && !request.on.intersects(Attrs::ARRAY))?;
     if stored && request.on.contains(Attrs::READONLY) {
         shell.vars.bind(&reference.name, scope).attrs |= Attrs::READONLY;
     }
@@ -220,7 +230,11 @@ fn declare_one(shell: &mut Shell<'_>, operand: &Str, literal: Option<Vec<Item>>,
 
 fn scope_for(shell: &Shell<'_>, name: &Name, request: Request) -> u32 {
     match request.place {
-        Place::Local(scope) => scope,
+        // `name=value eval 'local name'` makes the temporary binding the local one.
+        Place::Local(scope) => {
+            let own = |var: &&Var| shell.has_temporaries && var.scope == shell.vars.depth();
+            shell.vars.bindings(name).find(|var| !own(var)).map_or(scope, |var| var.scope.max(scope))
+        }
         Place::Global => 0,
         Place::Visible => shell.scope_of(name),
     }
@@ -298,7 +312,9 @@ fn set_attributes(
     if on.intersects(Attrs::CASE) {
         off |= if (on & Attrs::CASE).iter().count() > 1 { Attrs::CASE } else { Attrs::CASE - on };
     }
-    if attrs.contains(Attrs::TEMPORARY) && on.intersects(Attrs::EXPORT | Attrs::READONLY) {
+    if matches!(request.place, Place::Local(_)) {
+        off |= Attrs::TEMPORARY;
+    } else if attrs.contains(Attrs::TEMPORARY) && on.intersects(Attrs::EXPORT | Attrs::READONLY) {
         on |= Attrs::PROPAGATE;
     }
     shell.vars.exports_changed |= on.contains(Attrs::EXPORT);

@@ -35,6 +35,8 @@ impl Shell<'_> {
         let is_directory =
             |end| self.process.fs().metadata(&path::normalize(b"/", &whole[..end])).is_ok_and(|file| file.is_dir());
         let cancelled = whole.find_iter("/..").filter(|at| matches!(whole.get(at + 3), None | Some(b'/')));
+        // The working directory may have been removed, and `cd ..` is the way out.
+        let cancelled = cancelled.filter(|at| whole[..*at] != *self.directory);
         let root: &[u8] = if whole.starts_with(b"//") && !whole.starts_with(b"///") { b"/" } else { b"" };
         cancelled.into_iter().all(is_directory).then(|| [root, &path::normalize(b"/", &whole)].concat())
     }
@@ -98,6 +100,11 @@ pub fn pwd(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     };
     let args: Vec<Str> = args.iter().map(shorten).collect();
     let (flags, _) = shell.flags(&args, "LP")?;
+    if shell.is_physical(&flags)
+        && let Err(errno) = shell.process.fs().metadata(shell.process.cwd())
+    {
+        return shell.failed_call("error retrieving current directory", errno);
+    }
     shell.print_lines([if shell.is_physical(&flags) { Str::new(shell.process.cwd()) } else { shell.directory.clone() }])
 }
 

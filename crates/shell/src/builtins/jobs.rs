@@ -70,6 +70,12 @@ impl Shell<'_> {
             self.run_trap(Condition::Signal(signal))?;
             return Err(Flow::Status(self.status));
         };
+        if let Exit::Signal(signal) = exit
+            && !matches!(signal, Signal::INT | Signal::PIPE | Signal::TERM)
+            && let Some(job) = jobs.iter().find(|job| job.pid() == pid && job.number > 0)
+        {
+            self.report(format_args!("{pid:5} {:<24}{}", signal.description(), job.text()));
+        }
         self.retire(pid);
         self.run_trap(Condition::Signal(Signal::CHLD))?;
         Ok((pid, exit.status().into()))
@@ -100,6 +106,7 @@ pub fn wait(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let mut last = Err(0);
     if flags.has(b'n') {
         let mut jobs: Vec<Job> = operands.iter().filter_map(|operand| shell.waitable(operand).ok()).collect();
+        jobs.retain(|job| job.number > 0);
         jobs.extend(shell.listed_jobs().filter(|job| operands.is_empty() && shell.is_own(job)).cloned());
         last = if jobs.is_empty() { Err(127) } else { Ok(shell.wait_for_any(&jobs)?) };
     } else if operands.is_empty() {

@@ -109,7 +109,6 @@ pub fn ulimit(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         let Some(text) = operands.first().filter(|_| !flags.has(b'a')) else {
             let value = if flags.has(b'H') && !flags.has(b'S') { hard } else { soft };
             let label = format!("{name:<20} {:>20}", format!("({unit}-{}) ", letter as char));
-            let label = if letter == b'R' { label.replacen(" (", "  (", 1) } else { label };
             lines.push(
                 [
                     if chosen.len() > 1 { label } else { String::new() },

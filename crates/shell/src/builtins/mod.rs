@@ -20,6 +20,7 @@ pub mod test;
 
 use std::collections::BTreeMap;
 
+use sunaba_process::Signal;
 pub use table::find;
 
 use crate::options::Opt;
@@ -52,6 +53,8 @@ pub struct Extras {
     /// The soft and the hard value of each limit that `ulimit` has set.
     limits: BTreeMap<u8, [u64; 2]>,
     history: Vec<Str>,
+    /// Found when `trap` first runs.
+    ignored_on_entry: Option<Vec<Signal>>,
     /// The options that `complete` was given for each command.
     completions: BTreeMap<Str, Str>,
 }

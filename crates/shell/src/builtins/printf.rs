@@ -226,7 +226,9 @@ impl<'a> Printer<'a, '_> {
             }
             (b'(', false) => length += self.time(&spec, &text[length..])?,
             (other, _) => {
-                return Err(self.invalid(&text[..length], format_args!("`{}': invalid format character", other as char)));
+                return Err(
+                    self.invalid(&text[..length], format_args!("`{}': invalid format character", other as char))
+                );
             }
         }
         Ok(length)

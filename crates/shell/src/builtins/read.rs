@@ -265,7 +265,10 @@ pub fn mapfile(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let mut line = Vec::new();
     for number in 0..skipped.saturating_add(most) {
         line.clear();
-        shell.read_until(&source, usize::MAX, &mut line)?;
+        // To bash, input that cannot be read has simply ended.
+        shell
+            .read_until(&source, usize::MAX, &mut line)
+            .or_else(|flow| if flow == Flow::Status(1) { Ok(Ending::Input) } else { Err(flow) })?;
         if line.is_empty() {
             break;
         }

@@ -5,7 +5,7 @@ use crate::quote::{push_assigned, push_if_needed};
 use crate::shell::{Flow, Positional, Run, Shell};
 use crate::string::{Str, parse_integer};
 use crate::syntax::print;
-use crate::vars::{Name, name};
+use crate::vars::{Attrs, Name, Value, name};
 
 pub fn list_variables(shell: &mut Shell<'_>) -> Run {
     let mut out = Vec::new();
@@ -44,6 +44,11 @@ pub fn list_options(shell: &mut Shell<'_>, table: &[(Opt, &str)], reusable: bool
 impl Shell<'_> {
     pub fn set_option(&mut self, option: Opt, on: bool) {
         self.options.set(option, on);
+        match option {
+            Opt::Posix if on => self.define(name!("POSIXLY_CORRECT"), Value::Text("y".into()), Attrs::empty()),
+            Opt::Posix => drop(self.vars.remove(name!("POSIXLY_CORRECT"))),
+            _ => {}
+        }
         self.vars.exports_changed |= self.exports_options();
     }
 }

@@ -1,8 +1,9 @@
 //! `trap` and `kill`.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
-use sunaba_process::{Errno, Signal};
+use sunaba_process::{Disposition, Errno, Signal};
 use sunaba_text::quote::push_single_quoted;
 
 use crate::exec::Condition;
@@ -33,8 +34,20 @@ fn show_trap(shell: &mut Shell<'_>, condition: Condition) -> Run<bool> {
     Ok(shell.print_lines(line)? == 0)
 }
 
+/// A signal that was ignored when the shell started is listed as such, and cannot be trapped.
+fn note_ignored_signals(shell: &mut Shell<'_>) {
+    if shell.extras.ignored_on_entry.is_some() || shell.subshell_level > 0 {
+        return;
+    }
+    let ignored: Vec<Signal> =
+        Signal::all().filter(|signal| shell.process.task().disposition(*signal) == Disposition::Ignore).collect();
+    ignored.iter().for_each(|signal| shell.traps.set(Condition::Signal(*signal), Some(Str::EMPTY)));
+    Arc::make_mut(&mut shell.extras).ignored_on_entry = Some(ignored);
+}
+
 pub fn trap(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let (flags, operands) = shell.flags(args, "lp")?;
+    note_ignored_signals(shell);
     if flags.has(b'l') {
         return list_signals(shell);
     }
@@ -57,7 +70,9 @@ pub fn trap(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let action = Some(first).filter(|first| !resets && *first != "-");
     shell.for_each_operand(if resets { operands } else { rest }, |shell, spec| {
         let condition = condition(shell, spec)?;
-        shell.set_trap(condition, action.cloned());
+        if !shell.extras.ignored_on_entry.iter().flatten().any(|signal| Condition::Signal(*signal) == condition) {
+            shell.set_trap(condition, action.cloned());
+        }
         Ok(true)
     })
 }
@@ -130,7 +145,7 @@ fn send(shell: &mut Shell<'_>, target: &Str, signal: Option<Signal>) -> Run<bool
     tasks.retain(|task| match pid {
         1.. => i64::from(task.pid()) == pid,
         0 => task.group() == own.group(),
-        -1 => task.pid() != own.pid() && std::sync::Arc::ptr_eq(task.call(), own.call()),
+        -1 => task.pid() != own.pid() && Arc::ptr_eq(task.call(), own.call()),
         _ => -i64::from(task.group()) == pid,
     });
     if tasks.is_empty() {

@@ -61,7 +61,7 @@ impl Shell<'_> {
             return Ok(());
         }
         self.report(format_args!("{name}: maximum {kind} nesting level exceeded ({depth})"));
-        Err(Flow::Unwind)
+        Err(if limit < MAX_DEPTH { Flow::Discard } else { Flow::Unwind })
     }
 
     pub fn function_names(&self) -> Vec<Str> {
@@ -96,12 +96,12 @@ impl Shell<'_> {
         Ok(0)
     }
 
-    /// `words` starts with the function's name.
-    pub fn call_function(&mut self, function: &Function, words: Vec<Str>) -> Run {
+    /// `words` starts with the function's name. If `scoped`, its locals join the assignments before it in their scope.
+    pub fn call_function(&mut self, function: &Function, words: Vec<Str>, scoped: bool) -> Run {
         self.check_depth(&function.code.name, "function")?;
         let positional = std::mem::replace(&mut self.positional, Positional::new(words, 1));
         self.push_frame(function.code.name.clone(), function.source.clone());
-        let scope = self.vars.open_scope();
+        let scope = if scoped { self.vars.depth() } else { self.vars.open_scope() };
         let outer_scope = self.function_scope.replace(scope);
         let (loop_depth, outer_options) = (std::mem::take(&mut self.loop_depth), self.saved_options.take());
         let traced = self.options.has(Opt::FuncTrace) || function.attrs.contains(Attrs::TRACE);
@@ -114,7 +114,9 @@ impl Shell<'_> {
         if let Some(saved) = std::mem::replace(&mut self.saved_options, outer_options) {
             self.options.restore(saved);
         }
-        self.close_scope();
+        if !scoped {
+            self.close_scope();
+        }
         (self.function_scope, self.loop_depth, self.positional) = (outer_scope, loop_depth, positional);
         self.pop_frame();
         result

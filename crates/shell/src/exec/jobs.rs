@@ -9,7 +9,7 @@ use super::Then;
 use crate::options::Opt;
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
-use crate::syntax::ast::{AndOr, Command, Pipeline};
+use crate::syntax::ast::{AndOr, Command, Kind, Pipeline};
 use crate::vars::Name;
 
 /// How long a new job waits for others to end when the sandbox is at its limit on processes.
@@ -96,6 +96,9 @@ impl Shell<'_> {
         self.check()?;
         if self.options.has(Opt::NoExec) {
             return Ok(0);
+        }
+        if let Some(command) = item.lone_command().filter(|command| matches!(command.kind, Kind::Simple(_))) {
+            self.announce(command)?;
         }
         let item = Arc::new(AndOr { background: false, ..item.clone() });
         let detached = self.stdin_identity() == self.first_stdin && !self.options.has(Opt::Monitor);

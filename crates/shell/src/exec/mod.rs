@@ -19,6 +19,7 @@ pub use function::{Frame, Function};
 pub use jobs::Job;
 pub use program::Hashed;
 pub use script::Origin;
+pub use simple::ArrayArgument;
 pub use traps::{Condition, Traps};
 
 use crate::options::Opt;
@@ -117,7 +118,7 @@ impl Shell<'_> {
     fn run_decorated(&mut self, pipeline: &Pipeline) -> Run<(i32, bool)> {
         let started = pipeline.timed.map(|timing| (timing, std::time::Instant::now()));
         let outer = self.in_condition;
-        self.in_condition |= pipeline.negated;
+        self.in_condition |= pipeline.negated && self.options.has(Opt::ErrExit);
         let result = self.run_stages(&pipeline.stages);
         self.in_condition = outer;
         if let Some((timing, started)) = started {

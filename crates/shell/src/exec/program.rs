@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Exit, Process, Signal};
 
-use super::Then;
+use super::{Condition, Then};
 use crate::options::Opt;
 use crate::shell::{Run, Shell};
 use crate::string::Str;
@@ -76,6 +76,7 @@ impl Shell<'_> {
         };
         let exit = if then == Then::End { Exit::Status(exec(self.process)) } else { self.process.fork().run(exec) };
         self.check()?;
+        self.run_trap(Condition::Signal(Signal::CHLD))?;
         Ok(refusal.map_or_else(|| self.status_of(exit), |errno| self.cannot_run(&path, errno)))
     }
 
@@ -108,7 +109,7 @@ impl Shell<'_> {
         let handler_name = Str::from("command_not_found_handle");
         if let Some(handler) = self.functions.get(&handler_name).cloned() {
             let words = std::iter::once(&handler_name).chain(words).cloned().collect();
-            return self.in_subshell(None, |shell| shell.call_function(&handler, words));
+            return self.in_subshell(None, |shell| shell.call_function(&handler, words, false));
         }
         let name = &words[0];
         let shown = if sunaba_text::quote::is_printable(name) {
@@ -116,7 +117,8 @@ impl Shell<'_> {
         } else {
             crate::quote::spelled(sunaba_text::quote::push_ansi_c, name)
         };
-        self.report(format_args!("{shown}: command not found"));
+        let reason = if self.search_path().is_empty() { Errno::ENOENT.message() } else { "command not found" };
+        self.report(format_args!("{shown}: {reason}"));
         if let Some(hint) = self.process.absence_hint(name) {
             self.print_error(format!("{hint}\n").as_bytes());
         }

@@ -56,7 +56,14 @@ impl Shell<'_> {
     }
 
     fn apply_redirect(&mut self, redirect: &Redirect, undo: &mut Undo) -> Run<()> {
-        use RedirectOperator::{DuplicateInput, HereDocument, HereString, Read, ReadWrite};
+        use RedirectOperator::{DuplicateInput, DuplicateOutput, HereDocument, HereString, Read, ReadWrite};
+        if let (DuplicateInput | DuplicateOutput, RedirectSource::Number(number)) =
+            (&redirect.operator, &redirect.source)
+            && parse_integer(redirect.target.raw.strip_suffix(b"-").unwrap_or(&redirect.target.raw))
+                == Some((*number).into())
+        {
+            return Ok(());
+        }
         let destination = self.destination(redirect)?;
         let number = match &redirect.source {
             RedirectSource::Default => {
@@ -80,9 +87,10 @@ impl Shell<'_> {
             Destination::Closed => point(number, None),
             Destination::Moved(file, from) => {
                 point(number, Some(file));
-                if from != number {
-                    self.process.set_descriptor(from, None);
-                }
+                // bash brings the moved descriptor back only if it displaced another.
+                let displaced = undo.last().is_some_and(|(_, previous)| previous.is_some());
+                let moved = self.process.set_descriptor(from, None);
+                undo.extend(displaced.then_some((from, moved)));
             }
         }
         Ok(())

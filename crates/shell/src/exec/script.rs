@@ -4,8 +4,7 @@ use bstr::ByteSlice;
 
 use crate::options::Opt;
 use crate::shell::{Flow, Input, Run, Shell};
-use crate::syntax::ast::List;
-use crate::syntax::{Parser, SyntaxError};
+use crate::syntax::{ErrorKind, Parser, SyntaxError};
 
 /// What a parsed byte of script may come to in memory, at worst.
 const TREE_BYTES_PER_BYTE: usize = 8;
@@ -43,7 +42,14 @@ impl Shell<'_> {
                 shell.warn_unterminated(&mut parser);
                 match parsed {
                     Ok(None) => return Ok(status),
-                    Ok(Some(list)) => status = shell.run_line(&list, origin)?,
+                    Ok(Some(list)) => {
+                        let result = shell.run_list(&list);
+                        status = shell.settle(result, origin)?;
+                    }
+                    Err(error) if error.kind == ErrorKind::InArray => {
+                        shell.report_syntax_error(&error, origin);
+                        status = shell.settle(Err(shell.discard()), origin)?;
+                    }
                     Err(error) => return shell.syntax_error(&error, origin),
                 }
             }
@@ -73,8 +79,8 @@ impl Shell<'_> {
         }
     }
 
-    fn run_line(&mut self, list: &List, origin: Origin) -> Run {
-        let result = self.run_list(list);
+    /// Decides whether the text goes on after a line that ended with `result`.
+    fn settle(&mut self, result: Run, origin: Origin) -> Run {
         let goes_on = match result {
             Err(Flow::Discard | Flow::Failed) => self.subshell_level == 0,
             Err(Flow::Unwind) => origin == Origin::Main && (self.input != Input::Argument || self.interactive),
@@ -99,7 +105,7 @@ impl Shell<'_> {
         }
     }
 
-    fn syntax_error(&mut self, error: &SyntaxError, origin: Origin) -> Run {
+    fn report_syntax_error(&self, error: &SyntaxError, origin: Origin) {
         let place = match origin {
             Origin::Main if self.input == Input::Argument => "-c: ".into(),
             Origin::Named(name) => format!("{name}: "),
@@ -109,10 +115,16 @@ impl Shell<'_> {
         let excerpt =
             error.excerpt.iter().map(|line| format!("{prefix}`{}'\n", line[..line.len().min(1000)].as_bstr()));
         self.print_error(format!("{prefix}{}\n{}", error.message, excerpt.collect::<String>()).as_bytes());
+    }
+
+    fn syntax_error(&mut self, error: &SyntaxError, origin: Origin) -> Run {
+        self.report_syntax_error(error, origin);
         self.status = 2;
         match origin {
             _ if self.interactive => Ok(2),
-            Origin::Main if error.in_substitution && self.input == Input::Argument => Err(Flow::Fatal),
+            Origin::Main if error.kind == ErrorKind::InSubstitution && self.input == Input::Argument => {
+                Err(Flow::Fatal)
+            }
             Origin::Main => Err(Flow::Exit(2)),
             _ if self.options.has(Opt::Posix) => Err(Flow::Exit(2)),
             _ => Ok(2),

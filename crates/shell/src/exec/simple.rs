@@ -5,14 +5,20 @@ use std::sync::Arc;
 use super::Then;
 use crate::builtins::{self, Builtin};
 use crate::options::Opt;
-use crate::quote::{push_traced, spelled};
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
 use crate::syntax::ast::{ArrayItem, Assigned, Assignment, Command, Form, Part, Redirect, Simple, Word};
 use crate::syntax::split_assignment;
 use crate::vars::{Attrs, Item, Name, Value, Var};
 
-type ArrayArguments = Vec<(usize, Vec<Item>)>;
+/// The `=(…)` of an argument of `declare`; the argument itself is only the name.
+#[derive(Default)]
+pub struct ArrayArgument {
+    /// How many arguments follow it.
+    pub from_end: usize,
+    pub append: bool,
+    pub items: Vec<Item>,
+}
 
 enum Target {
     Function(super::Function),
@@ -44,7 +50,12 @@ impl Shell<'_> {
         let target = self.find_target(&fields[0]);
         let special =
             self.options.has(Opt::Posix) && matches!(target, Target::Builtin(builtin) if builtin.is_special());
-        let Some(mut undo) = self.redirect(&command.redirects)? else {
+        let redirected = match self.redirect(&command.redirects) {
+            // bash expands a program's redirections in the child, which alone fails.
+            Err(flow) if flow != Flow::Killed && matches!(target, Target::Program) => None,
+            redirected => redirected?,
+        };
+        let Some(mut undo) = redirected else {
             return if special { Err(Flow::Exit(1)) } else { Ok(1) };
         };
         if then == Then::End && matches!(target, Target::Program) {
@@ -58,9 +69,9 @@ impl Shell<'_> {
         }
         let last_argument = fields.last().cloned().unwrap_or_default();
         let result = match target {
-            Target::Function(function) => self.call_function(&function, fields),
+            Target::Function(function) => self.call_function(&function, fields, scoped),
             Target::Builtin(builtin) => {
-                self.array_arguments = arrays;
+                (self.array_arguments, self.has_temporaries) = (arrays, scoped);
                 self.run_builtin(builtin, &fields[1..])
             }
             Target::Program => self.run_program(&fields, None, then),
@@ -87,9 +98,9 @@ impl Shell<'_> {
     }
 
     #[inline]
-    fn expand_arguments(&mut self, words: &[Word]) -> Run<(Vec<Str>, ArrayArguments)> {
+    fn expand_arguments(&mut self, words: &[Word]) -> Run<(Vec<Str>, Vec<ArrayArgument>)> {
         let mut fields = Vec::with_capacity(words.len());
-        let mut arrays = ArrayArguments::new();
+        let mut arrays = Vec::new();
         for word in words {
             if let Form::Assignment(assignment) = &word.form
                 && let Assigned::Array(items) = &assignment.value
@@ -97,11 +108,15 @@ impl Shell<'_> {
                 let has_option =
                     |letter| fields.iter().any(|field: &Str| field.starts_with(b"-") && field.contains(&letter));
                 let associative = has_option(b'A') || (!has_option(b'a') && self.is_associative(&assignment.name));
-                arrays.push((fields.len(), self.expand_items(items, associative)?));
+                let items = self.expand_items(items, associative)?;
+                if self.options.has(Opt::XTrace) {
+                    self.trace_array(assignment, &items)?;
+                }
+                arrays.push(ArrayArgument { from_end: fields.len(), append: assignment.append, items });
             }
             self.expand_word(word, &mut fields)?;
         }
-        arrays.iter_mut().for_each(|(index, _)| *index = fields.len() - 1 - *index);
+        arrays.iter_mut().for_each(|array: &mut ArrayArgument| array.from_end = fields.len() - 1 - array.from_end);
         Ok((fields, arrays))
     }
 
@@ -135,8 +150,10 @@ impl Shell<'_> {
         }
         if self.attrs(name).contains(Attrs::READONLY) {
             self.report(format_args!("{name}: readonly variable"));
-            return if self.options.has(Opt::Posix) || self.options.has(Opt::ErrExit) {
-                Err(self.discard())
+            return if self.options.has(Opt::ErrExit) {
+                Err(Flow::Exit(1))
+            } else if self.options.has(Opt::Posix) {
+                Err(Flow::Discard)
             } else {
                 Ok(None)
             };
@@ -216,10 +233,6 @@ impl Shell<'_> {
         let name = self.array_name(&assignment.name);
         let items = self.expand_items(items, self.is_associative(&name))?;
         self.store_array(&name, self.scope_of(&name), items, assignment.append)
-    }
-
-    fn trace_assignment(&mut self, target: &[&[u8]], value: &[u8]) -> Run<()> {
-        self.trace_line(&[&target.concat(), &if value.is_empty() { Str::EMPTY } else { spelled(push_traced, value) }])
     }
 }
 

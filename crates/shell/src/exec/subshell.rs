@@ -160,8 +160,13 @@ impl Shell<'_> {
     pub fn substitute(&mut self, list: &[AndOr]) -> Run<Str> {
         if let [item] = list
             && let Some(Command { kind: Kind::Simple(simple), redirects, .. }) = item.lone_command().map(Arc::as_ref)
-            && let [Redirect { source: RedirectSource::Default, operator: RedirectOperator::Read, target }] =
-                &redirects[..]
+            && let [
+                Redirect {
+                    source: RedirectSource::Default | RedirectSource::Number(0),
+                    operator: RedirectOperator::Read,
+                    target,
+                },
+            ] = &redirects[..]
             && simple.words.is_empty()
             && simple.assignments.is_empty()
         {

@@ -1,10 +1,13 @@
 //! `set -x`
 
+use sunaba_text::quote::push_single_quoted;
+
 use crate::options::Opt;
-use crate::quote::push_traced;
+use crate::quote::{push_traced, spelled};
 use crate::shell::{Flow, Run, Shell};
 use crate::string::{Str, characters, parse_integer};
-use crate::vars::name;
+use crate::syntax::ast::Assignment;
+use crate::vars::{Item, name};
 
 impl Shell<'_> {
     pub fn trace_words(&mut self, words: &[Str]) -> Run<()> {
@@ -15,6 +18,19 @@ impl Shell<'_> {
         }
         line.pop();
         self.trace_line(&[&line])
+    }
+
+    pub fn trace_assignment(&mut self, target: &[&[u8]], value: &[u8]) -> Run<()> {
+        self.trace_line(&[&target.concat(), &if value.is_empty() { Str::EMPTY } else { spelled(push_traced, value) }])
+    }
+
+    pub(super) fn trace_array(&mut self, assignment: &Assignment, items: &[Item]) -> Run<()> {
+        let spell = |item: &Item| {
+            let quoted = |text: &Str| spelled(push_single_quoted, text);
+            Item { key: item.key.as_ref().map(quoted), append: item.append, value: quoted(&item.value) }.spell()
+        };
+        let items = Str::join(&items.iter().map(spell).collect::<Vec<_>>(), b" ");
+        self.trace_line(&[&assignment.name, if assignment.append { b"+=(" } else { b"=(" }, &items, b")"])
     }
 
     #[cold]

@@ -190,7 +190,11 @@ impl Shell<'_> {
     /// Runs a trap, if it is set, without disturbing `$?` and its kin.
     pub fn run_trap(&mut self, condition: Condition) -> Run {
         let is_signal = matches!(condition, Condition::Signal(_));
-        let action = self.traps.get(condition).filter(|_| is_signal || self.traps.running & condition.bit() == 0);
+        let action = self.traps.get(condition).filter(|_| match condition {
+            Condition::Signal(_) if self.traps.inherited => false,
+            Condition::Signal(signal) if signal != Signal::CHLD => true,
+            _ => self.traps.running & condition.bit() == 0,
+        });
         let Some(action) = action.cloned() else { return Ok(0) };
         let saved = (self.status, self.pipe_status.clone(), self.line, self.last_argument.clone(), self.in_condition);
         let outer = (self.traps.running, self.traps.status_before, self.substitution_status);

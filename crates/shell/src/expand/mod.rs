@@ -46,8 +46,8 @@ impl Shell<'_> {
                 if let Some(subscript) = &assignment.subscript {
                     text.append(&[b"[", &subscript.raw[..], b"]"].concat());
                 }
-                text.append(if assignment.append { b"+=" } else { b"=" });
                 if let Assigned::Scalar(parts) = &assignment.value {
+                    text.append(if assignment.append { b"+=" } else { b"=" });
                     text.append(&self.expand_text(parts)?);
                 }
                 fields.push(text);
@@ -103,22 +103,12 @@ impl Shell<'_> {
 
     /// Splits `text` at `IFS` and expands each word, as `compgen -W` does.
     pub fn expand_word_list(&mut self, text: &[u8]) -> Run<Vec<Str>> {
-        let mut fields = Vec::new();
-        let spelled = Braces::find(text)
-            .map(|_| text.fields_with(char::is_whitespace))
-            .into_iter()
-            .flatten()
-            .map(|word| (word, Braces::find(word)));
-        for (word, braces) in spelled {
-            match braces {
-                Some(braces) => self.expand_braces(&braces, &mut fields)?,
-                None => fields.extend(self.expand_word_list(word)?),
-            }
+        if Braces::find(text).is_some()
+            && let Ok(items) = Parser::new(&[b"(", text, b")"].concat(), self.line, self.dialect()).array_literal()
+        {
+            return Ok(self.expand_items(&items, false)?.into_iter().map(|item| item.value).collect());
         }
-        if !fields.is_empty() {
-            return Ok(fields);
-        }
-        let (parts, mut sink) = (self.parse_word(text)?, Sink::new(Mode::Fields, fields));
+        let (parts, mut sink) = (self.parse_word(text)?, Sink::new(Mode::Fields, Vec::new()));
         self.emit(&parts, Context::Operand, &mut sink)?;
         Ok(sink.into_fields().0)
     }
@@ -176,9 +166,20 @@ impl Shell<'_> {
             match item {
                 ArrayItem::Plain(word) if associative => fields.push(self.expand_text(&word.parts)?),
                 ArrayItem::Plain(word) => self.expand_word(word, &mut fields)?,
+                ArrayItem::Keyed { braces: Some(braces), .. } if !associative => {
+                    self.expand_braces(braces, &mut fields)?
+                }
                 ArrayItem::Keyed { key, append, value, .. } => {
                     let key = Some(self.expand_text(&key.parts)?);
-                    expanded.push(Item { key, append: *append, value: self.expand_text(value)? });
+                    let mut text = Str::EMPTY;
+                    for part in value {
+                        let piece = match part {
+                            Part::Tilde(user) if associative => Str::concat(&[b"~", user]),
+                            _ => self.expand_text(std::slice::from_ref(part))?,
+                        };
+                        if text.is_empty() { text = piece } else { text.append(&piece) }
+                    }
+                    expanded.push(Item { key, append: *append, value: text });
                 }
             }
             self.reserve(fields.len() * size_of::<Item>())?;

@@ -1,5 +1,7 @@
 //! The operators of `${…}` that turn a value into another.
 
+use std::borrow::Cow;
+
 use sunaba_text::glob::{Glob, Length};
 use sunaba_text::quote::push_bash_quoted;
 use sunaba_text::utf8;
@@ -11,7 +13,7 @@ use crate::options::Opt;
 use crate::quote::{decode_ansi_c, push_declaration, push_double_quoted, push_key, spelled};
 use crate::shell::{Run, Shell};
 use crate::string::{Builder, Str, characters};
-use crate::syntax::ast::{Anchor, Operation, Target};
+use crate::syntax::ast::{Anchor, Operation, Part, Target};
 use crate::vars::{Attrs, Value, Var};
 
 /// Applies `^` (upper), `,` (lower) or `~` (the other case) to the first or every character that `selects` accepts.
@@ -82,10 +84,22 @@ impl Shell<'_> {
                 })
             }
             Operation::Replace { anchor, pattern, replacement } => {
-                let glob = self.compile(pattern, self.match_options())?;
+                let (anchor, glob) = match (anchor, pattern.parts.first()) {
+                    // The `#` or `%` that anchors a pattern may come from a variable.
+                    (Anchor::First, Some(Part::Variable(_) | Part::Parameter(_))) => {
+                        let text = self.expand_pattern(pattern)?;
+                        let (anchor, text) = match &text[..] {
+                            [b'#', rest @ ..] => (Anchor::Start, rest),
+                            [b'%', rest @ ..] => (Anchor::End, rest),
+                            whole => (Anchor::First, whole),
+                        };
+                        (anchor, Cow::Owned(self.compile_text(Str::new(text), self.match_options())?))
+                    }
+                    _ => (*anchor, self.compile(pattern, self.match_options())?),
+                };
                 let mode = if self.options.has(Opt::PatsubReplacement) { Mode::REPLACEMENT } else { Mode::Text };
                 let replacement = self.expand_as(mode, replacement, Context::Word)?;
-                self.map_fetched(fetched, |shell, text| shell.replace(text, &glob, *anchor, &replacement))
+                self.map_fetched(fetched, |shell, text| shell.replace(text, &glob, anchor, &replacement))
             }
             Operation::Slice { offset, length } => {
                 self.map_fetched(fetched, |shell, text| shell.substring(text, offset, length.as_deref()))
@@ -168,6 +182,11 @@ impl Shell<'_> {
         match (letter, name, fetched) {
             (b'a', _, Fetched::Many { items, star }) if !items.is_empty() => {
                 return Ok(Fetched::Many { items: vec![var.attrs.letters().into(); items.len()], star });
+            }
+            (_, _, empty @ Fetched::Many { .. })
+                if var.attrs.is_empty() && !var.is_set() && target.name().is_some() =>
+            {
+                return Ok(empty);
             }
             (b'a', Some(_), _) => out = var.attrs.letters(),
             (b'A', Some(name), _) if whole_array => push_declaration(&mut out, &name, &var, push_bash_quoted),

@@ -80,6 +80,9 @@ impl Shell<'_> {
         };
         self.check_stack()?;
         match Parser::new(&text, self.line, self.dialect()).whole_target() {
+            Some(Target::Variable(name)) if matches!(operation, Operation::Value) && self.scalar(&name)?.is_none() => {
+                self.unset_value(&[b"!", &target.spell()[..]].concat()).map(drop)
+            }
             Some(target) => self.emit_operation(&target, operation, context, sink),
             None => Err(self.abandon(format_args!("{text}: invalid variable name"))),
         }
@@ -88,13 +91,23 @@ impl Shell<'_> {
     fn emit_operation(&mut self, target: &Target, operation: &Operation, context: Context, sink: &mut Sink) -> Run<()> {
         let fetched = match (operation, target) {
             (Operation::Length, _) => Fetched::One((self.length(target)? as i64).into()),
+            (Operation::Keys, Target::Array { name, star: true })
+                if context != Context::Quoted && self.ifs().is_empty() =>
+            {
+                Fetched::One(Str::join(&self.value(name).keys(), b" "))
+            }
             (Operation::Keys, Target::Array { name, star }) => {
                 Fetched::Many { items: self.value(name).keys(), star: *star }
             }
             (Operation::Names { star }, Target::Variable(prefix)) => {
                 let mut names = self.vars.sorted_names();
                 names.retain(|name| name.starts_with(prefix) && self.var(name).is_some_and(|var| var.is_set()));
-                Fetched::Many { items: names.iter().map(|name| name.text().clone()).collect(), star: *star }
+                match star {
+                    true => Fetched::One(Str::join(&names, self.ifs().joiner())),
+                    false => {
+                        Fetched::Many { items: names.iter().map(|name| name.text().clone()).collect(), star: false }
+                    }
+                }
             }
             (Operation::Slice { offset, length }, Target::Array { .. } | Target::Arguments { .. }) => {
                 let sliced = self.slice_list(target, offset, length.as_deref())?;
@@ -124,7 +137,10 @@ impl Shell<'_> {
             };
             let result = match operator {
                 b'-' | b'+' if missing == (*operator == b'-') => {
-                    return self.emit(word, if context == Context::Quoted { context } else { Context::Operand }, sink);
+                    let outer = sink.saw_empty_list;
+                    self.emit(word, if context == Context::Quoted { context } else { Context::Operand }, sink)?;
+                    sink.saw_empty_list = outer;
+                    return Ok(());
                 }
                 b'+' if matches!(&fetched, Fetched::Many { items, .. } if items.is_empty()) => fetched,
                 b'+' => Fetched::Unset,
@@ -228,12 +244,18 @@ impl Shell<'_> {
                     None => return Ok(0),
                 }
             }
+            Target::Element(name, subscript) => {
+                let name = self.array_name(name);
+                let key = self.key(&name, subscript)?;
+                match self.var(&name).map(|var| key.fits(&var.value)) {
+                    Some(true) => self.element(&name, &key).unwrap_or_default(),
+                    Some(false) => return Err(self.abandon(format_args!("{}]: bad array subscript", subscript.raw))),
+                    None => self.unset_value(&target.spell())?,
+                }
+            }
             _ => match self.fetch(target)? {
                 Fetched::One(text) => text,
                 Fetched::Many { items, .. } => return Ok(items.len()),
-                Fetched::Unset if matches!(target, Target::Element(name, _) if self.vars.get(name).is_some()) => {
-                    Str::EMPTY
-                }
                 Fetched::Unset => self.unset_value(&target.spell())?,
             },
         };

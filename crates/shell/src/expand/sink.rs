@@ -23,7 +23,7 @@ impl Mode {
     pub const REPLACEMENT: Mode = Mode::Escaping(b"\\&");
 }
 
-const PATTERN_SPECIALS: &[u8] = b"\\*?[]()|!^-+@:.=";
+const PATTERN_SPECIALS: &[u8] = b"\\*?[]()|!^-+@#%";
 
 /// Where a part stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::ast::{ArrayItem, Assigned, Assignment, Form, Part, Word};
 use super::brace::Braces;
-use super::cursor::{Parsed, Parser, is_metacharacter};
+use super::cursor::{ErrorKind, Parsed, Parser, is_metacharacter};
 use super::word::{WordEnd, mark_tildes};
 use crate::arith::Arith;
 use crate::string::Str;
@@ -124,9 +124,17 @@ impl Parser<'_> {
                 Some(b'[') if split_after(self.rest(), 0).is_some() => {
                     let (key, append) = (self.subscript()?, self.assignment_operator()?);
                     let value = self.assigned_parts()?;
-                    items.push(ArrayItem::Keyed { key, append, value, raw: self.text_from(start) });
+                    let raw = self.text_from(start);
+                    items.push(ArrayItem::Keyed { key, append, value, braces: Braces::find(&raw).map(Box::new), raw });
                 }
-                Some(_) => items.push(ArrayItem::Plain(self.required_word()?)),
+                Some(_) if self.at_word() => items.push(ArrayItem::Plain(self.word_until(WordEnd::ArrayItem)?)),
+                Some(_) => {
+                    let mut error = self.unexpected_token();
+                    error.kind = ErrorKind::InArray;
+                    self.at += self.rest().iter().take_while(|&&byte| byte != b'\n').count();
+                    self.pending.clear();
+                    return Err(error);
+                }
             }
         }
     }

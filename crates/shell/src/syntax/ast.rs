@@ -166,7 +166,14 @@ pub enum Assigned {
 
 pub enum ArrayItem {
     Plain(Word),
-    Keyed { key: Box<Arith>, append: bool, value: Vec<Part>, raw: Str },
+    /// In an indexed array, `braces` make this a plain word after all.
+    Keyed {
+        key: Box<Arith>,
+        append: bool,
+        value: Vec<Part>,
+        braces: Option<Box<Braces>>,
+        raw: Str,
+    },
 }
 
 pub struct Word {

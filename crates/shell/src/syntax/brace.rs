@@ -59,7 +59,7 @@ fn spell(pieces: &[Piece], mut total: u64, index: u64, out: &mut Vec<u8>) {
                 let value = first.wrapping_add(step.wrapping_mul(own as i64));
                 match (letters, width) {
                     (true, _) if value as u8 == b'\\' => out.extend_from_slice(b"''"),
-                    (true, _) if value as u8 == b'`' => out.extend_from_slice(b"\\`"),
+                    (true, _) if value as u8 == b'`' && pieces.len() == 1 => out.extend_from_slice(b"\\`"),
                     (true, _) => out.push(value as u8),
                     (false, 0) => out.extend_from_slice(&Str::from(value)),
                     (false, _) => out.extend_from_slice(format!("{value:0width$}").as_bytes()),

@@ -170,8 +170,8 @@ impl Parser<'_> {
         let (mut declaration, mut takes_arrays) = (false, false);
         loop {
             self.skip_blanks();
-            let follows_alias = self.alias_continues_at.take_if(|end| *end <= self.at).is_some();
-            if follows_alias || (line.is_some() && simple.words.is_empty()) {
+            self.continue_aliases()?;
+            if line.is_some() && simple.words.is_empty() {
                 self.expand_aliases()?;
             }
             if let Some(redirect) = self.redirect()? {
@@ -193,7 +193,10 @@ impl Parser<'_> {
                 }
                 simple.words.push(word);
             }
-            line = line.or_else(|| Some(self.line()));
+            // bash notes the line once it has seen enough to rule out a function definition.
+            if line.is_none() || (simple.assignments.is_empty() && simple.words.len() + redirects.len() == 2) {
+                line = Some(self.line());
+            }
         }
         match line {
             Some(line) => Ok(Command { kind: Kind::Simple(simple), redirects, line }),

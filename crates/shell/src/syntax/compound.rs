@@ -82,13 +82,14 @@ impl Parser<'_> {
             return self.arithmetic_for();
         }
         let name = Name::new(&self.required_word()?.raw);
+        self.continue_aliases()?;
         self.skip_lines();
         let mut words = None;
         if self.eat_keyword("in") {
             let words = words.insert(Vec::new());
             self.skip_blanks();
             while self.at_word() {
-                words.push(self.word()?);
+                words.push(self.required_word()?);
                 self.skip_blanks();
             }
         }

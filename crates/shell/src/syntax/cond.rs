@@ -1,7 +1,7 @@
 //! The grammar inside `[[ ]]`.
 
 use super::ast::{Cond, Pattern, Word};
-use super::cursor::{Parsed, Parser, SyntaxError};
+use super::cursor::{ErrorKind, Parsed, Parser, SyntaxError};
 use super::word::WordEnd;
 use crate::string::Str;
 
@@ -29,7 +29,7 @@ impl Parser<'_> {
     fn cond_error(&mut self, message: impl FnOnce(String) -> String) -> Box<SyntaxError> {
         if self.peek().is_none() {
             let mut error = self.error("unexpected EOF while looking for `]]'");
-            error.incomplete = true;
+            error.kind = ErrorKind::Incomplete;
             return error;
         }
         let token = self.token_text();

@@ -23,10 +23,18 @@ pub struct SyntaxError {
     pub line: u32,
     /// The offending line, which bash prints after an unexpected token.
     pub excerpt: Option<Str>,
+    pub kind: ErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Plain,
     /// More input could make the command whole.
-    pub incomplete: bool,
-    /// It is inside `$(…)`, which changes the exit status.
-    pub in_substitution: bool,
+    Incomplete,
+    /// Inside `$(…)`, which changes the exit status.
+    InSubstitution,
+    /// Inside an array literal. The parser has skipped the line, and the script goes on.
+    InArray,
 }
 
 /// The shell state that changes how text parses.
@@ -43,6 +51,8 @@ pub struct Parser<'a> {
     pub dialect: Dialect,
     /// Here-documents that the input ended in, as the line of each and its delimiter.
     pub unterminated: Vec<(u32, Str)>,
+    /// The last line asks for another with a backslash.
+    pub ends_in_continuation: bool,
     pub(super) pending: Vec<PendingHereDocument>,
     /// Where `((` turned out not to be arithmetic, so that no place is tried twice.
     pub(super) not_arithmetic: BTreeSet<usize>,
@@ -51,7 +61,7 @@ pub struct Parser<'a> {
     /// The aliases whose text is being read, each with the end of that text.
     active_aliases: Vec<(Str, usize)>,
     /// The end of an alias that ended in a blank: the next word may be an alias too.
-    pub(super) alias_continues_at: Option<usize>,
+    alias_continues_at: Option<usize>,
     pub(super) alias_text: usize,
     line: u32,
     line_counted_to: usize,
@@ -73,6 +83,7 @@ impl<'a> Parser<'a> {
             at: 0,
             dialect,
             unterminated: Vec::new(),
+            ends_in_continuation: false,
             pending: Vec::new(),
             not_arithmetic: BTreeSet::new(),
             depth: 0,
@@ -103,6 +114,7 @@ impl<'a> Parser<'a> {
                 return Some(byte);
             }
             self.at += 2;
+            self.ends_in_continuation = self.at == self.source.len();
         }
     }
 
@@ -171,6 +183,7 @@ impl<'a> Parser<'a> {
         match rest[end..] {
             // A continuation ends the word only if a metacharacter follows it.
             [b'\n', next, ..] if rest[..end].ends_with(b"\\") && is_metacharacter(next) => &rest[..end - 1],
+            [b'(', ..] if self.dialect.extglob && rest[..end] == *b"!" => &rest[..=end],
             _ => &rest[..end],
         }
     }
@@ -204,6 +217,7 @@ impl<'a> Parser<'a> {
     pub(super) fn expand_aliases(&mut self) -> Parsed<()> {
         self.skip_blanks();
         let Some(aliases) = self.dialect.aliases.clone() else { return Ok(()) };
+        self.alias_continues_at.take_if(|end| *end <= self.at);
         loop {
             let start = self.at;
             self.active_aliases.retain(|(_, end)| *end > start);
@@ -226,6 +240,12 @@ impl<'a> Parser<'a> {
             }
             self.skip_blanks();
         }
+    }
+
+    /// Expands the next word if it follows an alias that ended in a blank.
+    pub(super) fn continue_aliases(&mut self) -> Parsed<()> {
+        self.skip_blanks();
+        if self.alias_continues_at.take_if(|end| *end <= self.at).is_some() { self.expand_aliases() } else { Ok(()) }
     }
 
     pub fn line(&mut self) -> u32 {
@@ -256,20 +276,14 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn error(&mut self, message: impl Into<String>) -> Box<SyntaxError> {
-        Box::new(SyntaxError {
-            message: message.into(),
-            line: self.line(),
-            excerpt: None,
-            incomplete: false,
-            in_substitution: false,
-        })
+        Box::new(SyntaxError { message: message.into(), line: self.line(), excerpt: None, kind: ErrorKind::Plain })
     }
 
     /// The input ended inside something that began at `start`.
     pub(super) fn unclosed(&mut self, closer: char, start: usize) -> Box<SyntaxError> {
         self.at = start;
         let mut error = self.error(format!("unexpected EOF while looking for matching `{closer}'"));
-        error.incomplete = true;
+        error.kind = ErrorKind::Incomplete;
         error
     }
 
@@ -301,7 +315,7 @@ impl<'a> Parser<'a> {
             _ => "unexpected EOF while looking for matching `)'",
         });
         error.line += u32::from(!self.source.ends_with(b"\n"));
-        error.incomplete = true;
+        error.kind = ErrorKind::Incomplete;
         error
     }
 
@@ -309,7 +323,9 @@ impl<'a> Parser<'a> {
     pub(super) fn unexpected_token(&mut self) -> Box<SyntaxError> {
         let message = format!("syntax error near unexpected token `{}'", self.token_text());
         let mut error = self.error(message);
-        error.in_substitution = self.substitution_depth > 0;
+        if self.substitution_depth > 0 {
+            error.kind = ErrorKind::InSubstitution;
+        }
         let at = self.at.min(self.source.len());
         let start = self.source[..at].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
         error.excerpt = self.source[start..].split_str("\n").next().map(Str::new);

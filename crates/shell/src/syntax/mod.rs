@@ -18,4 +18,4 @@ mod word;
 pub use assignment::{split_assignment, subscript_end};
 pub use command::RESERVED_WORDS;
 pub use cond::{is_binary_test, is_unary_test};
-pub use cursor::{Aliases, Dialect, Parser, SyntaxError};
+pub use cursor::{Aliases, Dialect, ErrorKind, Parser, SyntaxError};

@@ -49,6 +49,7 @@ pub fn head(command: &Command) -> Str {
         Kind::For(each) => printer.for_head("for ", each),
         Kind::Select(each) => printer.for_head("select ", each),
         Kind::Case { subject, .. } => printer.all(&[b"case ", &subject.raw, b" in "]),
+        Kind::ArithFor(head) => printer.all(&[b"((", &head.test.raw, b"))"]),
         _ => printer.command(command),
     })
 }
@@ -328,7 +329,7 @@ impl Printer {
             RedirectOperator::Write => ("> ", 1),
             RedirectOperator::Clobber => (">| ", 1),
             RedirectOperator::Append => (">> ", 1),
-            RedirectOperator::ReadWrite => ("<> ", 0),
+            RedirectOperator::ReadWrite => ("<> ", 1),
             RedirectOperator::DuplicateInput => ("<&", 0),
             RedirectOperator::DuplicateOutput => (">&", 1),
             RedirectOperator::WriteBoth => ("&> ", 1),
@@ -342,6 +343,7 @@ impl Printer {
         match &redirect.source {
             RedirectSource::Variable(name) => self.all(&[b"{", name, b"}"]),
             RedirectSource::Number(number) if *number != default => self.text(&number.to_string()),
+            _ if operator == "<> " => self.text("0"),
             _ if names_descriptor => self.text(&default.to_string()),
             _ => {}
         }

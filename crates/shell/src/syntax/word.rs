@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bstr::ByteSlice;
 
 use super::assignment::split_assignment;
-use super::ast::{Form, List, Part, Word, constant_text};
+use super::ast::{Form, List, Operation, Part, Word, constant_text};
 use super::brace::Braces;
 use super::cursor::{Parsed, Parser, is_metacharacter};
 use crate::arith::Arith;
@@ -18,6 +18,8 @@ pub(super) enum WordEnd {
     /// A metacharacter.
     Blank,
     BlankOutsideBrackets,
+    /// A metacharacter, in a word that is never an assignment.
+    ArrayItem,
     /// A metacharacter, with extended globs whatever the options say.
     Pattern,
     /// A metacharacter other than `|`, outside parentheses.
@@ -32,6 +34,8 @@ pub(super) enum WordEnd {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum QuotedEnd {
     Quote,
+    /// A quote inside `"${name:-…}"`, where a backslash hides any character.
+    InnerQuote,
     Brace,
     Input,
     Arith(ArithEnd),
@@ -86,6 +90,13 @@ pub(super) fn mark_tildes(parts: &mut Vec<Part>, assignment: bool) {
 }
 
 fn mark_tildes_from(parts: &mut Vec<Part>, value_start: usize, assignment: bool) {
+    for part in parts.iter_mut().filter(|_| assignment) {
+        if let Part::Parameter(parameter) = part
+            && let Operation::Test { operator: b'-' | b'+', word, .. } = &mut parameter.operation
+        {
+            mark_tildes(word, true);
+        }
+    }
     if !parts.iter().any(|part| matches!(part, Part::Literal(text) if text.contains(&b'~'))) {
         return;
     }
@@ -121,7 +132,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn required_word(&mut self) -> Parsed<Word> {
-        self.skip_blanks();
+        self.continue_aliases()?;
         if self.at_word() { self.word() } else { Err(self.unexpected_token()) }
     }
 
@@ -132,7 +143,7 @@ impl Parser<'_> {
         if raw.ends_with(b"\\\n") {
             raw = Str::new(&raw[..raw.len() - 2]);
         }
-        match split_assignment(&raw).filter(|_| !self.dialect.posix) {
+        match split_assignment(&raw).filter(|_| !self.dialect.posix && end != WordEnd::ArrayItem) {
             Some((_, value)) => mark_tildes_from(&mut parts, value, true),
             None => mark_tildes(&mut parts, false),
         }
@@ -169,7 +180,8 @@ impl Parser<'_> {
         let mut parts = Parts::default();
         let mut open = 0_usize;
         let mut in_brackets = end == WordEnd::BlankOutsideBrackets;
-        let ends_at_blank = in_brackets || matches!(end, WordEnd::Blank | WordEnd::Pattern | WordEnd::Regex);
+        let ends_at_blank =
+            in_brackets || matches!(end, WordEnd::Blank | WordEnd::ArrayItem | WordEnd::Pattern | WordEnd::Regex);
         loop {
             let Some(byte) = self.peek() else {
                 return match end {
@@ -182,7 +194,7 @@ impl Parser<'_> {
             let part = match byte {
                 b'\\' => Some(self.escaped()),
                 b'\'' => Some(self.single_quoted()?),
-                b'"' => Some(self.double_quoted()?),
+                b'"' => Some(self.double_quoted(QuotedEnd::Quote)?),
                 b'$' => Some(self.dollar(None)?),
                 b'`' => Some(self.backquoted(false)?),
                 b'<' | b'>' if self.ahead(1) == Some(b'(') && open == 0 && end != WordEnd::Bracket => {
@@ -224,7 +236,7 @@ impl Parser<'_> {
         let (mut open, mut questions) = (0_usize, 0_usize);
         let mut in_single_quotes = false;
         let closer = match end {
-            QuotedEnd::Quote => Some(b'"'),
+            QuotedEnd::Quote | QuotedEnd::InnerQuote => Some(b'"'),
             QuotedEnd::Brace | QuotedEnd::Arith(ArithEnd::Offset | ArithEnd::Brace) => Some(b'}'),
             QuotedEnd::Arith(ArithEnd::Parenthesis | ArithEnd::Clause) => Some(b')'),
             QuotedEnd::Arith(ArithEnd::Bracket) => Some(b']'),
@@ -238,6 +250,7 @@ impl Parser<'_> {
                 _ if Some(byte) == closer && open == 0 && !in_single_quotes => break,
                 (b'\\', _) => {
                     let escapable = |next: &u8| match next {
+                        _ if end == QuotedEnd::InnerQuote => true,
                         b'"' => end != QuotedEnd::Input,
                         b'}' => end == QuotedEnd::Brace,
                         _ => b"$`\\".contains(next),
@@ -255,7 +268,7 @@ impl Parser<'_> {
                     continue;
                 }
                 (b'`', _) => {
-                    parts.push(self.backquoted(end == QuotedEnd::Quote)?);
+                    parts.push(self.backquoted(closer == Some(b'"'))?);
                     continue;
                 }
                 (b'"', QuotedEnd::Brace) if in_single_quotes => {
@@ -263,7 +276,11 @@ impl Parser<'_> {
                     continue;
                 }
                 (b'"', QuotedEnd::Brace | QuotedEnd::Arith(_)) => {
-                    parts.push(self.double_quoted()?);
+                    parts.push(self.double_quoted(if end == QuotedEnd::Brace {
+                        QuotedEnd::InnerQuote
+                    } else {
+                        QuotedEnd::Quote
+                    })?);
                     continue;
                 }
                 (b'\'', QuotedEnd::Brace) if !self.dialect.posix => in_single_quotes = !in_single_quotes,
@@ -285,6 +302,7 @@ impl Parser<'_> {
         self.at += 1;
         let start = self.at;
         self.at += sunaba_text::utf8::first_len(self.rest());
+        self.ends_in_continuation = self.at == start;
         Part::Escaped(if self.at == start { Str::from("\\") } else { self.text_from(start) })
     }
 
@@ -295,9 +313,9 @@ impl Parser<'_> {
         Ok(Part::SingleQuoted(text))
     }
 
-    fn double_quoted(&mut self) -> Parsed<Part> {
+    fn double_quoted(&mut self, end: QuotedEnd) -> Parsed<Part> {
         self.at += 1;
-        let parts = self.quoted_parts(QuotedEnd::Quote)?;
+        let parts = self.quoted_parts(end)?;
         self.at += 1;
         Ok(Part::DoubleQuoted(parts))
     }
@@ -334,7 +352,7 @@ impl Parser<'_> {
     /// What a `$` starts. `quoted` is the kind of double-quoted text around it, if any.
     fn dollar(&mut self, quoted: Option<QuotedEnd>) -> Parsed<Part> {
         self.at += 1;
-        let allows_quotes = !matches!(quoted, Some(QuotedEnd::Quote | QuotedEnd::Input));
+        let allows_quotes = !matches!(quoted, Some(QuotedEnd::Quote | QuotedEnd::InnerQuote | QuotedEnd::Input));
         Ok(match self.peek() {
             Some(b'{') => self.nested(|parser| parser.braced_parameter(quoted.is_some()))?,
             Some(b'(') => match self.nested(Self::double_parenthesised)? {
@@ -348,7 +366,7 @@ impl Parser<'_> {
                 Part::Arith(Box::new(arith))
             }
             Some(b'\'') if allows_quotes => Part::SingleQuoted(crate::quote::decode_ansi_c(&self.delimited(b'\'')?)),
-            Some(b'"') if allows_quotes => self.double_quoted()?,
+            Some(b'"') if allows_quotes => self.double_quoted(QuotedEnd::Quote)?,
             Some(byte) if is_name_start(byte) => Part::Variable(self.name()),
             _ => self.unbraced_special().unwrap_or_else(|| Part::Literal(Str::from("$"))),
         })

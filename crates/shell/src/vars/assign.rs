@@ -22,6 +22,13 @@ pub struct Item {
     pub value: Str,
 }
 
+impl Item {
+    pub fn spell(self) -> Str {
+        let Some(key) = self.key else { return self.value };
+        Str::concat(&[b"[", &key, if self.append { b"]+=" } else { b"]=" }, &self.value])
+    }
+}
+
 /// The attributes that leave an assignment a plain store.
 const INERT: Attrs = Attrs::EXPORT.union(Attrs::TRACE).union(Attrs::TEMPORARY).union(Attrs::PROPAGATE);
 
@@ -56,7 +63,8 @@ impl Var {
         }
         if key.is_some() || self.attrs.contains(Attrs::INDEXED) {
             self.make_indexed();
-            let index = absolute_index(&self.value, if let Some(Key::Index(index)) = key { *index } else { 0 })?;
+            let Key::Index(index) = key.unwrap_or(&Key::Index(0)) else { return None };
+            let index = absolute_index(&self.value, *index)?;
             return if let Value::Indexed(array) = &mut self.value {
                 Some(Arc::make_mut(array).slot(index))
             } else {
@@ -215,12 +223,10 @@ impl Shell<'_> {
         let Some(attrs) = self.writable(name, scope) else { return Ok(false) };
         let var = self.vars.bind(name, scope);
         var.attrs.remove(Attrs::NAMEREF);
-        if !append {
-            var.value = Value::Unset;
-        }
+        let replaced = if append { Value::Unset } else { std::mem::take(&mut var.value) };
         if attrs.contains(Attrs::ASSOC) {
             var.make_associative();
-            return self.store_pairs(name, scope, items);
+            return self.store_pairs(name, scope, items, &replaced);
         }
         let Some(array) = var.make_indexed() else { return Ok(false) };
         let mut next = array.end();
@@ -239,17 +245,22 @@ impl Shell<'_> {
     }
 
     /// Items of the form `[key]=value`, or else keys and values in turn.
-    fn store_pairs(&mut self, name: &Name, scope: u32, items: Vec<Item>) -> Run<bool> {
+    fn store_pairs(&mut self, name: &Name, scope: u32, items: Vec<Item>, replaced: &Value) -> Run<bool> {
         let alternating = items.first().is_some_and(|item| item.key.is_none());
         let mut items = items.into_iter();
         while let Some(Item { key, append, value }) = items.next() {
             let (key, value) = match key {
-                _ if alternating => (value, items.next().map(|item| item.value).unwrap_or_default()),
+                _ if alternating => (value, items.next().map(Item::spell).unwrap_or_default()),
                 Some(key) => (key, value),
                 None => {
                     self.report(format_args!("{name}: {value}: must use subscript when assigning associative array"));
                     continue;
                 }
+            };
+            // While an array is being replaced, `+=` extends what the old one held.
+            let (value, append) = match replaced {
+                Value::Assoc(old) if append => (Str::concat(&[old.get(&key).map_or(b"", |old| old), &value]), false),
+                _ => (value, append),
             };
             self.store(name, scope, Some(&Key::Text(key)), value, append)?;
         }
@@ -275,7 +286,7 @@ impl Shell<'_> {
             return false;
         }
         // A function's own local stays local; an outer function's is removed.
-        let stays_local = Some(scope) == self.function_scope || self.options.has(Opt::LocalvarUnset);
+        let stays_local = self.function_scope.is_some_and(|own| scope >= own) || self.options.has(Opt::LocalvarUnset);
         if scope > 0 && stays_local && !attrs.contains(Attrs::TEMPORARY) {
             *self.vars.bind(name, scope) = Var { scope, ..Var::default() };
         } else {

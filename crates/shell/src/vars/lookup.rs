@@ -20,6 +20,14 @@ pub enum Key {
 }
 
 impl Key {
+    /// Whether this could be a subscript of `value`.
+    pub fn fits(&self, value: &Value) -> bool {
+        match self {
+            Key::Index(index) => absolute_index(value, *index).is_some(),
+            Key::Text(text) => !text.is_empty(),
+        }
+    }
+
     pub fn text(&self) -> Str {
         match self {
             Key::Index(index) => Str::from(*index),
