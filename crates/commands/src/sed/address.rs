@@ -50,7 +50,7 @@ impl Address {
             Self::Last => position.is_last()?,
             Self::Matching(ref pattern) => position.matches(pattern)?,
             Self::Further(count) => line >= began.saturating_add(count),
-            Self::Multiple(step) => began.checked_next_multiple_of(step).is_none_or(|end| line >= end),
+            Self::Multiple(step) => (began + 1).checked_next_multiple_of(step).is_none_or(|end| line >= end),
         })
     }
 }

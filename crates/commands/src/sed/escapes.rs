@@ -48,7 +48,7 @@ pub(super) fn expand(mut text: &[u8], usage: Use) -> Result<Vec<u8>, &'static st
 }
 
 /// Appends `text` as `l` shows it, folded at `width` unless that is 0.
-pub(super) fn push_listed(out: &mut Vec<u8>, text: &[u8], width: usize) {
+pub(super) fn push_listed(out: &mut Vec<u8>, text: &[u8], width: usize, terminator: u8) {
     let mut column = 0;
     for &byte in text {
         let start = out.len();
@@ -59,10 +59,10 @@ pub(super) fn push_listed(out: &mut Vec<u8>, text: &[u8], width: usize) {
         }
         let len = out.len() - start;
         if width > 0 && column + len >= width {
-            out.splice(start..start, *b"\\\n");
+            out.splice(start..start, [b'\\', terminator]);
             column = 0;
         }
         column += len;
     }
-    out.extend_from_slice(b"$\n");
+    out.extend([b'$', terminator]);
 }

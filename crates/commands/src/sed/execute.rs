@@ -213,7 +213,12 @@ impl<'a> Machine<'a> {
                 Action::List(width) => {
                     self.process.reserve(4 * self.pattern.text.len())?;
                     self.input.out.append(|out| {
-                        escapes::push_listed(out, &self.pattern.text, width.unwrap_or(self.settings.line_length))
+                        escapes::push_listed(
+                            out,
+                            &self.pattern.text,
+                            width.unwrap_or(self.settings.line_length),
+                            self.settings.terminator,
+                        )
                     })?;
                 }
                 Action::Quit { status, print } => {
@@ -349,6 +354,7 @@ impl Space {
         process.reserve(other.text.len())?;
         self.text.push(terminator);
         self.text.extend_from_slice(&other.text);
+        self.terminated = other.terminated;
         Ok(())
     }
 }

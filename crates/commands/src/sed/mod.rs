@@ -48,7 +48,8 @@ const SED: Command = Command::new(
          Commands: s/REGEX/TEXT/[gpiIMe N w FILE]  y/ABC/abc/  a i c TEXT  d D  p P l =  n N  g G h H x z\n\
          \x20 :LABEL  b t T [LABEL]  q Q [STATUS]  r R w W FILE  e [COMMAND]  F  { }",
 )
-.differences(&["--debug is not supported.", "--posix leaves GNU's extensions to regular expressions on."]);
+.differences(&["--debug is not supported.",
+"Two faults of GNU sed are not copied: an empty match never splits a character, and ^ and $ hold in every turn of (…){N}.", "--posix leaves GNU's extensions to regular expressions on."]);
 
 /// The status after an input or output error.
 const BROKEN: u8 = 4;

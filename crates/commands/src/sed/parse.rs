@@ -82,8 +82,8 @@ impl<'a> Compiler<'a> {
         for (index, label) in self.jumps.into_iter().rev() {
             if let Action::Branch(target, _) = &mut self.script.instructions[index].action {
                 let found = if label.is_empty() { Some(&end) } else { self.labels.get(&label) };
-                *target = *found
-                    .ok_or_else(|| Failure::new(format_args!("can't find label for jump to `{}'", label.as_bstr())))?;
+                *target =
+                    *found.ok_or_else(|| broken(format_args!("can't find label for jump to `{}'", label.as_bstr())))?;
             }
         }
         Ok((self.script, self.files))

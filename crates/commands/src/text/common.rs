@@ -20,21 +20,6 @@ pub(super) fn or_stdin<'a>(operands: &'a [&'a [u8]]) -> &'a [&'a [u8]] {
     if operands.is_empty() { &[STANDARD_INPUT] } else { operands }
 }
 
-/// Refuses more than `most` operands.
-pub(super) fn at_most(operands: &[&[u8]], most: usize) -> Result<(), Failure> {
-    operands
-        .get(most)
-        .map_or(Ok(()), |extra| Err(Failure::usage(format_args!("extra operand {}", quote::curly(extra)))))
-}
-
-/// The complaint about too few operands.
-pub(super) fn missing_operand(operands: &[&[u8]]) -> Failure {
-    match operands.last() {
-        Some(last) => Failure::usage(format_args!("missing operand after {}", quote::curly(last))),
-        None => Failure::usage("missing operand"),
-    }
-}
-
 /// Makes `FILE: reason` of an error.
 pub(super) fn about(name: &[u8]) -> impl Fn(Errno) -> Failure {
     move |errno| Failure::new(format_args!("{}: {errno}", quote::if_needed(name)))

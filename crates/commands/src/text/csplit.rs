@@ -7,6 +7,7 @@ use sunaba_text::regex::{Dialect, Regex};
 use sunaba_text::{number, quote, size};
 
 use super::common;
+use crate::report;
 
 pub(super) const COMMAND: Command = Command::new(
     "csplit",
@@ -116,7 +117,7 @@ fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
     let value = |name| args.last(name).map(|option| option.bytes());
     let digits = value("digits").map_or(Ok(2), |text| common::within(text, 0..=printf::MAX_WIDTH, "invalid number"))?;
-    let [name, _, ..] = args.operands[..] else { return Err(common::missing_operand(&args.operands)) };
+    let [name, _, ..] = args.operands[..] else { return Err(report::missing_operand(args.operands.last())) };
     let plain = (Vec::new(), Spec { zero: true, width: digits, ..Spec::default() }, Vec::new());
     let (before, spec, after) = value("suffix-format").map_or(Ok(plain), parse_suffix)?;
     let mut input = process

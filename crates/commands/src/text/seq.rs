@@ -5,7 +5,7 @@ use sunaba_process::{Arg, Command, Failure, Opt, Outcome, Output, Parsed, Proces
 use sunaba_text::printf::{self, Spec};
 use sunaba_text::{LongDouble, number, quote};
 
-use super::common;
+use crate::report;
 
 pub(super) const COMMAND: Command = Command::new(
     "seq",
@@ -50,12 +50,12 @@ fn parse_args(process: &Process) -> Result<Parsed<'_>, Failure> {
 
 fn run(process: &mut Process) -> Outcome {
     let args = parse_args(process)?;
-    common::at_most(&args.operands, 3)?;
+    report::at_most(3, &args.operands)?;
     let (first, step, last): (&[u8], &[u8], &[u8]) = match args.operands[..] {
         [last] => (b"1", b"1", last),
         [first, last] => (first, b"1", last),
         [first, step, last] => (first, step, last),
-        _ => return Err(common::missing_operand(&[])),
+        _ => return Err(report::missing_operand(None)),
     };
     let separator = args.last("separator").map_or(&b"\n"[..], |option| option.bytes());
     let format = args.last("format").map(|option| Format::parse(option.bytes())).transpose()?;

@@ -8,6 +8,7 @@ use sunaba_process::{Command, Failure, Opt, Outcome, Output, Process, Reader};
 use sunaba_text::{number, quote, size};
 
 use super::common::{self, ZERO_TERMINATED};
+use crate::report;
 
 pub(super) const COMMAND: Command = Command::new(
     "shuf",
@@ -130,7 +131,7 @@ fn run(process: &mut Process) -> Outcome {
     } else if echo && range.is_some() {
         return Err(Failure::usage("cannot combine -e and -i options"));
     }
-    common::at_most(&args.operands, if echo { usize::MAX } else { range.is_none().into() })?;
+    report::at_most(if echo { usize::MAX } else { range.is_none().into() }, &args.operands)?;
     let source =
         value("random-source").map(|name| common::open(process, name).map(|source| (name, source))).transpose()?;
     let mut random = Random { source, keys: RandomState::new(), draws: 0, spare: 0, spare_max: 0 };

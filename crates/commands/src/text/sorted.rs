@@ -4,17 +4,18 @@ use std::fmt::Display;
 
 use sunaba_process::{Failure, Opt, Outcome, Parsed, Process};
 
-use super::common::{self, STANDARD_INPUT};
+use super::common::STANDARD_INPUT;
+use crate::report;
 
 pub(super) const CHECK_ORDER: Opt = Opt::flag("", "check-order", "stop at a line that is out of order");
 pub(super) const NO_CHECK_ORDER: Opt = Opt::flag("", "nocheck-order", "do not check the order");
 
 pub(super) fn two_operands<'a>(args: &Parsed<'a>) -> Result<[&'a [u8]; 2], Failure> {
-    common::at_most(&args.operands, 2)?;
+    report::at_most(2, &args.operands)?;
     match args.operands[..] {
         [STANDARD_INPUT, STANDARD_INPUT] => Err(Failure::new("both files cannot be standard input")),
         [first, second] => Ok([first, second]),
-        _ => Err(common::missing_operand(&args.operands)),
+        _ => Err(report::missing_operand(args.operands.last())),
     }
 }
 

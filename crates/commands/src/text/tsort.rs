@@ -7,6 +7,7 @@ use sunaba_process::{Command, Errno, Failure, Outcome, Process};
 use sunaba_text::quote;
 
 use super::common;
+use crate::report;
 
 pub(super) const COMMAND: Command =
     Command::new("tsort", "Order words so that the first of each pair comes before the second.", "[FILE]", run);
@@ -21,7 +22,7 @@ struct Node<'a> {
 
 fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
-    common::at_most(&args.operands, 1)?;
+    report::at_most(1, &args.operands)?;
     let name = common::or_stdin(&args.operands)[0];
     let text = common::open(process, name)?.read_all()?;
     let words = || text.split(|&byte| common::is_blank(byte)).filter(|word| !word.is_empty());
@@ -65,7 +66,7 @@ fn run(process: &mut Process) -> Outcome {
 /// Returns the node that the edge led to.
 fn break_loop(process: &Process, nodes: &mut [Node<'_>]) -> Result<usize, Errno> {
     let mut node = nodes.iter().position(|node| node.predecessors > 0).unwrap_or(0);
-    let mut trail = vec![node];
+    let mut trail: Vec<usize> = Vec::new();
     loop {
         process.check()?;
         let target = node;

@@ -6,6 +6,7 @@ use sunaba_text::printf::Spec;
 use sunaba_text::quote;
 
 use super::common::{self, STANDARD_INPUT, ZERO_TERMINATED};
+use crate::report;
 
 pub(super) const COMMAND: Command =
     Command::new("uniq", "Merge equal lines that are next to each other.", "[OPTION]... [INPUT [OUTPUT]]", run)
@@ -67,7 +68,7 @@ fn run(process: &mut Process) -> Outcome {
         let old_skip = operand.starts_with(b"+").then(|| common::saturating(operand)).flatten();
         old_skip.inspect(|&count| uniq.skip_bytes = count).is_none()
     });
-    common::at_most(&args.operands, 2)?;
+    report::at_most(2, &args.operands)?;
     let name = common::or_stdin(&args.operands)[0];
     let mut input = process.input(name).map_err(common::about(name))?;
     let target = args.operands.get(1).copied().filter(|&target| target != STANDARD_INPUT);

@@ -88,6 +88,7 @@ pub struct InProcess {
 impl InProcess {
     /// Sets a sandbox up. Without mounts it does no I/O and starts no thread.
     pub fn new(options: Options) -> Result<Self> {
+        sunaba_text::interrupt::set_check(|| sunaba_process::Task::current().is_some_and(|task| task.check().is_err()));
         let fs = FileSystem::new(u64::MAX);
         layout::create(&fs, &options).map_err(|errno| Error::fs(errno.name(), "mkdir", &options.cwd))?;
         fs.quota().set_room(options.max_file_system_bytes);

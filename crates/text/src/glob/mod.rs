@@ -15,7 +15,7 @@ use std::ops::Range;
 use self::nfa::Nfa;
 use self::parse::Token;
 use self::pieces::Pieces;
-use crate::utf8;
+use crate::{interrupt, utf8};
 
 /// How a pattern is read; the flags of `fnmatch`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -51,8 +51,15 @@ impl Options {
 
     /// Each offset in `text` from `start` on where a character begins, and its end.
     fn boundaries(self, text: &[u8], start: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(start), move |&at| (at < text.len()).then(|| at + self.decode(&text[at..]).1))
+        interruptible(std::iter::successors(Some(start), move |&at| {
+            (at < text.len()).then(|| at + self.decode(&text[at..]).1)
+        }))
     }
+}
+
+/// Ends a series of positions early if the work is cancelled, since trying each can take quadratic time.
+fn interruptible(positions: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+    positions.enumerate().take_while(|(count, _)| count % 64 != 63 || !interrupt::requested()).map(|(_, at)| at)
 }
 
 /// Which of several matches at one end of a text is wanted.
@@ -130,7 +137,8 @@ impl Glob {
                 if length == Length::Shortest {
                     starts.reverse();
                 }
-                starts.into_iter().find(|&start| nfa.ends(text, start, self.options).last() == Some(&text.len()))
+                interruptible(starts.into_iter())
+                    .find(|&start| nfa.ends(text, start, self.options).last() == Some(&text.len()))
             }
         }
     }

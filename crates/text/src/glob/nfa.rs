@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::Options;
 use super::parse::{Atom, Token, is_hidden, is_wild};
+use crate::interrupt;
 
 #[derive(Clone, Debug)]
 enum State {
@@ -74,7 +75,8 @@ impl Nfa {
 
     /// Every offset where a match from `start` ends, in order.
     pub fn ends(&self, text: &[u8], start: usize, options: Options) -> Vec<usize> {
-        Run { states: &self.states, text, options, nested: HashMap::default() }.ends(0, start)
+        Run { states: &self.states, text, options, nested: HashMap::default(), steps: 0, interrupted: false }
+            .ends(0, start)
     }
 }
 
@@ -84,9 +86,17 @@ struct Run<'a> {
     options: Options,
     /// The ends of negations within negations, by state and start, without which depth would multiply the work.
     nested: HashMap<(usize, usize), Vec<usize>>,
+    steps: usize,
+    interrupted: bool,
 }
 
 impl Run<'_> {
+    fn is_interrupted(&mut self) -> bool {
+        self.steps += 1;
+        self.interrupted |= self.steps.is_multiple_of(64) && interrupt::requested();
+        self.interrupted
+    }
+
     fn ends(&mut self, first: usize, start: usize) -> Vec<usize> {
         let (states, text, options) = (self.states, self.text, self.options);
         let mut ends = Vec::new();
@@ -95,6 +105,9 @@ impl Run<'_> {
         let mut queue = BinaryHeap::from([Reverse((start, first))]);
         let mut queued_by_negation = foldhash::HashSet::default();
         while let Some(Reverse((at, state))) = queue.pop() {
+            if self.is_interrupted() {
+                return Vec::new();
+            }
             if std::mem::replace(&mut seen_at[state], at) == at {
                 continue;
             }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::parse::{Atom, Token, is_hidden};
-use super::{Length, Options};
+use super::{Length, Options, interruptible};
 
 #[derive(Clone, Debug, Default)]
 struct Piece(Vec<Atom>);
@@ -44,8 +44,8 @@ impl Piece {
         if let [Atom::Literal(bytes)] = self.0.as_slice() {
             return memmem::rfind(&text[..end], bytes).map(|start| start..start + bytes.len());
         }
-        let mut ends = std::iter::successors(Some(end), |&at| (at > 0).then(|| at - options.last_len(&text[..at])));
-        ends.find_map(|at| Some(self.start_before(text, at, options)?..at))
+        let ends = std::iter::successors(Some(end), |&at| (at > 0).then(|| at - options.last_len(&text[..at])));
+        interruptible(ends).find_map(|at| Some(self.start_before(text, at, options)?..at))
     }
 }
 

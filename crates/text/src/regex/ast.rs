@@ -186,6 +186,19 @@ impl Node {
         1 + self.children().iter().map(Self::size).sum::<usize>()
     }
 
+    /// The characters and sets along the longest branch, with counted repeats written out. A literal counts once.
+    pub fn span(&self) -> usize {
+        let spans = self.children().iter().map(Self::span);
+        match self {
+            Self::Literal(_) | Self::Set(_) => 1,
+            Self::Alternate(_) => spans.max().unwrap_or(0),
+            Self::Repeat { node, min, max, .. } => {
+                node.span().saturating_mul(if *max == UNBOUNDED { *min } else { *max }.max(1))
+            }
+            _ => spans.fold(0, usize::saturating_add),
+        }
+    }
+
     /// The body of a group.
     pub fn group(&self, wanted: usize) -> Option<&Self> {
         match self {

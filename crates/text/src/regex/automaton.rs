@@ -9,6 +9,9 @@ use regex_syntax::hir::{self, Dot, Hir, Repetition};
 use super::ast::{Edge, Look, Node, UNBOUNDED};
 use super::{Lines, Options};
 
+/// A short pattern may stay in the cache, so it gets less room than a long list.
+const BASE_NFA_BYTES: usize = 2 << 20;
+const NFA_BYTES_PER_NODE: usize = 2 << 10;
 const MAX_NFA_BYTES: usize = 32 << 20;
 
 pub(super) struct Automaton {
@@ -34,7 +37,7 @@ impl Automaton {
                 .line_terminator(terminator)
                 .which_captures(WhichCaptures::Implicit)
                 .auto_prefilter(kind == MatchKind::LeftmostFirst)
-                .nfa_size_limit(Some(MAX_NFA_BYTES));
+                .nfa_size_limit(Some(MAX_NFA_BYTES.min(BASE_NFA_BYTES + NFA_BYTES_PER_NODE * tree.size())));
             meta::Builder::new().configure(config).build_from_hir(&pattern).ok()
         };
         if !translator.usable {

@@ -7,12 +7,13 @@ use super::Error;
 use super::ast::UNBOUNDED;
 use super::program::{InnerKind, Instruction, Program};
 use super::set::Set;
-use crate::utf8;
+use crate::{interrupt, utf8};
 
 const UNSET: usize = usize::MAX;
 /// A search gives up after this many steps, and some more for each byte of the subject.
-const BASE_STEPS: usize = 20_000_000;
+const BASE_STEPS: usize = 100_000_000;
 const STEPS_PER_BYTE: usize = 32;
+const REVIEW_STEPS: usize = 500_000;
 const MAX_STACK: usize = 2 << 20;
 const MAX_MEMO_BITS: usize = 256 << 20;
 const MAX_INNER_DEPTH: usize = 250;
@@ -98,7 +99,7 @@ pub(super) fn search(
         scratch: SCRATCH.take(),
         tried: Vec::new(),
         steps: 0,
-        next_review: 1000 + 8 * (horizon - start),
+        next_review: (1000 + 8 * (horizon - start)).min(REVIEW_STEPS),
         skip_to: 0,
     };
     let span = machine.scan(goal)?;
@@ -147,14 +148,14 @@ impl Machine<'_> {
     fn review(&mut self) -> Result<(), Error> {
         let positions = self.horizon - self.origin + 1;
         let limit = positions.saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS);
-        if self.steps > limit || self.scratch.stack.len() > MAX_STACK {
+        if self.steps > limit || self.scratch.stack.len() > MAX_STACK || interrupt::requested() {
             return Err(Error::TooComplex);
         }
         let bits = positions.saturating_mul(self.program.branch_count);
-        if self.program.can_memoize && self.tried.is_empty() && bits <= MAX_MEMO_BITS {
+        if self.program.can_memoize && self.tried.is_empty() && bits <= MAX_MEMO_BITS && self.steps > bits / 64 {
             self.tried = vec![0; bits / 64 + 1];
         }
-        self.next_review = self.steps + MAX_STACK / 4;
+        self.next_review = self.steps + REVIEW_STEPS;
         Ok(())
     }
 
@@ -272,6 +273,7 @@ impl Machine<'_> {
         let subject = self.subject;
         let mut at = start;
         for _ in 0..counts.start {
+            self.steps += 1;
             at += set.match_at(subject, at)?;
         }
         let floor = at;

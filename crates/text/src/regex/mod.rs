@@ -17,6 +17,7 @@ mod program;
 mod set;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::fmt;
 use std::ops::Range;
@@ -29,10 +30,15 @@ use self::ast::{Groups, Look, Node};
 use self::automaton::Automaton;
 use self::machine::{Goal, Search};
 use self::program::Program;
+use self::words::Words;
 use crate::utf8;
 
 /// The steps, or bytes to search, that cost about as much as building an automaton.
 const AUTOMATON_COST: usize = 60_000;
+/// An automaton cannot be interrupted, and at worst takes the pattern's span times the subject's length.
+/// Beyond this product the machine searches instead, unless the span is too short for that worst case.
+const AUTOMATON_BUDGET: usize = 40_000_000;
+const HARMLESS_SPAN: usize = 10;
 
 /// The syntax of a pattern.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -116,7 +122,7 @@ pub enum Error {
     Syntax(&'static str),
     /// The pattern nests too deeply or repeats too much.
     TooBig,
-    /// The search needed too much backtracking.
+    /// The search needed too much backtracking, or was [interrupted](crate::interrupt).
     TooComplex,
 }
 
@@ -175,6 +181,7 @@ struct Compiled {
 #[allow(clippy::large_enum_variant, reason = "there is one, behind an Arc")]
 enum Engine {
     Literal(memmem::Finder<'static>),
+    Words(Words),
     General(General),
 }
 
@@ -183,6 +190,8 @@ struct General {
     program: Program,
     /// Whether the first match by priority might be shorter than the one that POSIX wants.
     seek_longest: bool,
+    /// The longest subject that the automaton may be given.
+    automaton_reach: usize,
     work: AtomicUsize,
     automaton: OnceLock<Option<Automaton>>,
 }
@@ -209,6 +218,9 @@ impl Regex {
     }
 
     fn compile(patterns: &[&[u8]], options: Options) -> Result<Self, Error> {
+        if let Some(words) = Words::new(patterns, options)? {
+            return Ok(Self(Arc::new(Compiled { options, groups: Groups::default(), engine: Engine::Words(words) })));
+        }
         if patterns.iter().map(|pattern| pattern.len() + 1).sum::<usize>() > ast::MAX_PATTERN_BYTES {
             return Err(Error::TooBig);
         }
@@ -223,6 +235,10 @@ impl Regex {
             tree => Engine::General(General {
                 program: Program::compile(&tree, groups.count, options, is_perl)?,
                 seek_longest: !is_perl && options.extent != Extent::Whole && !tree.greedy_is_longest(),
+                automaton_reach: match tree.span() {
+                    ..=HARMLESS_SPAN => usize::MAX,
+                    span => AUTOMATON_BUDGET / span,
+                },
                 tree,
                 work: AtomicUsize::new(0),
                 automaton: OnceLock::new(),
@@ -245,7 +261,7 @@ impl Regex {
     pub fn as_literal(&self) -> Option<&[u8]> {
         match &self.0.engine {
             Engine::Literal(finder) => Some(finder.needle()),
-            Engine::General(_) => None,
+            _ => None,
         }
     }
 
@@ -254,6 +270,7 @@ impl Regex {
     pub fn is_match(&self, subject: &[u8]) -> Result<bool, Error> {
         match &self.0.engine {
             Engine::Literal(finder) => Ok(finder.find(subject).is_some()),
+            Engine::Words(words) => Ok(words.find(subject, 0, false).is_some()),
             Engine::General(general) => match general.automaton(subject.len(), self.0.options) {
                 Some(automaton) if !automaton.is_match(subject) => Ok(false),
                 Some(automaton) if automaton.is_exact() => Ok(true),
@@ -309,6 +326,7 @@ impl Regex {
         while start <= block.len() {
             let (hit, certain) = match &self.0.engine {
                 Engine::Literal(finder) => (finder.find(&block[start..]).map(|offset| start + offset), true),
+                Engine::Words(words) => (words.find(block, start, false).map(|span| span.start), true),
                 Engine::General(general) => match general.automaton(block.len() - start, self.0.options) {
                     Some(automaton) => (automaton.earliest_end(block, start), automaton.is_exact()),
                     None => (Some(start), false),
@@ -341,6 +359,7 @@ impl Regex {
             Engine::Literal(finder) => {
                 return Ok(finder.find(rest).map(|offset| start + offset..start + offset + finder.needle().len()));
             }
+            Engine::Words(words) => return Ok(words.find(subject, start, true)),
             Engine::General(general) => general,
         };
         let goal = if general.seek_longest { Goal::Longest } else { Goal::First };
@@ -376,6 +395,9 @@ impl General {
     /// The automaton, if it exists or a search of `len` more bytes makes it worth building.
     #[inline]
     fn automaton(&self, len: usize, options: Options) -> Option<&Automaton> {
+        if len > self.automaton_reach {
+            return None;
+        }
         if let Some(built) = self.automaton.get() {
             return built.as_ref();
         }

@@ -166,6 +166,9 @@ impl<'a> Settings<'a> {
 fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
     let settings = Settings::from_args(&args)?;
+    if args.options.iter().filter(|option| option.name == "field").count() > 1 {
+        return Err(Failure::new("multiple field specifications"));
+    }
     let fields = Ranges::parse(args.last("field").map_or(b"1", |option| option.bytes()), Kind::FieldsOrAll)?;
     let (terminator, out) = (common::terminator(&args), process.stdout());
     let mut failed = false;

@@ -150,6 +150,7 @@ impl<'a> Printer<'a> {
             self.print_header(number)?;
         }
         let rows = if layout.merge { line_count } else { line_count.div_ceil(columns) };
+        let ends_within_row = self.fills_down() || !layout.merge && rows * columns > line_count;
         for row in 0..rows {
             for column in 0..columns {
                 // Down the page, the first columns take one each of the lines that are left over.
@@ -162,9 +163,7 @@ impl<'a> Printer<'a> {
                 self.print_cell(column, page.lines.get(index), self.next_number + index as i64)?;
             }
             self.pen.end_row()?;
-            let is_stored = columns > 1 && !layout.merge && !layout.across;
-            let ends_page = row + 1 == rows && (is_stored || row * columns + columns > line_count && !layout.merge);
-            if layout.double_space && (layout.headers || !ends_page) {
+            if layout.double_space && (layout.headers || row + 1 < rows || !ends_within_row) {
                 self.pen.end_row()?;
             }
         }
@@ -172,10 +171,17 @@ impl<'a> Printer<'a> {
             true if !layout.end_with_form_feed => {
                 common::repeat(out, b'\n', ((layout.rows - rows) << u8::from(layout.double_space)) + TRAILER_LINES)
             }
-            true => out.write_all(if rows == 0 { b"\n\x0c" } else { b"\x0c" }),
+            true if rows == 0 || layout.double_space && rows < layout.rows && !ends_within_row => {
+                out.write_all(b"\n\x0c")
+            }
+            true => out.write_all(b"\x0c"),
             false if has_form_feed && layout.keep_form_feeds => out.write_all(b"\x0c"),
             false => Ok(()),
         }
+    }
+
+    fn fills_down(&self) -> bool {
+        self.columns > 1 && !self.layout.merge && !self.layout.across
     }
 
     fn print_header(&mut self, number: u64) -> Result<(), Failure> {
@@ -236,12 +242,16 @@ impl<'a> Printer<'a> {
             }
             position = if self.column_width.is_some() && !layout.merge { self.number_width } else { 0 };
         }
-        self.print_text(line.map_or(&[], Vec::as_slice), position)?;
+        let position = self.print_text(line.map_or(&[], Vec::as_slice), position)?;
+        if layout.join && self.fills_down() && self.pen.spaces == 0 {
+            // GNU counts on from the width of the text alone, which moves the tabs of the next column.
+            self.pen.column = position + if column == 0 { layout.margin } else { 0 };
+        }
         if self.pen.tab.is_none() { self.pen.flush_spaces() } else { Ok(()) }
     }
 
-    /// Prints as much of a line as fits in its column, from `position` within that.
-    fn print_text(&mut self, line: &[u8], mut position: usize) -> Result<(), Failure> {
+    /// Prints as much of a line as fits in its column, from `position` within that. Returns where it ends.
+    fn print_text(&mut self, line: &[u8], mut position: usize) -> Result<usize, Failure> {
         let layout = self.layout;
         let mut shown = Vec::new();
         for &byte in line {
@@ -269,6 +279,6 @@ impl<'a> Printer<'a> {
             }
             self.pen.write(&shown)?;
         }
-        Ok(())
+        Ok(position)
     }
 }

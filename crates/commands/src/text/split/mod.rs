@@ -11,6 +11,7 @@ use sunaba_text::quote;
 use self::pieces::{Piece, Pieces};
 use super::common;
 use super::ends::Unit;
+use crate::report;
 
 pub(super) const COMMAND: Command =
     Command::new("split", "Cut a file into xaa, xab… of 1000 lines each.", "[OPTION]... [FILE [PREFIX]]", run)
@@ -98,7 +99,7 @@ fn run(process: &mut Process) -> Outcome {
     if matches!(way, Way::Chunks { only: Some(_), .. }) && args.has("filter") {
         return Err(Failure::usage("--filter does not process a chunk extracted to stdout"));
     }
-    common::at_most(&args.operands, 2)?;
+    report::at_most(2, &args.operands)?;
     let mut pieces =
         Pieces::from_args(process, &args, if let Way::Chunks { count, .. } = way { Some(count) } else { None })?;
     let name = common::or_stdin(&args.operands)[0];

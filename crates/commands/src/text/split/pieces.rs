@@ -43,7 +43,12 @@ impl<'a> Pieces<'a> {
             Some("x" | "hex-suffixes") => (b"0123456789abcdef", "hexadecimal"),
             Some(_) => (b"0123456789", "numerical"),
         };
-        let start = numbering.and_then(|option| option.value);
+        let start = args
+            .options
+            .iter()
+            .filter(|option| option.name.ends_with("-suffixes"))
+            .rev()
+            .find_map(|option| option.value);
         let places = start
             .unwrap_or_default()
             .iter()

@@ -92,6 +92,10 @@ impl<'a> Follow<'a> {
             }
             // Asked first, so that the writer's last words are still read.
             let writer_ended = self.pid.is_some_and(|pid| process.system().task(pid).is_none());
+            // Files that changed during one pause are shown in the order in which they did.
+            self.files.sort_by_cached_key(|file| {
+                file.stream.as_ref().and_then(|stream| stream.metadata().ok()).map(|file| file.modified.as_nanos())
+            });
             for file in &mut self.files {
                 file.print_new(process, headers, &mut buffer)?;
                 if (self.by_name || file.stream.is_none()) && file.reopen(process) {
