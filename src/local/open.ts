@@ -98,11 +98,12 @@ export function listCommands(box: Local): Promise<CommandInfo[]> {
   return BaseSandbox.internals(box).link.call("sandbox.commands");
 }
 
-/** Mounts a host folder in an open sandbox, in place of any mount at the same target. */
-export async function addMount(box: Local, mount: CheckedMount & { source: string }): Promise<void> {
+/** Adds a mount to an open sandbox, in place of any at the same target. */
+export async function addMount(box: Local, mount: CheckedMount): Promise<void> {
   const { link, facts } = BaseSandbox.internals(box);
   await link.call("sandbox.mount", mountParams(mount));
   facts.mounts = [...facts.mounts.filter(({ target }) => target !== mount.target), mount];
+  if (mount.provider) serveProviders(link, facts.mounts);
 }
 
 function connect(settings: Settings): Link {
