@@ -12,6 +12,7 @@ import { lendStdin, runScript } from "./run";
 const HELP = `Usage: sunaba [OPTION]... -c SCRIPT [ARG]...
   or:  sunaba [OPTION]... FILE [ARG]...
   or:  sunaba [OPTION]...            (a script on stdin, or a prompt on a terminal)
+  or:  sunaba mcp [OPTION]...        (serve agent tools on stdio; see sunaba mcp --help)
 
 Runs bash in a sandbox inside this process, and exits with the script's code.
 
@@ -53,11 +54,16 @@ async function run({ values, operands, sandbox }: Invocation): Promise<number> {
   }
 }
 
+async function version(): Promise<string> {
+  return JSON.parse(await readFile(packagePath("package.json"), "utf8")).version;
+}
+
 async function dispatch(argv: string[]): Promise<number> {
+  // Loaded only now, so that running a script does not wait for the toolkit.
+  if (argv[0] === "mcp") return (await import("./mcp.js")).mcp(argv.slice(1), await version());
   const invocation = parseInvocation(argv);
   if (invocation.values.help) process.stdout.write(HELP);
-  else if (invocation.values.version)
-    console.log(JSON.parse(await readFile(packagePath("package.json"), "utf8")).version);
+  else if (invocation.values.version) console.log(await version());
   else return run(invocation);
   return 0;
 }

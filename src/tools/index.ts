@@ -1,0 +1,2 @@
+export { createToolkit } from "./toolkit";
+export type * from "./types";

@@ -1,0 +1,39 @@
+// Checks what a model sent against a tool's schema.
+import * as check from "../check";
+import type { Fields, Schema } from "./types";
+
+const SCALARS = {
+  string: check.string,
+  boolean: check.boolean,
+  integer: check.satisfying("a whole number", Number.isSafeInteger),
+  number: check.satisfying("a number", Number.isFinite),
+};
+
+function checkValue(schema: Schema, value: unknown, name: string): unknown {
+  const { type, items, minimum = -Infinity, maximum = Infinity } = schema;
+  if (type === "object") return checkFields(schema, check.object(value, name), `${name}.`);
+  if (type === "array") return check.listOf((item, at) => (items ? checkValue(items, item, at) : item))(value, name);
+  if (schema.enum) return check.oneOf(...schema.enum)(value, name);
+  if (typeof value === "number" && value < minimum) throw check.invalid(`${name} must be at least ${minimum}`);
+  if (typeof value === "number" && value > maximum) throw check.invalid(`${name} must be at most ${maximum}`);
+  return SCALARS[type](value, name);
+}
+
+function checkFields({ properties, required = [] }: Schema, given: Fields, parent: string): Fields {
+  if (!properties) return given;
+  const usage = Object.keys(properties).map((key) => (required.includes(key) ? key : `${key} (optional)`));
+  const refuse = (problem: string) => check.invalid(`${problem}. The fields are: ${usage.join(", ") || "none"}`);
+  const checked: Fields = {};
+  for (const [key, value] of Object.entries(given)) {
+    if (!Object.hasOwn(properties, key)) throw refuse(`there is no field ${JSON.stringify(parent + key)}`);
+    // Models write null for a field that they mean to leave out.
+    if (value != null) checked[key] = checkValue(properties[key] as Schema, value, parent + key);
+  }
+  const missing = required.find((key) => checked[key] === undefined);
+  if (missing) throw refuse(`${parent}${missing} is missing`);
+  return checked;
+}
+
+export function checkInput(schema: Schema, input: unknown): Fields {
+  return checkFields(schema, check.object(input ?? {}, "the input"), "");
+}

@@ -1,0 +1,89 @@
+// Finds SKILL.md folders on the host.
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { parse } from "yaml";
+import { messageOf } from "../../errors";
+import { markedEncoding } from "../content";
+
+export interface SkillHeader {
+  name: string;
+  description: string;
+}
+
+export type HostSkill = SkillHeader & { source: string };
+
+export type Warn = (message: string) => void;
+
+const NAME = /^[a-z0-9]+(?:-[a-z0-9]+)*$/;
+const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
+
+/** Reads the front matter of the SKILL.md in `folder`, or throws what is wrong with it. */
+export function parseHeader(text: string, folder: string): SkillHeader {
+  FRONT_MATTER.lastIndex = 0;
+  const yaml = FRONT_MATTER.exec(text.replace(/\r\n?/g, "\n"))?.[1];
+  if (yaml === undefined) throw new Error('SKILL.md must start with front matter between two "---" lines');
+  let fields: Record<string, unknown>;
+  try {
+    // The first newline stands for the opening line, so that errors give the file's line numbers.
+    fields = Object(parse(`\n${yaml}`, { schema: "failsafe", logLevel: "error" }));
+  } catch (error) {
+    const reason = messageOf(error).split(":\n")[0];
+    throw new Error(`its front matter is not YAML: ${reason}. Text that has ": " in it needs quotes`);
+  }
+  const { name = folder, description } = fields;
+  if (name !== folder) throw new Error(`its name ${JSON.stringify(name)} must be that of its folder, "${folder}"`);
+  if (!NAME.test(folder)) throw new Error("its name may have only lower-case letters and digits, joined by hyphens");
+  if (typeof description !== "string" || description.trim() === "") {
+    throw new Error('its front matter needs a line "description: …", with an ASCII colon and a space');
+  }
+  return { name: folder, description: description.trim().replace(/\s+/g, " ") };
+}
+
+async function readSkill(folder: string): Promise<HostSkill> {
+  const bytes = await readFile(join(folder, "SKILL.md"));
+  let text: string;
+  try {
+    text = new TextDecoder(markedEncoding(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error("SKILL.md is not UTF-8 (GBK, perhaps): save it as UTF-8");
+  }
+  return { ...parseHeader(text, basename(folder)), source: await realpath(folder) };
+}
+
+function hasSkillFile(folder: string): Promise<boolean> {
+  return stat(join(folder, "SKILL.md")).then(
+    () => true,
+    () => false,
+  );
+}
+
+async function skillFolders(root: string, warn: Warn): Promise<string[]> {
+  if (await hasSkillFile(root)) return [root];
+  const entries = await readdir(root, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") warn(`no skills were read from ${root}: ${error.message}`);
+    return [];
+  });
+  const folders: string[] = [];
+  for (const entry of entries) {
+    const folder = join(root, entry.name);
+    if (!(await hasSkillFile(folder))) continue;
+    if (entry.isDirectory()) folders.push(folder);
+    else warn(`the skill in ${folder} was skipped: it is a link. List it as a skill folder of its own`);
+  }
+  return folders.sort();
+}
+
+/** In the order of `roots`, with equal names left in. */
+export async function discoverSkills(roots: string[], warn: Warn): Promise<HostSkill[]> {
+  const skills: HostSkill[] = [];
+  for (const root of roots) {
+    for (const folder of await skillFolders(resolve(root), warn)) {
+      try {
+        skills.push(await readSkill(folder));
+      } catch (error) {
+        warn(`the skill in ${folder} was skipped: ${messageOf(error)}`);
+      }
+    }
+  }
+  return skills;
+}

@@ -1,0 +1,127 @@
+import type { Awaitable, Logger, Sandbox } from "../types";
+
+export interface ToolkitOptions {
+  /** Folders to find skills in. On equal names a later one wins, and one that is missing is ignored. */
+  skills?: string[];
+  /** `false` leaves out the skills that come with sunaba. */
+  bundledSkills?: boolean;
+  /** `false` leaves out the `job` tool. */
+  jobs?: boolean | JobLimits;
+  /** `false` if the model takes no images: `read_file` then only says what an image is. */
+  images?: boolean;
+  /** The most characters of one stream or file in a result. The default is 16,000; `Infinity` cuts nothing. */
+  maxOutputChars?: number;
+  /** Goes before the name of every tool, also where the instructions mention one. */
+  prefix?: string;
+  /** Your own tools. One may replace a built-in tool. */
+  tools?: Record<string, ToolDefinition>;
+  /**
+   * Jinja templates in place of ours: a section of the instructions (`workspace`, `skills`, or `notes`, which is
+   * empty by default), or the description of a tool, under its name without the prefix.
+   */
+  templates?: Record<string, string>;
+  /** Hears of each call when it has ended, for an audit log. */
+  onCall?: (call: ToolCallRecord) => void;
+  /** Gets a warning for each skill that is skipped. The default is `process.emitWarning`. */
+  logger?: Logger;
+}
+
+/** Bounds on the jobs that the model starts. */
+export interface JobLimits {
+  /** Without it, a job has no time limit. */
+  timeoutMs?: number;
+  /** The default is 16. */
+  maxRunning?: number;
+}
+
+/** What a model needs to use one sandbox. It does not own the sandbox: close that yourself. */
+export interface Toolkit {
+  /** Text for the system prompt, true of this sandbox. */
+  readonly instructions: string;
+  /** By name, with the prefix. */
+  readonly tools: Record<string, Tool>;
+  readonly skills: Skill[];
+  /** Answers a model's call. `input` is an object or its JSON text. A failure is a result: this never rejects. */
+  call(name: string, input: unknown, options?: CallOptions): Promise<ToolResult>;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+export type Fields = Record<string, unknown>;
+
+export interface Tool {
+  description: string;
+  inputSchema: ObjectSchema;
+  outputSchema?: ObjectSchema;
+  /** It changes nothing, so a client need not ask before running it. */
+  readOnly: boolean;
+  /** Checks the input and runs. It rejects with a `SunabaError` whose message is written for the model. */
+  execute(input: unknown, options?: CallOptions): Promise<Fields>;
+  /** What the model should see of an output of `execute`. */
+  present(output: Fields): ToolResult;
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+  image?: Image;
+}
+
+export interface Image {
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  /** Base64. */
+  data: string;
+}
+
+export interface ToolCallRecord {
+  /** Without the prefix. */
+  name: string;
+  input: unknown;
+  /** One of `output` and `error` is set. */
+  output?: Fields;
+  error?: Error;
+  durationMs: number;
+}
+
+/** A tool as its author writes it. */
+export interface ToolDefinition<Input = never, Output extends object = object> {
+  /** A Jinja template, with the variables of the instructions. */
+  description: string;
+  inputSchema: ObjectSchema;
+  outputSchema?: ObjectSchema;
+  readOnly?: boolean;
+  /** `input` has been checked against `inputSchema`. What it throws is shown to the model. */
+  run(input: Input, context: ToolContext): Awaitable<Output>;
+  /** Without it, the model sees the output as JSON. */
+  present?(output: Output): ToolResult;
+}
+
+export interface ToolContext extends CallOptions {
+  box: Sandbox;
+}
+
+/** The part of JSON Schema that inputs are checked against. */
+export type Schema = {
+  type: "string" | "integer" | "number" | "boolean" | "array" | "object";
+  description?: string;
+  enum?: string[];
+  minimum?: number;
+  maximum?: number;
+  items?: Schema;
+  /** If given, no other property is accepted. */
+  properties?: Record<string, Schema>;
+  required?: string[];
+};
+
+export type ObjectSchema = Schema & { type: "object"; properties: Record<string, Schema> };
+
+export interface Skill {
+  name: string;
+  description: string;
+  /** Its folder, as the sandbox's scripts name it. */
+  path: string;
+  /** Its folder on the host. A bundled skill has none, as its text is made for each sandbox. */
+  source?: string;
+}
