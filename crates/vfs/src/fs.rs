@@ -226,6 +226,9 @@ impl Fs<'_> {
         let from = self.existing(original, Last::Keep)?;
         let is_directory = from.stat()?.is_dir();
         let to = self.vacant(link, false)?;
+        if is_directory && to.stat().is_ok() {
+            return Err(Errno::EEXIST);
+        }
         if !std::ptr::eq(from.mount, to.mount) {
             return Err(Errno::EXDEV);
         }
