@@ -103,9 +103,9 @@ impl<const BYTES: usize, const DIGITS: usize> Code<BYTES, DIGITS> {
         while valid && let Some(block) = input.next_block().context(|| "read error".into())? {
             valid = out.append(|buffer| self.decode(block, lenient, &mut group, buffer))?;
         }
-        valid &= group.digits == 0;
+        let (met_fault, valid) = (!valid, valid && group.digits == 0);
         // GNU's base32 drops a group that is cut short, and its base64 does not.
-        if DIGITS == 4 {
+        if DIGITS == 4 || met_fault {
             out.append(|buffer| Self::flush(&mut group, buffer))?;
         }
         if valid { Ok(()) } else { Err(Failure::new("invalid input")) }

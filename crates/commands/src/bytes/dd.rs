@@ -147,6 +147,9 @@ fn run(process: &mut Process) -> Outcome {
     let truncates = operands.files[1].is_some() && !operands.has("conv", "notrunc");
     let input = open(0, OpenOptions::READ)?;
     let (append, exclusive) = (operands.has("oflag", "append"), operands.has("conv", "excl"));
+    if append && truncates {
+        process.warn("you probably want conv=notrunc with oflag=append");
+    }
     let create = !operands.has("conv", "nocreat");
     let output =
         open(1, OpenOptions { truncate: truncates && seek == 0, append, exclusive, create, ..OpenOptions::WRITE })?;
@@ -241,7 +244,7 @@ impl Copy<'_> {
             self.end_record(width, block);
         }
         self.drain(1)?;
-        if self.sparse {
+        if self.sparse && self.written > 0 {
             let end = std::io::Seek::stream_position(&mut self.output)?.max(self.output.metadata()?.size);
             self.output.handle().set_len(end)?;
         }
@@ -249,7 +252,13 @@ impl Copy<'_> {
             .words
             .iter()
             .any(|&(key, word)| word.ends_with(b"sync") && (key == b"oflag" || word.starts_with(b"f")));
-        if syncs { self.output.handle().sync().about("fsync failed for", self.name(1)) } else { Ok(()) }
+        let synced = match self.output.metadata()? {
+            _ if !syncs => Ok(()),
+            file if file.is_file() => self.output.handle().sync(),
+            _ if operands.has("conv", "fsync") || operands.has("conv", "fdatasync") => Err(Errno::EINVAL),
+            _ => Ok(()),
+        };
+        synced.about("fsync failed for", self.name(1))
     }
 
     fn swap_pairs(&mut self, data: &[u8]) -> Vec<u8> {

@@ -76,6 +76,9 @@ fn run(process: &mut Process) -> Outcome {
         Ok(walk) if Verbosity::from_args(&args) == Verbosity::All => {
             writeln!(process.stdout(), "{what} of {} retained as {names}", always(walk.path()))
         }
+        Err(file) if Verbosity::from_args(&args) == Verbosity::All => {
+            writeln!(process.stdout(), "failed to change {what} of {} to {}", always(file), spec.as_bstr())
+        }
         _ => Ok(()),
     })
 }

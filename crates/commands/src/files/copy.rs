@@ -132,7 +132,10 @@ impl<'p> Copier<'p> {
             return Err(Failure::new(format_args!("{hint}omitting directory {}", always(from))));
         }
         let is_plain_operand = depth == 0 && !job.source.is_dir() && self.options.backup.is_none();
-        if is_plain_operand && !self.is_moving() && !self.sources.insert((identity(&job.source), from.to_vec())) {
+        if is_plain_operand
+            && !self.is_moving()
+            && !self.sources.insert((identity(&job.source), path::basename(from).to_vec()))
+        {
             self.process.warn(format_args!("warning: source file {} specified more than once", always(from)));
             return Ok(Done::Skipped);
         }

@@ -99,6 +99,9 @@ fn run(process: &mut Process) -> Outcome {
         )));
     }
     if args.has("inodes") {
+        if args.has("apparent-size") || args.has("bytes") {
+            process.warn("warning: options --apparent-size and -b are ineffective with --inodes");
+        }
         counter.amount = |_| 1;
         counter.unit = if let Unit::Human(_) = counter.unit { counter.unit } else { Unit::bytes(1) };
     }

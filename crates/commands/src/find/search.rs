@@ -216,7 +216,12 @@ impl<'a> Search<'a> {
     fn execute(&mut self, index: usize, path: &[u8]) -> Result<bool, Failure> {
         let program = &self.plan.programs[index];
         let directory = program.in_directory.then(|| path::dirname(path).to_vec());
-        let file = if program.in_directory { path::join(b".", path::basename(path)) } else { path.to_vec() };
+        let slash = if path.ends_with(b"/") && path != b"/" { &b"/"[..] } else { b"" };
+        let file = if program.in_directory {
+            path::join(b".", &[path::basename(path), slash].concat())
+        } else {
+            path.to_vec()
+        };
         if !program.batched {
             if program.asks {
                 self.process.write(2, &[b"< ", &program.args[0][..], b" ... ", path, b" > ? "].concat())?;

@@ -9,7 +9,7 @@ use sunaba_text::quote::{self, Style};
 
 use super::LINE_LIMIT;
 use super::words::{Splitting, next_word};
-use crate::report::Context;
+use crate::report::{Context, report, reported};
 
 pub(super) const COMMAND: Command =
     Command::new("xargs", "Run a command with arguments read from the input.", "[OPTION]... [COMMAND [ARG]...]", run)
@@ -117,6 +117,9 @@ fn run(process: &mut Process) -> Outcome {
             _ => {}
         }
     }
+    if separator.is_some() && end.is_some() {
+        process.warn("warning: the -E option has no effect if -0 or -d is used.\n");
+    }
     if args.has("show-limits") {
         process.write(2, format!("Size of command buffer we are actually using: {limit}\n").as_bytes())?;
     }
@@ -138,7 +141,7 @@ fn run(process: &mut Process) -> Outcome {
         has_run: false,
         status: 0,
     };
-    let strict = (args.has("exit") && grouping.is_some()) || matches!(grouping, Some(Grouping::Lines(_)));
+    let strict = args.has("exit") || matches!(grouping, Some(Grouping::Lines(_)));
     let mut outcome = runner.feed(&mut input, &splitting, &command, grouping, limit, strict);
     if outcome.is_ok() && !runner.has_run && !whole_lines && !args.has("no-run-if-empty") {
         outcome = runner.launch(command);
@@ -147,7 +150,11 @@ fn run(process: &mut Process) -> Outcome {
         outcome = outcome.and(runner.reap());
         process.check()?;
     }
-    outcome.map(|()| runner.status)
+    match outcome {
+        // As in GNU's, an earlier failure of a command decides the status.
+        Err(failure) if runner.status != 0 => report(process, Err(failure)).map(|_| runner.status),
+        _ => outcome.map(|()| runner.status),
+    }
 }
 
 fn length(args: &[Vec<u8>]) -> usize {
@@ -196,7 +203,7 @@ impl Runner<'_> {
                 break Err(Failure::new("argument line too long"));
             }
             if size + word.text.len() >= limit {
-                if strict {
+                if strict && grouping.is_some() {
                     return Err(Failure::new("argument list too long"));
                 }
                 self.launch(with(&mut batch))?;
@@ -211,10 +218,11 @@ impl Runner<'_> {
                 (size, lines) = (fixed, 0);
             }
         };
-        if !batch.is_empty() && (ending.is_ok() || !matches!(grouping, Some(Grouping::Lines(_)))) {
+        let status = report(self.process, ending)?;
+        if !batch.is_empty() && (status == 0 || !strict) {
             self.launch(with(&mut batch))?;
         }
-        ending
+        reported(status)
     }
 
     fn launch(&mut self, args: Vec<Vec<u8>>) -> Result<(), Failure> {

@@ -216,6 +216,7 @@ impl Builder<'_> {
             .filter(|node| self.ignored.iter().rfind(|rule| rule.matches(node)).is_none_or(|rule| rule.negated))
             .collect();
         if children.len() > self.file_limit {
+            self.status |= if depth > 0 { 2 } else { 0 };
             directory.remark =
                 Some(format!("{} entries exceeds filelimit, not opening dir", std::mem::take(&mut children).len()));
         }

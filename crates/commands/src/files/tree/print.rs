@@ -104,7 +104,8 @@ impl<'a> Printer<'a> {
     }
 
     fn count(&mut self, node: &Node, is_root: bool) {
-        self.directories += usize::from(node.file.is_dir() && !(is_root && node.children.is_empty()));
+        self.directories +=
+            usize::from(node.file.is_dir() && !(is_root && node.children.is_empty() && node.remark.is_none()));
         self.files += usize::from(!node.file.is_dir());
     }
 
@@ -140,7 +141,8 @@ impl<'a> Printer<'a> {
             line.extend_from_slice(b" -> ");
             self.push_name(&mut line, target);
         }
-        line.extend(self.mark(&node.file));
+        let is_linked_root = is_last.is_none() && node.link.is_some();
+        line.extend(self.mark(&node.file).map(|mark| if is_linked_root { b'@' } else { mark }));
         line.extend(node.remark.iter().flat_map(|remark| format!("  [{remark}]").into_bytes()));
         self.process.stdout().write_line(&line, b'\n')?;
         let indent = [indent, is_last.map_or("", |is_last| if is_last { "    " } else { self.lines[2] })].concat();

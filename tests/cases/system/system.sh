@@ -1,0 +1,31 @@
+#### env changes the environment [stderr]
+env -i A=1 B=2 env -u A; env -i -S 'X="a b" printenv X'; mkdir d; env -C d pwd; env absent; echo $?; printenv NONE; echo $?
+
+#### timeout signals a slow command [stderr]
+timeout 0.05 sleep 5; echo $?; timeout 5 sh -c 'exit 3'; echo $?; timeout --preserve-status -s INT 0.05 sleep 5; echo $?
+timeout x true; echo $?; timeout 1 absent; echo $?; sleep 1x
+
+#### timeout ends a whole pipeline
+timeout 0.1 sh -c 'sleep 30 | cat; echo survived' | cat
+
+#### the user and the host [stderr]
+whoami; id -u; id -gn; id user; groups user; hostname; uname -sn; id nobody-here; tty
+
+#### wrappers pass the status on
+for wrapper in nice 'nice -n 5' nohup 'stdbuf -oL' 'command time -qf %x'; do $wrapper sh -c 'exit 7' 2>&1; echo $?; done
+
+#### which searches PATH
+mkdir a b; touch a/tool b/tool; chmod +x ?/tool; which=$(command -v which); PATH=a:b $which -a tool; which absent; echo $?
+
+#### processes are found and signalled
+sleep 30 &
+until pgrep -x sleep >/dev/null; do :; done
+ps -o comm=,args= -p $! | tr -s ' '; [ "$(pgrep -f 'sleep 3[0]$')" = $! ] && echo found; ps aux | head -1
+pkill -x sleep; wait $!; echo $?; pgrep -c sleep
+
+#### pagers copy
+echo one >a; less -R a | cat; echo two | more; more a | cat
+
+#### uuidgen
+uuidgen -s -n @dns -N example.com; uuidgen -m -n @url -N x
+uuidgen | grep -cE '^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$'
