@@ -173,7 +173,14 @@ impl Value {
             return layout.entries.get(key);
         }
         let at = self.position_of(key)?;
-        if layout.in_step(self, at) { layout.items.get(at) } else { *layout.notes(self).get(at)? }
+        // After an edit an element is usually at its old position, or came from one a little further on.
+        let (before, from_here) = layout.items.split_at(at.min(layout.items.len()));
+        let child = self.child(at)?;
+        from_here
+            .iter()
+            .chain(before.iter().rev())
+            .find(|note| note.describes(child))
+            .or(from_here.first().filter(|_| layout.items.len() == self.child_count()))
     }
 
     /// The look of the child under `key`, made if it has none.

@@ -96,7 +96,7 @@ impl<'a> Job<'a> {
         let Some(file) = self.text("output").filter(|file| *file != b"-") else {
             return Ok(Box::new(self.process.stdout()));
         };
-        if self.parsed.operands.last() == Some(&file) {
+        if self.parsed.operands.contains(&file) && self.process.fs().metadata(file).is_ok() {
             return Err(Failure::new(format_args!("{} is both input and output", file.as_bstr())));
         }
         let opened = self.process.open(file, &OpenOptions::WRITE);
