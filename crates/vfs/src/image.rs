@@ -10,6 +10,7 @@
 //! overlay  = target:bytes tree list(path:bytes kind:S_IF* mode size inode modified:time changed:time)
 //! tree     = list(parent name:bytes mode accessed:time modified:time item)
 //! item     = 0 (directory) | 1 length stored:bytes (file) | 2 target:bytes (symlink) | 3 (FIFO) | 4 index (hard link)
+//!          | 5 length start stored:bytes (file that begins with a hole)
 //! ```
 
 use sha2::{Digest, Sha256};
@@ -97,6 +98,9 @@ impl Encoder {
             self.time(record.accessed).time(record.modified);
             match &record.item {
                 Item::Directory => self.numbers([0]),
+                Item::File(contents) if contents.start() > 0 => {
+                    self.numbers([5, contents.len(), contents.start()]).bytes(contents.data())
+                }
                 Item::File(contents) => self.numbers([1, contents.len()]).bytes(contents.data()),
                 Item::Symlink(target) => self.numbers([2]).bytes(target),
                 Item::Fifo => self.numbers([3]),
@@ -144,7 +148,11 @@ impl<'a> Decoder<'a> {
         let (accessed, modified) = (self.time()?, self.time()?);
         let item = match self.number::<u64>()? {
             0 => Item::Directory,
-            1 => Item::File(Contents::from_parts(self.number::<i64>()?.cast_unsigned(), self.bytes()?)?),
+            tag @ (1 | 5) => {
+                let length = self.number::<i64>()?.cast_unsigned();
+                let start = if tag == 5 { self.number()? } else { 0 };
+                Item::File(Contents::from_parts(length, start, self.bytes()?)?)
+            }
             2 => Item::Symlink(self.bytes()?.into()),
             3 => Item::Fifo,
             4 => Item::Link(self.number()?),
