@@ -7,7 +7,8 @@ use crate::file::OpenDirectory;
 use crate::mounts::MountTree;
 use crate::resolve::{Last, MAX_PATH, Place, add_mount_points, resolve};
 use crate::{
-    Change, DirEntry, Errno, FileSystem, Handle, Metadata, MountInfo, NewNode, OpenOptions, Result, Timestamp, path,
+    Change, DirEntry, Directory, Errno, FileSystem, Handle, Metadata, MountInfo, MountKind, NewNode, OpenOptions,
+    Result, Timestamp, path,
 };
 
 /// What the filesystem needs to know of the process that calls it.
@@ -49,6 +50,9 @@ pub struct Fs<'a> {
     tree: Arc<MountTree>,
     caller: &'a dyn Caller,
 }
+
+/// The result of [`Fs::survey`]. It is empty where the directory alone cannot answer, as above a mount.
+pub struct Survey(Option<Arc<dyn Directory>>);
 
 impl FileSystem {
     /// The view of `caller`.
@@ -116,6 +120,22 @@ impl Fs<'_> {
         add_mount_points(&place, &mut entries);
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
+    }
+
+    /// Resolves a directory once, to describe many of its entries. On a host folder it holds a descriptor.
+    pub fn survey(&self, path: &[u8]) -> Survey {
+        let is_plain = |place: &Place<'_>| {
+            place.mount.info.kind != MountKind::Devices && place.below.is_none_or(|tree| tree.children.is_empty())
+        };
+        Survey(self.place(path, Last::Enter).ok().filter(is_plain).map(|place| place.directory))
+    }
+
+    /// As [`symlink_metadata`](Self::symlink_metadata), for the path of an entry of the surveyed directory.
+    pub fn entry_metadata(&self, survey: &Survey, path: &[u8]) -> Result<Metadata> {
+        match (&survey.0, path::basename(path)) {
+            (None, _) | (_, b"." | b".." | b"/" | b"") => self.symlink_metadata(path),
+            (Some(directory), name) => self.caller.check().and_then(|()| directory.stat(name)),
+        }
     }
 
     /// A link's target.

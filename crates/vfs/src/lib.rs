@@ -26,7 +26,7 @@ pub use devices::null;
 pub use directory::{DirEntry, Directory, NewNode, Step};
 pub use errno::{Errno, Result};
 pub use file::{Handle, OpenFile, OpenOptions, bytes_file};
-pub use fs::{Access, Caller, Fs, Missing};
+pub use fs::{Access, Caller, Fs, Missing, Survey};
 pub use host::HostFolder;
 pub use image::Image;
 pub use metadata::{Change, FileType, Metadata, Timestamp, USER_ID};
