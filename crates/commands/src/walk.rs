@@ -1,9 +1,9 @@
 //! The tree walker: depth first, in order of name, without recursion, and without a `stat` that nobody asks for.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use sunaba_process::{Errno, Process};
-use sunaba_vfs::{DirEntry, FileType, Fs, Metadata};
+use sunaba_vfs::{DirEntry, FileType, Fs, Metadata, Survey};
 
 /// Which symbolic links are followed: `-P`, `-H` and `-L`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +54,8 @@ pub(crate) struct Walk<'p> {
     depth: usize,
     kind: FileType,
     metadata: Cell<Option<Metadata>>,
+    /// The directory that holds the present file. Only one is kept, however deep the walk is.
+    parent: OnceCell<Survey>,
 }
 
 impl<'p> Walk<'p> {
@@ -68,6 +70,7 @@ impl<'p> Walk<'p> {
             depth: 0,
             kind: FileType::File,
             metadata: Cell::new(None),
+            parent: OnceCell::new(),
         }
     }
 
@@ -92,7 +95,14 @@ impl<'p> Walk<'p> {
 
     /// The file's record, which is fetched at most once.
     pub fn metadata(&self) -> Result<Metadata, Errno> {
-        let metadata = self.metadata.get().map_or_else(|| self.fs.symlink_metadata(&self.path), Ok)?;
+        let metadata = match (self.metadata.get(), self.depth.checked_sub(1)) {
+            (Some(known), _) => known,
+            (None, None) => self.fs.symlink_metadata(&self.path)?,
+            (None, Some(above)) => {
+                let parent = self.parent.get_or_init(|| self.fs.survey(&self.path[..self.levels[above].path_length]));
+                self.fs.entry_metadata(parent, &self.path)?
+            }
+        };
         self.metadata.set(Some(metadata));
         Ok(metadata)
     }
@@ -100,7 +110,7 @@ impl<'p> Walk<'p> {
     /// Passes over the contents of the directory just visited.
     pub fn skip(&mut self) {
         if let Some(level) = self.levels.get_mut(self.depth) {
-            level.entries = Some(Vec::new().into_iter());
+            (level.metadata, level.entries) = (self.metadata.get(), Some(Vec::new().into_iter()));
         }
     }
 
@@ -128,7 +138,8 @@ impl<'p> Walk<'p> {
         let Some(entry) = level.entries.as_mut().and_then(Iterator::next) else {
             self.metadata.set(level.metadata);
             self.levels.pop();
-            (self.depth, self.kind) = (self.levels.len(), FileType::Directory);
+            self.move_to_top();
+            self.kind = FileType::Directory;
             return Ok(Some(Event::Leave));
         };
         if !self.path.ends_with(b"/") {
@@ -138,8 +149,14 @@ impl<'p> Walk<'p> {
         Ok(Some(self.arrive(Some(entry.kind)).unwrap_or_else(Event::Failed)))
     }
 
+    fn move_to_top(&mut self) {
+        if std::mem::replace(&mut self.depth, self.levels.len()) != self.depth {
+            self.parent.take();
+        }
+    }
+
     fn arrive(&mut self, listed: Option<FileType>) -> Result<Event, Errno> {
-        self.depth = self.levels.len();
+        self.move_to_top();
         self.metadata.set(None);
         self.kind = listed.map_or_else(|| self.metadata().map(|metadata| metadata.kind), Ok)?;
         if self.kind == FileType::Symlink && self.follow.at(self.depth) {

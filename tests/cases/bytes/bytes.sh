@@ -31,3 +31,6 @@ echo hi >ascii; printf '\357\273\277中文\r\n' >bom; printf '\326\320\316\304\n
 printf '#!/bin/bash\n' >script; echo '{"a":[1]}' >json; printf 'a,b\n1,2\n3,4\n' >csv; printf '\0\1\2' >data; : >empty
 printf '\211PNG\r\n\32\n\0\0\0\rIHDR\0\0\0\3\0\0\0\2\10\6\0\0\0' >png; mkdir dir; ln -s ascii link
 file * missing; file -bi *
+
+#### dd writes far beyond the end of a file
+echo end | dd of=image bs=1M seek=20K status=none; stat -c %s image; tail -c 6 image | od -c

@@ -36,3 +36,6 @@ find locked missing; echo $?; find d -xtype l; rmdir locked; find -L . -name x
 #### mistakes are named [stderr]
 touch a.c b.c
 find . -name *.c; find . -name; find . -bad; find . -type q; find . -exec ls; find . \( -true; find . -o -true; find . -size 1x
+
+#### an old directory is deleted with its old contents
+mkdir -p old/sub; touch -d 2001-01-01 old/sub/f old/sub old; touch new; find . -mindepth 1 -mtime +5 -delete; ls

@@ -322,7 +322,11 @@ impl Copy<'_> {
         .context(|| {
             format!(
                 "{} {}",
-                if self.operands.sizes[2].is_some() { "error writing" } else { "writing to" },
+                if self.operands.sizes[2].is_some() || block.len() < self.operands.block(1) {
+                    "error writing"
+                } else {
+                    "writing to"
+                },
                 always(self.name(1))
             )
         })?;

@@ -41,6 +41,8 @@ pub(super) fn alter_files(
     let (recursive, quiet) = (args.has("recursive"), args.has("silent"));
     let last = args.options.iter().rfind(|option| option.name.ends_with("preserve-root"));
     let preserve_root = recursive && last.is_some_and(|option| option.name == "preserve-root");
+    let complain =
+        |result: Result<(), Failure>| if quiet { Ok(u8::from(result.is_err())) } else { report(process, result) };
     for_each_operand(process, files, |root| {
         let (mut walk, mut status) = (Walk::new(process, root, follow), 0);
         while let Some(event) = walk.advance()? {
@@ -54,11 +56,14 @@ pub(super) fn alter_files(
                     }
                     alter(Ok(&walk))
                 }
-                Event::Failed(errno) => alter(Err(walk.path())).and(Err(errno).about("cannot access", walk.path())),
+                Event::Failed(errno) => {
+                    status |= complain(Err(errno).about("cannot access", walk.path()))?;
+                    alter(Err(walk.path()))
+                }
                 Event::Unreadable(errno) => Err(errno).about("cannot read directory", walk.path()),
                 Event::Leave | Event::Loop(_) => Ok(()),
             };
-            status |= if quiet { u8::from(result.is_err()) } else { report(process, result)? };
+            status |= complain(result)?;
         }
         reported(status)
     })

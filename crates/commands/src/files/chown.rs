@@ -39,7 +39,7 @@ pub(super) const CHGRP: Command = Command::new("chgrp", "Change the group of fil
 
 /// Whether an `OWNER:GROUP` asks for nothing but the sandbox's user.
 fn is_own(spec: &[u8]) -> Result<bool, Failure> {
-    let (owner, group) = spec.split_once_str(":").unwrap_or((spec, b""));
+    let (owner, group) = spec.split_once_str(":").or(spec.split_once_str(".")).unwrap_or((spec, b""));
     let check = |name: &[u8], what| match parse_id(name) {
         None if name.is_empty() => Ok(true),
         None => Err(Failure::new(format_args!("invalid {what}: {}", curly(spec.strip_prefix(b":").unwrap_or(spec))))),

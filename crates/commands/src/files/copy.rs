@@ -415,6 +415,10 @@ impl<'p> Copier<'p> {
 
     pub fn keep_attributes(&self, to: &[u8], source: &Metadata) -> Result<(), Failure> {
         let fs = self.process.fs();
+        let is_device = || fs.symlink_metadata(to).is_ok_and(|file| file.kind == FileType::CharDevice);
+        if !(self.options.keep_times || self.options.keep_mode) || is_device() {
+            return Ok(());
+        }
         if self.options.keep_times {
             let (accessed, modified) = (Some(source.accessed), Some(source.modified));
             if source.is_symlink() {

@@ -25,7 +25,11 @@ fn run(process: &mut Process) -> Outcome {
             let trimmed = path::trim_trailing_slashes(directory);
             match fs.remove_dir(directory) {
                 Err(Errno::ENOTEMPTY) if args.has("ignore-fail-on-non-empty") => return Ok(()),
-                Err(Errno::ENOTDIR) if trimmed != directory && fs.read_link(trimmed).is_ok() => {
+                Err(Errno::ENOTDIR)
+                    if trimmed != directory
+                        && fs.metadata(trimmed).map_or(true, |target| target.is_dir())
+                        && fs.read_link(trimmed).is_ok() =>
+                {
                     return Err(Failure::new(format_args!("{what} {}: Symbolic link not followed", always(directory))));
                 }
                 removed => removed.about(what, directory)?,

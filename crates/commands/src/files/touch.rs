@@ -71,10 +71,11 @@ fn run(process: &mut Process) -> Outcome {
         match set() {
             _ if file == b"-" => Ok(()),
             Err(Errno::ENOENT) if args.has("no-create") => Ok(()),
-            Err(_) if !link_itself && !args.has("no-create") && !file.ends_with(b"/") => {
-                fs.open_handle(file, &OpenOptions::APPEND).about("cannot touch", file)?;
+            Err(errno) if !link_itself && !args.has("no-create") && !file.ends_with(b"/") => {
+                let opened = fs.open_handle(file, &OpenOptions::APPEND).about("cannot touch", file)?;
                 // What was just made or is a device has the present time already.
-                if is_present { Ok(()) } else { set().about("setting times of", file) }
+                let is_fresh = errno == Errno::ENOENT || !opened.metadata()?.is_file();
+                if is_present && is_fresh { Ok(()) } else { set().about("setting times of", file) }
             }
             result => result.about("setting times of", file),
         }

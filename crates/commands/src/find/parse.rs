@@ -248,7 +248,14 @@ impl<'a> Parser<'a> {
 
     fn glob(&mut self) -> Result<Glob, Failure> {
         let ignore_case = self.previous.starts_with(b"-i");
-        Ok(Glob::new(self.argument()?, glob::Options { ignore_case, ..Default::default() }))
+        let (name, pattern) = (self.previous.as_bstr(), self.argument()?);
+        if matches!(pattern, [_, .., b'/']) && (name.ends_with(b"path") || name.ends_with(b"wholename")) {
+            self.process.warn(format_args!(
+                "warning: {name} {} will not match anything because it ends with /.",
+                pattern.as_bstr()
+            ));
+        }
+        Ok(Glob::new(pattern, glob::Options { ignore_case, ..Default::default() }))
     }
 
     fn number<T: std::str::FromStr>(&mut self) -> Result<Comparison<T>, Failure> {
@@ -317,7 +324,8 @@ impl<'a> Parser<'a> {
                 return self.age_test(age, unit == b"time").map(Some);
             }
             _ if name == "-used" => {
-                return self.age_test(|file| file.accessed.as_nanos() - file.changed.as_nanos(), true).map(Some);
+                let test = self.age_test(|file| file.accessed.as_nanos() - file.changed.as_nanos(), true)?;
+                return Ok(Some(Expression::And(vec![record(|file| file.accessed >= file.changed), test])));
             }
             _ if name == "-newer" => (b'm', b'm'),
             [b'-', letter @ (b'a' | b'c'), ref rest @ ..] if rest == b"newer" => (letter, b'm'),

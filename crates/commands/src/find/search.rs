@@ -88,6 +88,10 @@ impl<'a> Search<'a> {
                 }
                 Event::Visit | Event::Leave => {
                     self.pruned = false;
+                    if event == Event::Visit && plan.contents_first && walk.is_dir() {
+                        // Its times must be those from before `-delete` has changed them.
+                        let _ = walk.metadata();
+                    }
                     if walk.depth() >= plan.min_depth
                         && (event == Event::Leave) == (plan.contents_first && walk.is_dir())
                     {

@@ -16,7 +16,7 @@ pub(super) const COMMAND: Command =
     Command::new("pgrep", "Print the ids of the sandbox's processes that match.", "[OPTION]... [PATTERN]", run)
         .options(OPTIONS)
         .failure_status(2)
-        .differences(&["A shell's command line does not include its script, so -f does not match the script's text."]);
+        .differences(&["A call's own shell is listed as plain bash, so -f does not match the text of its script."]);
 
 pub(super) const PKILL: Command = COMMAND.alias("pkill", "Signal the sandbox's processes that match.");
 

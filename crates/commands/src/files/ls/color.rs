@@ -46,6 +46,10 @@ impl Palette {
         self.broken(true).is_some()
     }
 
+    pub fn colors_links_as_targets(&self) -> bool {
+        self.get("ln") == Some(b"target")
+    }
+
     pub fn of(&self, name: &[u8], file: &Metadata) -> Option<&[u8]> {
         let when = |bits: u32, key| self.get(key).filter(|_| file.mode & bits == bits);
         let by_suffix = || {
@@ -61,7 +65,7 @@ impl Palette {
                 .or_else(by_suffix)
                 .or(self.get("fi")),
             FileType::Directory => when(0o1002, "tw").or(when(0o2, "ow")).or(when(0o1000, "st")).or(self.get("di")),
-            FileType::Symlink => self.get("ln"),
+            FileType::Symlink => self.get("ln").filter(|_| !self.colors_links_as_targets()),
             FileType::Fifo => self.get("pi"),
             FileType::Socket => self.get("so"),
             FileType::BlockDevice => self.get("bd"),

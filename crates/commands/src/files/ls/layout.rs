@@ -178,7 +178,8 @@ impl<'a> Printer<'a> {
         }
         let color = self.settings.palette.as_ref().and_then(|palette| {
             let broken = palette.broken(false).filter(|_| entry.kind == FileType::Symlink && entry.target().is_none());
-            broken.or(palette.of(&entry.name, entry.metadata.as_ref()?))
+            let target = entry.target().filter(|_| palette.colors_links_as_targets());
+            broken.or(palette.of(&entry.name, target.or(entry.metadata.as_deref())?))
         });
         let span = self.push_text(&text, &entry.path, color);
         if self.settings.dired {

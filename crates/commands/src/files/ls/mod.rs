@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Outcome, Process};
 use sunaba_text::{quote, version};
-use sunaba_vfs::{FileType, Fs, Metadata, Timestamp, path};
+use sunaba_vfs::{FileType, Fs, Metadata, Survey, Timestamp, path};
 
 use self::layout::Printer;
 use self::settings::{Dereference, Format, Hidden, Indicators, Settings, Sort};
@@ -133,22 +133,23 @@ impl Lister<'_> {
         }
         let dots = if settings.hidden == Hidden::All { &[".", ".."][..] } else { &[] };
         let dots = dots.iter().map(|name| (name.as_bytes().to_vec(), FileType::Directory));
-        let mut entries = Vec::with_capacity(listed.len());
+        let (mut entries, survey) = (Vec::with_capacity(listed.len()), self.fs.survey(path));
         for (name, kind) in dots.chain(listed.into_iter().map(|entry| (entry.name, entry.kind))) {
             self.process.check()?;
             if settings.shows(&name) {
                 let full = if path == b"." && !settings.recursive { name.clone() } else { path::join(path, &name) };
-                entries.extend(self.describe(name, full, Some(kind)));
+                entries.extend(self.describe(name, full, Some((kind, &survey))));
             }
         }
         self.sort(&mut entries)?;
         Ok(Some(entries))
     }
 
-    /// Gathers what the listing needs of a file. `listed` is its kind, unless it is an operand.
-    fn describe(&mut self, name: Vec<u8>, path: Vec<u8>, listed: Option<FileType>) -> Option<Entry> {
+    /// Gathers what the listing needs of a file. `listed` is its kind and directory, unless it is an operand.
+    fn describe(&mut self, name: Vec<u8>, path: Vec<u8>, listed: Option<(FileType, &Survey)>) -> Option<Entry> {
         let (settings, fs) = (self.settings, &self.fs);
-        let mut entry = Entry { name, path, kind: listed.unwrap_or(FileType::File), metadata: None, link: None };
+        let mut entry =
+            Entry { name, path, kind: listed.map_or(FileType::File, |listed| listed.0), metadata: None, link: None };
         let (path, is_operand) = (&entry.path, listed.is_none());
         if is_operand || settings.needs_metadata(entry.kind) {
             let metadata = match settings.dereference {
@@ -158,7 +159,7 @@ impl Lister<'_> {
                     Ok(directory) if directory.is_dir() => Ok(directory),
                     _ => fs.symlink_metadata(path),
                 },
-                _ => fs.symlink_metadata(path),
+                _ => listed.map_or_else(|| fs.symlink_metadata(path), |listed| fs.entry_metadata(listed.1, path)),
             };
             match metadata {
                 Ok(metadata) => (entry.kind, entry.metadata) = (metadata.kind, Some(Box::new(metadata))),

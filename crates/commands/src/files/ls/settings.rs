@@ -173,7 +173,16 @@ fn time_formats(style: Option<&[u8]>) -> Result<[Vec<u8>; 2], Failure> {
             Ok(<[_; 2]>::from(format.split_once_str("\n").unwrap_or((format, format))).map(Vec::from))
         }
         None => Ok(USUAL.map(Vec::from)),
-        value => Ok(Given { name: "time-style", letter: None, value }.choose(&styles)?.map(Vec::from)),
+        Some(word) => match (Given { name: "time-style", letter: None, value: Some(word) }).choose(&styles) {
+            Ok(formats) => Ok(formats.map(Vec::from)),
+            Err(_) => {
+                let valid: String = styles.iter().map(|style| format!("  - [posix-]{}\n", style.0)).collect();
+                Err(Failure::usage(format_args!(
+                    "invalid argument {} for ‘time style’\nValid arguments are:\n{valid}  - +FORMAT (e.g., +%H:%M) for a 'date'-style format",
+                    quote::curly(word)
+                )))
+            }
+        },
     }
 }
 

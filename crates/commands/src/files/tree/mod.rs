@@ -161,6 +161,7 @@ fn run(process: &mut Process) -> Outcome {
     }
     let mut printer = Printer::new(&view, &args);
     for root in args.operands.iter().copied().chain(args.operands.is_empty().then_some(&b"."[..])) {
+        let root = if args.has("f") { path::trim_trailing_slashes(root) } else { root };
         let mut node = builder.node(root.to_vec(), root.to_vec());
         match &mut node {
             Some(node) => builder.fill(node, 0, false)?,
