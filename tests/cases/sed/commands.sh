@@ -28,3 +28,5 @@ sed -i.bak -e '1d' a missing b; echo $?; sed -i --follow-symlinks 's/4/four/' li
 printf '#n\n/2/{\n  p # twice\n  p\n}\n' >script; seq 3 | sed -f script
 #### wrong scripts [stderr]
 for script in k '{p' 'p}' s/a/b 's/a/\1/' s/a/b/k y/a/bc/ 0p bx a 's/\(/x/' 's/[:space:]//'; do sed "$script"; echo $?; done; sed --sandbox 'w x'
+#### --debug
+echo a | sed --debug 'N;h;y/a/b/'; printf 'a\nb\n' | sed --debug 'N;h'

@@ -14,3 +14,5 @@ printf 'name size\na    2048\n' | numfmt --header --field=2 --to=iec; echo a,500
 numfmt 1K; numfmt --invalid=warn x 1; numfmt --from=si 1Kx; numfmt 12345678901234567890
 #### factor [stderr]
 factor 0 1 360 561 1681 3215031751 18446744073709551615 x; echo 18446744073709551617 | factor
+#### numfmt --debug [stderr]
+numfmt --debug --header --invalid=ignore 1 x

@@ -69,6 +69,8 @@ const GREP: Command =
         .details("The status is 0 if a line was selected, 1 if none was, and 2 after an error.")
         .differences(&[
             "-r visits names in sorted order.",
+            "A range such as [一-龥] goes by code points, where C.UTF-8 refuses it.",
+            "A stray * or + at the start of an extended pattern is skipped without a warning.",
             "-P has no callouts and no verbs but (*FAIL) and (*SKIP)(*FAIL), and never backtracks into (?R) or (?1).",
             "A pattern with backreferences or lookaround that backtracks too much is an error.",
         ]);

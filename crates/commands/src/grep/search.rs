@@ -205,6 +205,9 @@ impl<'a, 'p> Search<'a, 'p> {
         let number = self.number_at(block, start);
         self.printer.line(Line { text, number, offset: self.base + start as u64, selected })?;
         self.printed = Some(next);
+        if self.printer.withheld && !self.printer.is_text(text) {
+            self.context_owed = 0;
+        }
         Ok(next)
     }
 

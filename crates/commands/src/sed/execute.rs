@@ -10,7 +10,7 @@ use super::input::{Input, unreadable};
 use super::output::{Files, open_optional};
 use super::script::{Action, Pattern, Script, Translation};
 use super::substitute::{Scratch, Substitution};
-use super::{Settings, escapes};
+use super::{Settings, escapes, trace};
 
 /// The pattern space or the hold space.
 struct Space {
@@ -47,6 +47,8 @@ pub(super) struct Machine<'a> {
     last_regex: Option<&'a Regex>,
     substituted: bool,
     scratch: Scratch,
+    /// What `--debug` last showed of the pattern and hold spaces.
+    traced: [Option<Vec<u8>>; 2],
 }
 
 impl<'a> Position<'a> for Machine<'a> {
@@ -83,6 +85,7 @@ impl<'a> Machine<'a> {
             last_regex: None,
             substituted: false,
             scratch: Scratch::default(),
+            traced: [None, Some(Vec::new())],
         }
     }
 
@@ -96,8 +99,17 @@ impl<'a> Machine<'a> {
                 self.hold.text.clear();
                 self.files.rewind();
             }
+            if self.settings.debug {
+                trace::input(self.process.stdout(), self.input.name, self.input.line_number)?;
+                self.traced[0] = None;
+            }
             loop {
-                match self.cycle(&mut ranges)? {
+                let end = self.cycle(&mut ranges)?;
+                if self.settings.debug {
+                    self.trace_spaces()?;
+                    self.process.stdout().write_all(b"END-OF-CYCLE:\n")?;
+                }
+                match end {
                     End::Print => break self.print_automatically()?,
                     End::Silently => break,
                     End::Restart => self.process.check()?,
@@ -132,6 +144,11 @@ impl<'a> Machine<'a> {
             .read_line(&mut self.pattern.text)?
             .map(|terminated| self.pattern.terminated = terminated)
             .is_some())
+    }
+
+    fn trace_spaces(&mut self) -> Result<(), Failure> {
+        trace::space(self.process.stdout(), "PATTERN: ", &self.pattern.text, &mut self.traced[0])?;
+        trace::space(self.process.stdout(), "HOLD:    ", &self.hold.text, &mut self.traced[1])
     }
 
     fn write_appended(&mut self) -> Result<(), Failure> {
@@ -176,6 +193,10 @@ impl<'a> Machine<'a> {
         let script = self.script;
         let mut next = 0;
         while let Some(instruction) = script.instructions.get(next) {
+            if self.settings.debug {
+                self.trace_spaces()?;
+                trace::command(self.process.stdout(), script, next)?;
+            }
             let range = &mut ranges[next];
             next += 1;
             self.process.check()?;

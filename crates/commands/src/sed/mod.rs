@@ -9,6 +9,7 @@ mod output;
 mod parse;
 mod script;
 mod substitute;
+mod trace;
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, Opt, Outcome, Process};
@@ -41,15 +42,16 @@ const SED: Command = Command::new(
     Opt::flag("", "posix", "refuse GNU's own commands, addresses and flags"),
     Opt::flag("", "sandbox", "refuse the e, r and w commands"),
     Opt::flag("b", "binary", "no effect, as on any Unix"),
-    Opt::flag("", "debug", ""),
+    Opt::flag("", "debug", "print the script, and each step of its run"),
 ])
 .details(
     "Addresses: N  $  /REGEX/[IM]  FIRST~STEP  A,B  A,+N  A,~N  0,/REGEX/  and ! to negate.\n\
          Commands: s/REGEX/TEXT/[gpiIMe N w FILE]  y/ABC/abc/  a i c TEXT  d D  p P l =  n N  g G h H x z\n\
          \x20 :LABEL  b t T [LABEL]  q Q [STATUS]  r R w W FILE  e [COMMAND]  F  { }",
 )
-.differences(&["--debug is not supported.",
-"Two faults of GNU sed are not copied: an empty match never splits a character, and ^ and $ hold in every turn of (…){N}.", "--posix leaves GNU's extensions to regular expressions on."]);
+.differences(&["--debug shows commands as they were written, and not the groups of a match.",
+"Two faults of GNU sed are not copied: an empty match never splits a character, and ^ and $ hold in every turn of (…){N}.", "A range such as [一-龥] goes by code points, where C.UTF-8 refuses it.",
+"--posix leaves GNU's extensions to regular expressions on."]);
 
 /// The status after an input or output error.
 const BROKEN: u8 = 4;
@@ -67,6 +69,7 @@ struct Settings<'a> {
     unbuffered: bool,
     posix: bool,
     sandbox: bool,
+    debug: bool,
     bytes: bool,
 }
 
@@ -80,9 +83,7 @@ fn cannot_open(name: &[u8]) -> impl Fn(sunaba_process::Errno) -> Failure {
 
 fn run(process: &mut Process) -> Outcome {
     let mut args = process.parse_args()?;
-    if let Some(debug) = args.last("debug") {
-        return Err(debug.unsupported());
-    }
+
     let in_place = args.last("in-place").map(|option| option.bytes());
     let mut settings = Settings {
         quiet: args.has("quiet"),
@@ -95,6 +96,7 @@ fn run(process: &mut Process) -> Outcome {
         unbuffered: args.has("unbuffered"),
         posix: args.has("posix"),
         sandbox: args.has("sandbox"),
+        debug: args.has("debug"),
         bytes: is_byte_locale(process),
     };
     let mut compiler = Compiler::new(process, settings);
@@ -118,6 +120,9 @@ fn run(process: &mut Process) -> Outcome {
     }
     let (script, files) = compiler.finish()?;
     settings.quiet |= script.quiet;
+    if settings.debug {
+        trace::script(process.stdout(), &script)?;
+    }
     if args.operands.is_empty() {
         if in_place.is_some() {
             return Err(broken("no input files"));

@@ -1,5 +1,6 @@
 //! Reads a script, in the pieces that `-e` and `-f` give.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt::Display;
 
@@ -46,6 +47,8 @@ struct Piece<'c, 'a> {
     text: &'c [u8],
     origin: Origin<'c>,
     at: usize,
+    /// An offset and its line, so that lines are counted once.
+    last_place: Cell<(usize, usize)>,
 }
 
 impl<'a> Compiler<'a> {
@@ -68,7 +71,7 @@ impl<'a> Compiler<'a> {
         self.script.quiet |= self.pieces == 0 && (text == b"#n" || text.starts_with(b"#n\n"));
         self.pieces += 1;
         self.expressions += usize::from(matches!(origin, Origin::Expression));
-        Piece { compiler: self, text, origin, at: 0 }.parse()
+        Piece { compiler: self, text, origin, at: 0, last_place: Cell::new((0, 1)) }.parse()
     }
 
     pub fn finish(mut self) -> Result<(Script, Files<'a>), Failure> {
@@ -102,13 +105,12 @@ impl<'a> Compiler<'a> {
 
 impl<'c> Piece<'c, '_> {
     fn place(&self, at: usize) -> String {
+        let (counted, line) = self.last_place.get();
+        let line = line + memchr::memchr_iter(b'\n', &self.text[counted.min(self.at)..self.at]).count();
+        self.last_place.set((self.at, line));
         match self.origin {
             Origin::Expression => format!("-e expression #{}, char {at}", self.compiler.expressions),
-            Origin::File(name) => format!(
-                "file {} line {}",
-                name.as_bstr(),
-                1 + memchr::memchr_iter(b'\n', &self.text[..self.at]).count()
-            ),
+            Origin::File(name) => format!("file {} line {line}", name.as_bstr()),
         }
     }
 
@@ -157,8 +159,16 @@ impl<'c> Piece<'c, '_> {
                 return Ok(());
             }
             self.compiler.process.check()?;
+            let start = self.at;
             let selector = self.selector()?;
             self.command(selector)?;
+            if self.compiler.settings.debug {
+                let (script, text) = (&mut self.compiler.script, &self.text[start..self.at]);
+                script.written.push((
+                    text.trim_end_with(|end| matches!(end, ';' | '\n' | ' ')).into(),
+                    script.instructions.len(),
+                ));
+            }
         }
     }
 

@@ -10,6 +10,8 @@ pub(super) struct Script {
     pub instructions: Vec<Instruction>,
     /// It began with `#n`.
     pub quiet: bool,
+    /// For `--debug`, the text of each command, and how many instructions there are up to its end.
+    pub written: Vec<(Vec<u8>, usize)>,
 }
 
 pub(super) struct Instruction {

@@ -39,7 +39,13 @@ impl Amount {
             })
         };
         let mut given = args.options.iter().filter(|option| matches!(option.name, "bytes" | "lines"));
-        given.try_fold(Self { unit: lines, count: 10, inverted: false }, |_, option| parse(option))
+        given.try_fold(Self { unit: lines, count: 10, inverted: false }, |earlier, option| {
+            // In tail, a `+` also holds for later counts.
+            parse(option).map(|amount| Self {
+                inverted: amount.inverted || earlier.inverted && inverting_sign == b'+',
+                ..amount
+            })
+        })
     }
 }
 

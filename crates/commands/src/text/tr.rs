@@ -256,7 +256,7 @@ fn parse(process: &Process, text: &[u8]) -> Result<Vec<Item>, Failure> {
             [(b'[', false), ..] if let Some(bracketed) = bracketed(rest)? => bracketed,
             [_, (b'-', false), (high, _), ..] if byte <= high => (Item::Range(byte, high), 3),
             [_, (b'-', false), (high, _), ..] => {
-                let range = [byte, b'-', high].escape_ascii().to_string();
+                let range = quote::curly(&[byte, b'-', high]).replace(['‘', '’'], "");
                 return Err(Failure::new(format_args!(
                     "range-endpoints of '{range}' are in reverse collating sequence order"
                 )));

@@ -103,6 +103,10 @@ pub(super) fn search(
         skip_to: 0,
     };
     let span = machine.scan(goal)?;
+    // Many searches that each end before their first review can add up.
+    if machine.steps > REVIEW_STEPS / 100 && interrupt::requested() {
+        return Err(Error::TooComplex);
+    }
     if let (Some(span), Some(groups)) = (&span, groups) {
         groups.clear();
         groups.extend([span.start, span.end]);

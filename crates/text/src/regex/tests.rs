@@ -88,3 +88,20 @@ fn no_pattern_panics() {
         }
     }
 }
+
+#[test]
+fn a_long_list_of_words_matches_as_its_alternation_does() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..60 {
+        let words: Vec<_> = (0..70).map(|_| format!("a{}", random_text(&mut rng, &["a", "b", "c", "-"], 5))).collect();
+        let extent = [Extent::Anywhere, Extent::Word, Extent::Whole][rng.usize(..3)];
+        let options =
+            Options { extent, ignore_case: rng.bool(), lines: Lines::Separate(b'\n'), ..Dialect::Egrep.into() };
+        let list = Regex::any_of(&words.iter().map(String::as_bytes).collect::<Vec<_>>(), options).unwrap();
+        assert!(matches!(list.0.engine, Engine::Words(_)));
+        let alternation = Regex::new(words.join("|").as_bytes(), options).unwrap();
+        let subject = random_text(&mut rng, &["a", "a", "B", "b", "c", "-", "\n"], 200).into_bytes();
+        assert!(list.matches(&subject).eq(alternation.matches(&subject)));
+        assert_eq!(list.find_line(&subject, 0), alternation.find_line(&subject, 0));
+    }
+}

@@ -12,8 +12,8 @@ use super::common::{self, STANDARD_INPUT, ZERO_TERMINATED};
 use super::ranges::{Kind, Ranges};
 
 pub(super) const COMMAND: Command =
-    Command::new("numfmt", "Convert numbers to or from forms such as 1.5K.", "[OPTION]... [NUMBER]...", run)
-        .options(&[
+    Command::new("numfmt", "Convert numbers to or from forms such as 1.5K.", "[OPTION]... [NUMBER]...", run).options(
+        &[
             Opt::value("", "from", "UNIT", "accept suffixes: none, auto, si, iec or iec-i"),
             Opt::value("", "to", "UNIT", "print suffixes: none, si (1K is 1000), iec (1024) or iec-i (1Ki)"),
             Opt::value("", "from-unit", "N", "the input counts units of N"),
@@ -27,10 +27,10 @@ pub(super) const COMMAND: Command =
             Opt::optional("", "header", "N", "copy the first line, or N lines, unchanged"),
             Opt::value("", "invalid", "MODE", "on a bad number: abort (the default), fail, warn or ignore"),
             Opt::flag("", "grouping", "no effect in this locale"),
-            Opt::flag("", "debug", ""),
+            Opt::flag("", "debug", "warn of options that do nothing, and of failures"),
             ZERO_TERMINATED,
-        ])
-        .differences(&["--debug is not supported."]);
+        ],
+    );
 
 const BAD_NUMBER: u8 = 2;
 
@@ -105,7 +105,7 @@ impl<'a> Settings<'a> {
                     ];
                     settings.on_invalid = option.choose(&modes)?;
                 }
-                "debug" => return Err(option.unsupported()),
+
                 _ => {}
             }
         }
@@ -171,6 +171,17 @@ fn run(process: &mut Process) -> Outcome {
     }
     let fields = Ranges::parse(args.last("field").map_or(b"1", |option| option.bytes()), Kind::FieldsOrAll)?;
     let (terminator, out) = (common::terminator(&args), process.stdout());
+    let hint = |applies: bool, message: &str| {
+        if applies && args.has("debug") {
+            process.warn(message)
+        }
+    };
+    let converts = settings.from != Scale::None
+        || settings.to != Scale::None
+        || ["grouping", "padding", "format"].iter().any(|name| args.has(name));
+    hint(!converts, "no conversion option specified");
+    hint(args.has("grouping"), "grouping has no effect in this locale");
+    hint(settings.header > 0 && !args.operands.is_empty(), "--header ignored with command-line input");
     let mut failed = false;
     let mut convert_line = |mut line: &[u8], end: &[u8]| {
         for index in 0.. {
@@ -205,5 +216,6 @@ fn run(process: &mut Process) -> Outcome {
             convert_line(text, end)?;
         }
     }
+    hint(failed, "failed to convert some of the input numbers");
     Ok(if failed && settings.on_invalid == OnInvalid::Fail { BAD_NUMBER } else { 0 })
 }
