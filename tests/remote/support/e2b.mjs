@@ -270,8 +270,10 @@ export class Bailian extends ControlPlane {
   routes() {
     const base = `${BAILIAN_BASE}/sandbox`;
     const list = ({ query }) => {
-      const matches = ({ state, request: { templateID } }) =>
-        (query.get("state") ?? state) === state && (query.get("templateID") ?? templateID) === templateID;
+      const matches = ({ id, state, request: { templateID } }) =>
+        (query.get("sandboxID") ?? id) === id &&
+        (query.get("state") ?? state) === state &&
+        (query.get("templateID") ?? templateID) === templateID;
       return [
         200,
         this.live()

@@ -23,7 +23,8 @@ export async function serveEnvd(service, machine, route, url, request, response)
   if (machine.token && request.headers["x-access-token"] !== machine.token) throw new Refusal(401, "bad token");
   const basic = request.headers.authorization?.replace("Basic ", "");
   const user = route === "/files" ? url.searchParams.get("username") : basic && atob(basic).replace(/:$/, "");
-  if (user ? user !== "user" : !atLeast(service.envdVersion, "0.4.0")) throw new Refusal(401, "invalid username");
+  const needsUser = /^\/files|Start$/.test(route) && !atLeast(service.envdVersion, "0.4.0");
+  if (user ? user !== "user" : needsUser) throw new Refusal(401, "invalid username");
   const place = (path) => resolve(machine.home, path.replace(/^~\/?/, ""));
   if (route === "/files") {
     const path = url.searchParams.get("path");

@@ -153,16 +153,20 @@ impl Service for Delta {
             return Ok(Found::Unsure("delta-cli is still creating it".to_owned()));
         }
         let keyed = args.last().is_some_and(|flag| flag.starts_with(KEY_FLAG));
-        // With the same key, the service answers with the same sandbox.
-        match created(lease)
-            .or_else(|failure| if keyed && failure.maybe_done { self.run_create(&args, lease) } else { Err(failure) })
-        {
-            Ok(id) => Ok(Found::Machine(id)),
-            Err(failure) if failure.maybe_done => {
-                Ok(Found::Unsure(format!("{}; look for it with `delta-cli sandbox list`", failure.error)))
+        // A repeat that is refused, say for its credential, tells nothing about the first request.
+        let repeated = lease.note("repeated")? == true;
+        let outcome = match created(lease) {
+            Err(failure) if !failure.maybe_done && !repeated => return Ok(Found::Nothing),
+            // With the same key, the service answers with the same sandbox.
+            Err(_) if keyed => {
+                lease.set_note("repeated", true.into())?;
+                self.run_create(&args, lease)
             }
-            Err(_) => Ok(Found::Nothing),
-        }
+            outcome => outcome,
+        };
+        let unsure =
+            |failure: Failure| Found::Unsure(format!("{}; look for it with `delta-cli sandbox list`", failure.error));
+        Ok(outcome.map_or_else(unsure, Found::Machine))
     }
 
     fn link(&self, id: &str, _lease: Option<&Lease>, _cancel: &Cancel) -> Result<Arc<dyn Link>> {

@@ -12,7 +12,7 @@ use crate::lease::Lease;
 use crate::link::unsupported;
 use crate::options::{Options, in_range};
 use crate::secrets::Secrets;
-use crate::service::{Service, listing, missing_key};
+use crate::service::{Service, if_found, listing, missing_key};
 
 pub(super) const NAME: &str = "Bailian";
 pub(super) const LIFETIMES: RangeInclusive<u64> = 300..=604_800;
@@ -98,6 +98,18 @@ impl Dialect for Bailian {
             array(NAME, self.api.get(&["v2", "templates"]).query("limit", &MAX_TEMPLATES.to_string()).call()?)?;
         let complete = templates.len() < MAX_TEMPLATES;
         Ok((templates, complete))
+    }
+
+    /// The API reference has the times only in the list.
+    fn detail(&self, id: &str) -> Result<Option<Value>> {
+        let Some(mut detail) = if_found(self.api.get(&["sandboxes", id]).call())? else { return Ok(None) };
+        if detail.is_object() && detail["endAt"].is_null() {
+            let listed = array(NAME, self.api.get(&["v2", "sandboxes"]).query("sandboxID", id).call()?)?;
+            for item in listed.iter().filter(|item| item["sandboxID"] == id) {
+                (detail["startedAt"], detail["endAt"]) = (item["startedAt"].clone(), item["endAt"].clone());
+            }
+        }
+        Ok(Some(detail))
     }
 
     fn set_timeout(&self, id: &str, seconds: u64) -> Result<Value> {

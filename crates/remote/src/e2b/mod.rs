@@ -47,6 +47,11 @@ trait Dialect: Send + Sync {
 
     fn templates(&self) -> Result<Page>;
 
+    /// What the service has on one sandbox, or `None` if it is gone.
+    fn detail(&self, id: &str) -> Result<Option<Value>> {
+        if_found(self.api().get(&["sandboxes", id]).call())
+    }
+
     /// Sets the lifetime, counted from now, of a running sandbox. Gives new connection details, or null.
     fn set_timeout(&self, id: &str, seconds: u64) -> Result<Value>;
 
@@ -223,7 +228,7 @@ impl<D: Dialect + 'static> Service for Compatible<D> {
     }
 
     fn info(&self, id: &str) -> Result<Info> {
-        let Some(detail) = if_found(self.dialect.api().get(&["sandboxes", id]).call())? else {
+        let Some(detail) = self.dialect.detail(id)? else {
             return Ok(Info::new(id, Status::Ended));
         };
         self.learn(&detail);

@@ -137,6 +137,10 @@ impl Sandbox {
     pub(super) fn release(&self) -> Result<Value> {
         let mut life = self.quiesce();
         let Some(id) = self.id() else {
+            // The answer to its create was lost, so nothing can be said to be released.
+            if let Some(error) = life.ended.as_ref().filter(|error| error.kind != ErrorKind::Validation) {
+                return Err(error.clone());
+            }
             self.finish(&mut life, Error::closed());
             return Ok(json!({ "released": true, "state": "ended" }));
         };

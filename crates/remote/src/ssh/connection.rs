@@ -62,6 +62,13 @@ pub(super) struct Connection {
 /// Counts one channel against its connection, and keeps that open.
 pub(super) type Slot = Arc<Connection>;
 
+impl Connection {
+    /// The next transfer starts SFTP anew, since its server can die while the connection lives.
+    pub fn forget_sftp(&self) {
+        *self.sftp.lock() = None;
+    }
+}
+
 struct Checker(Arc<Trust>, Address);
 
 /// russh wants an error type of its own to convert into.

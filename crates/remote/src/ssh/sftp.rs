@@ -50,7 +50,10 @@ fn open(session: &Session, path: &str, flags: OpenFlags, attributes: FileAttribu
         SftpError::Status(status) => {
             Error::new(ErrorKind::Api, format!("SFTP cannot open '{path}': {}", status.error_message))
         }
-        error => broken(error),
+        error => {
+            session.1.forget_sftp();
+            broken(error)
+        }
     })?;
     Ok(Remote { file, path: path.to_owned(), _session: session.clone() })
 }
