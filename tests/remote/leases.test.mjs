@@ -199,7 +199,7 @@ describe("rented machines", { concurrency: true }, () => {
       assert.match((await reapLeases({ stateDir }))[0].reason, /no credentials/);
       // Another account at the same address does not see the machine.
       const { key } = service;
-      Object.assign(service, { key: "another", fault: faultAt("get", { status: 404 }) });
+      Object.assign(service, { key: "e2b_second", fault: faultAt("get", { status: 404 }) });
       assert.match((await reap(service))[0].reason, /another key/);
       Object.assign(service, { key, fault: faultAt("download", "damage") });
       assert.match((await reap(service))[0].reason, /checksum/);
