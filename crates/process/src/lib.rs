@@ -42,5 +42,5 @@ pub use registry::{Catalog, HostProgram, Registry};
 pub use signal::{Disposition, Signal};
 pub use stream::Stream;
 pub use sunaba_vfs::{Errno, Handle, OpenOptions};
-pub use system::{Approver, Extension, System};
+pub use system::{Approver, Extension, HOST_NAME, KERNEL_RELEASE, System, USER_NAME};
 pub use task::{Task, Watch};

@@ -10,6 +10,13 @@ use sunaba_vfs::FileSystem;
 
 use crate::{Call, Process, Registry, Signal, Stop, Task};
 
+/// The name of the one user, and of that user's group.
+pub const USER_NAME: &str = "user";
+/// The machine's name.
+pub const HOST_NAME: &str = "sandbox";
+/// What `uname -r` prints.
+pub const KERNEL_RELEASE: &str = "6.1.0-sunaba";
+
 /// Sees a command's final arguments before it runs, and may refuse it with a reason.
 pub type Approver = Arc<dyn Fn(&Process, &[Vec<u8>]) -> Result<(), String> + Send + Sync>;
 

@@ -22,8 +22,8 @@ pub use builtins::builtin_names;
 pub use programs::COMMANDS;
 pub use session::{Session, is_incomplete};
 
-const HOST_NAME: &str = "sandbox";
-const USER_NAME: &str = "user";
+use sunaba_process::{HOST_NAME, USER_NAME};
+
 const HOME: &str = "/home/workspace";
 
 #[inline]

@@ -1,14 +1,11 @@
 //! Who and where we are: `whoami`, `id`, `groups` and `hostname`.
 
 use sunaba_process::{Command, Failure, Opt, Outcome, Process};
+pub(crate) use sunaba_process::{HOST_NAME, USER_NAME};
 use sunaba_text::quote::curly;
 use sunaba_vfs::USER_ID;
 
 use crate::report::{at_most, for_each_operand};
-
-/// The name of the one user, and of that user's group.
-pub(crate) const USER_NAME: &str = "user";
-pub(crate) const HOST_NAME: &str = "sandbox";
 
 /// The id of a user or group, given by name or number. `root` is known, though nothing is root's.
 pub(crate) fn parse_id(name: &[u8]) -> Option<u32> {

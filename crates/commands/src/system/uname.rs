@@ -12,7 +12,7 @@ const PROCESSORS: u64 = 4;
 const FACTS: [(&str, &str); 8] = [
     ("kernel-name", "Linux"),
     ("nodename", HOST_NAME),
-    ("kernel-release", "6.1.0-sunaba"),
+    ("kernel-release", sunaba_process::KERNEL_RELEASE),
     ("kernel-version", "#1 SMP sunaba"),
     ("machine", MACHINE),
     ("processor", "unknown"),
