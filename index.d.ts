@@ -52,7 +52,7 @@ export interface LocalOptions extends CommonOptions {
   /** Adds `curl` and `wget`, and lets the runtimes make requests. `true` allows all public addresses. */
   network?: boolean | NetworkOptions;
   /** Adds `node` and `js-exec`. */
-  javascript?: boolean;
+  javascript?: boolean | JavaScriptOptions;
   /** Adds `python3`, `python` and `pip`. */
   python?: boolean;
   /** Your own commands. One may replace a built-in program, but not a shell builtin. */
@@ -139,6 +139,19 @@ export interface NetworkOptions {
 }
 
 export type Awaitable<T> = T | Promise<T>;
+
+export interface JavaScriptOptions {
+  /** A script that runs in the global scope before each program. */
+  bootstrap?: string;
+  /** What scripts may call, as `await host.NAME(...args)`. */
+  functions?: Record<string, HostFunction>;
+}
+
+/**
+ * Its arguments and result cross as JSON, and the message of what it throws reaches the script. The arguments are the
+ * script's choice, so check them. `this.signal` is aborted if the script ends first.
+ */
+export type HostFunction = (this: { signal: AbortSignal }, ...args: never[]) => unknown;
 
 /** A command written in JavaScript. What it throws is printed on stderr, with exit code 1. */
 export type HostCommand = (call: HostCommandCall) => Awaitable<HostCommandResult | undefined> | Awaitable<void>;

@@ -5,6 +5,7 @@ import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
 import type { AppliedChanges, BeforeCommand, Change, Limits, LocalSandbox } from "../types";
 import { commands, serveApprovals, serveCommands } from "./commands";
+import { javascript, javascriptParams, serveFunctions } from "./javascript";
 import { absolutePath, type CheckedMount, mountParams, mounts, serveProviders } from "./mounts";
 import { network } from "./network";
 import { LastingShell } from "./shell";
@@ -23,7 +24,7 @@ const localOptions = check.options({
   snapshot: check.satisfying<Uint8Array>("the bytes that snapshot() gave", isUint8Array),
   network,
 
-  javascript: check.switchOr(check.options({})),
+  javascript,
 
   python: check.switchOr(check.options({})),
 
@@ -110,6 +111,7 @@ function connect(settings: Settings): Link {
   const link = new Link(settings.logger);
   if (settings.commands) serveCommands(link, settings.commands);
   if (settings.beforeCommand) serveApprovals(link, settings.beforeCommand);
+  if (settings.javascript?.functions) serveFunctions(link, settings.javascript.functions);
   if (settings.mounts) serveProviders(link, settings.mounts);
   return link;
 }
@@ -129,7 +131,7 @@ function openParams(settings: Settings, limits: Limits, { forkOf, snapshot }: Or
     maxProcesses: limits.maxProcesses,
     network: settings.network,
 
-    javascript: settings.javascript,
+    javascript: settings.javascript && javascriptParams(settings.javascript),
 
     python: settings.python,
   };

@@ -1,1 +1,37 @@
-//! JavaScript.
+//! `node` and `js-exec`: Node's everyday API on QuickJS.
+//!
+//! Each command gets an engine of its own, which reaches nothing but its [`Process`](sunaba_process::Process). Node's
+//! modules are JavaScript in `lib/`, over the small set of functions in `bindings`. A file of that library is parsed
+//! the first time that any script needs it, and loaded from bytecode after that.
+
+mod bindings;
+mod commands;
+mod engine;
+mod launch;
+mod typescript;
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+pub use commands::COMMANDS;
+
+/// A sandbox's settings for JavaScript. Put them among its extensions.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// A script that runs in the global scope before each program.
+    pub bootstrap: Option<String>,
+    /// What scripts may call as `host.NAME(...)`.
+    pub functions: Option<Arc<dyn HostFunctions>>,
+}
+
+/// The result of a host function as JSON (empty for `undefined`), or the message of its error.
+pub type HostCall = Pin<Box<dyn Future<Output = Result<String, String>> + Send>>;
+
+/// Functions of the embedder.
+pub trait HostFunctions: Send + Sync {
+    /// Their names.
+    fn names(&self) -> Vec<String>;
+
+    /// Calls one with a JSON array of arguments. The future is dropped if the script ends first.
+    fn call(&self, name: &str, arguments: String) -> HostCall;
+}

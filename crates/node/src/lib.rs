@@ -10,6 +10,8 @@ mod exec;
 mod files;
 mod host;
 mod input;
+#[cfg(feature = "js")]
+mod javascript;
 mod jobs;
 mod logging;
 mod open;

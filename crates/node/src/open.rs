@@ -164,6 +164,12 @@ fn open_local(request: &Request) -> Result<Value> {
 /// What each engine that is on finds with `Process::extension`.
 fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<Extension>> {
     let mut extensions: Vec<Extension> = Vec::new();
+    #[cfg(feature = "js")]
+    if let Some(options) = &params.javascript {
+        let options = crate::javascript::Params::deserialize(options);
+        let options = options.map_err(|error| Error::validation(format!("options.javascript: {error}")))?;
+        extensions.push(Arc::new(options.into_options(_callbacks)));
+    }
     #[cfg(feature = "net")]
     if let Some(options) = &params.network {
         let options = sunaba_net::Options::deserialize(options).map_err(|error| error.to_string());

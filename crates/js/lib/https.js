@@ -1,0 +1,1 @@
+module.exports = require("internal/http_client").moduleFor("https:");

@@ -1,0 +1,15 @@
+const { coded } = require("internal/errors");
+
+/** Returns JavaScript in which every line is where it was. */
+function strip(source, filename) {
+  const result = native.binding("typescript").strip(source);
+  if (typeof result === "string") return result;
+  const [message, line, column] = result;
+  const error = coded(SyntaxError, "ERR_INVALID_TYPESCRIPT_SYNTAX", message);
+  error.stack = `${error}\n    at ${filename}:${line}:${column}`;
+  require("internal/loop").sources.set(filename, { text: source, shift: 0 });
+  require("internal/stack").origins.set(error, { file: filename, line, column });
+  throw error;
+}
+
+module.exports = { strip };

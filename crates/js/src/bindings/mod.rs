@@ -1,0 +1,78 @@
+//! All that the library can ask of Rust. Each group is set up when the library first asks for it.
+
+mod bytes;
+mod children;
+mod collation;
+mod crypto;
+mod fs;
+mod http;
+mod process;
+mod text;
+mod time;
+mod url;
+mod zlib;
+
+use std::time::Duration;
+
+use sunaba_process::Errno;
+use unicode_width::UnicodeWidthStr;
+
+use crate::engine::{Call, Data, Native, Reply, Thrown};
+use crate::{Options, typescript};
+
+/// What every run has.
+pub(crate) const CORE: &[Native] = &[
+    ("write", write),
+    ("now", |call| Ok((call.host.started.elapsed().as_secs_f64() * 1000.0).into())),
+    ("wait", |call| Ok(Data::List(call.host.wait(milliseconds(call.number(0)?))?))),
+    ("cancel", |call| call.integer(0).map(|id| call.host.cancel(id).into())),
+    ("exit", |call| call.integer(0).map(|status| call.host.exit(status as u8).into())),
+    ("width", |call| Ok(call.text(0)?.width().into())),
+    ("callHost", call_host),
+];
+
+pub(crate) fn named(name: &str) -> &'static [Native] {
+    match name {
+        "bytes" => bytes::NATIVES,
+        "collation" => collation::NATIVES,
+        "crypto" => crypto::NATIVES,
+        "fs" => fs::NATIVES,
+        "http" => http::NATIVES,
+        "process" => process::NATIVES,
+        "text" => text::NATIVES,
+        "time" => time::NATIVES,
+        "typescript" => &[("strip", strip_types)],
+        "url" => url::NATIVES,
+        "zlib" => zlib::NATIVES,
+        _ => &[],
+    }
+}
+
+/// A negative or infinite time is no limit.
+fn milliseconds(count: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(count / 1000.0).ok()
+}
+
+/// Standard output and error. They are not buffered, so that a script that is stopped has lost nothing.
+fn write(call: &Call<'_, '_>) -> Reply {
+    let descriptor = call.integer(0)?;
+    match call.with_data(1, |data| call.process().write(descriptor, data))? {
+        // As in Node, what is written to a closed descriptor is dropped.
+        Ok(()) | Err(Errno::EBADF) => Ok(Data::Undefined),
+        Err(errno) => Err(Thrown::coded(errno.name(), format_args!("{}: {errno}, write", errno.name()))),
+    }
+}
+
+fn call_host(call: &Call<'_, '_>) -> Reply {
+    let functions = call.process().extension::<Options>().and_then(|options| options.functions.clone());
+    let result = functions.ok_or(Errno::ENOSYS)?.call(&call.text(0)?, call.text(1)?);
+    Ok(call.host.start(async { result.await.map(Data::Text).map_err(|text| Thrown::Coded("ERR_HOST_FUNCTION", text)) }))
+}
+
+/// Gives the JavaScript, or `[message, line, column]`.
+fn strip_types(call: &Call<'_, '_>) -> Reply {
+    Ok(match typescript::strip(&call.host.task, call.text(0)?)? {
+        Ok(code) => code.into(),
+        Err(fault) => Data::List(vec![fault.message.into(), fault.line.into(), fault.column.into()]),
+    })
+}

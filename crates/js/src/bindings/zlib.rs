@@ -1,0 +1,75 @@
+//! Deflate and its wrappers, a bounded step at a time.
+
+use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
+
+use crate::engine::{Call, Data, Native, Reply, Thrown};
+
+/// The most that one step reads, and the most that it writes.
+const STEP: usize = 64 << 10;
+const WINDOW_BITS: u8 = 15;
+
+pub(super) const NATIVES: &[Native] =
+    &[("compressor", compressor), ("decompressor", decompressor), ("step", step), ("crc32", crc32)];
+
+enum Codec {
+    Compress(Compress),
+    Decompress(Decompress),
+}
+
+/// Takes "gzip", "zlib" or "raw", and a level.
+fn compressor(call: &Call<'_, '_>) -> Reply {
+    let level = Compression::new(call.integer(1)?.min(9));
+    Ok(Data::state(Codec::Compress(match call.text(0)?.as_str() {
+        "gzip" => Compress::new_gzip(level, WINDOW_BITS),
+        format => Compress::new(level, format == "zlib"),
+    })))
+}
+
+fn decompressor(call: &Call<'_, '_>) -> Reply {
+    Ok(Data::state(Codec::Decompress(match call.text(0)?.as_str() {
+        "gzip" => Decompress::new_gzip(WINDOW_BITS),
+        format => Decompress::new(format == "zlib"),
+    })))
+}
+
+impl Codec {
+    /// Gives how much was read, and the status.
+    fn step(&mut self, input: &[u8], output: &mut Vec<u8>, flush: FlushCompress) -> Result<(u64, Status), Thrown> {
+        let failure = |message: Option<&str>| Thrown::coded("Z_DATA_ERROR", message.unwrap_or("invalid data"));
+        match self {
+            Self::Compress(codec) => {
+                let before = codec.total_in();
+                let status = codec.compress_vec(input, output, flush).map_err(|error| failure(error.message()))?;
+                Ok((codec.total_in() - before, status))
+            }
+            Self::Decompress(codec) => {
+                let before = codec.total_in();
+                let status = codec.decompress_vec(input, output, FlushDecompress::None);
+                Ok((codec.total_in() - before, status.map_err(|error| failure(error.message()))?))
+            }
+        }
+    }
+}
+
+/// Takes a codec, input and zlib's flush mode. Gives `[output, bytes read, ended, has more output]`.
+fn step(call: &Call<'_, '_>) -> Reply {
+    let input = call.bytes(1)?;
+    let flush = match call.integer(2)? {
+        _ if input.len() > STEP => FlushCompress::None,
+        0 => FlushCompress::None,
+        3 => FlushCompress::Full,
+        4 => FlushCompress::Finish,
+        _ => FlushCompress::Sync,
+    };
+    let mut output = Vec::with_capacity(STEP);
+    let input = &input[..input.len().min(STEP)];
+    let (read, status) = call.with_state(0, |codec: &mut Codec| codec.step(input, &mut output, flush))??;
+    let full = output.len() == output.capacity();
+    Ok(Data::List(vec![output.into(), read.into(), (status == Status::StreamEnd).into(), full.into()]))
+}
+
+fn crc32(call: &Call<'_, '_>) -> Reply {
+    let mut crc = crc32fast::Hasher::new_with_initial(call.integer(1)?);
+    call.with_data(0, |data| crc.update(data))?;
+    Ok(crc.finalize().into())
+}

@@ -1,0 +1,109 @@
+//! Values on their way from Rust to a script.
+
+use std::any::Any;
+
+use rquickjs::class::{JsClass, Trace, Tracer, Writable};
+use rquickjs::{Class, Constructor, Ctx, IntoJs, JsLifetime, Object, TypedArray, Value};
+
+use super::raw;
+
+/// A value that belongs to no engine yet.
+pub(crate) enum Data {
+    Undefined,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    /// A string that may hold lone surrogates.
+    Utf16(Vec<u16>),
+    /// A `Uint8Array`.
+    Bytes(Vec<u8>),
+    List(Vec<Data>),
+    Record(Vec<(&'static str, Data)>),
+    /// Rust state that the script holds and passes back. It is dropped with the script's last reference.
+    State(Box<dyn Any>),
+}
+
+impl Data {
+    /// A string from UTF-8, with U+FFFD for what is invalid.
+    pub(crate) fn text(bytes: impl Into<Vec<u8>>) -> Self {
+        let lossy = |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
+        Self::Text(String::from_utf8(bytes.into()).unwrap_or_else(lossy))
+    }
+
+    pub(crate) fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+
+    pub(crate) fn state(state: impl Any) -> Self {
+        Self::State(Box::new(state))
+    }
+}
+
+macro_rules! conversions {
+    ($($type:ty => $convert:expr;)*) => {$(
+        impl From<$type> for Data {
+            fn from(value: $type) -> Self {
+                $convert(value)
+            }
+        }
+    )*};
+}
+
+conversions! {
+    () => |()| Data::Undefined;
+    bool => Data::Bool;
+    f64 => Data::Number;
+    i32 => |number| Data::Number(f64::from(number));
+    u32 => |number| Data::Number(f64::from(number));
+    u64 => |number| Data::Number(number as f64);
+    usize => |number| Data::Number(number as f64);
+    String => Data::Text;
+    &str => |text: &str| Data::Text(text.to_owned());
+    Vec<u8> => Data::Bytes;
+}
+
+impl<T: Into<Data>> From<Option<T>> for Data {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Undefined, Into::into)
+    }
+}
+
+impl<'js> IntoJs<'js> for Data {
+    fn into_js(self, ctx: &Ctx<'js>) -> rquickjs::Result<Value<'js>> {
+        match self {
+            Self::Undefined => Ok(Value::new_undefined(ctx.clone())),
+            Self::Bool(value) => value.into_js(ctx),
+            Self::Number(value) => Ok(Value::new_number(ctx.clone(), value)),
+            Self::Text(text) => text.into_js(ctx),
+            Self::Utf16(units) => raw::string_from_utf16(ctx, &units),
+            Self::Bytes(bytes) => TypedArray::<u8>::new_copy(ctx.clone(), bytes).map(TypedArray::into_value),
+            Self::List(items) => items.into_js(ctx),
+            Self::Record(fields) => {
+                let object = Object::new(ctx.clone())?;
+                fields.into_iter().try_for_each(|(name, value)| object.set(name, value))?;
+                Ok(object.into_value())
+            }
+            Self::State(state) => Class::instance(ctx.clone(), State(state)).map(Class::into_value),
+        }
+    }
+}
+
+pub(super) struct State(pub Box<dyn Any>);
+
+impl<'js> Trace<'js> for State {
+    fn trace<'a>(&self, _: Tracer<'a, 'js>) {}
+}
+
+// SAFETY: the type is `'static`, so it holds no value of an engine.
+unsafe impl JsLifetime<'_> for State {
+    type Changed<'to> = Self;
+}
+
+impl<'js> JsClass<'js> for State {
+    const NAME: &'static str = "State";
+    type Mutable = Writable;
+
+    fn constructor(_: &Ctx<'js>) -> rquickjs::Result<Option<Constructor<'js>>> {
+        Ok(None)
+    }
+}

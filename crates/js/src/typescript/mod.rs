@@ -1,0 +1,114 @@
+//! TypeScript to JavaScript.
+//!
+//! oxc parses, and types are then overwritten with spaces in the source itself. Every line stays where it was, so
+//! stack traces need no source map.
+
+mod edits;
+mod eraser;
+mod lowering;
+
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+use std::thread;
+
+use oxc_allocator::Allocator;
+use oxc_parser::Parser;
+use oxc_span::SourceType;
+use parking_lot::Mutex;
+use sunaba_process::{Errno, Task};
+
+/// oxc recurses without a check, so it gets a stack that would hold if every token opened another level.
+const STACK_PER_TOKEN: usize = 4 << 10;
+const BASE_STACK: usize = 1 << 20;
+const MAX_TOKENS: usize = 100_000;
+
+/// Why a source was refused, and where. Lines and columns count from 1.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub message: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Fault {
+    fn at(source: &str, offset: usize, message: String) -> Self {
+        let before = source.get(..offset).unwrap_or_default();
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        Self { message, line: before.matches('\n').count() + 1, column: line.encode_utf16().count() + 1 }
+    }
+}
+
+/// An upper bound on the depth of any parse. Comments and strings count, since only a parser can tell where they are.
+fn count_opening_tokens(source: &str) -> usize {
+    let words = source.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| word.len() > 1).count();
+    words + source.bytes().filter(|byte| byte.is_ascii_punctuation() && !b")]};\"'_$".contains(byte)).count()
+}
+
+fn convert(source: &str) -> Result<String, Fault> {
+    let allocator = Allocator::default();
+    let options = oxc_parser::ParseOptions { allow_return_outside_function: true, ..Default::default() };
+    let parsed = Parser::new(&allocator, source, SourceType::ts().with_module(true)).with_options(options).parse();
+    if let Some(error) = parsed.diagnostics.first() {
+        let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
+        return Err(Fault::at(source, offset, error.message.to_string()));
+    }
+    eraser::erase(source, &parsed.program).map_err(|(offset, message)| Fault::at(source, offset as usize, message))
+}
+
+/// Fails only if the process is killed or there is no thread to be had.
+pub(crate) fn strip(task: &Arc<Task>, source: String) -> Result<Result<String, Fault>, Errno> {
+    let tokens = count_opening_tokens(&source);
+    if tokens > MAX_TOKENS {
+        let message =
+            format!("TypeScript source is too large or too deeply nested (over {MAX_TOKENS} words and operators)");
+        return Ok(Err(Fault::at(&source, 0, message)));
+    }
+    let shared = Arc::new(Mutex::new((None, Waker::noop().clone())));
+    let slot = shared.clone();
+    let work = move || {
+        let result = std::panic::catch_unwind(|| convert(&source));
+        let mut slot = slot.lock();
+        slot.0 = Some(result.unwrap_or_else(|_| Err(Fault::at("", 0, "the TypeScript parser failed".into()))));
+        slot.1.wake_by_ref();
+    };
+    thread::Builder::new().stack_size(BASE_STACK + tokens * STACK_PER_TOKEN).spawn(work).map_err(|_| Errno::EAGAIN)?;
+    task.wait(|waker| {
+        let mut slot = shared.lock();
+        slot.1.clone_from(waker);
+        slot.0.take().map_or(Poll::Pending, Poll::Ready)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = "import { type A, b, C } from './x';\nexport interface I<T> {\n  a?: T\n}\nenum E { A, B = A + 2 }\n\
+        abstract class K<T> extends L<T> implements I<T> {\n  private static readonly n?: number;\n  abstract m(): void;\n  \
+        constructor(public x: C, private y = 1) { super(); }\n}\nnamespace N { export const é = <any>b! as 名 }\n\
+        const f = async <T,>(this_: T, z?: 1): Promise<{\n a: 1 }> => z satisfies 1;\nexport { E, I };\n";
+
+    #[test]
+    fn lines_stay_where_they_were() {
+        let code = convert(SAMPLE).unwrap();
+        assert_eq!(code.lines().count(), SAMPLE.lines().count());
+        let allocator = Allocator::default();
+        assert!(Parser::new(&allocator, &code, SourceType::mjs()).parse().diagnostics.is_empty(), "{code}");
+    }
+
+    #[test]
+    fn damaged_sources_are_converted_or_refused() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let letters: Vec<char> = SAMPLE.chars().collect();
+        for _ in 0..2000 {
+            let mut damaged = letters.clone();
+            let at = random.usize(..letters.len() - 8);
+            damaged.splice(at..at + random.usize(..8), random.choice(letters.iter().copied()));
+            let source: String = damaged.into_iter().collect();
+            match convert(&source) {
+                Ok(code) => assert_eq!(code.matches('\n').count(), source.matches('\n').count(), "{source}"),
+                Err(fault) => assert!(fault.line <= source.lines().count() + 1),
+            }
+        }
+    }
+}
