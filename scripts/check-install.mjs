@@ -72,7 +72,8 @@ assert.equal(node("out/bundle.cjs"), EXPECTED);
 const plugin = `const app = new (require("koishi").Context)();
   app.plugin(require("koishi-plugin-sunaba"), {});
   app.start().then(async () => {
-    PLUGIN_CALL
+    const { stdout } = await app.sunaba.use({ platform: "test", channelId: "1" }, ({ box }) => box.exec("echo hi"));
+    process.stdout.write(stdout);
     await app.stop();
   });`;
 assert.equal(node("-e", plugin), "hi\n");
