@@ -1,0 +1,140 @@
+// What has no oracle: confinement, limits, and databases in host folders.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { it } from "node:test";
+import { createSandbox } from "sunaba";
+
+const ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+
+function folder(t) {
+  const path = mkdtempSync(join(tmpdir(), "sunaba-sqlite-"));
+  t.after(() => rmSync(path, { recursive: true, force: true }));
+  return path;
+}
+
+async function open(t, options) {
+  const box = await createSandbox(options);
+  t.after(() => box.close());
+  return box;
+}
+
+const sql = (box, database, stdin, options) => box.exec('sqlite3 "$1"', { args: [database], stdin, ...options });
+const mounted = (source, mode = "rw") => ({ mounts: [{ source, target: "/data", mode }] });
+
+it("keeps ATTACH, VACUUM INTO, URIs and writefile inside the sandbox", async (t) => {
+  const [host, box] = [folder(t), await open(t)];
+  const inside = host.replaceAll("\\", "/").replace(/^\w:/, "");
+  await box.fs.mkdir(inside, { recursive: true });
+  const { stderr } = await sql(
+    box,
+    ":memory:",
+    `CREATE TABLE t(x);
+     VACUUM INTO '${inside}/copy.db';
+     ATTACH 'file:${inside}/' || 'attached.db' AS a; CREATE TABLE a.u(y);
+     SELECT writefile('${inside}/file', 'x');
+     VACUUM INTO 'file:${inside}/unix.db?vfs=unix';
+     ATTACH 'file:${inside}/windows.db?vfs=win32' AS w;
+     ATTACH 'file:/shared?vfs=memdb' AS m;`,
+  );
+  assert.deepEqual(await box.fs.readdir(inside), ["attached.db", "copy.db", "file"]);
+  assert.deepEqual(readdirSync(host), []);
+  assert.deepEqual(
+    stderr.match(/no such vfs: \w+/g),
+    ["unix", "win32", "memdb"].map((vfs) => `no such vfs: ${vfs}`),
+  );
+});
+
+it("refuses what would reach the host process, by name", async (t) => {
+  const box = await open(t);
+  for (const [input, message] of [
+    ["PRAGMA hard_heap_limit = 1;", /not authorized/],
+    ["PRAGMA temp_store_directory = '/tmp';", /not authorized/],
+    ["SELECT fts3_tokenizer('simple');", /not authorized/],
+    ["SELECT load_extension('x');", /not authorized/],
+    [".load x", /\.load is not supported/],
+  ]) {
+    const { stderr, exitCode } = await sql(box, ":memory:", input);
+    assert.match(stderr, message);
+    assert.equal(exitCode, 1);
+  }
+});
+
+it("shares no in-memory database between sandboxes", async (t) => {
+  const name = "file:common?mode=memory&cache=shared";
+  const other = await open(t);
+  const peek = () => sql(other, name, "SELECT count(*) FROM sqlite_schema;");
+  const box = await open(t, { commands: { peek: async () => ({ stdout: (await peek()).stdout }) } });
+  assert.equal((await sql(box, name, "CREATE TABLE secret(x);\n.shell peek")).stdout, "0\n");
+});
+
+it("ends endless work, endless memory, deep nesting and a full disk with a clear error", async (t) => {
+  const box = await open(t, { limits: { maxMemoryBytes: 32 << 20, maxFileSystemBytes: 1 << 20 } });
+  assert.equal(
+    (await sql(box, ":memory:", `${ENDLESS} SELECT count(*) FROM n;`, { timeoutMs: 100 })).stopped,
+    "timeout",
+  );
+  for (const input of [
+    `CREATE TABLE t AS ${ENDLESS} SELECT zeroblob(50000) FROM n;`,
+    "SELECT length(randomblob(900000000));",
+    `.mode box\n${ENDLESS} SELECT printf('%1000d', i) FROM n;`,
+  ]) {
+    assert.equal((await sql(box, ":memory:", input)).stopped, "memory", input);
+  }
+  assert.match((await sql(box, ":memory:", `SELECT ${"1 + ".repeat(50_000)}1;`)).stderr, /too large/);
+  await box.fs.writeFile("loop.sql", ".read loop.sql");
+  assert.match((await sql(box, ":memory:", ".read loop.sql")).stderr, /nesting limit/);
+  const full = await sql(
+    box,
+    "a.db",
+    `CREATE TABLE t AS ${ENDLESS} SELECT zeroblob(50000) FROM n;\nPRAGMA integrity_check;`,
+  );
+  assert.match(full.stderr, /disk is full/);
+  assert.equal(full.stdout, "ok\n");
+});
+
+it("locks a database against another sandbox that mounts the same folder", async (t) => {
+  const host = folder(t);
+  const other = await open(t, mounted(host));
+  const insert = () => sql(other, "/data/a.db", "INSERT INTO t VALUES(2);");
+  const box = await open(t, {
+    ...mounted(host),
+    commands: { insert: async () => ({ stdout: (await insert()).stderr }) },
+  });
+  const { stdout } = await sql(
+    box,
+    "/data/a.db",
+    "CREATE TABLE t(x); BEGIN IMMEDIATE;\n.shell insert\nCOMMIT;\n.shell insert\nSELECT * FROM t;",
+  );
+  assert.equal(stdout, "Runtime error near line 1: database is locked (5)\n2\n");
+  const readOnly = await sql(await open(t, mounted(host, "ro")), "/data/a.db", "SELECT * FROM t;\nDELETE FROM t;");
+  assert.equal(readOnly.stdout, "2\n");
+  assert.match(readOnly.stderr, /readonly database/);
+});
+
+for (const journal of ["delete", "wal"]) {
+  it(`recovers a ${journal}-mode database on the host after a kill in mid-transaction`, async (t) => {
+    const host = folder(t);
+    const stdin = `PRAGMA journal_mode = ${journal}; PRAGMA cache_size = 5;
+      CREATE TABLE t AS ${ENDLESS} SELECT 1 AS x, zeroblob(2000) FROM n LIMIT 200;
+      BEGIN; UPDATE t SET x = 2;\n.shell echo spilled; sleep 20`;
+    const program = `require("sunaba").createSandbox(${JSON.stringify(mounted(host))}).then((box) =>
+      box.exec("sqlite3 /data/a.db | grep --line-buffered spilled", { stdin: ${JSON.stringify(stdin)}, onOutput: () => console.log() }))`;
+    const child = spawn(process.execPath, ["-e", program], { cwd: new URL("..", import.meta.url) });
+    await once(child.stdout, "data");
+    child.kill("SIGKILL");
+    await once(child, "exit");
+    const log = join(host, journal === "wal" ? "a.db-wal" : "a.db-journal");
+    assert.ok(statSync(log).size > 100_000);
+    const after = await sql(
+      await open(t, mounted(host)),
+      "/data/a.db",
+      "SELECT sum(x) FROM t; PRAGMA integrity_check;",
+    );
+    assert.equal(after.stdout, "200\nok\n");
+    assert.ok(!existsSync(log));
+  });
+}
