@@ -54,7 +54,7 @@ export interface LocalOptions extends CommonOptions {
   /** Adds `node` and `js-exec`. */
   javascript?: boolean | JavaScriptOptions;
   /** Adds `python3`, `python` and `pip`. */
-  python?: boolean;
+  python?: boolean | PythonOptions;
   /** Your own commands. One may replace a built-in program, but not a shell builtin. */
   commands?: Record<string, HostCommand>;
   /** Sees each command before it runs, and may refuse it. */
@@ -119,6 +119,14 @@ export interface FileProvider {
   readdir(path: string): Awaitable<{ name: string; directory: boolean }[]>;
   /** Called each time the file is opened. */
   readFile(path: string, context: { signal: AbortSignal }): Awaitable<string | Uint8Array>;
+}
+
+/** Where Python's third-party packages come from. Only pure-Python ones run. */
+export interface PythonOptions {
+  /** A host folder of packages, as `pip install --target` makes it. It is mounted read-only. */
+  packages?: string;
+  /** The URL of a simple package index for `pip install NAME`. The `network` option must allow it and its files. */
+  index?: string;
 }
 
 /** One policy for `curl`, `wget`, JavaScript and Python. */

@@ -5,16 +5,17 @@ import { join, resolve } from "node:path";
 import { fail, install, ROOT, run } from "./shared.mjs";
 
 const windows = process.platform === "win32";
+/** @param {string} program */
+const exists = (program) => spawnSync(program, ["--version"], { stdio: "ignore" }).status === 0;
+const python = windows && !exists("python3") ? "python" : "python3";
 
 function requireTools() {
-  /** @param {string} program */
-  const exists = (program) => spawnSync(program, ["--version"], { stdio: "ignore" }).status === 0;
   const missing = [
     Number.parseInt(process.versions.node, 10) < 20 && `Node 20 or later (this is ${process.version})`,
     !exists("cargo") && "cargo: install Rust 1.95 or later with rustup",
     // Rust's MSVC toolchain brings its C compiler along, and not on the PATH.
     !windows && !process.env.CC && !exists("cc") && "cc: install a C compiler, such as gcc or clang",
-    !exists("python3") && !(windows && exists("python")) && "python3: install Python 3, with pip",
+    !exists(python) && "python3: install Python 3.9 or later, with pip",
   ].filter(Boolean);
   if (missing.length > 0) fail(`sunaba cannot be built without:\n${missing.map((line) => `  - ${line}`).join("\n")}`);
 }
@@ -31,7 +32,14 @@ function buildAddon() {
   renameSync(join(ROOT, "new.node"), join(ROOT, "sunaba.node"));
 }
 
+function buildPython() {
+  const target = process.env.CARGO_BUILD_TARGET;
+  const script = join(ROOT, "crates/python/build/build.py");
+  run(python, ["-B", script, join(ROOT, "runtime/python"), ...(target ? [target] : [])]);
+}
+
 requireTools();
 install(ROOT);
 buildAddon();
+buildPython();
 run(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);

@@ -8,6 +8,7 @@ import { commands, serveApprovals, serveCommands } from "./commands";
 import { javascript, javascriptParams, serveFunctions } from "./javascript";
 import { absolutePath, type CheckedMount, mountParams, mounts, serveProviders } from "./mounts";
 import { network } from "./network";
+import { packagesMount, python, pythonParams } from "./python";
 import { LastingShell } from "./shell";
 
 const DEFAULT_LIMITS: Required<Limits> = {
@@ -26,7 +27,7 @@ const localOptions = check.options({
 
   javascript,
 
-  python: check.switchOr(check.options({})),
+  python,
 
   commands,
   beforeCommand: check.callable as check.Check<BeforeCommand>,
@@ -133,7 +134,7 @@ function openParams(settings: Settings, limits: Limits, { forkOf, snapshot }: Or
 
     javascript: settings.javascript && javascriptParams(settings.javascript),
 
-    python: settings.python,
+    python: settings.python && pythonParams(settings.python),
   };
 }
 
@@ -152,6 +153,8 @@ async function open(settings: Settings, origin: Origin): Promise<Local> {
 
 export async function openLocal(options: unknown): Promise<Local> {
   const { files, snapshot, ...settings } = localOptions(options, "options");
+  if (settings.python?.packages)
+    settings.mounts = [packagesMount(settings.python.packages), ...(settings.mounts ?? [])];
   const box = await open(settings, { snapshot });
   return files ? seed(box, files) : box;
 }

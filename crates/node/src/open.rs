@@ -176,6 +176,12 @@ fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<E
         let network = options.and_then(|options| sunaba_net::Network::new(&options));
         extensions.push(Arc::new(network.map_err(|why| Error::validation(format!("options.network.{why}")))?));
     }
+    #[cfg(feature = "python")]
+    if let Some(options) = &params.python {
+        let text = |name: &str| options[name].as_str().map(str::to_owned);
+        let runtime = text("runtime").unwrap_or_default().into();
+        extensions.push(Arc::new(sunaba_python::Settings { runtime, index: text("index") }));
+    }
     Ok(extensions)
 }
 

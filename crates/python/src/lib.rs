@@ -1,1 +1,103 @@
-//! CPython.
+//! `python3` and `pip`: CPython compiled to WebAssembly, on the sandbox's files, processes and network.
+//!
+//! The build step (`build/`) links CPython with our C code (`guest/c`), compiles it to machine code, and saves its
+//! memory after start-up, with our Python code (`guest/python`) and the common modules imported. A command maps that
+//! image copy-on-write and calls into it, so it pays only for the pages that it touches.
+//!
+//! `host` has the functions that the module imports, and `calls` answers what Python code asks for directly.
+
+mod calls;
+mod host;
+mod interpreter;
+mod kernel;
+mod library;
+mod memory;
+mod runtime;
+mod scheduler;
+mod thread;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use sunaba_process::{Command, Failure, Opt, Outcome, Process, System};
+
+/// A sandbox's extension for Python.
+#[derive(Debug)]
+pub struct Settings {
+    /// The host folder that holds what the build step made. Its machine code is trusted as the addon is.
+    pub runtime: PathBuf,
+    /// The package index that pip uses.
+    pub index: Option<String>,
+}
+
+/// Gives a sandbox that has [`Settings`] the standard library, read-only. Nothing is loaded before its first use.
+pub fn mount_library(system: &System) -> sunaba_vfs::Result<()> {
+    let Some(settings) = system.extensions.iter().find_map(|extension| extension.downcast_ref::<Settings>()) else {
+        return Ok(());
+    };
+    system
+        .fs
+        .mount_read_only(b"/usr/lib/python3.14", Arc::new(library::Folder::root(settings.runtime.as_path().into())))
+}
+
+const PYTHON: Command = Command::new(
+    "python3",
+    "Run a Python program with CPython 3.14.",
+    "[OPTION]... [-c CODE | -m MODULE | FILE | -] [ARG]...",
+    |process| run(process, process.args().to_vec()),
+)
+.options(&[
+    Opt::value("c", "", "CODE", "run CODE"),
+    Opt::value("m", "", "MODULE", "run MODULE as a script"),
+    Opt::flag("b", "", "warn when bytes are mixed with text; twice: fail"),
+    Opt::flag("B", "", "write no .pyc files"),
+    Opt::flag("E", "", "ignore the PYTHON* variables"),
+    Opt::flag("i", "", "afterwards, run statements from standard input"),
+    Opt::flag("I", "", "isolate: -E and -P"),
+    Opt::flag("O", "", "drop assert statements; twice: docstrings too"),
+    Opt::flag("P", "", "keep the program's folder out of sys.path"),
+    Opt::flag("S", "", "keep installed packages out of sys.path"),
+    Opt::flag("u", "", "do not buffer output"),
+    Opt::flag("v", "", "trace imports"),
+    Opt::flag("V", "version", "print the version"),
+    Opt::value("W", "", "FILTER", "add a warnings filter"),
+    Opt::flag("x", "", "skip the first line of FILE"),
+    Opt::value("X", "", "OPTION", "set an entry of sys._xoptions"),
+])
+.differences(&[
+    "Only pure-Python packages run: no numpy, pandas, Pillow or lxml, and no ctypes, mmap, tkinter, curses or zstd.",
+    "It is a 32-bit build: sys.maxsize is 2**31 - 1. Integers are unlimited as always.",
+    "Threads run one at a time. There is no fork: multiprocessing and process pools run on threads and share globals.",
+    "Sockets carry HTTP and HTTPS requests under the network policy, or reach a server in the same program.",
+    "The hash seed is always 0.",
+]);
+
+const PIP: Command =
+    Command::new("pip", "Install pure-Python wheels.", "COMMAND [OPTION]... [PACKAGE]...", |process| {
+        let words = [&b"python3"[..], b"-P", b"-m", b"pip"].map(<[u8]>::to_vec);
+        run(process, words.into_iter().chain(process.args().iter().skip(1).cloned()).collect())
+    })
+    .options(&[Opt::flag("V", "version", "print the version")])
+    .details(
+        "Commands: install, uninstall, list, freeze, show.\n\
+     install takes wheel files and requirements, and -r FILE, -t FOLDER, -f FOLDER, -U, -q, --no-deps, --no-index,\n\
+     --force-reinstall and --dry-run.",
+    )
+    .differences(&[
+        "It installs only wheels without native code, and builds nothing from source.",
+        "Names are looked up only in the index that the operator configured, if there is one.",
+        "It takes the newest version that fits and does not backtrack.",
+    ]);
+
+/// The commands of this crate.
+pub static COMMANDS: &[Command] =
+    &[PYTHON, PYTHON.alias("python", "The same as python3."), PIP, PIP.alias("pip3", "The same as pip.")];
+
+fn run(process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
+    let settings =
+        process.extension::<Settings>().ok_or_else(|| Failure::new("Python is not set up in this sandbox"))?;
+    let runtime = runtime::Runtime::get(&settings.runtime).map_err(|error| {
+        Failure::new(format_args!("the Python runtime is missing or damaged; install sunaba again ({error:#})"))
+    })?;
+    interpreter::Interpreter::run(runtime, process, arguments)
+}

@@ -95,6 +95,8 @@ impl InProcess {
         let registry = Arc::new(Registry::new(catalog::get(options.switches), options.programs));
         let mut system = System::new(fs, registry, options.max_processes).map_err(std::io::Error::from)?;
         (system.approver, system.extensions) = (options.approver, options.extensions);
+        #[cfg(feature = "python")]
+        sunaba_python::mount_library(&system).map_err(std::io::Error::from)?;
 
         let cwd: Arc<[u8]> = path::normalize(b"/", options.cwd.as_bytes()).into();
         let mut env = layout::environment(&cwd);

@@ -1,0 +1,113 @@
+/* The entry points, and the built-in module through which Python code calls the host. */
+#include <stdlib.h>
+
+#include "host.h"
+
+typedef void *Object;
+
+IMPORT("python", __wasm_apply_data_relocs) void relocate_python(void);
+IMPORT("python", _initialize) void construct_python(void);
+PYTHON(void *, PyInitConfig_Create, void);
+PYTHON(int, PyInitConfig_SetInt, void *, const char *, int64_t);
+PYTHON(int, PyInitConfig_SetStr, void *, const char *, const char *);
+PYTHON(int, Py_InitializeFromInitConfig, void *);
+PYTHON(int, PyConfig_Set, const char *, Object);
+PYTHON(int, PyArg_ParseTuple, Object, const char *, ...);
+PYTHON(Object, Py_BuildValue, const char *, ...);
+PYTHON(char *, PyBytes_AsString, Object);
+PYTHON(Object, PyBytes_FromStringAndSize, const char *, long);
+PYTHON(Object, PyErr_GetRaisedException, void);
+PYTHON(void, PyErr_Print, void);
+PYTHON(void *, PyEval_SaveThread, void);
+PYTHON(void, PyEval_RestoreThread, void *);
+PYTHON(Object, PyImport_AddModule, const char *);
+PYTHON(Object, PyImport_ImportModule, const char *);
+PYTHON(long, PyLong_AsLong, Object);
+PYTHON(int, PyModule_AddFunctions, Object, void *);
+PYTHON(Object, PyObject_CallMethod, Object, const char *, const char *, ...);
+PYTHON(Object, PyObject_CallNoArgs, Object);
+PYTHON(void, Py_DecRef, Object);
+PYTHON(int, PyErr_SetInterruptEx, int);
+void __wasm_call_ctors(void);
+
+static Object call(Object module, Object arguments) {
+  const char *request;
+  long length;
+  if (!PyArg_ParseTuple(arguments, "y#", &request, &length)) return NULL;
+  void *thread = PyEval_SaveThread();
+  length = host_call(request, length);
+  PyEval_RestoreThread(thread);
+  Object reply = PyBytes_FromStringAndSize(NULL, length);
+  if (reply) host_take(PyBytes_AsString(reply));
+  return reply;
+}
+
+static Object configure(Object module, Object arguments) {
+  const char *name;
+  Object value;
+  if (!PyArg_ParseTuple(arguments, "sO", &name, &value) || PyConfig_Set(name, value)) return NULL;
+  return Py_BuildValue("");
+}
+
+static Object translate_errno(Object module, Object arguments) {
+  int wasi;
+  return PyArg_ParseTuple(arguments, "i", &wasi) ? Py_BuildValue("i", linux_errno(wasi)) : NULL;
+}
+
+enum { METH_VARARGS = 1, INTERNAL_ERROR = 70 };
+
+static struct {
+  const char *name;
+  Object (*function)(Object, Object);
+  int flags;
+  const char *documentation;
+} functions[] = {
+    {"call", call, METH_VARARGS},
+    {"configure", configure, METH_VARARGS},
+    {"linux_errno", translate_errno, METH_VARARGS},
+    {NULL},
+};
+
+/* The linker puts libpython's data here. */
+_Alignas(64) char library_data[LIBRARY_DATA_SIZE];
+
+static Object entry;
+
+/* Runs at build time: the snapshot is the memory that it leaves. */
+EXPORT(initialize) int initialize(const char *entry_module) {
+  __wasm_call_ctors();
+  relocate_python();
+  construct_python();
+  void *config = PyInitConfig_Create();
+  PyInitConfig_SetStr(config, "home", "/usr");
+  PyInitConfig_SetStr(config, "executable", "/usr/bin/python3");
+  PyInitConfig_SetInt(config, "utf8_mode", 1);
+  PyInitConfig_SetInt(config, "isolated", 0);
+  PyInitConfig_SetInt(config, "safe_path", 0);
+  PyInitConfig_SetInt(config, "use_hash_seed", 1);
+  PyInitConfig_SetInt(config, "write_bytecode", 0);
+  PyInitConfig_SetInt(config, "install_signal_handlers", 1);
+  if (Py_InitializeFromInitConfig(config)) return INTERNAL_ERROR;
+  PyModule_AddFunctions(PyImport_AddModule("_sandbox_native"), functions);
+  entry = PyImport_ImportModule(entry_module);
+  if (entry) return 0;
+  PyErr_Print();
+  return INTERNAL_ERROR;
+}
+
+/* Runs one command. The program is called from C so that no frame of ours shows in its stack. */
+EXPORT(run) int run(void) {
+  Object program = PyObject_CallMethod(entry, "start", NULL);
+  Object result = program ? PyObject_CallNoArgs(program) : NULL;
+  Py_DecRef(program);
+  Object status = result ? PyObject_CallMethod(entry, "finish", NULL)
+                         : PyObject_CallMethod(entry, "finish", "N", PyErr_GetRaisedException());
+  return status ? PyLong_AsLong(status) : INTERNAL_ERROR;
+}
+
+/* Delivers a signal, or for 0 another thread's wish to run. The host may call it between any two instructions, as a
+ * kernel calls a handler. */
+EXPORT(interrupt) void interrupt(int signal) {
+  if (signal) PyErr_SetInterruptEx(signal);
+  else give_way();
+}

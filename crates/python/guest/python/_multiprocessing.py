@@ -1,0 +1,1 @@
+"""Empty: `multiprocessing` runs on threads here, but insists on importing this."""

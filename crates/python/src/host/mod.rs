@@ -1,0 +1,176 @@
+//! The functions that the module imports: WASI preview 1 for descriptors and clocks, and `guest/c/host.h` for the rest.
+
+mod databases;
+mod paths;
+mod threads;
+mod wasi;
+
+use sunaba_process::Errno;
+use wasmtime::{Caller, Engine, Linker};
+
+use crate::thread::Thread;
+
+type Result<T = ()> = std::result::Result<T, Errno>;
+
+/// WASI's number for an error. A killed program gets a trap instead.
+fn wasi_errno(errno: Errno) -> wasmtime::Result<i32> {
+    use Errno::*;
+    Ok(match errno {
+        ECANCELED => return Err(errno.into()),
+        E2BIG => 1,
+        EACCES => 2,
+        EAGAIN => 6,
+        EBADF => 8,
+        EBUSY => 10,
+        ECHILD => 12,
+        EEXIST => 20,
+        EFBIG => 22,
+        EINTR => 27,
+        EINVAL => 28,
+        EISDIR => 31,
+        ELOOP => 32,
+        EMFILE => 33,
+        EMLINK => 34,
+        ENAMETOOLONG => 37,
+        ENOENT => 44,
+        ENOEXEC => 45,
+        ENOMEM => 48,
+        ENOSPC => 51,
+        ENOSYS => 52,
+        ENOTDIR => 54,
+        ENOTEMPTY => 55,
+        ENOTSUP => 58,
+        ENOTTY => 59,
+        ENXIO => 60,
+        EPERM => 63,
+        EPIPE => 64,
+        ERANGE => 68,
+        EROFS => 69,
+        ESPIPE => 70,
+        ESRCH => 71,
+        ETIMEDOUT => 73,
+        EXDEV => 75,
+        _ => 29,
+    })
+}
+
+fn errno(result: Result) -> wasmtime::Result<i32> {
+    result.map_or_else(wasi_errno, |()| Ok(0))
+}
+
+fn number(result: Result<u32>) -> wasmtime::Result<i32> {
+    result.map_or_else(|errno| Ok(-wasi_errno(errno)?), |value| Ok(value.cast_signed()))
+}
+
+fn status(result: Result) -> wasmtime::Result<i32> {
+    number(result.map(|()| 0))
+}
+
+fn flag(result: Result<bool>) -> wasmtime::Result<i32> {
+    number(result.map(u32::from))
+}
+
+fn nothing(result: Result) -> wasmtime::Result<()> {
+    Ok(result?)
+}
+
+/// Defines each import as the method of [`Thread`] with its name, and says how the result reaches the guest.
+macro_rules! define {
+    ($linker:ident, $module:literal: $($name:ident($($argument:ident: $type:ty),*) -> $convert:ident;)*) => {
+        $($linker.func_wrap($module, stringify!($name), |mut caller: Caller<'_, Thread>, $($argument: $type),*| {
+            $convert(caller.data_mut().$name($($argument),*))
+        })?;)*
+    };
+}
+
+pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Thread>> {
+    let mut linker = Linker::new(engine);
+    define! { linker, "wasi_snapshot_preview1":
+        clock_res_get(clock: u32, out: u32) -> errno;
+        clock_time_get(clock: u32, precision: u64, out: u32) -> errno;
+        environ_get(pointers: u32, text: u32) -> errno;
+        environ_sizes_get(count: u32, size: u32) -> errno;
+        fd_close(fd: u32) -> errno;
+        fd_datasync(fd: u32) -> errno;
+        fd_fdstat_get(fd: u32, out: u32) -> errno;
+        fd_fdstat_set_flags(fd: u32, flags: u32) -> errno;
+        fd_filestat_set_size(fd: u32, size: u64) -> errno;
+        fd_pread(fd: u32, buffers: u32, count: u32, offset: u64, out: u32) -> errno;
+        fd_pwrite(fd: u32, buffers: u32, count: u32, offset: u64, out: u32) -> errno;
+        fd_read(fd: u32, buffers: u32, count: u32, out: u32) -> errno;
+        fd_seek(fd: u32, offset: i64, whence: u32, out: u32) -> errno;
+        fd_sync(fd: u32) -> errno;
+        fd_tell(fd: u32, out: u32) -> errno;
+        fd_write(fd: u32, buffers: u32, count: u32, out: u32) -> errno;
+        proc_exit(code: u32) -> nothing;
+        random_get(out: u32, length: u32) -> errno;
+    }
+    define! { linker, "sandbox":
+        call(request: u32, length: u32) -> number;
+        take(out: u32) -> nothing;
+        grow(pages: u32) -> number;
+        open(directory: i32, path: u32, flags: u32, mode: u32) -> number;
+        stat(directory: i32, path: u32, follow: u32, out: u32) -> status;
+        access(directory: i32, path: u32, mode: u32) -> status;
+        list(path: u32) -> number;
+        mkdir(directory: i32, path: u32, mode: u32) -> status;
+        remove(directory: i32, path: u32, is_directory: u32) -> status;
+        rename(from_directory: i32, from: u32, to_directory: i32, to: u32) -> status;
+        link(existing: u32, path: u32) -> status;
+        symlink(target: u32, directory: i32, path: u32) -> status;
+        readlink(directory: i32, path: u32) -> number;
+        realpath(path: u32) -> number;
+        chdir(path: u32) -> status;
+        set_times(directory: i32, path: u32, follow: u32, accessed: i64, modified: i64) -> status;
+        poll(descriptors: u32, count: u32, nanoseconds: i64) -> number;
+        local_time(seconds: i64, out: u32) -> nothing;
+        thread_spawn(record: u32, stack_top: u32) -> status;
+        thread_self() -> number;
+        sleep(address: u32, nanoseconds: i64) -> status;
+        wake(address: u32) -> nothing;
+        database_lock(fd: u32, level: i32) -> flag;
+        database_unlock(fd: u32, level: i32) -> flag;
+        database_reserved(fd: u32) -> flag;
+        index_map(fd: u32, region: u32, extend: u32) -> flag;
+        index_exchange(fd: u32, region: u32, copy: u32, shadow: u32) -> status;
+        index_lock(fd: u32, first: u32, count: u32, flags: i32) -> flag;
+        index_unmap(fd: u32) -> status;
+    }
+    Ok(linker)
+}
+
+impl Thread {
+    /// Keeps `reply` for `take`, and gives its length.
+    fn answer(&mut self, reply: Vec<u8>) -> Result<u32> {
+        let length = i32::try_from(reply.len()).map_err(|_| Errno::ENOMEM)?;
+        self.reply = reply;
+        Ok(length.cast_unsigned())
+    }
+
+    fn take(&mut self, out: u32) -> Result {
+        let reply = std::mem::take(&mut self.reply);
+        self.memory()?.write(out, &reply)
+    }
+
+    fn call(&mut self, request: u32, length: u32) -> Result<u32> {
+        self.interpreter.task.reserve(length as usize)?;
+        let request = self.memory()?.bytes(request, length)?.to_vec();
+        let reply = crate::calls::answer(self, &request)?;
+        self.answer(reply)
+    }
+
+    fn grow(&mut self, pages: u32) -> Result<u32> {
+        self.interpreter.grow(pages)
+    }
+
+    fn local_time(&mut self, seconds: i64, out: u32) -> Result {
+        const ABBREVIATION_BYTES: usize = 16;
+        let zone = self.kernel().zone.clone();
+        let info = zone.to_offset_info(sunaba_text::time::timestamp(seconds, 0));
+        let mut record = [info.offset().seconds(), info.dst().is_dst().into()].map(i32::to_le_bytes).concat();
+        let end = record.len() + ABBREVIATION_BYTES;
+        record.extend(info.abbreviation().bytes().take(ABBREVIATION_BYTES - 1));
+        record.resize(end, 0);
+        self.memory()?.write(out, &record)
+    }
+}

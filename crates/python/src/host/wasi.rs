@@ -1,0 +1,156 @@
+//! The part of WASI preview 1 that CPython's libc still calls once paths go another way.
+
+use std::io::SeekFrom;
+use std::task::{Poll, Waker};
+
+use sunaba_process::Errno;
+use sunaba_vfs::Timestamp;
+
+use super::Result;
+use crate::thread::Thread;
+
+const NONBLOCK: u32 = 4;
+const REAL_TIME: u32 = 0;
+/// One call moves no more than this, so that a kill is noticed between calls.
+const LARGEST_TRANSFER: u32 = 16 << 20;
+
+impl Thread {
+    /// The first buffer of a vector that has room. A short transfer is allowed, so the others can wait.
+    fn first_buffer(&mut self, buffers: u32, count: u32) -> Result<(u32, u32)> {
+        let vector = self.memory()?.bytes(buffers, count.checked_mul(8).ok_or(Errno::EINVAL)?)?;
+        let mut pairs = vector.as_chunks::<4>().0.as_chunks::<2>().0.iter().map(|pair| pair.map(u32::from_le_bytes));
+        Ok(pairs.find(|pair| pair[1] > 0).map_or((0, 0), |[address, length]| (address, length)))
+    }
+
+    fn write_count(&mut self, out: u32, count: usize) -> Result {
+        self.memory()?.write(out, &(count as u32).to_le_bytes())
+    }
+
+    /// Waits for a transfer on `fd`, unless it is non-blocking.
+    fn transfer(&mut self, fd: u32, mut poll: impl FnMut(&mut Self, &Waker) -> Poll<Result<usize>>) -> Result<usize> {
+        let nonblocking = self.kernel().details(fd)?.nonblocking;
+        self.wait(|thread, waker| match poll(thread, waker) {
+            Poll::Pending if nonblocking => Poll::Ready(Err(Errno::EAGAIN)),
+            other => other,
+        })
+    }
+
+    pub(super) fn fd_read(&mut self, fd: u32, buffers: u32, count: u32, out: u32) -> Result {
+        let file = self.kernel().file(fd)?;
+        let (address, length) = self.first_buffer(buffers, count)?;
+        let length = length.min(LARGEST_TRANSFER);
+        let read =
+            self.transfer(fd, |thread, waker| file.poll_read(thread.memory()?.bytes(address, length)?, waker))?;
+        self.write_count(out, read)
+    }
+
+    /// As on Linux, a blocking write returns only when all is written; unbuffered `print` relies on it.
+    pub(super) fn fd_write(&mut self, fd: u32, buffers: u32, count: u32, out: u32) -> Result {
+        let stream = self.kernel().process.stream(fd)?;
+        let (address, length) = self.first_buffer(buffers, count)?;
+        let mut done = 0;
+        while done < length as usize {
+            let write = |thread: &mut Self, waker: &Waker| {
+                stream.poll_write(&thread.memory()?.bytes(address, length)?[done..], waker)
+            };
+            match self.transfer(fd, write) {
+                Ok(written) => done += written,
+                Err(errno) if done == 0 || errno == Errno::ECANCELED => return Err(errno),
+                Err(_) => break,
+            }
+        }
+        self.write_count(out, done)
+    }
+
+    pub(super) fn fd_pread(&mut self, fd: u32, buffers: u32, count: u32, offset: u64, out: u32) -> Result {
+        let file = self.kernel().file(fd)?;
+        let (address, length) = self.first_buffer(buffers, count)?;
+        let read = file.read_at(self.memory()?.bytes(address, length.min(LARGEST_TRANSFER))?, offset)?;
+        self.write_count(out, read)
+    }
+
+    pub(super) fn fd_pwrite(&mut self, fd: u32, buffers: u32, count: u32, offset: u64, out: u32) -> Result {
+        let file = self.kernel().file(fd)?;
+        let (address, length) = self.first_buffer(buffers, count)?;
+        let length = length.min(LARGEST_TRANSFER);
+        file.write_at(self.memory()?.bytes(address, length)?, offset)?;
+        self.write_count(out, length as usize)
+    }
+
+    pub(super) fn fd_seek(&mut self, fd: u32, offset: i64, whence: u32, out: u32) -> Result {
+        let target = match whence {
+            0 => SeekFrom::Start(offset.try_into().map_err(|_| Errno::EINVAL)?),
+            1 => SeekFrom::Current(offset),
+            2 => SeekFrom::End(offset),
+            _ => return Err(Errno::EINVAL),
+        };
+        let position = self.kernel().file(fd)?.seek(target)?;
+        self.memory()?.write(out, &position.to_le_bytes())
+    }
+
+    pub(super) fn fd_tell(&mut self, fd: u32, out: u32) -> Result {
+        self.fd_seek(fd, 0, 1, out)
+    }
+
+    pub(super) fn fd_close(&mut self, fd: u32) -> Result {
+        self.kernel().close(fd)
+    }
+
+    pub(super) fn fd_sync(&mut self, fd: u32) -> Result {
+        self.kernel().file(fd)?.sync()
+    }
+
+    pub(super) fn fd_datasync(&mut self, fd: u32) -> Result {
+        self.fd_sync(fd)
+    }
+
+    pub(super) fn fd_filestat_set_size(&mut self, fd: u32, size: u64) -> Result {
+        self.kernel().file(fd)?.set_len(size)
+    }
+
+    /// Only the flags mean anything: the kind is "unknown", and the file itself decides about rights.
+    pub(super) fn fd_fdstat_get(&mut self, fd: u32, out: u32) -> Result {
+        let flags = if self.kernel().details(fd)?.nonblocking { NONBLOCK } else { 0 };
+        self.memory()?.write(out, [u64::from(flags) << 16, u64::MAX, u64::MAX].map(u64::to_le_bytes).as_flattened())
+    }
+
+    pub(super) fn fd_fdstat_set_flags(&mut self, fd: u32, flags: u32) -> Result {
+        self.kernel().details(fd)?.nonblocking = flags & NONBLOCK != 0;
+        Ok(())
+    }
+
+    pub(super) fn clock_res_get(&mut self, _clock: u32, out: u32) -> Result {
+        self.memory()?.write(out, &1u64.to_le_bytes())
+    }
+
+    /// The monotonic and processor clocks both count from the start of the command.
+    pub(super) fn clock_time_get(&mut self, clock: u32, _precision: u64, out: u32) -> Result {
+        // Code that starts from `last = 0` expects the monotonic clock to be far from zero.
+        const UPTIME_AT_START: u64 = 1_000_000 * 1_000_000_000;
+        let elapsed = || self.interpreter.task.started().elapsed().as_nanos() as u64;
+        let nanoseconds = match clock {
+            REAL_TIME => Timestamp::now().as_nanos() as u64,
+            1 => UPTIME_AT_START + elapsed(),
+            _ => elapsed(),
+        };
+        self.memory()?.write(out, &nanoseconds.to_le_bytes())
+    }
+
+    /// libc's environment stays empty: Python code fills `os.environ` itself.
+    pub(super) fn environ_sizes_get(&mut self, count: u32, size: u32) -> Result {
+        self.write_count(count, 0).and_then(|()| self.write_count(size, 0))
+    }
+
+    pub(super) fn environ_get(&mut self, _pointers: u32, _text: u32) -> Result {
+        Ok(())
+    }
+
+    pub(super) fn random_get(&mut self, out: u32, length: u32) -> Result {
+        getrandom::fill(self.memory()?.bytes(out, length)?).map_err(|_| Errno::EIO)
+    }
+
+    pub(super) fn proc_exit(&mut self, code: u32) -> Result {
+        self.interpreter.end(Ok(code as u8));
+        Err(Errno::ECANCELED)
+    }
+}
