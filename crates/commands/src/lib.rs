@@ -2,6 +2,7 @@
 
 use sunaba_process::Command;
 
+mod archive;
 mod bc;
 mod bytes;
 mod data;
@@ -21,6 +22,7 @@ mod walk;
 pub fn commands() -> impl Iterator<Item = &'static Command> {
     #[rustfmt::skip]
     let families = [
+        archive::COMMANDS,
         bc::COMMANDS,
         bytes::COMMANDS,
         date::COMMANDS,

@@ -1,0 +1,192 @@
+//! `tar -c`, `-r` and `-u`.
+
+use std::collections::{HashMap, HashSet};
+use std::io::{self, BufWriter, SeekFrom};
+
+use bstr::ByteSlice;
+use sunaba_process::{Errno, Failure, OpenOptions, Stream};
+use sunaba_vfs::{FileType, Metadata, USER_ID, path};
+use tar::EntryType;
+
+use super::format::{Archive, Builder, Member};
+use super::{Operand, Tar};
+use crate::archive::codec::{Encoder, Format};
+use crate::archive::destination::relative;
+use crate::date::Clock;
+use crate::report::Context;
+use crate::walk::{Event, Follow, Walk};
+
+struct Creation<'a> {
+    tar: &'a Tar<'a>,
+    builder: Builder<'a>,
+    archive: Metadata,
+    owners: [(Vec<u8>, u64); 2],
+    fixed_time: Option<i64>,
+    /// For `-u`: the time of each member that the archive has.
+    stored: HashMap<Vec<u8>, i64>,
+    /// The first name of each file that has several.
+    linked: HashMap<(u64, u64), Vec<u8>>,
+    removed_prefixes: HashSet<Vec<u8>>,
+    /// For `--remove-files`, each directory before its contents.
+    taken: Vec<Vec<u8>>,
+}
+
+pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
+    let (process, appends) = (tar.process, !tar.args.has("create"));
+    if tar.operands.is_empty() && !appends && !tar.args.has("files-from") {
+        return Err(Failure::usage("Cowardly refusing to create an empty archive"));
+    }
+    let format = tar.chosen_format().or_else(|| Format::of_name(tar.archive).filter(|_| tar.args.has("auto-compress")));
+    if appends && (format.is_some() || tar.archive == b"-") {
+        return Err(Failure::usage("Cannot update compressed archives, or standard input"));
+    }
+    let (owners, fixed_time) = ([owner(tar, "owner")?, owner(tar, "group")?], fixed_time(tar)?);
+    let options = if appends { OpenOptions::READ_WRITE } else { OpenOptions::WRITE };
+    let stream = if tar.archive == b"-" { process.stream(1) } else { process.open(tar.archive, &options) };
+    let stream = stream.context(|| format!("{}: Cannot open", tar.archive.as_bstr()))?;
+    let (written, stored) = if appends { find_end(tar, &stream)? } else { Default::default() };
+    let archive = stream.metadata()?;
+    let mut output: Box<dyn Encoder> = match format {
+        Some(format) => format.encoder(stream, None, None)?,
+        None => Box::new(BufWriter::new(stream)),
+    };
+    let builder = Builder { process, output: &mut output, written };
+    let (linked, removed_prefixes, taken) = Default::default();
+    let mut creation = Creation { tar, builder, archive, owners, fixed_time, stored, linked, removed_prefixes, taken };
+    tar.operands.iter().try_for_each(|operand| creation.add_tree(operand))?;
+    creation.builder.finish()?;
+    let taken = creation.taken;
+    output.finish()?;
+    for file in taken.iter().rev() {
+        let fs = process.fs();
+        if let Err(errno) = fs.remove_file(file).or_else(|_| fs.remove_dir(file)) {
+            tar.fail(file, format_args!("Cannot remove: {errno}"));
+        }
+    }
+    Ok(())
+}
+
+fn owner(tar: &Tar<'_>, option: &str) -> Result<(Vec<u8>, u64), Failure> {
+    let text = tar.args.last(option).map_or(&b"user"[..], |option| option.bytes());
+    let number = |text: &[u8]| text.to_str().ok()?.parse::<u64>().ok();
+    let known = [(&b"root"[..], 0), (b"user", USER_ID.into())];
+    let (name, id) = match (text.split_once_str(":"), number(text)) {
+        (Some((name, id)), _) => {
+            (name, number(id).ok_or_else(|| Failure::new(format_args!("{}: Invalid ID", id.as_bstr())))?)
+        }
+        (None, Some(id)) => (known.iter().find(|pair| pair.1 == id).map_or(&b""[..], |pair| pair.0), id),
+        (None, None) => (text, if text == b"root" { 0 } else { USER_ID.into() }),
+    };
+    Ok((if tar.args.has("numeric-owner") { Vec::new() } else { name.to_vec() }, id))
+}
+
+fn fixed_time(tar: &Tar<'_>) -> Result<Option<i64>, Failure> {
+    let parse = |text: &[u8]| {
+        Clock::new(tar.process)
+            .parse(text)
+            .ok_or_else(|| Failure::new(format_args!("Unknown date format '{}'", text.as_bstr())))
+    };
+    tar.args.last("mtime").map(|option| parse(option.bytes()).map(|time| time.seconds)).transpose()
+}
+
+/// Moves `stream` to the archive's end marker, and returns that offset and, for `-u`, the members' times.
+fn find_end(tar: &Tar<'_>, stream: &Stream) -> Result<(u64, HashMap<Vec<u8>, i64>), Failure> {
+    let (mut input, mut stored) = (tar.process.reader(stream.clone()), HashMap::new());
+    if Format::detect(&mut input)?.is_some() {
+        return Err(Failure::new("Cannot update compressed archives"));
+    }
+    let is_new = input.buffered().is_empty();
+    let mut archive = Archive::new(tar.process, Box::new(input));
+    while !is_new && let Some(member) = archive.next_member()? {
+        stored.extend(tar.args.has("update").then_some((member.name, member.modified)));
+    }
+    Ok((stream.seek(SeekFrom::Start(archive.offset))?, stored))
+}
+
+impl Creation<'_> {
+    fn add_tree(&mut self, Operand { directory, name }: &Operand) -> Result<(), Failure> {
+        let (tar, name) = (self.tar, path::trim_trailing_slashes(name));
+        let root = path::join(directory, name);
+        let mut walk =
+            Walk::new(tar.process, &root, if tar.args.has("dereference") { Follow::Always } else { Follow::default() });
+        while let Some(event) = walk.advance()? {
+            let shown = walk.path()[root.len() - name.len()..].to_vec();
+            match event {
+                Event::Leave => {}
+                _ if tar.is_excluded(&shown) => walk.prune(),
+                Event::Failed(errno) => self.unreadable(&shown, "Cannot stat", errno),
+                Event::Unreadable(errno) => self.unreadable(&shown, "Cannot open", errno),
+                Event::Loop(_) => self.unreadable(&shown, "Cannot stat", Errno::ELOOP),
+                Event::Visit => {
+                    match walk.metadata() {
+                        Ok(file) => self.add(walk.path(), shown, &file)?,
+                        Err(errno) => self.unreadable(&shown, "Cannot stat", errno),
+                    }
+                    if tar.args.has("no-recursion") {
+                        walk.skip();
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn unreadable(&self, name: &[u8], what: &str, errno: Errno) {
+        if self.tar.args.has("ignore-failed-read") {
+            self.tar.process.warn(format_args!("{}: Warning: {what}: {errno}", name.as_bstr()));
+        } else {
+            self.tar.fail(name, format_args!("{what}: {errno}"));
+        }
+    }
+
+    fn member_name(&mut self, shown: &[u8]) -> Result<Vec<u8>, Failure> {
+        let name = relative(shown);
+        let prefix = &shown[..shown.len() - name.len()];
+        if !prefix.is_empty() && self.removed_prefixes.insert(prefix.to_vec()) {
+            self.tar.process.warn(format_args!("Removing leading `{}' from member names", prefix.as_bstr()));
+        }
+        self.tar.transformed(if name.is_empty() { b"./" } else { name })
+    }
+
+    fn add(&mut self, source: &[u8], mut shown: Vec<u8>, file: &Metadata) -> Result<(), Failure> {
+        let (tar, process) = (self.tar, self.tar.process);
+        if file.is_file() && file.is_same_file(&self.archive) {
+            process.warn(format_args!("{}: file is the archive; not dumped", shown.as_bstr()));
+            return Ok(());
+        }
+        if file.is_dir() && !shown.ends_with(b"/") {
+            shown.push(b'/');
+        }
+        let name = self.member_name(&shown)?;
+        if self.stored.get(&name).is_some_and(|&stored| stored >= file.modified.seconds) {
+            return Ok(());
+        }
+        let first_name = (file.links > 1 && !file.is_dir())
+            .then(|| self.linked.entry((file.device, file.inode)).or_insert(name.clone()).clone());
+        let mut contents: Box<dyn io::Read> = Box::new(io::empty());
+        let (kind, link, size) = match (file.kind, first_name.filter(|first| *first != name)) {
+            (_, Some(first)) => (EntryType::Link, first, 0),
+            (FileType::Directory, _) => (EntryType::Directory, Vec::new(), 0),
+            (FileType::Symlink, _) => (EntryType::Symlink, process.fs().read_link(source)?, 0),
+            (FileType::Fifo, _) => (EntryType::Fifo, Vec::new(), 0),
+            (kind, _) => {
+                let opened =
+                    if kind == FileType::File { process.open(source, &OpenOptions::READ) } else { Err(Errno::ENOTSUP) };
+                let Ok(stream) = opened.inspect_err(|&errno| self.unreadable(&shown, "Cannot open", errno)) else {
+                    return Ok(());
+                };
+                contents = Box::new(stream);
+                (EntryType::Regular, Vec::new(), file.size)
+            }
+        };
+        let modified = self.fixed_time.unwrap_or(file.modified.seconds);
+        let member = Member { name, link, kind, mode: file.mode, size, modified, owners: self.owners.clone() };
+        tar.show(&member, &shown)?;
+        if self.builder.add(&member, &mut contents)? {
+            self.taken.extend(tar.args.has("remove-files").then(|| source.to_vec()));
+        } else {
+            tar.fail(&shown, "File shrank as we read it; padding with zeros");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+#### the bytes are GNU's
+mkdir -p d/e; echo hi > d/a; ln d/a d/hard; ln -s a d/soft; mkfifo d/pipe; seq 500 > "d/e/$(printf 'long%.0s' {1..40})"
+tar --sort=name --mtime=@1000 -cf - d | md5sum
+tar --sort=name --mtime=2020-01-02 --owner=0 --group=0 --numeric-owner -cf - d | tee t | md5sum; tar tvf t
+
+#### there and back in each format
+mkdir -p d/e; echo 砂 > 'd/e/a b'; chmod 750 d/e; ln -s e d/l; touch -d @5000 d/e/* d/e
+for flag in -z -j -J --zstd -a; do
+  tar $flag -cf t.txz d; mkdir out; tar xf t.txz -C out; stat -c '%n %a %Y' out/d/e out/d/e/*; cat out/d/l/*; rm -r out
+done; tar tvf t.txz d/e
+
+#### picking members
+mkdir -p p/src/lib p/.git; touch p/{a.log,src/m.c,src/lib/l.c,src/x.log,.git/HEAD}
+tar --sort=name --exclude='*.log' --exclude-vcs -cvf t p
+tar tf t p/src/lib; tar tf t --wildcards '*/m.c'; tar tf t nope 2>/dev/null; echo $?
+tar xvf t --strip-components=2; ls . lib; tar tf t --exclude=lib
+
+#### names from lists and directories
+mkdir a b; echo 1 > a/x; echo 2 > b/y; tar cf t -C a x -C ../b .; tar tf t; tar xOf t
+printf 'a/x\0b/y\0' | tar cf - --null -T - | tar tf -
+tar cf - --transform 's,^a,z,' a | tar tf -; tar cf - --no-recursion a | tar tf -
+
+#### appending and updating
+echo 1 > a; echo 2 > b; touch -d @10 a b; tar rf t a; tar rf t b; touch -d @20 b; tar uvf t a b; tar tf t; wc -c < t
+tar cf u --remove-files a b; ls
+
+#### files that exist
+echo old > a; tar cf t a; echo new > a
+tar xkf t 2>/dev/null; echo $?; tar xf t --skip-old-files; cat a; tar xf t; cat a
+
+#### failures [stderr]
+echo a > a; tar cf t a nope; echo $?; tar tf t; tar cf t /home/workspace/a; tar tf t; tar tf t x; echo $?
+
+#### damaged archives
+seq 9000 > a; tar cf t a
+{ head -c 5000 t | tar xf -; echo $?; tar tf a; echo $?; tar xzf t; echo $?; tar tf nope; echo $?; tar cf x; echo $?; } 2>/dev/null
