@@ -28,7 +28,8 @@ export function parseHeader(text: string, folder: string): SkillHeader {
     fields = Object(parse(`\n${yaml}`, { schema: "failsafe", logLevel: "error" }));
   } catch (error) {
     const reason = messageOf(error).split(":\n")[0];
-    throw new Error(`its front matter is not YAML: ${reason}. Text that has ": " in it needs quotes`);
+    const advice = 'A key is followed by an ASCII colon and a plain space, and text with ": " in it needs quotes';
+    throw new Error(`its front matter is not YAML: ${reason}. ${advice}`);
   }
   const { name = folder, description } = fields;
   if (name !== folder) throw new Error(`its name ${JSON.stringify(name)} must be that of its folder, "${folder}"`);
