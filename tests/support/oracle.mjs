@@ -24,6 +24,7 @@ export function runReal(script) {
   const prefixes = new Set(programs.map(([, path]) => dirname(dirname(path))));
   const args = [
     ...["--unshare-all", "--die-with-parent", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--clearenv"],
+    "--new-session",
     ...["--cap-drop", "ALL", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--dir", CWD, "--chdir", CWD],
     ...["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/magic", ...prefixes]
       .filter((path) => path !== "/")
