@@ -30,6 +30,7 @@ describe("the deadline", { concurrency: true }, () => {
     "f() { if (($1)); then f $(($1 - 1)); f $(($1 - 1)); fi; }; f 100",
     "v0=1; for i in {1..100}; do declare v$i=v$((i - 1))+v$((i - 1)); done; echo $((v100))",
     "read line < /dev/zero",
+    "s='[ '; for i in {1..17}; do s+=$s; done; eval \"a=($s)\"",
   ]) {
     it(`stops ${script}`, async () => {
       const { stdout, exitCode, stopped } = await run(`echo before; ${script}`, { timeoutMs: 1000 });
@@ -98,10 +99,13 @@ describe("the memory limit", () => {
     "echo {1..2000000000}",
     `echo ${"{a,b}".repeat(80)}`,
     "x=$(yes)",
+    ...['x="${a[*]}"', 'eval "${a[@]}"', 'env "${a[@]}"', "declare -p a"].map(
+      (use) => `printf -v s %4000s; a=("$s"); for i in {1..17}; do a+=("\${a[@]}"); done; ${use}`,
+    ),
     "printf -v s %100000s; echo ${s// /$s}",
     'mapfile < <(yes "$(printf %1000s)")',
   ]) {
-    it(`stops ${script.slice(0, 60)}`, async () => {
+    it(`stops ${script.slice(-60)}`, async () => {
       const { stderr, exitCode, stopped } = await run(script);
       assert.deepEqual({ exitCode, stopped }, { exitCode: 137, stopped: "memory" });
       assert.match(stderr, /memory/);

@@ -89,7 +89,7 @@ pub enum Input {
     Stdin,
 }
 
-/// All that a subshell inherits. Cloning it copies no table and no long string.
+/// All that a subshell inherits. After [`Vars::share`], cloning it copies no table and no long string.
 #[derive(Clone, Default)]
 pub struct State {
     pub vars: Vars,
@@ -119,7 +119,9 @@ pub struct State {
     /// `$_`
     pub last_argument: Str,
     pub line: u32,
+    /// The running command, which is worth noting only once some script has mentioned `BASH_COMMAND`.
     pub command: Option<Arc<Command>>,
+    pub notes_command: bool,
     pub started: Timestamp,
     pub random: Random,
     pub getopts_offset: usize,
@@ -245,7 +247,16 @@ impl<'p> Shell<'p> {
     /// Checks that a string of `length` bytes, `added` of them new, has room to grow.
     #[inline]
     pub fn grew(&self, length: usize, added: usize) -> Run<()> {
-        if added < 4096 { Ok(()) } else { self.reserve(length) }
+        if (length - added) >> 16 == length >> 16 { Ok(()) } else { self.check().and(self.reserve(length)) }
+    }
+
+    /// To be called before copying out strings, of which many may share one buffer.
+    pub fn reserve_copies(&self, texts: &[Str]) -> Run<()> {
+        self.reserve(texts.iter().fold(0, |sum, text| text.len().saturating_add(sum)))
+    }
+
+    pub fn join(&self, texts: &[Str], separator: &[u8]) -> Run<Str> {
+        self.reserve_copies(texts).map(|()| Str::join(texts, separator))
     }
 
     /// Writes a builtin's output, and gives its status.

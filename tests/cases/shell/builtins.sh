@@ -34,3 +34,5 @@ umask; umask 027; umask -S; touch f; stat -c %a f; umask g+w,o=r; umask -p; umas
 ab=1 ac=2; af() { :; }; touch ax; mkdir ad; compgen -v a; compgen -A function; compgen -W 'one two three' t; compgen -d; compgen -f a | sort; compgen -b ec; compgen -W a b; echo $?
 #### help
 help -s cd; help nope 2>/dev/null; echo $?; cd --help | head -1
+#### getopts inside a function called by a getopts loop
+f() { local OPTIND=1 o; getopts ab o -ab; }; while getopts xy o -xy; do echo $o; f; done

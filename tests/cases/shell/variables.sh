@@ -52,3 +52,14 @@ echo ${BASH_VERSINFO[0]} $OSTYPE $UID $SHLVL $- $0 $# $BASH_SUBSHELL $(echo $BAS
 : a b; echo $_; true | false | (exit 3); echo ${PIPESTATUS[@]}; SECONDS=100; echo $((SECONDS / 10))
 f() { echo ${FUNCNAME[@]}; g; }; g() { echo ${FUNCNAME[@]} ${#BASH_SOURCE[@]}; caller 0; }; f; echo "[$FUNCNAME]"
 set -o pipefail; echo $SHELLOPTS; set -- 1 2 3 4 5 6 7 8 9 ten; echo ${10} $10
+#### array literals among other operands
+a=(1); declare a+=(2) a+=3 b=(x) c=y; declare -p a b c
+f() { local p q=1 r=(2) s; declare -p p q r s; }; f
+#### keys with quotes and brackets
+declare -A m
+for k in "it's" 'a"b' 'x]' '$(echo no)' 'a b'; do m[$k]=1; ((m[$k]++)); [[ -v m[$k] ]]; echo $? ${m[$k]}; unset 'm[$k]'; done
+echo ${#m[@]}
+#### locals over temporary bindings
+drop() { unset v; }; v=global
+f() { echo $v; local v; echo $v; drop; echo $v; }; v=temporary f
+g() { local v=outer; v=temporary eval 'local v=inner; echo $v'; echo $v; }; g

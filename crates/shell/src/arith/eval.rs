@@ -74,12 +74,14 @@ impl Shell<'_> {
     }
 
     fn arithmetic_with_holes(&mut self, arith: &Arith, trace: bool) -> Run<i64> {
+        self.check_stack()?;
         if arith.holes > MAX_HOLES {
             let text = self.expand_text(&arith.parts)?;
             return self.evaluate(&text);
         }
         let mut holes = Holes::new();
         self.expand_holes(&arith.parts, &mut holes)?;
+        self.reserve_copies(&holes)?;
         if trace {
             self.trace_line(&[b"(( ", &fill(&arith.text, &holes, true), b" ))"])?;
         }

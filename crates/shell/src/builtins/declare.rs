@@ -9,7 +9,7 @@ use crate::quote::{push_assigned, push_declaration, push_double_quoted};
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
 use crate::syntax::{Parser, print, split_assignment};
-use crate::vars::{Attrs, Item, Name, Reference, Value, Var};
+use crate::vars::{Attrs, Item, Name, Reference, Value, Var, identifier_len};
 
 /// What to do to each operand.
 #[derive(Clone, Copy)]
@@ -39,10 +39,37 @@ fn attributes(has: impl Fn(u8) -> bool) -> Attrs {
 }
 
 pub fn local(shell: &mut Shell<'_>, args: &[Str]) -> Run {
-    if shell.function_scope.is_none() {
-        return Err(shell.fail("can only be used in a function"));
+    let Some(scope) = shell.function_scope else { return Err(shell.fail("can only be used in a function")) };
+    let mut rest = args;
+    while let Some((first, after)) = rest.split_first()
+        && bind_plain_local(shell, first, scope)
+    {
+        rest = after;
     }
-    declare(shell, args)
+    if rest.len() == args.len() {
+        return declare(shell, args);
+    }
+    apply(shell, rest, Request { on: Attrs::empty(), off: Attrs::empty(), place: Place::Local(scope), inherit: false })
+}
+
+/// The usual `local name=value`, which meets no attribute and no option. Says whether this was one.
+fn bind_plain_local(shell: &mut Shell<'_>, operand: &[u8], scope: u32) -> bool {
+    let (name, rest) = operand.split_at(identifier_len(operand));
+    let value = match rest {
+        _ if name.is_empty() || !shell.array_arguments.is_empty() => return false,
+        [] => Value::Unset,
+        [b'=', value @ ..] => Value::Text(Str::new(value)),
+        _ => return false,
+    };
+    let name = Name::new(name);
+    let plain = name.special.is_none()
+        && !shell.options.has(Opt::AllExport)
+        && !shell.options.has(Opt::LocalvarInherit)
+        && shell.vars.get(&name).is_none_or(|outer| outer.attrs.is_empty() && outer.scope < scope);
+    if plain {
+        shell.vars.bind(&name, scope).value = value;
+    }
+    plain
 }
 
 pub fn declare(shell: &mut Shell<'_>, args: &[Str]) -> Run {
@@ -110,7 +137,7 @@ fn list(shell: &mut Shell<'_>, wanted: impl Fn(&Var) -> bool) -> Run {
         Some(shell.builtin).filter(|name| shell.options.has(Opt::Posix) && matches!(*name, "export" | "readonly"));
     let mut out = Vec::new();
     for name in shell.vars.sorted_names() {
-        let Some(var) = shell.var(&name).filter(|var| wanted(var)) else { continue };
+        let Some(var) = shell.var_to_print(&name)?.filter(|var| wanted(var)) else { continue };
         if let Some(keyword) = keyword {
             out.extend([keyword.as_bytes(), b" ", &name].concat());
             push_assigned(&mut out, &var.value, push_double_quoted);
@@ -125,7 +152,7 @@ fn list(shell: &mut Shell<'_>, wanted: impl Fn(&Var) -> bool) -> Run {
 fn show(shell: &mut Shell<'_>, operand: &Str) -> Run<bool> {
     let name = Name::new(operand);
     let scope = shell.function_scope.filter(|_| shell.builtin == "local");
-    let Some(var) = shell.var(&name).filter(|var| scope.is_none_or(|scope| var.scope == scope)) else {
+    let Some(var) = shell.var_to_print(&name)?.filter(|var| scope.is_none_or(|scope| var.scope == scope)) else {
         return Err(shell.fail(format_args!("{name}: not found")));
     };
     let mut out = Vec::new();
@@ -172,12 +199,12 @@ fn declare_functions(shell: &mut Shell<'_>, flags: &Flags, operands: &[Str], on:
 }
 
 fn apply(shell: &mut Shell<'_>, operands: &[Str], request: Request) -> Run {
-    let mut literals = std::mem::take(&mut shell.array_arguments);
+    let mut literals = std::mem::take(&mut shell.array_arguments).into_iter().peekable();
     let mut remaining = operands.len();
     shell.for_each_operand(operands, |shell, operand| {
         remaining -= 1;
-        let literal = literals.iter_mut().find(|literal| literal.from_end == remaining);
-        declare_one(shell, operand, literal.map(std::mem::take), request)
+        let literal = literals.next_if(|literal| literal.from_end == remaining);
+        declare_one(shell, operand, literal, request)
     })
 }
 
@@ -209,6 +236,9 @@ fn declare_one(
     };
     if only_marks && matches!(given, Given::Nothing) {
         request.on -= Attrs::ARRAY;
+        if request.on.is_empty() && shell.vars.get(&reference.name).is_none() {
+            return Ok(true);
+        }
     }
     if request.on.contains(Attrs::NAMEREF) {
         check_nameref(shell, &reference, &given, request)?;
@@ -347,7 +377,10 @@ fn assign(
     let attrs = |shell: &Shell| shell.vars.get_in(name, scope).map_or(Attrs::empty(), |var| var.attrs);
     match (given, &reference.subscript) {
         (Given::Nothing, _) => Ok(true),
-        (Given::Items(items), _) => shell.store_array(name, scope, items, append),
+        (Given::Items(_), Some(subscript)) => {
+            Err(shell.abandon(format_args!("{name}[{subscript}]: cannot assign list to array member")))
+        }
+        (Given::Items(items), None) => shell.store_array(name, scope, items, append),
         (Given::Text(text), Some(subscript)) => {
             let key = shell.key_from_text(name, subscript)?;
             shell.store(name, scope, Some(&key), text, append)

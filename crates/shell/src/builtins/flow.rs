@@ -1,5 +1,6 @@
 //! The builtins that change what runs next.
 
+use bstr::ByteSlice;
 use sunaba_process::{DEFAULT_PATH, Environment, Errno};
 
 use crate::exec::{Condition, Origin};
@@ -72,8 +73,9 @@ pub fn logout(shell: &mut Shell<'_>, args: &[Str]) -> Run {
 
 pub fn eval(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let words = shell.operands(args)?;
+    let text = shell.join(words, b" ")?;
     shell.trace_level += 1;
-    let result = shell.run_text(&Str::join(words, b" "), shell.line, Origin::Named("eval"));
+    let result = shell.run_text(&text, shell.line, Origin::Named("eval"));
     shell.trace_level -= 1;
     result
 }
@@ -125,7 +127,7 @@ impl Shell<'_> {
         self.push_frame("source".into(), path.clone());
         self.trace_level += 1;
         let debug = self.state.traps.debug.take_if(|_| !self.state.options.has(Opt::FuncTrace));
-        let result = self.run_text(text, 1, Origin::Sourced);
+        let result = self.run_text(&text.replace("\0", ""), 1, Origin::Sourced);
         self.traps.debug = self.traps.debug.take().or(debug);
         self.trace_level -= 1;
         self.pop_frame();
@@ -142,6 +144,7 @@ pub fn exec(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         shell.keep_redirections = true;
         return Ok(0);
     };
+    shell.reserve_copies(words)?;
     let default_path = shell.search_path().is_empty().then_some(DEFAULT_PATH);
     let status = if let Some(path) = shell.find_program(name, default_path, false) {
         let mut words: Vec<Vec<u8>> = words.iter().map(|word| word.to_vec()).collect();

@@ -26,7 +26,7 @@ pub fn history(shell: &mut Shell<'_>, args: &[Str]) -> Run {
             .ok_or_else(|| shell.fail(format_args!("{text}: history position out of range")))?;
         entries.remove(index);
     } else if flags.has(b's') {
-        entries.extend((!operands.is_empty()).then(|| Str::join(operands, b" ")));
+        entries.extend((!operands.is_empty()).then(|| shell.join(operands, b" ")).transpose()?);
     } else if flags.has(b'p') {
         return shell.print_lines(operands);
     } else if let Some(letter) = flags.last_of(b"anrw") {

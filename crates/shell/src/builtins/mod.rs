@@ -74,6 +74,7 @@ impl Shell<'_> {
     #[inline]
     pub fn run_builtin(&mut self, builtin: &'static Builtin, args: &[Str]) -> Run {
         if self.process.system().approver.is_some() {
+            self.reserve_copies(args)?;
             let words: Vec<Vec<u8>> =
                 std::iter::once(builtin.name.into()).chain(args.iter().map(|arg| arg.to_vec())).collect();
             if let Err(status) = self.process.approve(&words) {
@@ -107,6 +108,7 @@ impl Shell<'_> {
         for line in lines {
             out.extend_from_slice(line.as_ref());
             out.push(b'\n');
+            self.check()?;
         }
         self.print(&out)
     }

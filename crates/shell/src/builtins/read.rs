@@ -143,6 +143,7 @@ impl Line<'_> {
         }
     }
 
+    #[inline]
     fn separator_at(&self, at: usize, ifs: &Ifs) -> (usize, Option<Separator>) {
         let (width, kind) = ifs.classify(&self.text[at..]);
         (width, kind.filter(|_| self.escaped.binary_search(&at).is_err()))
@@ -158,12 +159,13 @@ impl Line<'_> {
     /// The field at `*at`, which moves past it and its separator.
     fn field(&self, at: &mut usize, ifs: &Ifs) -> &[u8] {
         let start = *at;
-        while *at < self.text.len()
-            && let (width, None) = self.separator_at(*at, ifs)
-        {
-            *at += width;
-        }
-        let end = *at;
+        let end = loop {
+            match ifs.find(&self.text[*at..]) {
+                Some((found, width, _)) if self.escaped.binary_search(&(*at + found)).is_ok() => *at += found + width,
+                Some((found, ..)) => break *at + found,
+                None => break self.text.len(),
+            }
+        };
         *at = self.skip_blanks(end, ifs);
         if *at < self.text.len()
             && let (width, Some(Separator::Other)) = self.separator_at(*at, ifs)

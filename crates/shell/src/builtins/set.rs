@@ -10,7 +10,7 @@ use crate::vars::{Attrs, Name, Value, name};
 pub fn list_variables(shell: &mut Shell<'_>) -> Run {
     let mut out = Vec::new();
     for name in shell.vars.sorted_names() {
-        if let Some(var) = shell.var(&name).filter(|var| var.is_set()) {
+        if let Some(var) = shell.var_to_print(&name)?.filter(|var| var.is_set()) {
             out.extend_from_slice(&name);
             push_assigned(&mut out, &var.value, push_if_needed);
             out.push(b'\n');

@@ -1,5 +1,6 @@
 //! `[[ ]]`
 
+use bstr::ByteSlice;
 use sunaba_text::glob;
 use sunaba_text::regex::{self, Dialect, Regex};
 
@@ -8,7 +9,7 @@ use crate::options::Opt;
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
 use crate::syntax::ast::{Cond, Part};
-use crate::vars::{Attrs, Value, name};
+use crate::vars::{Attrs, Key, Name, Value, name};
 
 impl Shell<'_> {
     /// `negated` is only for the trace.
@@ -29,7 +30,19 @@ impl Shell<'_> {
             Cond::Unary(letter, word) => {
                 let operand = self.expand_text(&word.parts)?;
                 self.trace_test(negated, &[&[b'-', *letter], &operand])?;
-                self.unary_test(*letter, &operand)?
+                match operand.strip_suffix(b"]").and_then(|element| element.split_once_str("[")) {
+                    // The key of `-v map[$key]` has been expanded already, whatever it holds.
+                    Some((array, key))
+                        if *letter == b'v' && word.raw.starts_with(&operand[..=array.len()]) && key != b"@" =>
+                    {
+                        let array = self.array_name(&Name::new(array)).into_owned();
+                        match self.is_associative(&array) {
+                            true => self.element(&array, &Key::Text(Str::new(key))).is_some(),
+                            false => self.is_set(&operand)?,
+                        }
+                    }
+                    _ => self.unary_test(*letter, &operand)?,
+                }
             }
             Cond::Match { subject, operator, pattern } => {
                 let subject = self.expand_text(&subject.parts)?;

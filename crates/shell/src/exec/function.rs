@@ -108,8 +108,12 @@ impl Shell<'_> {
         let inherits_error = self.options.has(Opt::ErrTrace);
         let hidden = self.traps.hide(!traced, !inherits_error);
 
+        let getopts_offset = self.getopts_offset;
+
         let result = self.run_function_body(&function.code.body);
 
+        // A function with its own `OPTIND` leaves the caller's place within `-abc` alone.
+        let resumes_getopts = getopts_offset > 0 && self.vars.get_in(name!("OPTIND"), scope).is_some();
         self.traps.uncover(hidden);
         if let Some(saved) = std::mem::replace(&mut self.saved_options, outer_options) {
             self.options.restore(saved);
@@ -118,6 +122,9 @@ impl Shell<'_> {
             self.close_scope();
         }
         (self.function_scope, self.loop_depth, self.positional) = (outer_scope, loop_depth, positional);
+        if resumes_getopts {
+            self.getopts_offset = getopts_offset;
+        }
         self.pop_frame();
         result
     }

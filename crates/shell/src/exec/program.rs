@@ -9,7 +9,6 @@ use super::{Condition, Then};
 use crate::options::Opt;
 use crate::shell::{Run, Shell};
 use crate::string::Str;
-use crate::syntax::print;
 use crate::vars::name;
 
 /// Where a program was last found.
@@ -58,6 +57,7 @@ impl Shell<'_> {
     }
 
     pub fn run_program(&mut self, words: &[Str], search_path: Option<&[u8]>, then: Then) -> Run {
+        self.reserve_copies(words)?;
         let name = &words[0];
         let Some(path) = self.find_program(name, search_path, then == Then::Continue) else {
             return self.not_found(words);
@@ -77,17 +77,16 @@ impl Shell<'_> {
         let exit = if then == Then::End { Exit::Status(exec(self.process)) } else { self.process.fork().run(exec) };
         self.check()?;
         self.run_trap(Condition::Signal(Signal::CHLD))?;
-        Ok(refusal.map_or_else(|| self.status_of(exit), |errno| self.cannot_run(&path, errno)))
+        Ok(refusal.map_or_else(|| self.status_of(exit, words), |errno| self.cannot_run(&path, errno)))
     }
 
     /// The status of a child that the shell waited for. An unusual death is reported.
-    pub(super) fn status_of(&self, exit: Exit) -> i32 {
+    pub(super) fn status_of(&self, exit: Exit, words: &[Str]) -> i32 {
         match exit {
             Exit::Status(_) | Exit::Signal(Signal::INT | Signal::PIPE) => {}
             Exit::Signal(Signal::TERM) => self.print_error(b"Terminated\n"),
             Exit::Signal(signal) => {
-                let text = self.command.as_deref().map(print::command).unwrap_or_default();
-                self.report(format_args!("{:<24}{text}", signal.description()));
+                self.report(format!("{:<24}{}", signal.description(), Str::join(words, b" ")).trim_end());
             }
         }
         exit.status().into()

@@ -26,6 +26,7 @@ impl Shell<'_> {
     pub fn run_text(&mut self, text: &[u8], line: u32, origin: Origin) -> Run {
         self.check_stack()?;
         self.reserve(text.len().saturating_mul(TREE_BYTES_PER_BYTE))?;
+        self.notes_command |= text.contains_str("BASH_COMMAND");
         self.named("", |shell| {
             let mut parser = Parser::new(text, line, Default::default());
             let mut status = 0;
@@ -39,6 +40,7 @@ impl Shell<'_> {
                         &[read, if read.is_empty() || read.ends_with(b"\n") { b"" } else { b"\n" }].concat(),
                     );
                 }
+                shell.check()?;
                 shell.warn_unterminated(&mut parser);
                 match parsed {
                     Ok(None) => return Ok(status),

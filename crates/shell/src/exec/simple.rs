@@ -12,7 +12,6 @@ use crate::syntax::split_assignment;
 use crate::vars::{Attrs, Item, Name, Value, Var};
 
 /// The `=(…)` of an argument of `declare`; the argument itself is only the name.
-#[derive(Default)]
 pub struct ArrayArgument {
     /// How many arguments follow it.
     pub from_end: usize,

@@ -66,6 +66,7 @@ impl Shell<'_> {
     /// A child process, and the state of the subshell that will run in it.
     pub(super) fn fork(&mut self) -> (Process, State) {
         self.export_variables();
+        self.vars.share();
         let mut state = self.state.clone();
         state.subshell_level += 1;
         state.interactive = false;
@@ -82,14 +83,12 @@ impl Shell<'_> {
         }
         let exit = process.run(|process| state.live(process, body));
         self.check()?;
-        Ok(self.status_of(exit))
+        Ok(self.status_of(exit, &[]))
     }
 
     pub(super) fn run_subshell(&mut self, command: &Arc<Command>) -> Run {
         self.line = command.line;
-        if !self.traps.is_running() {
-            self.command = Some(command.clone());
-        }
+        self.note_command(command);
         self.in_subshell(None, |shell| {
             shell.loop_depth = 0;
             shell.run_command(command, Then::End)

@@ -11,6 +11,7 @@ use crate::vars::{Item, name};
 
 impl Shell<'_> {
     pub fn trace_words(&mut self, words: &[Str]) -> Run<()> {
+        self.reserve_copies(words)?;
         let mut line = Vec::new();
         for word in words {
             push_traced(&mut line, word);
@@ -25,6 +26,7 @@ impl Shell<'_> {
     }
 
     pub(super) fn trace_array(&mut self, assignment: &Assignment, items: &[Item]) -> Run<()> {
+        self.reserve(items.iter().map(|item| item.value.len()).sum())?;
         let spell = |item: &Item| {
             let quoted = |text: &Str| spelled(push_single_quoted, text);
             Item { key: item.key.as_ref().map(quoted), append: item.append, value: quoted(&item.value) }.spell()

@@ -163,13 +163,18 @@ impl Shell<'_> {
     #[inline]
     pub(super) fn announce(&mut self, command: &Arc<Command>) -> Run<bool> {
         self.line = command.line;
-        if !self.traps.is_running() && !self.command.as_ref().is_some_and(|current| Arc::ptr_eq(current, command)) {
-            self.command = Some(command.clone());
-        }
+        self.note_command(command);
         if self.traps.debug.is_none() {
             return Ok(true);
         }
         Ok(self.run_trap(Condition::Debug)? == 0 || !self.options.has(Opt::ExtDebug))
+    }
+
+    #[inline]
+    pub(super) fn note_command(&mut self, command: &Arc<Command>) {
+        if self.notes_command && !self.traps.is_running() {
+            self.command = Some(command.clone());
+        }
     }
 
     /// `$BASH_COMMAND`

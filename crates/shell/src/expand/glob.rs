@@ -86,9 +86,10 @@ impl Shell<'_> {
             paths = found;
         }
         if let Some(ignored) = self.setting(name!("GLOBIGNORE")).filter(|ignored| !ignored.is_empty()) {
-            let options = glob::Options { pathname: true, ..options };
+            // In bash a final `*` crosses slashes.
+            let options = |text: &[u8]| glob::Options { pathname: true, leading_dir: text.ends_with(b"*"), ..options };
             let ignored: Vec<Glob> =
-                split_outside_groups(&ignored, b':').iter().map(|text| Glob::new(text, options)).collect();
+                split_outside_groups(&ignored, b':').iter().map(|text| Glob::new(text, options(text))).collect();
             let is_dots = |path: &[u8]| matches!(sunaba_vfs::path::basename(path), b"." | b"..");
             paths.retain(|path| !is_dots(path) && !ignored.iter().any(|glob| glob.is_match(path)));
         }

@@ -177,6 +177,7 @@ impl Shell<'_> {
                             Part::Tilde(user) if associative => Str::concat(&[b"~", user]),
                             _ => self.expand_text(std::slice::from_ref(part))?,
                         };
+                        self.grew(text.len() + piece.len(), piece.len())?;
                         if text.is_empty() { text = piece } else { text.append(&piece) }
                     }
                     expanded.push(Item { key, append: *append, value: text });

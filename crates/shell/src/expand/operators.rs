@@ -19,14 +19,17 @@ use crate::vars::{Attrs, Value, Var};
 /// Applies `^` (upper), `,` (lower) or `~` (the other case) to the first or every character that `selects` accepts.
 pub fn change_case(text: &[u8], operator: u8, all: bool, unicode: bool, selects: impl Fn(&[u8]) -> bool) -> Str {
     let mut out = Builder::default();
-    for (index, bytes) in characters(text, unicode).enumerate() {
-        match utf8::decode(bytes).0.filter(|_| (all || index == 0) && selects(bytes)) {
+    for bytes in characters(text, unicode).take(if all { usize::MAX } else { 1 }) {
+        match utf8::decode(bytes).0.filter(|_| selects(bytes)) {
             Some(character) => {
                 let raise = operator == b'^' || (operator == b'~' && character.is_lowercase());
                 let changed = if raise { utf8::upper(character) } else { utf8::lower(character) };
                 out.push(changed.encode_utf8(&mut [0; 4]).as_bytes());
             }
             None => out.push(bytes),
+        }
+        if !all {
+            out.push(&text[bytes.len()..]);
         }
     }
     out.take()
@@ -106,7 +109,8 @@ impl Shell<'_> {
             }
             Operation::Case { operator, all, pattern } => {
                 let glob = self.compile(pattern, self.pattern_options(false))?;
-                let any = pattern.parts.is_empty() || glob.as_literal() == Some(b"");
+                let any = glob.as_literal() == Some(b"")
+                    && !matches!(pattern.parts[..], [Part::SingleQuoted(_) | Part::DoubleQuoted(_)]);
                 let selects = |character: &[u8]| any || glob.is_match(character);
                 self.map_fetched(fetched, |shell, text| Ok(change_case(text, *operator, *all, shell.utf8, selects)))
             }
@@ -178,9 +182,12 @@ impl Shell<'_> {
         let name = target.name().map(|name| self.array_name(name).into_owned());
         let var = name.as_ref().and_then(|name| self.var(name)).cloned().unwrap_or_default();
         let whole_array = matches!(target, Target::Array { .. }) && var.attrs.intersects(Attrs::ARRAY);
+        if let Fetched::Many { items, .. } = &fetched {
+            self.reserve_copies(items)?;
+        }
         let mut out = Vec::new();
         match (letter, name, fetched) {
-            (b'a', _, Fetched::Many { items, star }) if !items.is_empty() => {
+            (b'a', _, Fetched::Many { items, star }) if !items.is_empty() || var.is_set() => {
                 return Ok(Fetched::Many { items: vec![var.attrs.letters().into(); items.len()], star });
             }
             (_, _, empty @ Fetched::Many { .. })

@@ -60,6 +60,7 @@ impl Shell<'_> {
 
     pub(super) fn emit_parameter(&mut self, parameter: &Parameter, context: Context, sink: &mut Sink) -> Run<()> {
         let Parameter { target, indirect, operation } = parameter;
+        self.check_stack()?;
         if !indirect {
             return self.emit_operation(target, operation, context, sink);
         }
@@ -72,13 +73,12 @@ impl Shell<'_> {
         }
         let text = match self.fetch(target)? {
             Fetched::One(text) => text,
-            Fetched::Many { items, .. } if !items.is_empty() => Str::join(&items, b" "),
+            Fetched::Many { items, .. } if !items.is_empty() => self.join(&items, b" ")?,
             _ if target.name().is_some_and(|name| self.vars.get(name).is_none()) => {
                 return Err(self.abandon(format_args!("{}: invalid indirect expansion", target.spell())));
             }
             _ => return self.emit_fetched(&Target::Special(b'!'), Fetched::Unset, operation, context, sink),
         };
-        self.check_stack()?;
         match Parser::new(&text, self.line, self.dialect()).whole_target() {
             Some(Target::Variable(name)) if matches!(operation, Operation::Value) && self.scalar(&name)?.is_none() => {
                 self.unset_value(&[b"!", &target.spell()[..]].concat()).map(drop)

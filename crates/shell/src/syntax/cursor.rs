@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use sunaba_process::Task;
 
 use super::redirect::PendingHereDocument;
 use crate::string::Str;
@@ -63,6 +64,7 @@ pub struct Parser<'a> {
     /// The end of an alias that ended in a blank: the next word may be an alias too.
     alias_continues_at: Option<usize>,
     pub(super) alias_text: usize,
+    steps: u8,
     line: u32,
     line_counted_to: usize,
 }
@@ -91,6 +93,7 @@ impl<'a> Parser<'a> {
             active_aliases: Vec::new(),
             alias_continues_at: None,
             alias_text: 0,
+            steps: 0,
             line,
             line_counted_to: 0,
         }
@@ -225,6 +228,7 @@ impl<'a> Parser<'a> {
             if self.active_aliases.iter().any(|(active, _)| active == name) {
                 return Ok(());
             }
+            self.step()?;
             self.alias_text += text.len() + 16;
             if self.alias_text > MAX_ALIAS_TEXT {
                 return Err(self.error("alias expansion is too long"));
@@ -262,6 +266,14 @@ impl<'a> Parser<'a> {
     /// The number of the last line that has been read.
     pub fn last_line(&mut self) -> u32 {
         self.line() - u32::from(self.source[..self.at.min(self.source.len())].ends_with(b"\n"))
+    }
+
+    /// Now and then, gives up if the process has been killed: a huge text can outlast the deadline or fill memory.
+    #[inline]
+    pub(super) fn step(&mut self) -> Parsed<()> {
+        self.steps = (self.steps + 1) % 64;
+        let killed = self.steps == 0 && Task::current().is_some_and(|task| task.check().is_err());
+        if killed { Err(self.error("interrupted")) } else { Ok(()) }
     }
 
     /// Runs `parse` one level deeper.

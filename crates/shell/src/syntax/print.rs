@@ -35,10 +35,6 @@ pub fn exported_function(body: &Command) -> Str {
     printed(true, |printer| printer.function(b"", body))[1..].replacen("() \n{", "() {", 1).into()
 }
 
-pub fn command(command: &Command) -> Str {
-    printed(false, |printer| printer.command(command))
-}
-
 pub fn and_or(item: &AndOr) -> Str {
     printed(false, |printer| printer.and_or(item))
 }

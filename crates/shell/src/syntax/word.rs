@@ -109,9 +109,12 @@ fn mark_tildes_from(parts: &mut Vec<Part>, value_start: usize, assignment: bool)
         let mut done = 0;
         for at in text.find_iter("~") {
             let starts = (index == 0 && at == value_start) || (assignment && at > done && text[at - 1] == b':');
+            if !starts {
+                continue;
+            }
             let end = text[at..].find_byteset(b"/:").map(|length| at + length);
             // A prefix that runs into a quote or an expansion is not a login name.
-            let Some(end) = end.or((index == last).then_some(text.len())).filter(|_| starts) else { continue };
+            let Some(end) = end.or((index == last).then_some(text.len())) else { continue };
             parts.extend((at > done).then(|| Part::Literal(Str::new(&text[done..at]))));
             parts.push(Part::Tilde(Str::new(&text[at + 1..end])));
             done = end;
@@ -143,11 +146,11 @@ impl Parser<'_> {
         if raw.ends_with(b"\\\n") {
             raw = Str::new(&raw[..raw.len() - 2]);
         }
+        let has_brace = parts.iter().any(|part| matches!(part, Part::Literal(text) if text.contains(&b'{')));
         match split_assignment(&raw).filter(|_| !self.dialect.posix && end != WordEnd::ArrayItem) {
             Some((_, value)) => mark_tildes_from(&mut parts, value, true),
             None => mark_tildes(&mut parts, false),
         }
-        let has_brace = parts.iter().any(|part| matches!(part, Part::Literal(text) if text.contains(&b'{')));
         let form = match has_brace.then(|| Braces::find(&raw)).flatten() {
             Some(braces) => Form::Braces(Box::new(braces)),
             None if may_glob(&parts, &raw) => Form::General,
@@ -183,6 +186,7 @@ impl Parser<'_> {
         let ends_at_blank =
             in_brackets || matches!(end, WordEnd::Blank | WordEnd::ArrayItem | WordEnd::Pattern | WordEnd::Regex);
         loop {
+            self.step()?;
             let Some(byte) = self.peek() else {
                 return match end {
                     WordEnd::Brace | WordEnd::SlashOrBrace => Err(self.unclosed('}', start)),
@@ -243,6 +247,7 @@ impl Parser<'_> {
             QuotedEnd::Input => None,
         };
         loop {
+            self.step()?;
             let Some(byte) = self.peek() else {
                 return closer.map_or_else(|| Ok(parts.finish()), |closer| Err(self.unclosed(closer.into(), start)));
             };

@@ -144,6 +144,9 @@ impl Shell<'_> {
 
     /// Assigns to what a builtin's argument names.
     pub fn assign_named(&mut self, target: &[u8], value: Str) -> Run<bool> {
+        if let Some(name) = Name::parse(target) {
+            return self.assign(&name, value, false);
+        }
         let Some(reference) = Reference::parse(target) else {
             self.complain(format_args!("`{}': not a valid identifier", target.as_bstr()));
             return Ok(false);

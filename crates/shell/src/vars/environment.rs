@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
 use sunaba_process::Environment;
 use sunaba_vfs::{Timestamp, path};
 
@@ -83,6 +84,7 @@ impl Shell<'_> {
     /// Only a lone definition is accepted: nothing in the environment is ever run.
     fn import_function(&mut self, name: &[u8], body: &[u8]) {
         let text = [name, b" ", body].concat();
+        self.notes_command |= text.contains_str("BASH_COMMAND");
         let program =
             Parser::new(&text, 0, Dialect { extglob: true, ..Dialect::default() }).program().unwrap_or_default();
         if let [item] = &program[..]
@@ -114,8 +116,11 @@ impl Shell<'_> {
             self.var(name!("SHELLOPTS"));
             self.var(name!("BASHOPTS"));
         }
-        let variables =
-            self.vars.exported().filter_map(|(name, var)| Some((name.to_vec(), var.value.scalar()?.to_vec())));
+        let variables = self.vars.exported().filter_map(|(name, var)| {
+            // Past the memory limit the call is over, and no program will see what is left out.
+            let value = var.value.scalar().filter(|value| self.reserve(value.len()).and(self.check()).is_ok())?;
+            Some((name.to_vec(), value.to_vec()))
+        });
         let functions = self.functions.iter().filter(|(_, function)| function.attrs.contains(Attrs::EXPORT));
         let functions = functions.map(|(name, function)| {
             ([FUNCTION_PREFIX, name, FUNCTION_SUFFIX].concat(), print::exported_function(&function.code.body).to_vec())

@@ -84,6 +84,13 @@ impl Shell<'_> {
         self.vars.get(name)
     }
 
+    /// As [`Shell::var`], for a variable that is about to be printed in full.
+    pub fn var_to_print(&mut self, name: &Name) -> Run<Option<&Var>> {
+        let values = self.vars.get(name).map(|var| var.value.values()).unwrap_or_default();
+        self.check().and(self.reserve_copies(&values))?;
+        Ok(self.var(name))
+    }
+
     pub fn attrs(&self, name: &Name) -> Attrs {
         self.vars.get(name).map_or(Attrs::empty(), |var| var.attrs)
     }
@@ -151,7 +158,10 @@ impl Shell<'_> {
         };
         match &reference.subscript {
             None => Ok(self.var(&reference.name).and_then(|var| var.value.scalar())),
-            Some(_) if reference.is_whole_array() => Ok(Some(Str::join(&self.value(&reference.name).values(), b" "))),
+            Some(_) if reference.is_whole_array() => {
+                let values = self.value(&reference.name).values();
+                self.join(&values, b" ").map(Some)
+            }
             Some(subscript) => {
                 let key = self.key_from_text(&reference.name, subscript)?;
                 Ok(self.element(&reference.name, &key))

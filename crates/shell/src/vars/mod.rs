@@ -5,6 +5,7 @@ mod assign;
 mod environment;
 mod lookup;
 mod name;
+mod shared;
 mod special;
 mod table;
 

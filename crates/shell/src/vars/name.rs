@@ -11,15 +11,20 @@ use crate::string::Str;
 #[derive(Clone)]
 pub struct Name {
     text: Str,
-    hash: u32,
+    /// The bytes themselves if they fit, so that comparing keys is enough; or else their hash, marked `LONG`.
+    key: u64,
     pub special: Option<Special>,
 }
+
+const LONG: u64 = 1 << 63;
 
 static HASHER: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
 
 impl Name {
     pub fn new(text: &[u8]) -> Name {
-        Name { text: Str::new(text), hash: HASHER.hash_one(text) as u32, special: Special::of(text) }
+        let pack = || text.iter().fold(1, |key, &byte| key << 8 | u64::from(byte));
+        let key = if text.len() < 8 { pack() } else { HASHER.hash_one(text) | LONG };
+        Name { text: Str::new(text), key, special: Special::of(text) }
     }
 
     /// The name, if `text` is an identifier.
@@ -73,8 +78,14 @@ impl Deref for Name {
 impl PartialEq for Name {
     #[inline]
     fn eq(&self, other: &Name) -> bool {
-        self.hash == other.hash && self.text == other.text
+        self.key == other.key && (self.key & LONG == 0 || same_text(self, other))
     }
+}
+
+/// Out of line, which keeps the comparison of short names small enough to inline.
+#[inline(never)]
+fn same_text(left: &Name, right: &Name) -> bool {
+    left.text == right.text
 }
 
 impl Eq for Name {}
@@ -82,7 +93,7 @@ impl Eq for Name {}
 impl Hash for Name {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u32(self.hash);
+        state.write_u64(self.key);
     }
 }
 
@@ -92,7 +103,7 @@ impl fmt::Display for Name {
     }
 }
 
-/// Hands a [`Name`]'s stored hash to the table, in both the high and the low bits.
+/// Spreads a [`Name`]'s key over all the bits, with one multiplication.
 #[derive(Default)]
 pub struct Prehashed(u64);
 
@@ -103,11 +114,12 @@ impl Hasher for Prehashed {
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u32(self.0 as u32 ^ u32::from(byte)));
+        bytes.iter().for_each(|&byte| self.write_u64(self.0 ^ u64::from(byte)));
     }
 
     #[inline]
-    fn write_u32(&mut self, hash: u32) {
-        self.0 = u64::from(hash) << 32 | u64::from(hash);
+    fn write_u64(&mut self, key: u64) {
+        let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+        self.0 = product as u64 ^ (product >> 64) as u64;
     }
 }

@@ -46,6 +46,9 @@ pub enum Special {
 impl Special {
     #[inline]
     pub fn of(name: &[u8]) -> Option<Special> {
+        if name.first().is_none_or(u8::is_ascii_lowercase) {
+            return None;
+        }
         Some(match name {
             b"BASH_ALIASES" => Special::Aliases,
             b"BASH_ARGC" => Special::ArgumentCounts,
@@ -204,7 +207,7 @@ impl Shell<'_> {
         let text = var.value.scalar();
         let number = text.as_deref().and_then(parse_integer).unwrap_or(0);
         match (special, &var.value) {
-            (Special::GlobIgnore, _) => self.options.set(Opt::DotGlob, text.is_some_and(|text| !text.is_empty())),
+            (Special::GlobIgnore, _) if text.as_deref() != Some(b"") => self.options.set(Opt::DotGlob, text.is_some()),
             (Special::Locale, _) => self.read_locale(),
             (Special::OptInd, _) => self.getopts_offset = 0,
             (Special::Path, _) if !self.hashed.is_empty() => self.hashed = Arc::default(),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::array::{Assoc, Indexed};
 use super::name::{Name, Prehashed, is_identifier};
+use super::shared::Shareable;
 use crate::string::Str;
 
 #[derive(Clone, Default)]
@@ -132,15 +133,21 @@ impl Bindings {
 
 #[derive(Clone, Default)]
 pub struct Vars {
-    table: Arc<HashMap<Name, Bindings, BuildHasherDefault<Prehashed>>>,
+    table: Shareable<HashMap<Name, Bindings, BuildHasherDefault<Prehashed>>>,
     /// The names bound by each open scope, with that scope's depth, innermost last.
-    bound: Arc<Vec<(u32, Name)>>,
+    bound: Shareable<Vec<(u32, Name)>>,
     depth: u32,
     /// Whether an exported variable may have changed since the environment was last built.
     pub exports_changed: bool,
 }
 
 impl Vars {
+    /// To be called before cloning, so that the clone copies nothing.
+    pub fn share(&mut self) {
+        self.table.share();
+        self.bound.share();
+    }
+
     #[inline]
     pub fn get(&self, name: &Name) -> Option<&Var> {
         self.table.get(name).map(|bindings| &bindings.visible)
@@ -148,7 +155,7 @@ impl Vars {
 
     #[inline]
     pub fn get_mut(&mut self, name: &Name) -> Option<&mut Var> {
-        let var = &mut Arc::make_mut(&mut self.table).get_mut(name)?.visible;
+        let var = &mut self.table.write().get_mut(name)?.visible;
         self.exports_changed |= var.attrs.contains(Attrs::EXPORT);
         Some(var)
     }
@@ -165,7 +172,7 @@ impl Vars {
     /// The binding of `name` in `scope`, created without a value if there is none.
     pub fn bind(&mut self, name: &Name, scope: u32) -> &mut Var {
         let fresh = Var { scope, ..Var::default() };
-        let (var, created) = match Arc::make_mut(&mut self.table).entry(name.clone()) {
+        let (var, created) = match self.table.write().entry(name.clone()) {
             Entry::Vacant(entry) => {
                 (&mut entry.insert(Bindings { visible: fresh, shadowed: Vec::new() }).visible, true)
             }
@@ -187,7 +194,7 @@ impl Vars {
             }
         };
         if created && scope > 0 {
-            let bound = Arc::make_mut(&mut self.bound);
+            let bound = self.bound.write();
             bound.insert(bound.partition_point(|(depth, _)| *depth <= scope), (scope, name.clone()));
         }
         var
@@ -195,7 +202,7 @@ impl Vars {
 
     /// Removes the visible binding of `name`, uncovering the one that it shadowed.
     pub fn remove(&mut self, name: &Name) -> Option<Var> {
-        let table = Arc::make_mut(&mut self.table);
+        let table = self.table.write();
         let bindings = table.get_mut(name)?;
         let removed = match bindings.shadowed.pop() {
             Some(outer) => {
@@ -220,7 +227,7 @@ impl Vars {
     /// Removes one binding of the innermost scope; once it has none left, closes the scope.
     pub fn unwind_scope(&mut self) -> Option<(Name, Var)> {
         while self.bound.last().is_some_and(|(depth, _)| *depth == self.depth) {
-            let (_, name) = Arc::make_mut(&mut self.bound).pop()?;
+            let (_, name) = self.bound.write().pop()?;
             if self.get(&name).is_some_and(|var| var.scope == self.depth) {
                 return self.remove(&name).map(|var| (name, var));
             }
