@@ -84,7 +84,7 @@ pub fn declare(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     if operands.is_empty() {
         return match shell.function_scope.filter(|_| shell.builtin == "local") {
             Some(scope) => list(shell, |var| var.scope >= scope && !var.attrs.contains(Attrs::TEMPORARY)),
-            None if flags.is_empty() => super::set::list_variables(shell),
+            None if on.is_empty() && !flags.has(b'p') => super::set::list_variables(shell),
             None => {
                 list(shell, |var| on.is_empty() || (var.attrs.intersects(on) && var.attrs.contains(on & Attrs::ARRAY)))
             }

@@ -157,7 +157,10 @@ pub fn pushd(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         (Some(position), _) => directories.rotate_left(position),
         (None, []) if directories.len() < 2 => return Err(shell.fail("no other directory")),
         (None, []) => directories.swap(0, 1),
-        (None, [dash]) if *dash == "-" => directories.insert(0, shell.directory_in(name!("OLDPWD"))?),
+        (None, [dash]) if *dash == "-" => {
+            directories.insert(0, shell.directory_in(name!("OLDPWD"))?);
+            shell.print_lines(directories.first())?;
+        }
         (None, [target]) => directories.insert(stay.into(), (*target).clone()),
         _ => return Err(shell.fail("too many arguments")),
     }

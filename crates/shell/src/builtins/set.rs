@@ -58,6 +58,7 @@ pub fn set(shell: &mut Shell<'_>, mut args: &[Str]) -> Run {
         return list_variables(shell);
     }
     let mut changes = Vec::new();
+    let mut listing = None;
     let mut replaces_arguments = false;
     while let Some(arg) = args.first().filter(|arg| matches!(arg.first(), Some(b'-' | b'+'))) {
         args = &args[1..];
@@ -68,7 +69,10 @@ pub fn set(shell: &mut Shell<'_>, mut args: &[Str]) -> Run {
             b"-" => changes.extend([(Opt::XTrace, false), (Opt::Verbose, false)]),
             _ => {
                 for &letter in &arg[1..] {
-                    changes.extend(option_for(shell, letter, on, &mut args)?.map(|option| (option, on)));
+                    match option_for(shell, letter, on, &mut args)? {
+                        Some(option) => changes.push((option, on)),
+                        None => listing = Some(!on),
+                    }
                 }
                 continue;
             }
@@ -79,10 +83,10 @@ pub fn set(shell: &mut Shell<'_>, mut args: &[Str]) -> Run {
     if replaces_arguments || !args.is_empty() {
         shell.positional = Positional::new(args.to_vec(), 0);
     }
-    Ok(0)
+    listing.map_or(Ok(0), |reusable| list_options(shell, SET_OPTIONS, reusable, None))
 }
 
-/// The option that a letter names; `o` takes the name from `args`, or lists them all.
+/// The option that a letter names; `o` takes the name from `args`, and may have none.
 fn option_for(shell: &mut Shell<'_>, letter: u8, on: bool, args: &mut &[Str]) -> Run<Option<Opt>> {
     if letter != b'o' {
         let spelled = Str::new(&[if on { b'-' } else { b'+' }, letter]);
@@ -91,7 +95,7 @@ fn option_for(shell: &mut Shell<'_>, letter: u8, on: bool, args: &mut &[Str]) ->
             .ok_or_else(|| shell.misuse(format_args!("{spelled}: invalid option")));
     }
     let Some(name) = args.first().filter(|name| !matches!(name.first(), None | Some(b'-' | b'+'))) else {
-        return list_options(shell, SET_OPTIONS, !on, None).map(|_| None);
+        return Ok(None);
     };
     *args = &args[1..];
     Opt::named(SET_OPTIONS, name).map(Some).ok_or_else(|| {

@@ -278,7 +278,10 @@ impl<'a> Parser<'a> {
 
     /// Runs `parse` one level deeper.
     pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth >= MAX_NESTING || crate::stack_is_low() {
+        if crate::stack_is_low() {
+            return Err(self.error("maximum nesting depth exceeded"));
+        }
+        if self.depth >= MAX_NESTING {
             return Err(self.error("syntax error: nested too deeply"));
         }
         self.depth += 1;

@@ -32,7 +32,7 @@ pub fn function(name: &[u8], body: &Command) -> Str {
 
 /// A function as the environment carries it.
 pub fn exported_function(body: &Command) -> Str {
-    printed(true, |printer| printer.function(b"", body))[1..].replacen("() \n{", "() {", 1).into()
+    printed(true, |printer| printer.function(b"", body))[1..].replacen("() \n{ \n    ", "() {  ", 1).into()
 }
 
 pub fn and_or(item: &AndOr) -> Str {
