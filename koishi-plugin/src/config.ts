@@ -11,6 +11,8 @@ export interface Config {
     network: boolean;
     javascript: boolean;
     python: boolean;
+    pythonPackages: string;
+    pipIndex: string;
     jobs: boolean;
     timeoutSeconds: number;
     jobMinutes: number;
@@ -33,6 +35,8 @@ export const Config: Schema<Partial<Config>, Config> = Schema.object({
     network: Schema.boolean().default(false),
     javascript: Schema.boolean().default(true),
     python: Schema.boolean().default(true),
+    pythonPackages: Schema.path({ filters: ["directory"] }).default(""),
+    pipIndex: Schema.string().default(""),
     jobs: Schema.boolean().default(true),
     timeoutSeconds: Schema.natural().min(1).default(30),
     jobMinutes: Schema.natural().min(1).default(60),

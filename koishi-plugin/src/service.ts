@@ -65,6 +65,8 @@ export class Sunaba extends Service {
   /** @internal How a channel's sandbox is made, over `mounts`. */
   recipe(mounts: HostMount[] = []): Recipe {
     const { network, javascript, python, jobs, jobMinutes, skills, templates, ...limits } = this.settings.workspace;
+    const { pythonPackages, pipIndex } = this.settings.workspace;
+    const packages = pythonPackages ? resolve(this.baseDir, pythonPackages) : undefined;
     const skillFolders = skills
       .filter((folder) => folder?.trim())
       .map((folder) => resolve(this.baseDir, folder.trim()));
@@ -73,7 +75,7 @@ export class Sunaba extends Service {
         mounts: [...mounts, ...this.mounts],
         network,
         javascript,
-        python,
+        python: python && { packages, index: pipIndex.trim() || undefined },
         limits: {
           timeoutMs: limits.timeoutSeconds * 1000,
           maxMemoryBytes: limits.memoryMiB * MIB,

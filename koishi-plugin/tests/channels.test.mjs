@@ -151,6 +151,18 @@ test("shared mounts and skills reach the sandbox, and a bad mount is logged", as
   assert.match(logs.join("\n"), /The mount “docs” is not valid/);
 });
 
+test("Python finds the operator's packages", async (t) => {
+  const { say } = await startApp(t, { workspace: { pythonPackages: "py" } }, { files: { "py/tea.py": "print('茶')" } });
+  assert.equal(await say("sunaba.run python3 -c 'import tea'"), "茶");
+});
+
+test("in a group, a script needs the command prefix", async (t) => {
+  const { app, say } = await startApp(t);
+  app.koishi.config.prefix = ["/"];
+  assert.equal(await say("sunaba.run echo a", { channel: "group" }), "");
+  assert.equal(await say("/sunaba.run echo $(echo a)", { channel: "group" }), "a");
+});
+
 test("every setting is described in both languages", () => {
   const check = (schema, path) => {
     for (const [key, inner] of Object.entries(schema.dict ?? {})) {

@@ -12,6 +12,8 @@ export const enUS = {
         network: "Allow requests to public addresses.",
         javascript: "Add `node`.",
         python: "Add `python3`.",
+        pythonPackages: "A folder of pure-Python packages, as `pip install --target` makes it.",
+        pipIndex: "The URL of the package index for `pip install`, which also needs the network. Scripts can read it.",
         jobs: "Let the model start background jobs.",
         timeoutSeconds: "The time limit of a command, in seconds.",
         jobMinutes: "The time limit of a job, in minutes.",

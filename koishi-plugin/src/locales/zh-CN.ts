@@ -14,6 +14,8 @@ export const zhCN: typeof enUS = {
         network: "允许访问公网地址。",
         javascript: "提供 `node`。",
         python: "提供 `python3`。",
+        pythonPackages: "存放纯 Python 包的目录，可用 `pip install --target` 生成。",
+        pipIndex: "`pip install` 使用的软件源地址，需同时允许联网。脚本可以读到这个地址。",
         jobs: "允许模型启动后台任务。",
         timeoutSeconds: "单条命令的时限（秒）。",
         jobMinutes: "后台任务的时限（分钟）。",
