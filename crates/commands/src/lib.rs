@@ -13,6 +13,7 @@ mod grep;
 mod locale;
 mod mode;
 mod report;
+mod rg;
 mod sed;
 mod system;
 mod text;
@@ -30,6 +31,7 @@ pub fn commands() -> impl Iterator<Item = &'static Command> {
         find::COMMANDS,
         data::COMMANDS,
         grep::COMMANDS,
+        rg::COMMANDS,
         sed::COMMANDS,
         system::COMMANDS,
         text::COMMANDS,
