@@ -34,6 +34,8 @@ export interface Facts {
   limits: Required<CallLimits>;
   /** The native backend's shell. */
   shell?: { path: string; kind: string };
+  /** The paths on a rented machine that are pulled before its release. */
+  kept?: string[];
 }
 
 export class BaseSandbox<F extends Facts = Facts> implements Sandbox {

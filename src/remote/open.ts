@@ -23,7 +23,9 @@ async function prepare(method: string, given: unknown): Promise<{ box: Remote; l
   };
   const link = new Link(logger);
   await link.call(method, { options, logs: logger !== undefined });
-  return { box: new Remote(link, { backend, cwd: cwd || ".", limits: { ...DEFAULT_CALL_LIMITS, ...limits } }), lazy };
+  const kept = Object.keys(pick(false).keep ?? {});
+  const facts = { backend, cwd: cwd || ".", limits: { ...DEFAULT_CALL_LIMITS, ...limits }, kept };
+  return { box: new Remote(link, facts), lazy };
 }
 
 async function openRemote(options: unknown): Promise<Remote> {

@@ -1,2 +1,4 @@
+export { createCloud } from "./cloud/fleet";
+export type * from "./cloud/types";
 export { createToolkit } from "./toolkit";
 export type * from "./types";

@@ -1,4 +1,5 @@
 // The sections of the system prompt, in order. One that renders as nothing is left out.
+import { cloud, remote } from "./cloud/instructions";
 
 const workspace = `## Workspace
 
@@ -59,4 +60,4 @@ A skill is a folder of instructions for one kind of task. When one fits your tas
 {% endif %}
 `;
 
-export const SECTIONS: Record<string, string> = { workspace, notes: "", skills };
+export const SECTIONS: Record<string, string> = { workspace, remote, cloud, notes: "", skills };

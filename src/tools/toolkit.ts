@@ -4,6 +4,7 @@ import { BaseSandbox, COMMON_OPTIONS } from "../sandbox";
 import type { Sandbox } from "../types";
 import { BUILTIN_TOOLS } from "./builtin";
 import type { Setup } from "./builtin/setup";
+import { Fleet } from "./cloud/fleet";
 import { explain } from "./failure";
 import { checkInput } from "./input";
 import { SECTIONS } from "./instructions";
@@ -35,6 +36,7 @@ const toolkitOptions = check.options({
     (value) => value === Infinity || (Number.isSafeInteger(value) && Number(value) >= 100),
   ),
   prefix: check.string,
+  cloud: check.satisfying<Fleet>("what createCloud gave", (value) => value instanceof Fleet),
   tools: check.entriesOf(definition),
   templates: check.entriesOf(check.string),
   onCall: check.callable as check.Check<NonNullable<ToolkitOptions["onCall"]>>,
@@ -110,20 +112,21 @@ function checkNames(shown: string[], tools: string[], templates: string[]): void
 export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Promise<Toolkit> {
   const base = sandbox(box, "the sandbox");
   const settings = toolkitOptions(options, "options");
-  const { images = true, maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS, prefix = "", logger, onCall } = settings;
+  const { images = true, maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS, prefix = "", cloud, logger, onCall } = settings;
   const jobs = "jobs" in settings ? settings.jobs : {};
   const templates = new Map(settings.templates);
   const warn = (message: string) => (logger ? logger.warn?.(message, {}) : process.emitWarning(`sunaba: ${message}`));
 
   const scratch = new Scratch(box);
   const output = new OutputClipper(scratch, maxOutputChars);
-  const setup: Setup = { box: base, images, jobs, output, ready: () => installed.ready() };
+  const setup: Setup = { box: base, images, jobs, cloud, output, ready: () => installed.ready() };
   const definitions = defineTools(setup, settings.tools ?? []);
   const names = Object.fromEntries([...definitions.keys()].map((name) => [name, prefix + name]));
   checkNames(Object.values(names), Object.keys(names), [...templates.keys()]);
   const variables: Variables = {
     ...sandboxVariables(base),
     tools: names,
+    cloud: cloud?.service.backend ?? "",
     images,
     maxOutputChars: maxOutputChars === Infinity ? 0 : maxOutputChars,
     jobTimeout: timeLimit(jobs?.timeoutMs),

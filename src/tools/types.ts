@@ -1,4 +1,5 @@
 import type { Awaitable, Logger, Sandbox } from "../types";
+import type { Cloud } from "./cloud/types";
 
 export interface ToolkitOptions {
   /** Folders to find skills in. On equal names a later one wins, and one that is missing is ignored. */
@@ -13,11 +14,13 @@ export interface ToolkitOptions {
   maxOutputChars?: number;
   /** Goes before the name of every tool, also where the instructions mention one. */
   prefix?: string;
+  /** From `createCloud`. It adds the tools that rent machines; close it yourself. */
+  cloud?: Cloud;
   /** Your own tools. One may replace a built-in tool. */
   tools?: Record<string, ToolDefinition>;
   /**
-   * Jinja templates in place of ours: a section of the instructions (`workspace`, `skills`, or `notes`, which is
-   * empty by default), or the description of a tool, under its name without the prefix.
+   * Jinja templates in place of ours: a section of the instructions (`workspace`, `remote`, `cloud`, `skills`, or
+   * `notes`, which is empty by default), or the description of a tool, under its name without the prefix.
    */
   templates?: Record<string, string>;
   /** Hears of each call when it has ended, for an audit log. */

@@ -48,13 +48,14 @@ function localVariables(box: BaseSandbox) {
 
 /** Reads only what this process knows, so a lazy sandbox stays without a machine. */
 export function sandboxVariables(box: BaseSandbox) {
-  const { backend, cwd, limits, shell } = BaseSandbox.internals(box).facts;
+  const { backend, cwd, limits, shell, kept = [] } = BaseSandbox.internals(box).facts;
   return {
     backend,
     local: backend === "local",
     native: backend === "native",
     remote: box.capabilities.remote,
     capabilities: { ...box.capabilities },
+    kept,
     cwd: box.cwd === "." ? "the login directory" : box.cwd || cwd,
     shellPath: shell?.path ?? "bash",
     shellKind: shell?.kind ?? "posix",
@@ -68,6 +69,8 @@ export function sandboxVariables(box: BaseSandbox) {
 export type Variables = ReturnType<typeof sandboxVariables> & {
   /** The name that the model sees, by the name without the prefix. */
   tools: Record<string, string>;
+  /** The service that the cloud tools rent from, if there are any. */
+  cloud: string;
   images: boolean;
   /** 0 if nothing is cut. */
   maxOutputChars: number;

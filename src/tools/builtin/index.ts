@@ -1,4 +1,5 @@
 // The tools that come with sunaba. To add one, write its factory and list it here.
+import { CLOUD_TOOLS } from "../cloud";
 import type { ToolDefinition } from "../types";
 import { bash } from "./bash";
 import { editFile } from "./edit-file";
@@ -14,4 +15,5 @@ export const BUILTIN_TOOLS: Record<string, (setup: Setup) => ToolDefinition | un
   write_file: writeFile,
   edit_file: editFile,
   job,
+  ...CLOUD_TOOLS,
 };

@@ -1,4 +1,5 @@
 import type { BaseSandbox } from "../../sandbox";
+import type { Fleet } from "../cloud/fleet";
 import type { OutputClipper } from "../output";
 import type { JobLimits, Schema } from "../types";
 
@@ -8,6 +9,7 @@ export interface Setup {
   images: boolean;
   /** Missing if jobs are switched off. */
   jobs?: JobLimits;
+  cloud?: Fleet;
   output: OutputClipper;
   /** Await this before using the machine: a remote one gets its skills then. */
   ready(): Promise<void>;
