@@ -13,6 +13,7 @@ const HELP = `Usage: sunaba [OPTION]... -c SCRIPT [ARG]...
   or:  sunaba [OPTION]... FILE [ARG]...
   or:  sunaba [OPTION]...            (a script on stdin, or a prompt on a terminal)
   or:  sunaba mcp [OPTION]...        (serve agent tools on stdio; see sunaba mcp --help)
+  or:  sunaba cloud COMMAND...       (rent and use cloud machines; see sunaba cloud --help)
 
 Runs bash in a sandbox inside this process, and exits with the script's code.
 
@@ -61,6 +62,7 @@ async function version(): Promise<string> {
 async function dispatch(argv: string[]): Promise<number> {
   // Loaded only now, so that running a script does not wait for the toolkit.
   if (argv[0] === "mcp") return (await import("./mcp.js")).mcp(argv.slice(1), await version());
+  if (argv[0] === "cloud") return (await import("./cloud/index.js")).cloud(argv.slice(1));
   const invocation = parseInvocation(argv);
   if (invocation.values.help) process.stdout.write(HELP);
   else if (invocation.values.version) console.log(await version());

@@ -50,13 +50,14 @@ function parseMount(text: string): HostMount {
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1e3, m: 60e3, h: 3600e3 };
 
-function parseTimeout(text: string): number {
+/** In milliseconds; 0 gives `Infinity`. */
+export function parseTime(name: string, text: string): number {
   const [, amount, unit = "s"] = /^(\d+\.?\d*|\.\d+)(ms|s|m|h)?$/.exec(text) ?? [];
-  if (!amount) throw invalid(`--timeout ${text}: expected seconds, or a number with ms, s, m or h`, SEE_HELP);
+  if (!amount) throw invalid(`${name} ${text}: expected seconds, or a number with ms, s, m or h`, SEE_HELP);
   return Number(amount) * (MILLISECONDS[unit] as number) || Infinity;
 }
 
-function parseVariable(text: string): [string, string] {
+export function parseVariable(text: string): [string, string] {
   const equals = text.indexOf("=");
   if (equals < 1) throw invalid("--env: expected NAME=VALUE", SEE_HELP);
   return [text.slice(0, equals), text.slice(equals + 1)];
@@ -67,7 +68,7 @@ export function sandboxOptions(values: Values<typeof SANDBOX_FLAGS>): LocalOptio
   return {
     mounts: mount.map(parseMount),
     env: Object.fromEntries(env.map(parseVariable)),
-    limits: { timeoutMs: timeout === undefined ? undefined : parseTimeout(timeout) },
+    limits: { timeoutMs: timeout === undefined ? undefined : parseTime("--timeout", timeout) },
     cwd,
     network,
     javascript,

@@ -30,11 +30,13 @@ export function lendStdin(box: BaseSandbox): void {
 
 export interface RunOptions extends Pick<ExecTarget, "shell" | "stdinOnDemand"> {
   args?: string[];
+  stdin?: Uint8Array;
   json?: boolean;
 }
 
 /** Gives the exit code. Ctrl-C aborts the script. */
-export async function runScript(box: BaseSandbox, script: string, { json, args, ...how }: RunOptions): Promise<number> {
+export async function runScript(box: BaseSandbox, script: string, options: RunOptions): Promise<number> {
+  const { json, args, stdin, ...how } = options;
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   process.once("SIGINT", abort);
@@ -43,7 +45,12 @@ export async function runScript(box: BaseSandbox, script: string, { json, args, 
     // Output that is streamed is not kept, and so needs no limit.
     const limits = json ? facts.limits : { timeoutMs: facts.limits.timeoutMs };
     const streaming = json ? {} : { encoding: "buffer", onOutput: print };
-    const result = await exec({ link, limits, ...how }, script, { args, signal: controller.signal, ...streaming });
+    const result = await exec({ link, limits, ...how }, script, {
+      args,
+      stdin,
+      signal: controller.signal,
+      ...streaming,
+    });
     if (json) print(Buffer.from(`${JSON.stringify(result)}\n`), "stdout");
     return result.exitCode;
   } catch (error) {

@@ -2,9 +2,9 @@
 import { posix, win32 } from "node:path";
 import { invalid } from "../check";
 import { SunabaError } from "../errors";
+import { formatBytes } from "../format";
 import type { Sandbox, Stats } from "../types";
 import { randomName } from "./scratch";
-import { formatBytes } from "./variables";
 
 /** These files pass through the host's memory, several times over. */
 export const MAX_FILE_BYTES = 64 * 2 ** 20;

@@ -1,10 +1,10 @@
 // Literal replacement that leaves every other byte of a file as it is.
 import { isUtf8 } from "node:buffer";
 import { invalid } from "../check";
+import { formatBytes } from "../format";
 import { markedEncoding } from "./content";
 import { MAX_FILE_BYTES } from "./files";
 import { countNewlines } from "./output";
-import { formatBytes } from "./variables";
 
 /** A file as a string that turns back into exactly its bytes. */
 interface Codec {

@@ -3,18 +3,12 @@
 import { Template } from "@huggingface/jinja";
 import { invalid } from "../check";
 import { messageOf } from "../errors";
+import { formatBytes } from "../format";
 import { Local } from "../local/open";
 import { BaseSandbox } from "../sandbox";
 import type { NetworkOptions } from "../types";
 
 export const SKILLS_MOUNT = "/home/skills";
-
-const UNITS = ["bytes", "KiB", "MiB", "GiB", "TiB"];
-
-export function formatBytes(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), UNITS.length - 1);
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
-}
 
 /** Empty where there is no limit, which a template reads as false. */
 function sizeLimit(bytes = Infinity): string {

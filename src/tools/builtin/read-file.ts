@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { TextDecoder } from "node:util";
 import { invalid } from "../../check";
+import { formatBytes } from "../../format";
 import { imageType, looksBinary, markedEncoding } from "../content";
 import { readWhole } from "../files";
 import { characterBoundary, countNewlines } from "../output";
 import type { Image, ToolDefinition } from "../types";
-import { formatBytes } from "../variables";
 import { PATH, type Setup } from "./setup";
 
 interface Input {

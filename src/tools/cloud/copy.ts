@@ -3,8 +3,8 @@ import { mkdir, mkdtemp, rm, stat } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { invalid } from "../../check";
 import { SunabaError } from "../../errors";
+import { formatBytes } from "../../format";
 import type { Sandbox, Stats, TransferReport } from "../../types";
-import { formatBytes } from "../variables";
 
 export interface Place {
   box: Sandbox;

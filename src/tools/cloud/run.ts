@@ -1,10 +1,10 @@
 // `cloud_run`: one script on a machine of its own, from renting to release.
 import { messageOf } from "../../errors";
+import { formatBytes } from "../../format";
 import type { Job, JobReceipt, Sandbox } from "../../types";
 import { withStreams } from "../builtin/setup";
 import { randomName } from "../scratch";
 import type { ToolDefinition } from "../types";
-import { formatBytes } from "../variables";
 import type { Delivery } from "./machine";
 import { type CloudSetup, type Ending, FILES, type Files, finish, rentWithInputs } from "./shared";
 

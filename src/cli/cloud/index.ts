@@ -1,0 +1,101 @@
+// `sunaba cloud`: rented machines from the command line.
+import { parseArgs } from "node:util";
+import { invalid } from "../../check";
+import { messageOf, SunabaError } from "../../errors";
+import { CATALOG } from "./catalog";
+import { type Command, FLAGS, SEE_HELP, type Values } from "./command";
+import * as machines from "./machines";
+import * as work from "./work";
+
+const COMMANDS = new Map<string, Command>(Object.entries({ ...machines, ...work, ...CATALOG }));
+const COMMON_FLAGS = ["backend", "project", "json"];
+const SIGPIPE_STATUS = 141;
+
+const HELP = `Usage: sunaba cloud COMMAND [OPTION]...
+
+Rents and uses machines at E2B, Bailian, Delta or Merv. A machine is billed until it is released or expires.
+
+  list [--all]                   the machines rented from this computer; with --all, the account's
+  create                         rent a machine and print its id
+      --lifetime TIME            seconds, or a number with m or h (default 30m)
+      --template ID              E2B, Bailian
+      --image ID, --gpus N       Delta
+      --instance-type T, --cloud C, --region R    Merv
+      --gpu MODEL, --cpu N, --memory MIB          Delta, Merv
+  status ID                      show its state and expiry
+  extend ID TIME                 move its expiry later
+  exec ID -- COMMAND [ARG]...    run a command, or a script with -c SCRIPT, and exit with its code
+      --env NAME=VALUE           set a variable
+      --timeout TIME             stop it after TIME (default never)
+      --stdin                    read all of stdin, and give it to the command
+      --job LABEL                start it in the background, for logs to follow
+  terminal ID                    open a shell
+  push ID LOCAL REMOTE           copy a file or tree to the machine, and verify it
+  pull ID REMOTE LOCAL           the same, from the machine
+  logs ID [LABEL]                list the jobs, or print one's output
+      -f, --follow               go on until it ends, and exit with its code
+      --tail N                   start with its last N lines
+  release ID [--yes]             list what would be lost; with --yes, destroy the machine
+  reap                           save and release the machines of programs that died
+  images | hardware              what create can ask for; on Merv, hardware takes --gpu and --region
+  templates [show ID]            list the templates, or show one
+  templates create FILE          build one from a JSON file, and wait unless --no-wait
+  templates update ID FILE       the same for one that exists (Bailian)
+  templates upload FILE          store a file for a template's mounts (Bailian)
+  templates status ID BUILD      show a build, or wait for it with --follow
+  templates delete ID --yes      delete one for good
+
+  -b, --backend NAME             e2b, bailian, delta or merv (default: that of a listed ID, else SUNABA_BACKEND)
+  --project ID                   Merv's project
+  --cwd DIR                      the machine's working directory, for create, exec, terminal, push, pull and logs
+  --json                         print JSON, also for errors
+  -h, --help                     show this text
+
+Keys and addresses come only from the environment: E2B_API_KEY, DASHSCOPE_API_KEY with BAILIAN_WORKSPACE_ID,
+DELTA_INFRA_API_KEY or MERV_MCP_KEY. Exit code 125 is an error of sunaba or the service.
+`;
+
+function parse(args: string[]): { values: Values; positionals: string[] } {
+  try {
+    return parseArgs({ args, options: FLAGS, allowPositionals: true });
+  } catch (error) {
+    throw invalid(messageOf(error), SEE_HELP);
+  }
+}
+
+async function dispatch(values: Values, words: string[]): Promise<number> {
+  const length = COMMANDS.has(words.slice(0, 2).join(" ")) ? 2 : 1;
+  const [name, operands] = [words.slice(0, length).join(" "), words.slice(length)];
+  const command = COMMANDS.get(name);
+  if (!command) throw invalid(name ? `there is no command "cloud ${name}"` : "name a command", SEE_HELP);
+  const allowed = [...COMMON_FLAGS, ...(command.flags ?? [])];
+  const stray = Object.keys(values).find((flag) => !allowed.includes(flag));
+  if (stray) throw invalid(`cloud ${name} does not take --${stray}`, SEE_HELP);
+  const expected = command.operands.split(" ").filter(Boolean);
+  const tooFew = operands.length < expected.filter((word) => !word.startsWith("[")).length;
+  if (tooFew || (operands.length > expected.length && !command.operands.endsWith("..."))) {
+    throw invalid(`usage: sunaba cloud ${name} ${command.operands}`.trimEnd(), SEE_HELP);
+  }
+  return Number((await command.run(values, ...operands)) ?? 0);
+}
+
+export async function cloud(argv: string[]): Promise<number> {
+  const { values, positionals } = parse(argv);
+  if (values.help) {
+    process.stdout.write(HELP);
+    return 0;
+  }
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit(SIGPIPE_STATUS);
+  });
+  try {
+    return await dispatch(values, positionals);
+  } catch (error) {
+    if (values.json && error instanceof SunabaError) {
+      const { type, message, hint, code } = error;
+      console.log(JSON.stringify({ error: { type, message, hint, code } }));
+    }
+    throw error;
+  }
+}
