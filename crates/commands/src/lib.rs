@@ -7,6 +7,7 @@ mod bc;
 mod bytes;
 mod data;
 mod date;
+mod diff;
 mod files;
 mod find;
 mod grep;
@@ -27,6 +28,7 @@ pub fn commands() -> impl Iterator<Item = &'static Command> {
         bc::COMMANDS,
         bytes::COMMANDS,
         date::COMMANDS,
+        diff::COMMANDS,
         files::COMMANDS,
         find::COMMANDS,
         data::COMMANDS,

@@ -27,7 +27,7 @@ mod readlink;
 mod realpath;
 mod rm;
 mod rmdir;
-mod stat;
+pub(crate) mod stat;
 mod sync;
 mod targets;
 mod touch;

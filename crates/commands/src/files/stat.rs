@@ -40,7 +40,7 @@ const MOUNT: &str = "  File: \"%n\"\n    ID: %-8i Namelen: %-7l Type: %T\n\
 const MOUNT_TERSE: &str = "%n %i %l %t %s %S %b %f %a %c %d\n";
 
 /// What `%F` prints.
-pub(super) fn kind_name(metadata: &Metadata) -> &'static str {
+pub(crate) fn kind_name(metadata: &Metadata) -> &'static str {
     match metadata.kind {
         FileType::File if metadata.size == 0 => "regular empty file",
         FileType::File => "regular file",
