@@ -1,6 +1,7 @@
 // The channels' workspaces as ChatLuna's tools. Its interfaces are declared here, so that it need not be installed.
 import type { Context, Session } from "koishi";
 import type { ObjectSchema } from "sunaba/tools";
+import { spendingAuthority } from "./cloud";
 import type { Config } from "./config";
 import { findPlugin } from "./installed";
 import { describeError } from "./messages";
@@ -66,14 +67,19 @@ function sendFileTool(ctx: Context, { chatluna, chat }: Config): ChatTool {
 export function apply(ctx: Context, config: Config): void {
   if (!config.chatluna.enabled) return;
   const chatluna = ctx.get("chatluna") as ChatLuna;
-  const allowed = (session?: Session): session is Session =>
-    ((session as Session<"authority">)?.user?.authority ?? 0) >= config.authority;
+  const reaches =
+    (authority: number) =>
+    (session?: Session): session is Session =>
+      ((session as Session<"authority">)?.user?.authority ?? 0) >= authority;
+  const [mayUse, maySpend] = [reaches(config.authority), reaches(spendingAuthority(config))];
+  const cloudPrefix = `${config.chatluna.prefix}cloud_`;
 
   function register({ name, description, schema, run }: ChatTool): void {
+    const allowed = name.startsWith(cloudPrefix) ? maySpend : mayUse;
     // ChatLuna hides the tool from whoever `authorization` refuses, but a model can still name it.
     async function invoke(input: unknown, call?: Call): Promise<string> {
       const session = call?.configurable?.session;
-      if (!allowed(session)) return "Error: this user may not use the sandbox.";
+      if (!allowed(session)) return "Error: this user may not use this tool.";
       return run(input, session, call?.signal).catch((error) => `Error: ${describeError(error)}`);
     }
     const createTool = () => ({ name, description, schema, invoke });
@@ -90,8 +96,10 @@ export function apply(ctx: Context, config: Config): void {
       chatluna.contextManager.pipeline("after_system_prompts", async ({ configurable, result }, next) => {
         const session = configurable?.session;
         try {
-          if (allowed(session))
-            result.push(new SystemMessage(await ctx.sunaba.use(session, ({ kit }) => kit.instructions)));
+          const barred = ctx.sunaba.rentals && !maySpend(session);
+          const note = barred ? `\n\nThis user may not rent machines: you have no ${cloudPrefix} tools.` : "";
+          if (mayUse(session))
+            result.push(new SystemMessage(await ctx.sunaba.use(session, ({ kit }) => kit.instructions + note)));
         } catch (error) {
           // The conversation can go on without a sandbox.
           ctx.sunaba.log.warn?.(describeError(error), {});

@@ -1,4 +1,5 @@
 import { Schema } from "koishi";
+import { CloudSettings } from "./cloud/settings";
 import { descriptions } from "./messages";
 
 export const MIB = 2 ** 20;
@@ -24,6 +25,7 @@ export interface Config {
     templates: Record<string, string>;
   };
   chat: { maxReplyChars: number; maxFileMiB: number };
+  cloud: CloudSettings;
   chatluna: { enabled: boolean; prefix: string };
 }
 
@@ -51,6 +53,7 @@ export const Config: Schema<Partial<Config>, Config> = Schema.object({
     maxReplyChars: Schema.natural().min(100).default(1500),
     maxFileMiB: Schema.natural().min(1).default(20),
   }),
+  cloud: CloudSettings,
   chatluna: Schema.object({
     enabled: Schema.boolean().default(true),
     prefix: Schema.string()

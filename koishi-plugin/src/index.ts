@@ -1,6 +1,7 @@
 import type { Context } from "koishi";
 import { createSandbox } from "sunaba";
 import * as chatluna from "./chatluna";
+import * as cloud from "./cloud";
 import * as commands from "./commands";
 import type { Config } from "./config";
 import * as consolePage from "./console";
@@ -17,7 +18,7 @@ export const name = "sunaba";
 export const usage = `${LOCALES["zh-CN"].usage}\n\n${LOCALES["en-US"].usage}`;
 
 /** Each is a plugin of its own, which runs while the services that it injects do. */
-const PARTS = [commands, chatluna, ishiki, consolePage];
+const PARTS = [commands, cloud, chatluna, ishiki, consolePage];
 
 export function apply(ctx: Context, config: Config): void {
   for (const [locale, { commands, sunaba }] of Object.entries(LOCALES)) ctx.i18n.define(locale, { commands, sunaba });

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { type Context, Service } from "koishi";
 import type { HostMount, Logger } from "sunaba";
+import { Rentals } from "./cloud/rentals";
 import { type Config, MIB } from "./config";
 import type { TableSource } from "./console/table";
 import { type Channel, channelLabel, createFolder, removeFolder, storedChannels, workspaceFolder } from "./folders";
@@ -35,6 +36,8 @@ export class Sunaba extends Service {
   readonly tables = new Set<TableSource>();
   /** @internal Koishi's logger, as sunaba takes one. */
   readonly log: Logger;
+  /** @internal Missing unless a cloud service is set. */
+  readonly rentals?: Rentals;
 
   constructor(
     ctx: Context,
@@ -46,6 +49,10 @@ export class Sunaba extends Service {
     this.mounts = parseMounts(ctx, settings.workspace.mounts, ctx.baseDir);
     const logger = ctx.logger("sunaba");
     this.log = { warn: (message) => logger.warn("%s", message), error: (message) => logger.error("%s", message) };
+    if (settings.cloud.backend !== "none") {
+      const quotaBytes = settings.workspace.quotaMiB * MIB;
+      this.rentals = new Rentals(settings.cloud, join(this.dataDir, "cloud"), quotaBytes, this.log);
+    }
   }
 
   /**
@@ -63,7 +70,7 @@ export class Sunaba extends Service {
   }
 
   /** @internal How a channel's sandbox is made, over `mounts`. */
-  recipe(mounts: HostMount[] = []): Recipe {
+  recipe(mounts: HostMount[] = [], label = ""): Recipe {
     const { network, javascript, python, jobs, jobMinutes, skills, templates, ...limits } = this.settings.workspace;
     const { pythonPackages, pipIndex } = this.settings.workspace;
     const packages = pythonPackages ? resolve(this.baseDir, pythonPackages) : undefined;
@@ -89,12 +96,13 @@ export class Sunaba extends Service {
         images: false,
         prefix: this.settings.chatluna.prefix,
         templates,
+        cloud: this.rentals?.cloudOf(label),
         logger: this.log,
       },
     };
   }
 
-  /** @internal It touches neither the disk nor the addon. */
+  /** @internal It opens no sandbox, and does not touch the disk. */
   workspace({ platform, channelId }: Channel): Workspace {
     if (this.stopped) throw new Error("the sunaba plugin has been stopped");
     const channel = { platform, channelId };
@@ -103,7 +111,8 @@ export class Sunaba extends Service {
     if (known) return known;
     const label = channelLabel(channel);
     const quotaBytes = this.settings.workspace.quotaMiB * MIB;
-    const { sandbox, toolkit } = this.recipe([{ source: folder, target: WORKSPACE, mode: "rw", maxBytes: quotaBytes }]);
+    const mount: HostMount = { source: folder, target: WORKSPACE, mode: "rw", maxBytes: quotaBytes };
+    const { sandbox, toolkit } = this.recipe([mount], label);
     const workspace = new Workspace({
       label,
       folder,
@@ -126,6 +135,8 @@ export class Sunaba extends Service {
 
   protected override async stop(): Promise<void> {
     this.stopped = true;
+    // First, so that a run that is cut short can still put its outputs in the workspace.
+    if (this.rentals) await this.rentals.close();
     await Promise.all([...this.channels.values(), ...this.guests].map((workspace) => workspace.dispose()));
   }
 }

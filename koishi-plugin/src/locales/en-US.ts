@@ -1,3 +1,5 @@
+import { cloudEnUS as cloud } from "../cloud/locales";
+
 export const enUS = {
   usage:
     "Gives each channel a sandboxed bash workspace. Try `sunaba.run echo hi` (it needs a database). " +
@@ -29,6 +31,7 @@ export const enUS = {
         maxReplyChars: "The most characters of stdout, and of stderr, in a reply.",
         maxFileMiB: "The largest file to take from or send to the chat, in MiB.",
       },
+      cloud: cloud.config,
       chatluna: {
         $desc: "ChatLuna",
         enabled: "Offer the tools to ChatLuna.",
@@ -79,6 +82,7 @@ export const enUS = {
       description: "Send a file from the workspace",
       messages: { empty: "Name the file, as in: sunaba.get report.csv" },
     },
+    ...cloud.commands,
     "sunaba.jobs": { description: "List the background jobs", messages: { none: "There are no jobs." } },
     "sunaba.reset": {
       description: "Stop everything and delete this channel's files",
@@ -107,7 +111,9 @@ export const enUS = {
       missing: "the read-only source {0} does not exist.",
       "not-a-folder": "the source {0} is not a folder.",
     },
+    cloud: cloud.messages,
     console: {
+      ...cloud.console,
       empty: "Nothing yet",
       workspaces: "Workspaces",
       jobs: "Running jobs",

@@ -1,3 +1,4 @@
+import { cloudZhCN as cloud } from "../cloud/locales";
 import type { enUS } from "./en-US";
 
 export const zhCN: typeof enUS = {
@@ -31,6 +32,7 @@ export const zhCN: typeof enUS = {
         maxReplyChars: "回复中 stdout 和 stderr 各自的最大字符数。",
         maxFileMiB: "从聊天接收或发送到聊天的文件大小上限（MiB）。",
       },
+      cloud: cloud.config,
       chatluna: {
         $desc: "ChatLuna",
         enabled: "向 ChatLuna 提供工具。",
@@ -80,6 +82,7 @@ export const zhCN: typeof enUS = {
       description: "发送工作区中的文件",
       messages: { empty: "请给出文件名，例如：sunaba.get report.csv" },
     },
+    ...cloud.commands,
     "sunaba.jobs": { description: "列出后台任务", messages: { none: "没有后台任务。" } },
     "sunaba.reset": {
       description: "终止所有任务并删除本频道的文件",
@@ -108,7 +111,9 @@ export const zhCN: typeof enUS = {
       missing: "只读挂载的源 {0} 不存在。",
       "not-a-folder": "源 {0} 不是目录。",
     },
+    cloud: cloud.messages,
     console: {
+      ...cloud.console,
       empty: "暂无",
       workspaces: "工作区",
       jobs: "运行中的任务",
