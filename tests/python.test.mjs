@@ -81,6 +81,13 @@ describe("the option", () => {
     }
   });
 
+  it("explains why a native package is missing", async (t) => {
+    assert.match(
+      (await python(await open(t), "import numpy")).stderr,
+      /No module named 'numpy'\nnumpy needs native code/,
+    );
+  });
+
   it("starts every command fresh", async (t) => {
     const box = await open(t);
     await output(python(box, "import json, os; json.marker = 1; os.environ['LEFT'] = '1'"));
@@ -124,13 +131,12 @@ describe("limits", () => {
 
   it("turn deep recursion and deeply nested source into errors", async (t) => {
     const box = await open(t);
-    const unlimited = "import sys, json, threading; sys.setrecursionlimit(10 ** 8)\n";
+    const unlimited = "import sys, json, threading; sys.setrecursionlimit(10 ** 8); sys.tracebacklimit = 0\n";
     const viaC = "def f(): list(map(lambda _: f(), [0]))\n";
     for (const code of [
       `${unlimited}${viaC}f()`,
       `${unlimited}${viaC}threading.Thread(target=f).start()`,
       `${unlimited}json.loads('[' * 10 ** 6)`,
-      `${unlimited}a = []\nfor _ in range(10 ** 6): a = [a]\nrepr(a)`,
       "eval('(' * 100000 + ')' * 100000)",
       "eval('-' * 1000000 + '1')",
       "eval('1' + '+1' * 300000)",

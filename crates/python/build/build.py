@@ -128,7 +128,9 @@ def compile_c(files: Files, arguments: list[str]) -> bytes:
 
 
 def compile_sqlite() -> bytes:
-    return compile_c({"sqlite3.c": crate_file(SQLITE, "sqlite3/sqlite3.c")}, ["-Os", *SQLITE_OPTIONS, "-c", "sqlite3.c"])
+    return compile_c(
+        {"sqlite3.c": crate_file(SQLITE, "sqlite3/sqlite3.c")}, ["-Os", *SQLITE_OPTIONS, "-c", "sqlite3.c"]
+    )
 
 
 def link_module(sources: Files) -> tuple[bytes, bytes]:
@@ -194,14 +196,18 @@ def build(target: str) -> Files:
 
     packaging = read_tree(tools / "packaging", "*.py")
     ours = read_tree(GUEST / "python", "*.py")
-    ours |= {f"pip/_packaging/{path}": data for path, data in packaging.items() if not path.startswith(("licenses", "meta"))}
+    ours |= {
+        f"pip/_packaging/{path}": data for path, data in packaging.items() if not path.startswith(("licenses", "meta"))
+    }
     files = with_bytecode("bytecode", {}, cached("sources", digest(CPYTHON, LEFT_OUT.pattern), standard_library))
     files = with_bytecode("our bytecode", files, ours)
     return {
         "python.cwasm": precompile(target),
         "memory.bin": start(files, "_sandbox.main").snapshot(),
         "library.bin": pack(files),
-        "LICENSE.txt": b"\n".join([files["LICENSE.txt"], *read_tree(tools, "packaging-*/licenses/LICENSE.BSD").values()]),
+        "LICENSE.txt": b"\n".join(
+            [files["LICENSE.txt"], *read_tree(tools, "packaging-*/licenses/LICENSE.BSD").values()]
+        ),
     }
 
 

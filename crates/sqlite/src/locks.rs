@@ -98,7 +98,7 @@ impl Locks {
         self.database.lock().writer >= RESERVED
     }
 
-    /// A region of the WAL index, created if `extend` is set. It stays in place until [`unmap_index`](Self::unmap_index).
+    /// A region of the WAL index, created if `extend` is set. It stays until the index is unmapped.
     pub fn map_index(&mut self, number: usize, extend: bool) -> Option<Arc<[AtomicU32]>> {
         let mut database = self.database.lock();
         database.index_users += usize::from(!std::mem::replace(&mut self.uses_index, true));

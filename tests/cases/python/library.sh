@@ -39,6 +39,7 @@ PY
 
 #### random numbers repeat only with a seed
 python3 -c 'import random; random.seed(42); print(random.random(), random.sample(range(99), 3), random.getrandbits(70), random.gauss(0, 1))'
+python3 -c 'import random; random.seed(1); print(random.sample(range(10**10, 10**11), 2), random.choice(range(0, 10**12, 7)), random.choice("abc"))'
 for i in 1 2; do python3 -c 'import random, tempfile, uuid; print(random.random(), uuid.uuid4(), tempfile.mktemp(), sep="\n")'; done | sort -u | wc -l
 
 #### money and exact arithmetic

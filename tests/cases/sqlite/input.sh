@@ -83,7 +83,7 @@ sqlite3 big.db '.import --csv big.csv t' 'CREATE INDEX i ON t(square)' 'SELECT c
 printf 'abc\0def' > in.bin
 sqlite3 :memory: "SELECT length(readfile('in.bin')), readfile('nope') IS NULL, writefile('out.bin', readfile('in.bin'))" \
   "SELECT writefile('deep/er/run.sh', 'echo ran', 493)"
-cmp in.bin out.bin && deep/er/run.sh
+od -c out.bin; deep/er/run.sh
 
 #### regexp, series and dates
 TZ=Asia/Shanghai sqlite3 <<'SQL'

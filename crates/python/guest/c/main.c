@@ -54,7 +54,16 @@ static Object translate_errno(Object module, Object arguments) {
   return PyArg_ParseTuple(arguments, "i", &wasi) ? Py_BuildValue("i", linux_errno(wasi)) : NULL;
 }
 
-enum { METH_VARARGS = 1, INTERNAL_ERROR = 70 };
+/* An immortal object's reference count is never written, so using it does not copy its page of the snapshot. */
+static Object make_immortal(Object module, Object object) {
+  enum { IMMORTAL_MINIMUM = 1 << 30, IMMORTAL_INITIAL = 5 << 28 }; /* CPython 3.14's, for 32 bits */
+  int32_t *references = object;
+  int was_mortal = *references < IMMORTAL_MINIMUM;
+  if (was_mortal) *references = IMMORTAL_INITIAL;
+  return Py_BuildValue("i", was_mortal);
+}
+
+enum { METH_VARARGS = 1, METH_O = 8, INTERNAL_ERROR = 70 };
 
 static struct {
   const char *name;
@@ -65,6 +74,7 @@ static struct {
     {"call", call, METH_VARARGS},
     {"configure", configure, METH_VARARGS},
     {"linux_errno", translate_errno, METH_VARARGS},
+    {"make_immortal", make_immortal, METH_O},
     {NULL},
 };
 

@@ -59,7 +59,9 @@ static int file_size(sqlite3_file *file, sqlite3_int64 *size) {
 static int lock_status(int granted) { return granted < 0 ? SQLITE_IOERR_LOCK : granted ? SQLITE_OK : SQLITE_BUSY; }
 static int file_lock(sqlite3_file *file, int level) { return lock_status(host_database_lock(SELF->fd, level)); }
 static int file_unlock(sqlite3_file *file, int level) { return lock_status(host_database_unlock(SELF->fd, level)); }
-static int file_reserved(sqlite3_file *file, int *out) { return *out = host_database_reserved(SELF->fd) > 0, SQLITE_OK; }
+static int file_reserved(sqlite3_file *file, int *out) {
+  return *out = host_database_reserved(SELF->fd) > 0, SQLITE_OK;
+}
 static int file_control(sqlite3_file *file, int operation, void *argument) { return SQLITE_NOTFOUND; }
 static int file_sector_size(sqlite3_file *file) { return 4096; }
 static int file_characteristics(sqlite3_file *file) { return SQLITE_IOCAP_POWERSAFE_OVERWRITE; }
@@ -100,9 +102,8 @@ static int index_unmap(sqlite3_file *file, int delete) {
 }
 
 static const sqlite3_io_methods methods = {
-    2,           file_close,    file_read,    file_write,       file_truncate,        file_sync, file_size,  file_lock,
-    file_unlock, file_reserved, file_control, file_sector_size, file_characteristics, index_map, index_lock, index_exchange,
-    index_unmap,
+    2, file_close, file_read, file_write, file_truncate, file_sync, file_size, file_lock, file_unlock, file_reserved,
+    file_control, file_sector_size, file_characteristics, index_map, index_lock, index_exchange, index_unmap,
 };
 
 /* Temporary files, which have no name, are never asked for: SQLITE_TEMP_STORE keeps them in memory. */
@@ -149,7 +150,9 @@ static int vfs_full_path(sqlite3_vfs *vfs, const char *path, int size, char *out
 }
 
 static int vfs_randomness(sqlite3_vfs *vfs, int length, char *out) { return getentropy(out, length) ? 0 : length; }
-static int vfs_sleep(sqlite3_vfs *vfs, int microseconds) { return host_sleep(NULL, microseconds * 1000LL), microseconds; }
+static int vfs_sleep(sqlite3_vfs *vfs, int microseconds) {
+  return host_sleep(NULL, microseconds * 1000LL), microseconds;
+}
 
 static int vfs_time(sqlite3_vfs *vfs, sqlite3_int64 *julian_milliseconds) {
   struct timespec now;

@@ -153,8 +153,8 @@ REPLACE(int, pthread_cond_wait, struct condition *condition, struct mutex *mutex
   return wait_for(condition, mutex, giving_way ? 0 : FOREVER), 0;
 }
 
-REPLACE(int, pthread_cond_timedwait, struct condition *condition, struct mutex *mutex, const struct timespec *deadline) {
-  return wait_for(condition, mutex, nanoseconds_until(condition->clock, deadline));
+REPLACE(int, pthread_cond_timedwait, struct condition *condition, struct mutex *mutex, const struct timespec *until) {
+  return wait_for(condition, mutex, nanoseconds_until(condition->clock, until));
 }
 
 REPLACE(int, clock_nanosleep, clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/times.h>
 #include <time.h>
+#include <unistd.h>
 #include <wasi/api.h>
 #include <wchar.h>
 #include <wctype.h>
@@ -46,7 +47,7 @@ REPLACE(clock_t, clock, void) {
 }
 
 REPLACE(clock_t, times, struct tms *out) {
-  *out = (struct tms){.tms_utime = wrap_clock()};
+  *out = (struct tms){.tms_utime = wrap_clock() / (NANOSECONDS / sysconf(_SC_CLK_TCK))};
   return out->tms_utime;
 }
 

@@ -27,7 +27,9 @@ def is_check_supported(check_id: int, /) -> bool:
 
 
 class LZMACompressor(Compressor):
-    def __init__(self, format: int = FORMAT_XZ, check: int = -1, preset: int | None = None, filters: None = None) -> None:
+    def __init__(
+        self, format: int = FORMAT_XZ, check: int = -1, preset: int | None = None, filters: None = None
+    ) -> None:
         if format not in (FORMAT_XZ, FORMAT_ALONE) or check not in (-1, CHECK_CRC64) or filters is not None:
             _refuse()
         level = PRESET_DEFAULT if preset is None else preset & ~PRESET_EXTREME

@@ -13,7 +13,9 @@ class struct_group(NamedTuple):  # noqa: N801
 def getgrall() -> list[struct_group]:
     with open("/etc/group") as file:
         groups = [line.rstrip("\n").split(":") for line in file if ":" in line]
-    return [struct_group(name, password, int(gid), users.replace(",", " ").split()) for name, password, gid, users in groups]
+    return [
+        struct_group(name, password, int(gid), users.replace(",", " ").split()) for name, password, gid, users in groups
+    ]
 
 
 def getgrgid(id: int) -> struct_group:

@@ -27,7 +27,7 @@ fn layout(size: c_int) -> Option<Layout> {
     Layout::from_size_align(usize::try_from(size).ok()? + HEADER, HEADER).ok()
 }
 
-/// The library copes with a refusal anywhere, which makes this the place to stop deep recursion and a killed process too.
+/// The library copes with a refusal anywhere, so this also stops deep recursion and a killed process.
 fn may_grow(bytes: usize) -> bool {
     let allowed = |process: &Process| process.check().and_then(|()| process.reserve(bytes)).is_ok();
     stack::remaining() > 0 && super::CURRENT.with_borrow(|process| process.as_deref().is_none_or(allowed))

@@ -55,9 +55,10 @@ static COMMANDS: &[DotCommand] = dot_commands! {
         "Choose the output mode", settings::mode;
     "nullvalue" 1 "STRING" (1, 1), "Print NULL as STRING", settings::null;
     "open" 2 "?--new? ?--readonly? ?FILE?" (0, 3), "Use another database", files::open;
-    "output" 1 "?--bom? ?FILE?" (0, ANY), "Send results to FILE or |COMMAND", |shell, words| shell.redirect(words, None);
+    "output" 1 "?--bom? ?FILE?" (0, ANY), "Send results to FILE or |COMMAND",
+        |shell, words| shell.redirect(words, None);
     "once" 2 "?--bom? FILE" (0, ANY), "As .output, for the next command", |shell, words| shell.redirect(words, Some(2));
-    "parameter" 3 "init|list|clear|set NAME VALUE|unset NAME" (1, 3), "Give values to SQL parameters", settings::parameter;
+    "parameter" 3 "init|list|clear|set NAME VALUE|unset NAME" (1, 3), "Set SQL parameters", settings::parameter;
     "print" 3 "STRING..." (0, ANY), "Print text", |shell, words| shell.say(words.join(&b' '));
     "prompt" 4 "MAIN CONTINUE" (0, 2), "Accepted: there are no prompts", |_, _| Ok(());
     "quit" 1 "" (0, ANY), "End", |shell, _| exit(shell, &[]);

@@ -29,7 +29,7 @@ pub fn run(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
             // A virtual table brings the tables that hold its data.
             None => filters.push(
                 b"name LIKE % ESCAPE '\\' OR EXISTS (SELECT 1 FROM sqlite_schema WHERE name LIKE % ESCAPE '\\' \
-                  AND sql LIKE 'CREATE VIRTUAL TABLE' || char(37) AND substr(o.name, 1, length(name) + 1) = name || '_')"
+                  AND sql GLOB 'CREATE VIRTUAL TABLE*' AND substr(o.name, 1, length(name) + 1) = name || '_')"
                     .replace("%", quote::enclosed(b'\'', word)),
             ),
         }
@@ -92,7 +92,8 @@ impl Dump {
         let select =
             |columns: &[u8]| database.prepare(&[b"SELECT ", columns, b" FROM main.", &quote::name(name)].concat());
         // The rowid needs no column of its own if the table has none, or if its one key is the rowid.
-        let keyed = "SELECT 1 FROM pragma_table_info(?, 'main') WHERE pk GROUP BY 1 HAVING count(*) = 1 AND upper(type) = 'INTEGER'";
+        let keyed = "SELECT 1 FROM pragma_table_info(?, 'main') WHERE pk \
+            GROUP BY 1 HAVING count(*) = 1 AND upper(type) = 'INTEGER'";
         if self.with_rowids && select(b"rowid").is_ok() && database.list(keyed, &[name])?.is_empty() {
             columns = [b"rowid,", &columns[..]].concat();
             table.extend([b"(", &columns[..], b")"].concat());

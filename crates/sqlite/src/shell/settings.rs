@@ -53,7 +53,8 @@ pub fn mode(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
     let name = name.strip_suffix(b"s").filter(|name| matches!(*name, b"line" | b"column")).unwrap_or(name);
     let Some(&(_, mode)) = Mode::NAMES.iter().find(|mode| mode.0.as_bytes().starts_with(name)) else {
         return refuse(
-            "Error: mode should be one of: ascii box column csv html insert json line list markdown qbox quote table tabs tcl",
+            "Error: mode should be one of: ascii box column csv html insert json line list \
+             markdown qbox quote table tabs tcl",
         );
     };
     format.mode = mode;

@@ -8,6 +8,7 @@ import functools
 import gc
 import importlib.machinery
 import io
+import itertools
 import linecache
 import logging
 import marshal
@@ -23,13 +24,28 @@ import types
 import zipfile
 from collections.abc import Callable
 
-from _sandbox_native import configure
+from _sandbox_native import configure, make_immortal
 
 from . import paths, system
 from .host import call
 from .options import USAGE, Options, UsageError
 
 type Program = Callable[[], object]
+
+#: What models reach for first. Being told that pip cannot help saves them the attempt.
+NATIVE_PACKAGES = {
+    "numpy",
+    "pandas",
+    "scipy",
+    "matplotlib",
+    "PIL",
+    "lxml",
+    "sklearn",
+    "cv2",
+    "torch",
+    "psutil",
+    "_ctypes",
+}
 
 inspect_afterwards = False
 
@@ -135,6 +151,8 @@ def report(error: BaseException | None) -> int:
         return 1
     while error.__traceback__ and error.__traceback__.tb_frame.f_globals is globals():
         error.__traceback__ = error.__traceback__.tb_next
+    if isinstance(error, ModuleNotFoundError) and error.name in NATIVE_PACKAGES:
+        error.add_note(f"{error.name} needs native code, which cannot run in this sandbox. Use the standard library.")
     try:
         sys.excepthook(type(error), error, error.__traceback__)
     except SystemExit as request:
@@ -175,9 +193,17 @@ def release_objects() -> None:
     """Runs finalizers as the interpreter's own shutdown would, without touching the snapshot's objects."""
     if call("open_files"):
         # In a reference cycle, a file can be finalized before the buffers above it.
-        flush([item for item in gc.get_objects() if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)])
-    for name in sys.modules.keys() - paths.preloaded:
-        del sys.modules[name]
+        flush(
+            [
+                item
+                for item in gc.get_objects()
+                if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
+            ]
+        )
+    # The program's modules come last, and the search stops short of the snapshot's hundreds.
+    for name in list(itertools.takewhile(__name__.__ne__, reversed(sys.modules))):
+        if name not in paths.preloaded:
+            del sys.modules[name]
     gc.collect()
 
 
@@ -199,6 +225,15 @@ def finish(error: BaseException | None = None) -> int:
     return 120
 
 
+def immortalize(pending: list[object]) -> None:
+    while pending:
+        item = pending.pop()
+        if make_immortal(item):
+            pending += gc.get_referents(item)
+            if type(item) is types.CodeType:
+                pending += item.co_consts, item.co_names, item.co_name, item.co_qualname, item.co_filename
+
+
 def prepare_snapshot() -> None:
     configure("write_bytecode", 1)
     configure("use_environment", 1)
@@ -206,8 +241,10 @@ def prepare_snapshot() -> None:
     sys.path[:] = [paths.LIBRARY]
     sys.path_importer_cache.clear()
     paths.essential.update(preload.STARTED_WITH)
-    paths.preloaded.update(sys.modules.keys() - {"__main__"})
+    del sys.modules["__main__"]
+    paths.preloaded.update(sys.modules)
     gc.collect()
+    immortalize(gc.get_objects())
     gc.freeze()
 
 

@@ -107,7 +107,7 @@ class Manager:
     def __init__(self) -> None:
         vars(self).update(SHARED, dict=dict, list=list, set=set, Namespace=multiprocessing.dummy.Namespace)
 
-    def __enter__(self) -> "Manager":
+    def __enter__(self) -> Manager:
         return self
 
     def shutdown(self, *_: object) -> None:

@@ -43,6 +43,7 @@ def arrange(options: Options, command: str, first: str | None) -> None:
         sys.prefix = sys.exec_prefix = environment
         sys.executable = f"{environment}/bin/{os.path.basename(command)}"
         sysconfig._INSTALL_SCHEMES["posix_prefix"] = sysconfig._INSTALL_SCHEMES["venv"]
+    site.PREFIXES[:] = [environment or LOCAL_PREFIX]
     if "S" not in options.letters:
         for folder in f"{environment or LOCAL_PREFIX}/{SITE_PACKAGES}", OPERATOR_PACKAGES:
             if os.access(folder, os.F_OK):
@@ -57,7 +58,8 @@ def unload_shadowed(folder: str) -> None:
         return
     for entry in entries:
         name = entry.removesuffix(".py")
-        if name in preloaded and name not in essential:
-            if name != entry or os.path.exists(os.path.join(folder, name, "__init__.py")):
-                for loaded in [loaded for loaded in sys.modules if loaded.partition(".")[0] == name]:
-                    del sys.modules[loaded]
+        if name not in preloaded or name in essential:
+            continue
+        if name != entry or os.path.exists(os.path.join(folder, name, "__init__.py")):
+            for loaded in [loaded for loaded in sys.modules if loaded.partition(".")[0] == name]:
+                del sys.modules[loaded]

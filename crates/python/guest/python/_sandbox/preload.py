@@ -7,7 +7,7 @@ STARTED_WITH = set(sys.modules)
 # The order matters: modules copy error numbers and look for functions as they are imported.
 MODULES = """
     _sandbox.errors sysconfig _sandbox.system _sandbox.processes _sandbox.sockets _sandbox.library _sandbox.parallel
-    _sandbox.relay
+    _sandbox.ranges _sandbox.relay
     _pylong _strptime argparse array ast asyncio base64 bisect calendar cmath codecs colorsys concurrent.futures.thread
     configparser contextlib copy csv dataclasses datetime decimal difflib doctest email.message email.mime.multipart
     email.mime.text email.parser email.policy encodings.ascii encodings.cp437 encodings.gb18030 encodings.gbk

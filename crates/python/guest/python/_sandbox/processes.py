@@ -130,6 +130,11 @@ def signal(signalnum: int, handler: object, /) -> object:
 
 
 @provide(_signal)
+def valid_signals() -> set[int]:
+    return set(range(1, _signal.NSIG))
+
+
+@provide(_signal)
 def siginterrupt(signalnum: int, flag: bool, /) -> None:
     """Waits always notice signals here."""
 

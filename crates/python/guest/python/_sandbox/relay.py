@@ -67,7 +67,9 @@ def forward(origin: bytes, unverified: bool, line: bytes, reader: io.BufferedRea
     fields = [[name.encode("latin-1"), value.encode("latin-1")] for name, value in message.items()]
     fields = [field for field in fields if field[0].lower() not in HOP_HEADERS]
     try:
-        number, status, headers = call("request", method, origin + target, fields, read_body(reader, message), unverified)
+        number, status, headers = call(
+            "request", method, origin + target, fields, read_body(reader, message), unverified
+        )
     except OSError as error:
         error.before_response = True
         raise

@@ -17,14 +17,14 @@ from .host import failure, provide
 type Address = tuple[str, int]
 
 LOCAL_HOSTS = ("", "0.0.0.0", "127.0.0.1", "localhost", "::", "::1")
-listeners: dict[int, "Connection"] = {}
+listeners: dict[int, Connection] = {}
 #: Connections on their way from `_accept` or `detach` to the socket that is made from their number.
-detached: dict[int, "Connection"] = {}
+detached: dict[int, Connection] = {}
 #: The ports that have had a listener here, and so do not mean the host's.
 closed_ports: set[int] = set()
 ports = itertools.count(32768)
 #: Set by `relay`, which needs modules that need this one.
-connect_outside: Callable[["Connection", Address], None]
+connect_outside: Callable[[Connection, Address], None] | None = None
 
 
 class Connection:
@@ -41,7 +41,7 @@ class Connection:
         #: Why the other side went away.
         self.error: OSError | None = None
 
-    def join(self, other: "Connection") -> None:
+    def join(self, other: Connection) -> None:
         self.outgoing, other.outgoing, self.feed, other.feed = other.feed, self.feed, -1, -1
         self.peer, other.peer = other.name, self.name
 

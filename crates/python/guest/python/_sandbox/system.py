@@ -1,9 +1,11 @@
 """The parts of `os` and `time` about files, the user and the machine that WASI leaves out."""
 
+import _thread
 import errno
 import os
 import posix
 import pwd
+import select
 import time
 from typing import NoReturn
 
@@ -32,6 +34,8 @@ for getter in "getuid", "geteuid", "getgid", "getegid":
     constant(getter, USER_ID)
 constant("getloadavg", (0.0, 0.0, 0.0))
 constant("sync", None)
+select.PIPE_BUF = 4096
+_thread.get_native_id = _thread.get_ident
 
 
 @system_call

@@ -81,7 +81,9 @@ def show(options: argparse.Namespace) -> int:
         fields = {key: package.metadata.get(key, "") for key in ("Name", "Version", "Summary", "Home-page", "Author")}
         needs = map(Requirement, package.requires or ())
         fields["Location"] = package.locate_file("")
-        fields["Requires"] = ", ".join(sorted({need.name for need in needs if not need.marker or need.marker.evaluate()}))
+        fields["Requires"] = ", ".join(
+            sorted({need.name for need in needs if not need.marker or need.marker.evaluate()})
+        )
         sections.append("".join(f"{key}: {value}\n" for key, value in fields.items()))
     print("---\n".join(sections), end="")
     return 0 if sections else 1

@@ -45,7 +45,9 @@ class Anchors(html.parser.HTMLParser):
 
 
 def links(index: str, name: str) -> list[Link]:
-    request = urllib.request.Request(f"{index.rstrip('/')}/{name}/", headers={"Accept": f"{JSON_TYPE}, text/html;q=0.1"})
+    request = urllib.request.Request(
+        f"{index.rstrip('/')}/{name}/", headers={"Accept": f"{JSON_TYPE}, text/html;q=0.1"}
+    )
     try:
         with urllib.request.urlopen(request) as response:
             page = response.read().decode()

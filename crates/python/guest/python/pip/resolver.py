@@ -114,5 +114,7 @@ class Resolver:
         if native:
             raise PipError(wheels.native_refusal(need.name))
         if not self.index and not self.options.no_index:
-            raise PipError(f"Cannot find {need}: this sandbox has no package index. Use the standard library or a wheel file")
+            raise PipError(
+                f"Cannot find {need}: this sandbox has no package index. Use the standard library or a wheel file"
+            )
         raise PipError(f"No matching distribution found for {need} (only pure-Python wheels can be installed here)")

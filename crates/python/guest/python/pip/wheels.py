@@ -42,7 +42,7 @@ class Wheel:
         try:
             self.archive = zipfile.ZipFile(io.BytesIO(link.read()))
             self.info = next(name for name in zipfile.Path(self.archive).iterdir() if name.suffix == ".dist-info")
-        except (zipfile.BadZipFile, StopIteration):
+        except zipfile.BadZipFile, StopIteration:
             raise PipError(f"{link.filename} is not a valid wheel") from None
         self.package = metadata.PathDistribution(self.info)
         self.name, self.version, self.requires = self.package.name, self.package.version, self.package.requires or []
