@@ -16,6 +16,7 @@ done
 sqlite3 -separator ';' -newline '#' :memory: "$q"; echo
 sqlite3 :memory: "$q" -header -csv -separator $'\t'
 sqlite3 -column :memory: "$q"
+sqlite3 -line :memory: 'SELECT 1 AS 商品名, 2 AS n'
 
 #### empty results print nothing in any mode
 for mode in box csv json line markdown column; do

@@ -60,7 +60,7 @@ fn label(format: &Format, name: &[u8], names: &[Vec<u8>]) -> Vec<u8> {
         quote::json(&mut out, Value::Text(name));
         out.push(b':');
     } else if format.mode == Mode::Line {
-        let width = names.iter().map(|name| utf8::count(name)).fold(5, usize::max);
+        let width = names.iter().map(Vec::len).fold(5, usize::max);
         out.resize(width - utf8::count(name), b' ');
         out.extend([name, b" = "].concat());
     }
