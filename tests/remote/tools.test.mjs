@@ -1,9 +1,11 @@
 // The agent tools on a remote sandbox, and those that rent machines from a local one.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { createSandbox, listLeases } from "../../dist/index.js";
+import { createSandbox, listLeases, reapLeases } from "../../dist/index.js";
 import { createCloud, createToolkit } from "../../dist/tools/index.js";
 import { E2b } from "./support/e2b.mjs";
 import { scratch, unavailable, until } from "./support/machine.mjs";
@@ -99,6 +101,34 @@ describe("cloud tools", { skip: unavailable, concurrency: 4 }, () => {
     await assert.rejects(use("run", { command: "true" }, { signal: controller.signal }));
     await assert.rejects(use("run", { command: "true", inputs: ["in"] }), /in is over the limit of 2 bytes/);
     assert.deepEqual([service.count("create"), await left()], [2, [0, 0, 0]]);
+  });
+
+  it("reports a machine that ended in mid-run as lost", async (t) => {
+    const { use, left, service } = await start(t);
+    const running = use("run", { command: "touch out; sleep 100", outputs: ["out"] });
+    await started(service);
+    await until(async () => (await use("job", { machine: service.live()[0].id, action: "list" })).jobs.length > 0);
+    service.live()[0].destroy();
+    const result = await running;
+    assert.match(result.state, /^(lost|unknown)$/);
+    assert.deepEqual([states(result)[0], await left()], ["lost", [0, 0, 0]]);
+  });
+
+  it("leaves the outputs of a killed process for the reaper to save", async (t) => {
+    const { service, saveDir } = await start(t);
+    const script = `
+      const { createCloud, createToolkit } = require("./dist/tools");
+      require("./dist").createSandbox()
+        .then((box) => createToolkit(box, { cloud: createCloud(JSON.parse(process.env.CLOUD)) }))
+        .then((kit) => kit.call("cloud_run", { command: "echo part >x; mv x out; sleep 100", outputs: ["out"] }));`;
+    const env = { ...process.env, CLOUD: JSON.stringify({ provider: service.access, saveDir }) };
+    const owner = spawn(process.execPath, ["-e", script], { env, cwd: new URL("../..", import.meta.url) });
+    await started(service);
+    owner.kill("SIGKILL");
+    await once(owner, "exit");
+    const [{ outcome }] = await reapLeases({ stateDir: service.stateDir, providers: [service.access] });
+    const saved = fs.readFileSync(join(saveDir, fs.readdirSync(saveDir)[0], "1-out"), "utf8");
+    assert.deepEqual([outcome, saved, service.live()], ["released", "part\n", []]);
   });
 
   it("keeps the machine until an output fits in the workspace", async (t) => {
