@@ -97,7 +97,7 @@ impl Shell<'_> {
     fn expand_holes(&mut self, parts: &[Part], holes: &mut Holes) -> Run<()> {
         for part in parts {
             match part {
-                Part::Literal(_) | Part::SingleQuoted(_) | Part::Escaped(_) | Part::Tilde(_) => {}
+                Part::Literal(_) | Part::SingleQuoted(_) | Part::Escaped(_) => {}
                 Part::DoubleQuoted(inner) => self.expand_holes(inner, holes)?,
                 _ => holes.push(self.expand_text(std::slice::from_ref(part))?),
             }

@@ -45,7 +45,6 @@ fn mark_holes(parts: &[Part], text: &mut Vec<u8>, holes: &mut usize) {
             Part::Literal(literal) => text.extend_from_slice(literal),
             Part::SingleQuoted(quoted) => text.extend([b"'", &quoted[..], b"'"].concat()),
             Part::Escaped(escaped) => text.extend([b"\\", &escaped[..]].concat()),
-            Part::Tilde(rest) => text.extend([b"~", &rest[..]].concat()),
             Part::DoubleQuoted(inner) => mark_holes(inner, text, holes),
             _ => {
                 text.extend([HOLE, FIRST_HOLE | *holes as u8]);

@@ -66,6 +66,7 @@ impl Shell<'_> {
         }
         if let Target::Variable(name) = target
             && self.attrs(name).contains(Attrs::NAMEREF)
+            && self.vars.get(name).is_some_and(|var| var.is_set())
             && let Some(Reference { name, subscript }) = self.resolve(name)
         {
             let text = subscript.map_or(name.text().clone(), |subscript| Str::concat(&[&name, b"[", &subscript, b"]"]));

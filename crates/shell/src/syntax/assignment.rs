@@ -57,8 +57,7 @@ impl Parser<'_> {
     pub(super) fn subscript(&mut self) -> Parsed<Box<Arith>> {
         self.at += 1;
         let start = self.at;
-        let mut parts = self.nested(|parser| parser.unquoted_parts(WordEnd::Bracket))?;
-        mark_tildes(&mut parts, false);
+        let parts = self.nested(|parser| parser.unquoted_parts(WordEnd::Bracket))?;
         let raw = self.text_from(start);
         self.at += 1;
         Ok(Box::new(Arith::new(parts, raw)))
