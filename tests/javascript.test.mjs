@@ -88,7 +88,7 @@ describe("limits", () => {
     });
   }
 
-  for (const opening of ["(", "[", "{", "`${", "!", "a=>", "new ", "a as (", "a as A<"]) {
+  for (const opening of ["(", "[", "{", "`${", "!", "a=>", "new ", "a as (", "a as A<", "f<(a="]) {
     it(`refuses TypeScript nested with ${opening}`, async () => {
       for (const depth of [30_000, 300_000]) {
         const { stderr, exitCode } = await run("node a.ts", { files: { "a.ts": opening.repeat(depth) } });

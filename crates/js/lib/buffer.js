@@ -3,6 +3,7 @@ const errors = require("internal/errors");
 const bytes = native.binding("bytes");
 
 const MAX_LENGTH = 2 ** 31 - 1;
+const MAX_STRING_LENGTH = 2 ** 30 - 1;
 const ENCODINGS = new Map(
   Object.entries({
     utf8: "utf8",
@@ -221,7 +222,8 @@ module.exports = {
   SlowBuffer: (size) => alloc(size),
   INSPECT_MAX_BYTES: 50,
   kMaxLength: MAX_LENGTH,
-  constants: { MAX_LENGTH, MAX_STRING_LENGTH: 2 ** 30 - 1 },
+  kStringMaxLength: MAX_STRING_LENGTH,
+  constants: { MAX_LENGTH, MAX_STRING_LENGTH },
   atob,
   btoa,
   isUtf8: (data) => bytes.isUtf8(Buffer._coerce(data)),

@@ -102,3 +102,4 @@ const standard = (fd) => (text) => {
 };
 
 module.exports = equip({ Console }, standard(1), standard(2), {});
+require.define(module.exports, { [Symbol.toStringTag]: "console" });

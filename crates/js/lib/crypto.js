@@ -90,6 +90,7 @@ const crypto = {
   createCipheriv: (...args) => new (ciphers().Cipher)(true, ...args),
   createDecipheriv: (...args) => new (ciphers().Cipher)(false, ...args),
   createSecretKey: (key, encoding) => new KeyObject(Buffer.from(toBytes(key, "key", encoding))),
+  generateKeySync: (_type, { length }) => new KeyObject(randomBytes(length / 8)),
   constants: {},
 };
 require.lazy(crypto, "webcrypto", () => require("internal/web/crypto").crypto);

@@ -27,7 +27,7 @@ function setFilename(owner, filename) {
 }
 
 function compile(source, filename) {
-  loop.sources.set(filename, { text: source, shift: WRAPPER.length });
+  loop.addSource(filename, source, WRAPPER.length);
   return native.compile(`${WRAPPER}${source}\n})`, filename)();
 }
 

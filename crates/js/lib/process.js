@@ -89,6 +89,7 @@ Object.assign(process, {
     loop.nextTick(callback, ...args);
   },
   umask: (mask) => host.umask(typeof mask === "string" ? Number.parseInt(mask, 8) : mask),
+  openStdin: () => process.stdin.resume(),
   uptime: () => native.now() / 1000,
   // A script has one thread, whose processor time is not told apart from its waiting.
   cpuUsage: (since) => ({ user: Math.round(native.now() * 1000) - (since?.user ?? 0), system: 0 }),
@@ -102,7 +103,7 @@ Object.assign(process, {
     for (const name in variables) process.env[name] ??= variables[name];
   },
 });
-errors.addUnavailable(process, "process", "binding dlopen setuid setgid");
+errors.addUnavailable(process, "process", "binding dlopen resourceUsage setuid setgid");
 
 Object.defineProperties(process, {
   [Symbol.toStringTag]: { value: "process" },
@@ -124,6 +125,7 @@ require.lazy(process, "env", () => {
   };
   return new Proxy(Object.fromEntries(host.env()), { set });
 });
+require.lazy(process, "mainModule", () => require("module")._makeRequire({}).main, false);
 require.lazy(process, "stdin", () => require("internal/stdio").input());
 require.lazy(process, "stdout", () => require("internal/stdio").output(1));
 require.lazy(process, "stderr", () => require("internal/stdio").output(2));

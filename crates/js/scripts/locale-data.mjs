@@ -72,9 +72,9 @@ function dates(locale) {
   const timePatterns = [undefined, true, false].flatMap((hour12) =>
     [undefined, "short"].flatMap((timeZoneName) =>
       WIDTHS.map((hour) =>
-        [{}, { second: "2-digit" }, { minute: "2-digit" }, { minute: "2-digit", second: "2-digit" }]
-          .map((rest) => pattern({ hour12, timeZoneName, hour, ...rest }))
-          .join("|"),
+        WIDTHS.flatMap((minute) =>
+          [undefined, minute ?? "2-digit"].map((second) => pattern({ hour12, timeZoneName, hour, minute, second })),
+        ).join("|"),
       ),
     ),
   );
@@ -114,6 +114,8 @@ function numbers(locale) {
       .map((i) => {
         const options = { notation: "compact", compactDisplay, useGrouping: false };
         const forms = [1, 2].map((digit) => pattern(digit * 10 ** (i + 3), options));
+        // French has "mille" for exactly 1,000.
+        if (!forms[0].includes("#")) forms[0] = pattern(1.2 * 10 ** (i + 3), options);
         return [i + 4 - part("integer", 2 * 10 ** (i + 3), options).length, ...new Set(forms)].join(":");
       })
       .join("|");

@@ -71,3 +71,15 @@ console.log([3, 1, 2].toSorted().with(0, 9).findLast((x) => x < 3), 'a-b'.replac
 console.log(0.1 + 0.2, 1e21, (1234.5678).toFixed(2), (0.000001234).toPrecision(2), (255).toString(2), (0.5).toString(2), 2n ** 70n, 'é'.normalize('NFD').length, Math.hypot(3, 4), Math.sin(1), Math.exp(1), Math.log10(1000));
 E
 node a.js
+
+#### old idioms
+cat > a.js <<'E'
+const rows = ['b1', 'a2', 'b3', 'a4', 'c5', 'a6', 'b7', 'c8', 'a9', 'b0', 'c1', 'a3'];
+console.log(`${[...rows].sort((x, y) => (x[0] > y[0] ? 1 : -1))}`, `${rows.toSorted((x, y) => (x[0] < y[0] ? -1 : 1))}`, [3, 1, 2].sort((a, b) => a > b), [2, undefined, 1].sort((a, b) => a - b));
+let seed = 1; console.log(`${[1, 2, 3, 4, 5, 6, 7, 8].sort(() => (seed = (seed * 16807) % 2147483647) / 2147483647 - 0.5)}`);
+let format = 'yyyy-MM'; if (/(y+)/.test(format)) format = format.replace(RegExp.$1, '2024');
+'a=b'.replace(/(\w)=(\w)/, ''); console.log(format, RegExp.$2, RegExp.lastMatch);
+console.log(Object.keys(require('fs').statSync('.')), process.mainModule === module);
+for (const code of ['let a = 1;\nconst a = 2;', 'const fs = 1; var fs;']) { require('fs').writeFileSync('twice.js', code); try { require('./twice'); } catch (e) { console.log(e.message); } }
+E
+node a.js

@@ -98,7 +98,17 @@ load.define(String.prototype, {
     return intl().compareStrings(String(this), String(that), locales, options);
   },
 });
+const { sort } = Array.prototype;
 load.define(Array.prototype, {
+  sort(compare) {
+    const isShort = Array.isArray(this) && this.length > 1 && this.length < 64 && !this.includes(undefined);
+    return isShort && typeof compare === "function"
+      ? load("internal/sort").sortShort(this, compare)
+      : sort.call(this, compare);
+  },
+  toSorted(compare) {
+    return Array.from(this).sort(compare);
+  },
   toLocaleString(locales, options) {
     return Array.from(this, (item) => item?.toLocaleString(locales, options) ?? "").join(",");
   },
@@ -119,6 +129,15 @@ load.define(JSON, {
     } catch (error) {
       throw load("internal/json_errors").explainStringify(error, value);
     }
+  },
+});
+
+const { any } = Promise;
+load.define(Promise, {
+  any(promises) {
+    return any.call(this, promises).catch((error) => {
+      throw error instanceof AggregateError ? new AggregateError(error.errors, "All promises were rejected") : error;
+    });
   },
 });
 

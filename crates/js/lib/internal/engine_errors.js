@@ -11,7 +11,6 @@ const FIXED = new Map([
   ["division by zero", "Division by zero"],
   ["cannot convert BigInt to number", "Cannot mix BigInt and other types, use explicit conversions"],
   ["cannot convert to BigInt", "Cannot mix BigInt and other types, use explicit conversions"],
-  ["expecting ')'", "missing ) after argument list or group"],
   ["unexpected end", "Invalid regular expression: unterminated character class or escape"],
   ["nothing to repeat", "Invalid regular expression: Nothing to repeat"],
   ["cannot convert symbol to string", "Cannot convert a Symbol value to a string"],
@@ -98,6 +97,22 @@ const isConstant = (name, [line]) =>
   new RegExp(`(?<![.\\w$])${name.replace(/[^\w]/g, "\\$&")}\\s*(?:[-+*/%|&?]*=(?!=)|\\+\\+|--)`).test(line);
 
 const PATTERNS = [
+  [
+    /^expecting '\)'$/,
+    (_, place) => (place()[0].includes("RegExp(") ? "Invalid regular expression: Unterminated group" : undefined),
+  ],
+  [
+    /^private class field '(.*)' does not exist$/,
+    ([, name]) => `Cannot read private member ${name} from an object whose class did not declare it`,
+  ],
+  [
+    /^invalid redefinition of (lexical|global) identifier$/,
+    (_, place) => {
+      const [line, column] = place();
+      const name = /[\w$]+(?=[^\w$]*$)/.exec(line.slice(0, column) + /^[\w$]*/.exec(line.slice(column)))?.[0];
+      return name && `Identifier '${name}' has already been declared`;
+    },
+  ],
   [/^Cannot convert undefined or null to object$/, (_, place) => destructured(place())],
   [
     /^cannot read property 'Symbol.iterator' of (\w+)$/,
@@ -125,7 +140,7 @@ const PATTERNS = [
   ],
   [
     /^class constructors must be invoked with 'new'$/,
-    (_, place) => `Class constructor ${callsAt(place())[0]?.text ?? ""} cannot be invoked without 'new'`,
+    (_, place) => `Class constructor ${place()[2]} cannot be invoked without 'new'`,
   ],
   [/^unexpected token in expression: '(.*)'$/s, ([, token]) => `Unexpected token '${token}'`],
   [/^redeclaration of '(.*)'$/, ([, name]) => `Identifier '${name}' has already been declared`],
@@ -135,12 +150,9 @@ const PATTERNS = [
   ],
 ];
 
-/** @param {() => [line: string, column: number]} place the source at which the error arose */
+/** @param {() => [line: string, column: number, functionName?: string]} place the source at which the error arose */
 function reword(error, place) {
   const { message } = error;
-  if (error.constructor === AggregateError && !Object.hasOwn(error, "message")) {
-    require.define(error, { message: "All promises were rejected" });
-  }
   if (![TypeError, RangeError, ReferenceError, SyntaxError, URIError].includes(error.constructor)) return;
   let wording = FIXED.get(message);
   for (let i = 0; wording === undefined && i < PATTERNS.length; i++) {

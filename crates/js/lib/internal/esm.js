@@ -60,7 +60,7 @@ function facade(value, named) {
 }
 
 function fromSource(url, source) {
-  loop.sources.set(url, { text: source, shift: 0 });
+  loop.addSource(url, source);
   const meta = { resolve: (specifier) => resolveLoosely(specifier, url), url };
   if (!url.startsWith("file:")) return { source, meta };
   const filename = hrefToPath(url);
@@ -141,7 +141,7 @@ async function preload(specifiers) {
 }
 
 function checkSyntax(filename, source) {
-  loop.sources.set(filename, { text: source, shift: 0 });
+  loop.addSource(filename, source);
   // Compiling a module loads what it imports, and a check must neither need nor run that.
   Object.assign(native, { resolve: () => "node:empty", load: () => ({ source: "", meta: {} }) });
   native.checkModule(filename, { source, meta: {} });

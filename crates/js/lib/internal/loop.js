@@ -21,6 +21,11 @@ const loop = {
   startsInPoll: false,
 };
 
+loop.addSource = (name, text, shift = 0) => {
+  loop.sources.set(name, { text, shift });
+  if (text.includes("RegExp.") && /RegExp\.(\$|last|input|leftC|rightC)/.test(text)) require("internal/regexp_statics");
+};
+
 const emit = (...event) => require.ifLoaded("process")?.emit(...event) ?? false;
 
 /** Something that the host is doing for the script. */

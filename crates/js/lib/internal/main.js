@@ -20,7 +20,7 @@ function runScript(source, name) {
   for (const id of EVAL_GLOBALS.split(" ")) require.lazy(globalThis, id, () => require(id), false);
 
   let script;
-  loop.sources.set(name, { text: source, shift: 0 });
+  loop.addSource(name, source);
   try {
     script = native.compile(source, name);
   } catch (error) {
@@ -42,7 +42,7 @@ function runModuleText(source) {
 function runBody(source, name) {
   const owner = cjs()._forScript(name);
   const prefix = "(async function (exports, module, __filename, __dirname) {";
-  loop.sources.set(name, { text: source, shift: prefix.length });
+  loop.addSource(name, source, prefix.length);
   let body;
   try {
     body = native.compile(`${prefix}${source.replace(/^#!/, "//")}\n})`, name)();

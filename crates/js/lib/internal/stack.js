@@ -101,7 +101,7 @@ function prepare(error, sites) {
   if (error.constructor !== Error) {
     require("internal/engine_errors").reword(error, () => {
       const origin = originOf(error);
-      return origin ? [lineAt(origin) ?? "", origin.column - 1] : ["", 0];
+      return origin ? [lineAt(origin) ?? "", origin.column - 1, origin.name] : ["", 0];
     });
   }
   attach(error);

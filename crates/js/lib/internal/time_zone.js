@@ -92,12 +92,14 @@ const FAMILIAR = { "en-GB": /^(BST|[CEW]ES?T)$/, "en-IN": /^IST$/, "ja-JP": /^JS
 function nameAt(zone, time, style, locale = "en-US") {
   const [abbreviation, offset] = [zone.abbreviationAt(time), zone.offsetAt(time)];
   const american = offset < 0 ? /^(AK|[ECMPAH])([SD])T$/.exec(abbreviation) : null;
-  const byOffset = `GMT${offset === 0 ? "" : formatOffset(offset, ":")}`;
+  const byOffset = `GMT${formatOffset(offset, ":")}`;
   if (style === "longOffset") return byOffset;
   if (style !== "long") {
     const known =
       abbreviation === "UTC" || (american && /en-(US|CA)/.test(locale)) || FAMILIAR[locale]?.test(abbreviation);
-    return known && style === "short" ? abbreviation : byOffset.replace(/(?<=[+-])0|:00/g, "");
+    return known && style === "short"
+      ? abbreviation
+      : byOffset.replace(style === "short" ? /\+00:00|(?<=[+-])0|:00/g : /(?<=[+-])0|:00/g, "");
   }
   const english = american
     ? `${REGIONS[american[1]]} ${american[2] === "S" ? "Standard" : "Daylight"} Time`

@@ -7,7 +7,7 @@ function strip(source, filename) {
   const [message, line, column] = result;
   const error = coded(SyntaxError, "ERR_INVALID_TYPESCRIPT_SYNTAX", message);
   error.stack = `${error}\n    at ${filename}:${line}:${column}`;
-  require("internal/loop").sources.set(filename, { text: source, shift: 0 });
+  require("internal/loop").addSource(filename, source);
   require("internal/stack").origins.set(error, { file: filename, line, column });
   throw error;
 }

@@ -21,6 +21,8 @@ use sunaba_process::{Errno, Task};
 const STACK_PER_TOKEN: usize = 4 << 10;
 const BASE_STACK: usize = 1 << 20;
 const MAX_TOKENS: usize = 100_000;
+const MAX_OPEN_ANGLES: usize = 128;
+const MAX_ANGLE_LEVELS: usize = 12;
 
 /// Why a source was refused, and where. Lines and columns count from 1.
 #[derive(Debug)]
@@ -44,7 +46,37 @@ fn count_opening_tokens(source: &str) -> usize {
     words + source.bytes().filter(|byte| byte.is_ascii_punctuation() && !b")]};\"'_$".contains(byte)).count()
 }
 
+/// The offset at which `<` nests further than any program needs.
+///
+/// oxc tries each `<` as the start of type arguments and backtracks, in time that doubles with each bracket inside
+/// another such try. This scan does not know strings from code, so it stops accidents and not every crafted source.
+fn find_runaway_angles(source: &str) -> Option<usize> {
+    // The `<`s that may still be open at this level of brackets, at those around it, and how many of those have any.
+    let (mut open, mut outer, mut levels) = (0usize, Vec::new(), 0);
+    let bytes = source.as_bytes();
+    (0..bytes.len()).find(|&at| {
+        match (bytes[at], at.checked_sub(1).map(|before| bytes[before])) {
+            (b'<', _) => open += 1,
+            (b'>', before) if before != Some(b'=') => open = open.saturating_sub(1),
+            (b';' | b'=', _) | (b'&', Some(b'&')) | (b'|', Some(b'|')) => open = 0,
+            (b'(' | b'[' | b'{', _) => {
+                levels += usize::from(open > 0);
+                outer.push(std::mem::take(&mut open));
+            }
+            (b')' | b']' | b'}', _) => {
+                open = outer.pop().unwrap_or(0);
+                levels -= usize::from(open > 0);
+            }
+            _ => {}
+        }
+        open > MAX_OPEN_ANGLES || levels > MAX_ANGLE_LEVELS
+    })
+}
+
 fn convert(source: &str) -> Result<String, Fault> {
+    if let Some(offset) = find_runaway_angles(source) {
+        return Err(Fault::at(source, offset, "TypeScript source is too deeply nested".into()));
+    }
     let allocator = Allocator::default();
     let options = oxc_parser::ParseOptions { allow_return_outside_function: true, ..Default::default() };
     let parsed = Parser::new(&allocator, source, SourceType::ts().with_module(true)).with_options(options).parse();

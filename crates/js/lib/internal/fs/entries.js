@@ -19,20 +19,14 @@ class Stats {
   constructor([dev, ino, mode, nlink, uid, size, blocks, ...times], bigint) {
     Object.assign(this, { dev, mode, nlink, uid, gid: uid, rdev: 0, blksize: 4096, ino, size, blocks });
     [this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = times;
-    if (!bigint) return;
-    for (const name of TIMES) this[`${name}Ns`] = this[`${name}Ms`] * 1e6;
-    for (const key of Object.keys(this)) this[key] = BigInt(Math.floor(this[key]));
+    if (bigint) {
+      for (const name of TIMES) this[`${name}Ns`] = this[`${name}Ms`] * 1e6;
+      for (const key of Object.keys(this)) this[key] = BigInt(Math.floor(this[key]));
+    }
+    TIMES.forEach((name, i) => {
+      this[name] = new Date(Math.round(times[i]));
+    });
   }
-}
-for (const name of TIMES) {
-  Object.defineProperty(Stats.prototype, name, {
-    get() {
-      return new Date(Math.round(Number(this[`${name}Ms`])));
-    },
-    set(value) {
-      Object.defineProperty(this, name, { value, writable: true, enumerable: true });
-    },
-  });
 }
 
 class Dirent {

@@ -73,7 +73,7 @@ function datePattern(data, { weekday, year, month, day }) {
 
 function timePattern(data, { hour, minute, second, fractionalSecondDigits, timeZoneName }, clock) {
   const row = (clock * 2 + Number(timeZoneName !== undefined)) * 3 + NUMERIC.indexOf(hour);
-  const pattern = data.times[row].split("|")[(minute ? 2 : 0) + (second || fractionalSecondDigits ? 1 : 0)];
+  const pattern = data.times[row].split("|")[NUMERIC.indexOf(minute) * 2 + (second || fractionalSecondDigits ? 1 : 0)];
   return fractionalSecondDigits
     ? pattern.replace(/\{ss?\}/, `$&${data.decimal}{${"S".repeat(fractionalSecondDigits)}}`)
     : pattern;
