@@ -32,6 +32,7 @@ describe("limits", () => {
   const ENDLESS = {
     "a loop": "for (;;);",
     "a loop that catches": "for (;;) try { for (;;); } catch {} finally { continue; }",
+    "a loop that throws": "for (;;) try { null.x; } catch {}",
     "promise jobs": "(function spin() { Promise.resolve().then(spin, spin); })()",
     ticks: "(function spin() { process.nextTick(spin); })()",
     "a timer": "setInterval(() => {}, 1e6)",

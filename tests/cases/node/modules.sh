@@ -79,3 +79,18 @@ console.log(vm.runInNewContext('typeof process + Math.max(a, 2)', { a: 5 }), new
 try { vm.runInNewContext('nope + 1'); } catch (e) { console.log(e.message); }
 E
 node a.js
+
+#### imports that fail
+echo 'throw new Error("at load")' > throws.mjs; echo 'await 0; throw new Error("later")' > later.mjs
+echo 'import "./b.mjs"; import "./missing.mjs"; export const a = 1' > a.mjs; echo 'import "./a.mjs"; export const b = 2' > b.mjs
+echo 'export const x = ;' > syntax.mjs; echo 'import { no } from "./ok.mjs"' > link.mjs; echo 'export const ok = 1' > ok.mjs
+echo 'throw new Error("in cjs")' > bad.cjs; echo 'import "./throws.mjs"' > outer.mjs
+echo 'try { require("./syntax.mjs") } catch {} module.exports = require("./ok.mjs").ok' > via.cjs; echo 'import v from "./via.cjs"; export { v }' > mixed.mjs
+cat > main.mjs <<'E'
+for (const round of [1, 2]) for (const f of ['throws.mjs', 'later.mjs', 'outer.mjs', 'a.mjs', 'b.mjs', 'syntax.mjs', 'link.mjs', 'bad.cjs', 'mixed.mjs']) {
+  await import(`./${f}`).then((m) => console.log(f, { ...m }), (e) => console.log(f, e.code ?? e.name));
+}
+E
+node main.mjs 2>/dev/null; echo "rc=$?"
+node -e 'try { require("./throws.mjs") } catch (e) { console.log(e.message) }' 2>/dev/null; echo "rc=$?"
+echo 'process.on("uncaughtException", (e) => console.log("once", e.message)); throw new Error("main")' > h.mjs; node h.mjs

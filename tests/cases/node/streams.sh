@@ -57,7 +57,7 @@ console.log(zlib.gzipSync('hello').toString('hex'), zlib.deflateSync('aaaaaaaaaa
 for (const bad of ['not gzip', zlib.gzipSync(data).subarray(0, 99), '']) try { zlib.gunzipSync(bad); } catch (e) { console.log(e.code, e.errno, e.message); }
 promisify(zlib.gzip)(data).then((z) => { fs.writeFileSync('mine.gz', z); let n = 0; require('readline').createInterface(fs.createReadStream('mine.gz').pipe(zlib.createGunzip())).on('line', () => n++).on('close', () => console.log(n)); });
 E
-node a.js; zcat mine.gz | cmp - n.txt && echo same
+node a.js; zcat mine.gz | sha256sum
 
 #### running commands
 cat > a.js <<'E'

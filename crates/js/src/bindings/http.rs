@@ -74,5 +74,5 @@ fn read(call: &Call<'_, '_>) -> Reply {
 }
 
 fn close(call: &Call<'_, '_>) -> Reply {
-    call.with_state(0, |body: &mut Body| body.set(None).into())
+    call.with_state(0, |body: &mut Body| body.set(None)).map(Data::from)
 }

@@ -25,8 +25,8 @@ pub(crate) const CORE: &[Native] = &[
     ("write", write),
     ("now", |call| Ok((call.host.started.elapsed().as_secs_f64() * 1000.0).into())),
     ("wait", |call| Ok(Data::List(call.host.wait(milliseconds(call.number(0)?))?))),
-    ("cancel", |call| call.integer(0).map(|id| call.host.cancel(id).into())),
-    ("exit", |call| call.integer(0).map(|status| call.host.exit(status as u8).into())),
+    ("cancel", |call| call.integer(0).map(|id| call.host.cancel(id)).map(Data::from)),
+    ("exit", |call| call.integer(0).map(|status| call.host.exit(status as u8)).map(Data::from)),
     ("width", |call| Ok(call.text(0)?.width().into())),
     ("callHost", call_host),
 ];

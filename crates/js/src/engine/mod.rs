@@ -39,7 +39,7 @@ pub(crate) fn run(process: &Process, launch: Launch) -> Outcome {
     let host = Rc::new(Host::new(process.share(), ledger, halt.brake()));
 
     let watched = host.clone();
-    runtime.set_interrupt_handler(Some(Box::new(move || watched.has_ended())));
+    runtime.set_interrupt_handler(Some(halt.interrupter(move || watched.has_ended())));
     runtime.set_host_promise_rejection_tracker(Some(Box::new(note_rejection)));
     runtime.set_loader(modules::Hooks, modules::Hooks);
 

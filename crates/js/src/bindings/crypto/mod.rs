@@ -60,7 +60,7 @@ fn cipher(call: &Call<'_, '_>) -> Reply {
 
 fn authenticate(call: &Call<'_, '_>) -> Reply {
     let data = call.bytes(1)?;
-    call.with_state(0, |cipher: &mut Cipher| cipher.authenticate(data).into())
+    call.with_state(0, |cipher: &mut Cipher| cipher.authenticate(data)).map(Data::from)
 }
 
 fn transform(call: &Call<'_, '_>) -> Reply {
