@@ -42,4 +42,5 @@ requireTools();
 install(ROOT);
 buildAddon();
 buildPython();
+run(process.execPath, [join(ROOT, "scripts/notices.mjs")]);
 run(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);

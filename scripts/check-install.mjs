@@ -17,7 +17,6 @@ const node = (...args) =>
 function pack(folder, name) {
   npm(["pack", "--ignore-scripts", "--pack-destination", app, ...quietly], {
     cwd: folder,
-    env: { ...process.env, SUNABA_BUILT: "1" },
   });
   return `./${readdirSync(app).find((file) => file.startsWith(name) && file.endsWith(".tgz"))}`;
 }

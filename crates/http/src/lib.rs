@@ -14,12 +14,15 @@ pub fn runtime() -> Result<&'static Runtime, &'static io::Error> {
     RUNTIME.as_ref()
 }
 
-/// A client that follows no redirect, since each needs a decision of the caller's.
+/// A client that follows no redirect, since one could take a key, or a script, to an address that nobody allowed.
 ///
 /// It trusts Mozilla's roots as well as the system's, which a slim container may lack.
 pub fn client_builder() -> ClientBuilder {
     // It fails only if a provider is already installed.
-    #[allow(deprecated, reason = "only for its lack of post-quantum algorithms; the other provider needs CMake and NASM")]
+    #[allow(
+        deprecated,
+        reason = "only for its lack of post-quantum algorithms; the other provider needs CMake and NASM"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS.iter().filter_map(|root| Certificate::from_der(root).ok());
     Client::builder()

@@ -370,18 +370,8 @@ fn client(url: &Url) -> Result<&'static Client> {
     let local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
     let build = || {
         let _runtime = runtime()?.enter();
-        // It fails only if a provider is already installed.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds everywhere without CMake")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS
-            .iter()
-            .filter_map(|root| reqwest::Certificate::from_der(root).ok());
-        let builder = Client::builder()
-            .tls_certs_merge(roots)
-            // A redirect would take the key to an address that nobody configured.
-            .redirect(reqwest::redirect::Policy::none())
+        let builder = sunaba_http::client_builder()
             .connect_timeout(Duration::from_secs(15))
-            .pool_idle_timeout(Duration::from_secs(4))
             .user_agent(concat!("sunaba/", env!("CARGO_PKG_VERSION")));
         let builder = if local { builder.no_proxy() } else { builder };
         builder.build().map_err(|error| Error::internal(format!("cannot set up HTTPS: {error}")))

@@ -1,17 +1,13 @@
-//! The one tokio runtime, and how blocking callers wait on it.
+//! How blocking callers wait on the async runtime.
 
-use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use sunaba_backend::{Cancel, Error, ErrorKind, Result};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Runtime;
 
 /// Started by the first network call, and only ever drives sockets.
 pub(crate) fn runtime() -> Result<&'static Runtime> {
-    static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
-        Builder::new_multi_thread().worker_threads(2).thread_name("sunaba-remote").enable_all().build()
-    });
-    RUNTIME.as_ref().map_err(|error| Error::internal(format!("cannot start the network threads: {error}")))
+    sunaba_http::runtime().map_err(|error| Error::internal(format!("cannot start the network threads: {error}")))
 }
 
 /// When to give up a wait.
