@@ -34,7 +34,7 @@ diff --unchanged-group-format= --changed-group-format='%dN line%(N=1?:s) at %dF:
 #### color and tabs
 printf 'a\n\tb\n' >old; printf 'a\nc\td\n\n' >new
 for style in --normal -u -c -y -t -uT '-u --suppress-blank-empty'; do diff --color=always $style -L o -L n old new; done
-#### wrong command lines
-for line in '' a 'a b c' '-u -c a b' '-U x a b' '-W0 a b' '--color=x a b'; do diff $line 2>&1 | head -1; done; diff; echo $?
+#### wrong command lines [stderr]
+for line in '' a 'a b c' '-u -c a b' '-U x a b' '-W0 a b' '--color=x a b'; do diff $line; done; diff; echo $?
 #### large files with little in common
 seq 30000 >old; seq 20000 2 60000 >new; diff old new | cksum

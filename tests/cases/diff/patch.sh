@@ -79,3 +79,12 @@ patch dos p; patch unix crlf; patch --binary dos crlf; cat -A dos unix
 echo a >f; chmod 750 f; echo b | diff f - >p
 patch -o out f p; patch -o - f p; patch -b f p; patch -Rb -z .old f p; patch -b -V numbered f p; patch -Rb -B keep/ f p
 grep -r . --exclude p | sort; stat -c %a f f.orig; diff f /dev/null | patch -E f; ls
+#### a git copy starts from the file as it was
+echo 1 >f
+printf '%s\n' 'diff --git a/f b/f' '--- a/f' '+++ b/f' '@@ -1 +1 @@' -1 +x 'diff --git a/f b/g' 'copy from f' 'copy to g' | patch -p1; cat f g
+#### creating what exists leaves no rejects
+echo 1 >f; printf -- '--- /dev/null\n+++ f\n@@ -0,0 +1 @@\n+x\n' | patch; echo $?; ls
+#### an empty patch copies to the output
+echo 1 >f; diff f f | patch -o g f; cat g
+#### rejects in the other format, verbosely
+seq 3 >f; printf -- '--- f\n+++ f\n@@ -1,3 +1,2 @@\n-a\n+b\n c\n-d\n' | patch --verbose --reject-format=context; cat f.rej

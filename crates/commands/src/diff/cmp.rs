@@ -7,16 +7,18 @@ use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process, Reader};
 use sunaba_text::size;
 
 pub(super) const COMMAND: Command =
-    Command::new("cmp", "Compare two files byte by byte.", "[OPTION]... FILE1 [FILE2 [SKIP1 [SKIP2]]]", run)
-        .options(&[
-            Opt::flag("bc", "print-bytes|print-chars", "show the bytes that differ"),
-            Opt::value("i", "ignore-initial", "SKIP[:SKIP2]", "skip bytes at the start of both files, or of each"),
-            Opt::flag("l", "verbose", "list every difference: its place, and both bytes in octal"),
-            Opt::value("n", "bytes", "LIMIT", "compare no more than LIMIT bytes"),
-            Opt::flag("s", "quiet|silent", "print nothing"),
-        ])
-        .details("The status is 0 if the files are the same, 1 if they differ and 2 for trouble.")
-        .failure_status(2);
+    Command::new("cmp", "Compare two files byte by byte.", "[OPTION]... FILE1 [FILE2 [SKIP1 [SKIP2]]]", |process| {
+        super::with_own_hint(process, run)
+    })
+    .options(&[
+        Opt::flag("bc", "print-bytes|print-chars", "show the bytes that differ"),
+        Opt::value("i", "ignore-initial", "SKIP[:SKIP2]", "skip bytes at the start of both files, or of each"),
+        Opt::flag("l", "verbose", "list every difference: its place, and both bytes in octal"),
+        Opt::value("n", "bytes", "LIMIT", "compare no more than LIMIT bytes"),
+        Opt::flag("s", "quiet|silent", "print nothing"),
+    ])
+    .details("The status is 0 if the files are the same, 1 if they differ and 2 for trouble.")
+    .failure_status(2);
 
 fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;

@@ -15,7 +15,7 @@ use crate::date::Clock;
 use crate::files::stat::kind_name;
 use crate::locale::is_byte_locale;
 
-pub(super) const COMMAND: Command = Command::new("diff", "Compare files line by line.", "[OPTION]... OLD NEW", run)
+pub(super) const COMMAND: Command = Command::new("diff", "Compare files line by line.", "[OPTION]... OLD NEW", |process| super::with_own_hint(process, run))
     .options(OPTIONS)
     .failure_status(TROUBLE)
     .details(
@@ -24,7 +24,7 @@ pub(super) const COMMAND: Command = Command::new("diff", "Compare files line by 
          A group format takes %< %> %= (old, new and common lines), %df %dl %dn %de %dm (the first and last old line, \
          their count, the lines before and after; capitals for new lines) and %(A=B?THEN:ELSE).",
     )
-    .differences(&["-l (--paginate) is refused.", "--speed-large-files changes nothing."]);
+    .differences(&["-l (--paginate) is refused.", "--speed-large-files changes nothing.", "There is no -v for --version."]);
 
 const TROUBLE: u8 = 2;
 /// A NUL this near the start makes a file binary.

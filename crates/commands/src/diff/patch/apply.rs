@@ -28,6 +28,7 @@ impl<'a> Editor<'a> {
 
     /// The nearest place where the hunk fits, if `fuzz` lines of context at each end need not.
     pub fn locate(&mut self, hunk: &Hunk, fuzz: usize) -> Result<Option<usize>, Errno> {
+        self.process.check()?;
         let pattern = &hunk.sides[0];
         let guess = hunk.starts[0] + self.offset;
         if pattern.is_empty() {

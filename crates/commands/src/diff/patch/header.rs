@@ -37,6 +37,8 @@ pub(super) struct Header<'a> {
     pub movement: Option<Move>,
     pub git: bool,
     pub binary: bool,
+    /// Whether it is the first of a commit in a mailed series.
+    pub opens_commit: bool,
     /// The line of a hunk that was passed over because nothing says which file it is for.
     pub stray_hunk: Option<usize>,
 }
@@ -51,7 +53,7 @@ impl<'a> Header<'a> {
     pub fn read(process: &Process, source: &mut Source<'a>, strip: Option<usize>, named: bool) -> Result<Self, Errno> {
         let mut header = Self::default();
         let (mut named, mut dated_absent, mut crlf) = (named, [false; 2], false);
-        let mut after_stars = false;
+        let (mut after_stars, mut mailed) = (false, false);
         while let Some(raw) = source.lines.get(source.at).filter(|line| line.ends_with(b"\n")) {
             process.check()?;
             let (indent, line) = unindent(raw, usize::MAX);
@@ -89,6 +91,7 @@ impl<'a> Header<'a> {
                 _ => None,
             };
             after_stars = line.starts_with(b"*** ");
+            mailed |= line.starts_with(b"From ");
             if let Some(side) = side {
                 let (name, stamp) = split_name(&line[4..]);
                 let time = Some(stamp.trim_ascii()).filter(|stamp| stamp.contains_str("19"));
@@ -107,7 +110,7 @@ impl<'a> Header<'a> {
                 }
                 let [old, new] = git_names(names.trim_ascii()).map(|name| stripped(&name, strip));
                 header = Self { git: true, names: [old, new, None], stray_hunk: header.stray_hunk, ..Self::default() };
-                named = true;
+                (named, header.opens_commit) = (true, mailed);
             } else if header.git {
                 header.read_git_line(line.trim_ascii_end());
             }

@@ -16,7 +16,7 @@ pub(super) enum Format {
 pub(super) struct Line<'a> {
     /// A space for context; otherwise `-`, `+` or `!`.
     pub mark: u8,
-    /// Without its newline, as a patch with CRLF line ends has no `LF` right after the text.
+    /// Without its newline.
     pub text: &'a [u8],
     pub newline: bool,
 }
@@ -94,9 +94,13 @@ impl Hunk<'_> {
         for (side, rule) in ["***", "---"].into_iter().enumerate() {
             let span = if spans[side].is_empty() { &(0..0) } else { &spans[side] };
             let _ = writeln!(out, "{rule} {}{}", first_last(span, ','), ends[side]);
-            for line in &self.sides[side] {
-                out.extend([line.mark, b' ']);
-                line.push(out);
+            let mut context = self.sides[side].iter().filter(|line| line.is_context());
+            for gap in self.gaps() {
+                let replaces = source != Format::Normal && !gap[1 - side].is_empty();
+                for line in gap[side].iter().chain(context.next()) {
+                    out.extend([if replaces && !line.is_context() { b'!' } else { line.mark }, b' ']);
+                    line.push(out);
+                }
             }
         }
     }

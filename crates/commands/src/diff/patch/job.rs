@@ -68,9 +68,18 @@ impl<'a> Job<'a> {
         let settings = self.settings;
         let target = self.choose()?;
         self.introduce(source, start, target.is_some())?;
+        let tried = !self.skipping;
+        if self.header.opens_commit {
+            store.before_commit.clear();
+        }
         let mut text = Vec::new();
         if let Some(target) = target.as_ref().filter(|_| !self.skipping) {
             text = self.open(target)?;
+            if self.header.movement == Some(Move::Copy) {
+                text = store.before_commit.get(&target.from).cloned().unwrap_or(text);
+            } else if self.header.git {
+                store.before_commit.insert(target.from.clone(), text.clone());
+            }
         }
         let mut editor = Editor::new(self.process, &text, settings.loose)?;
         while let Some(format) = self.header.format {
@@ -91,7 +100,7 @@ impl<'a> Job<'a> {
             let (plural, fate) =
                 (if self.hunks == 1 { "" } else { "s" }, if self.skipping { "ignored" } else { "FAILED" });
             self.say(format_args!("{} out of {} hunk{plural} {fate}", self.failures, self.hunks))?;
-            if let Some(target) = target.filter(|_| !settings.dry_run && settings.reject_file != Some(b"-")) {
+            if let Some(target) = target.filter(|_| tried && !settings.dry_run && settings.reject_file != Some(b"-")) {
                 let usual = [settings.output.unwrap_or(&target.to), b".rej"].concat();
                 let name = settings.reject_file.unwrap_or(&usual);
                 self.say(format_args!(" -- saving rejects to file {}", quoted(name)))?;
@@ -269,6 +278,9 @@ impl<'a> Job<'a> {
         let (verb, kind) =
             (if settings.dry_run { "checking" } else { "patching" }, if link { "symbolic link" } else { "file" });
         self.remark(format_args!("{verb} {kind} {}{origin}\n", quoted(output)))?;
+        if settings.verbose {
+            self.say("Using Plan A...\n")?;
+        }
         match metadata {
             None => Ok(Vec::new()),
             Some(_) if link => self.process.fs().read_link(input),

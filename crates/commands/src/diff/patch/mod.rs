@@ -18,7 +18,10 @@ mod job;
 mod read;
 mod store;
 
-pub(super) const COMMAND: Command = Command::new("patch", "Apply a diff to files.", "[OPTION]... [FILE [PATCH]]", run)
+pub(super) const COMMAND: Command =
+    Command::new("patch", "Apply a diff to files.", "[OPTION]... [FILE [PATCH]]", |process| {
+        super::with_own_hint(process, run)
+    })
     .options(&[
         Opt::value("p", "strip", "NUM", "drop NUM leading folders from the names in the patch (default: all)"),
         Opt::value("F", "fuzz", "NUM", "let NUM lines of context at each end of a hunk differ (2)"),
@@ -64,7 +67,7 @@ pub(super) const COMMAND: Command = Command::new("patch", "Apply a diff to files
         "Questions get their default answers, as when there is no terminal. Prereq: lines are not checked.",
         "A hunk that is passed over, as after one whose line counts are too small, gets a warning.",
         "A git patch is applied a file at a time, so it cannot swap two names. Names with spaces work in it.",
-        "A damaged context diff gets a less specific message.",
+        "A damaged context diff gets a less specific message. Line numbers in messages count \\ No newline lines.",
     ])
     .failure_status(2);
 
@@ -229,10 +232,17 @@ fn run(process: &mut Process) -> Outcome {
         status |= Job::new(process, settings, header).run(&mut source, start, &mut store)?;
         found = true;
     }
+    if !found && settings.verbose {
+        settings.say(process, "Hmm...  I can't seem to find a patch in there anywhere.\n")?;
+    }
     if !found && !text.is_empty() {
         return Err(fatal("Only garbage was found in the patch input."));
     }
-    if settings.verbose {
+    // An empty patch turns a file into its copy.
+    if text.is_empty() && settings.file.is_some() && settings.output.is_some() {
+        return Job::new(process, settings, Header::default()).run(&mut source, 0, &mut store);
+    }
+    if found && settings.verbose {
         settings.say(process, "done\n")?;
     }
     Ok(status)

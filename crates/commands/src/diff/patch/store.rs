@@ -1,6 +1,6 @@
 //! All that `patch` writes: results, backups and rejects.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use sunaba_process::{Errno, Failure, OpenOptions, Process};
 use sunaba_text::quote;
 use sunaba_vfs::{Missing, path};
@@ -12,6 +12,8 @@ pub(super) struct Store<'a> {
     settings: &'a Settings<'a>,
     /// The files written in this run. They are backed up once only, and appended to if they collect output.
     written: HashSet<Vec<u8>>,
+    /// What files held before the present git commit, which is what its copies are made from.
+    pub before_commit: HashMap<Vec<u8>, Vec<u8>>,
 }
 
 /// Whether `name` stays under the working directory, even when links among its folders are followed.
@@ -26,7 +28,7 @@ pub(super) fn failed(what: &str, name: &[u8]) -> impl FnOnce(Errno) -> Failure {
 
 impl<'a> Store<'a> {
     pub fn new(process: &'a Process, settings: &'a Settings<'a>) -> Self {
-        Self { process, settings, written: HashSet::default() }
+        Self { process, settings, written: HashSet::default(), before_commit: HashMap::default() }
     }
 
     /// Makes `name` a file that holds `data`. A link of that name is replaced, not followed.
