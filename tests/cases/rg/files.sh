@@ -1,6 +1,6 @@
 #### globs
 mkdir -p src/deep test; touch a.js b.TS .c.js src/d.ts src/deep/e.js test/f.js
-for glob in '*.js' '*.{js,ts}' '!test' 'src/*' 'src/**' '**/deep/*' '/*.js' '!src/' '[a-d].*'; do
+for glob in '*.js' '*.{js,ts}' '!test' 'src/*' 'src/**' '**/deep/*' '/*.js' '!src/' '[a-d].*' 'src/[^/]*'; do
   echo "$glob:" $(rg --files --sort path -g "$glob")
 done
 rg --files --sort path --iglob '*.ts'; rg --files --sort path -g '*.js' -g '!**/deep/**' src test

@@ -27,3 +27,9 @@ rg -c 'hi$' marked; rg --crlf -c 'hi$' marked; printf 'a\nb\0c\0' | rg --null-da
 echo a > f
 rg 'a(' f; echo $?; rg; echo $?; rg -m x a f; rg -t nope a; rg -g '{a' a; rg a missing; echo $?
 rg a missing f; echo $?; rg -q a missing f; echo $?; rg --no-messages a missing; echo $?; rg b f; echo $?
+#### flags are not abbreviated
+echo a > f
+rg --include a f; echo $?; rg --count a f; rg --files; rg -e --incl f; echo $?
+#### a NUL needs -a
+printf 'a\0b\n' > f
+rg -c '\x00' f; echo $?; rg -ac '\x00' f; printf 'a\0a\0' | rg -c a

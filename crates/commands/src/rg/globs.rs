@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use sunaba_text::glob::{self, Glob};
 
+const MAX_LENGTH: usize = 32 << 10;
 /// The most text that the braces of one glob may expand to.
 const MAX_EXPANSION: usize = 256 << 10;
 
@@ -18,10 +19,13 @@ pub(super) struct PathGlob(Vec<Vec<Part>>);
 
 impl PathGlob {
     pub fn new(pattern: &[u8], ignore_case: bool) -> Result<Self, &'static str> {
+        if pattern.len() > MAX_LENGTH {
+            return Err("too long");
+        }
         let options = glob::Options { ignore_case, ..glob::Options::default() };
         let compile = |pattern: &Vec<u8>| {
             let part = |name: &[u8]| if name == b"**" { Part::AnyNames } else { Part::Name(Glob::new(name, options)) };
-            let mut parts: Vec<_> = pattern.split_str("/").map(part).collect();
+            let mut parts: Vec<_> = components(pattern).map(part).collect();
             // `a/**` is what is inside `a`, not `a` itself.
             if matches!(parts.last(), Some(Part::AnyNames)) {
                 parts.push(part(b"*"));
@@ -68,6 +72,19 @@ fn token_len(text: &[u8]) -> Result<usize, &'static str> {
     })
 }
 
+/// Splits at each slash that is not within brackets.
+fn components(pattern: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(pattern);
+    std::iter::from_fn(move || {
+        let (text, mut end) = (rest?, 0);
+        while text.get(end).is_some_and(|&byte| byte != b'/') {
+            end += token_len(&text[end..]).unwrap_or(1);
+        }
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
+}
+
 fn expand_braces(mut pattern: &[u8]) -> Result<Vec<Vec<u8>>, &'static str> {
     let mut current = vec![Vec::new()];
     // For each open brace: what came before it, and its finished alternatives.
@@ -75,7 +92,7 @@ fn expand_braces(mut pattern: &[u8]) -> Result<Vec<Vec<u8>>, &'static str> {
     let mut spent = 0;
     let mut spend = |bytes: usize| {
         spent = bytes.saturating_add(spent);
-        if spent > MAX_EXPANSION { Err("too long, or too many alternatives") } else { Ok(()) }
+        if spent > MAX_EXPANSION { Err("too many alternatives") } else { Ok(()) }
     };
     while !pattern.is_empty() {
         let token;

@@ -12,7 +12,7 @@ use regex_syntax::hir::{self, Class, Hir, HirKind, Look};
 use sunaba_process::Failure;
 use sunaba_text::regex::{self as perl, Dialect, Extent, Lines};
 
-use super::settings::{Case, Settings, Syntax};
+use super::settings::{Binary, Case, Settings, Syntax};
 
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 const MAX_NFA_BYTES: usize = 32 << 20;
@@ -78,6 +78,9 @@ impl Matcher {
             .build()
             .translate(pattern, &tree)
             .map_err(Failure::new)?;
+        if settings.binary != Binary::Text && demands_nul(&tree) {
+            return Err(Failure::new("pattern contains \"\\0\" but it is impossible to match\n\nUse -a (--text)."));
+        }
         if !settings.multiline {
             tree = without(tree, terminator)?;
             tree = if crlf { without(tree, b'\r')? } else { tree };
@@ -287,6 +290,11 @@ fn without(tree: Hir, byte: u8) -> Result<Hir, Failure> {
         HirKind::Concat(trees) => Hir::concat(each(trees)?),
         HirKind::Alternation(trees) => Hir::alternation(each(trees)?),
     })
+}
+
+fn demands_nul(tree: &Hir) -> bool {
+    matches!(tree.kind(), HirKind::Literal(literal) if literal.0.contains(&0))
+        || tree.kind().subs().iter().any(demands_nul)
 }
 
 fn can_match(tree: &Hir, byte: u8) -> bool {

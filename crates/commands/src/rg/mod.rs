@@ -182,7 +182,9 @@ pub(crate) static COMMANDS: &[Command] = &[Command::new(
      --pcre2-version, --dfa-size-limit or --regex-size-limit.",
     "git's core.excludesFile setting is not read.",
     "-P has the limits of grep -P. A huge pattern on a huge line is an error.",
-    "--max-columns-preview counts code points, not graphemes.",
+    "A match in a binary file is reported even with -B or -C, and -m also limits -U -v.",
+    "In a glob, ? is one character, not one byte, and an unclosed [ stands for itself.",
+    "--max-columns-preview counts code points, not graphemes. --stats counts color codes as bytes printed.",
 ])];
 
 /// Prints the errors that do not end the search, and remembers that there were some.

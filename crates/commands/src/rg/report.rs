@@ -123,7 +123,7 @@ impl<'a> Report<'a> {
         if found.selected {
             let inner = if self.matcher.spans_lines { &text[..text.len() - 1] } else { &[] };
             self.file.stats.matched_lines += 1 + memchr_iter(settings.style.terminator(), inner).count() as u64;
-            self.file.stats.matches += self.matches.spans.len().max(usize::from(!prints && !settings.invert)) as u64;
+            self.file.stats.matches += self.matches.spans.len().max(usize::from(!prints)) as u64;
         }
         if !prints {
             let counts = matches!(settings.mode, Mode::Count | Mode::CountMatches) && !settings.quiet;
@@ -187,7 +187,8 @@ impl<'a> Report<'a> {
             if let Some(template) = self.settings.replacement {
                 replaced.extend_from_slice(&text[last_end.unwrap_or(0)..span.start]);
                 let start = replaced.len();
-                self.process.reserve(template.len().saturating_mul(span.len() + 1))?;
+                let groups = memchr_iter(b'$', template).count();
+                self.process.reserve(groups.saturating_mul(span.len()).saturating_add(template.len()))?;
                 self.matcher.expand(subject, from, template, replaced)?;
                 replaced_spans.push(start..replaced.len());
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::task::Waker;
 
 use encoding_rs::{Encoding, UTF_8};
-use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
+use memchr::{memchr, memchr_iter, memrchr_iter, memrchr2};
 use sunaba_process::{Errno, Failure, Process, Reader};
 
 use super::matcher::Matcher;
@@ -91,9 +91,11 @@ impl<'s, 'a> Search<'s, 'a> {
             if !is_mapped || self.base + inspected as u64 == 0 {
                 self.inspect(fresh, inspected);
             }
-            let last_end = memrchr(self.terminator, fresh).map_or(self.searched, |at| inspected + at + 1);
+            let splits_at_nul = self.report.file.nul_offset.is_some() && !is_mapped;
+            let other_end = if splits_at_nul { 0 } else { self.terminator };
+            let last_end = memrchr2(self.terminator, other_end, fresh).map_or(self.searched, |at| inspected + at + 1);
             let block = &buffer[..if more { last_end } else { buffer.len() }];
-            if self.report.file.nul_offset.is_some() && !is_mapped {
+            if splits_at_nul {
                 self.process.reserve(block.len())?;
                 self.search_block(&block.iter().map(|&byte| if byte == 0 { b'\n' } else { byte }).collect::<Vec<_>>())?;
             } else {
@@ -102,7 +104,7 @@ impl<'s, 'a> Search<'s, 'a> {
             if !more || self.done {
                 break;
             }
-            let dropped = self.start_of_context(block, block.len());
+            let dropped = if splits_at_nul { block.len() } else { self.start_of_context(block, block.len()) };
             self.number_at(block, dropped.max(self.numbered));
             (self.numbered, self.searched) = (self.numbered - dropped, block.len() - dropped);
             self.base += dropped as u64;

@@ -3,6 +3,7 @@
 use bstr::{ByteSlice, ByteVec};
 use encoding_rs::Encoding;
 use sunaba_process::{Arg, Failure, Given, Parser, Process};
+use sunaba_text::regex::Extent;
 use sunaba_vfs::FileType;
 
 use super::printer::Style;
@@ -103,7 +104,7 @@ pub(super) struct Settings<'a> {
     pub reverse: bool,
     pub syntax: Syntax,
     pub case: Case,
-    pub extent: sunaba_text::regex::Extent,
+    pub extent: Extent,
     pub fixed: bool,
     pub invert: bool,
     pub multiline: bool,
@@ -180,10 +181,16 @@ impl<'a> Settings<'a> {
     pub fn parse(process: &'a Process, args: &'a [Vec<u8>]) -> Result<Self, Failure> {
         let (mut settings, mut pending) = (Self::default(), Pending::default());
         let mut parser = Parser::new(process, COMMANDS[0].options, args);
-        while let Some(arg) = parser.next_arg()? {
+        while let (typed, Some(arg)) = (parser.peek_raw().unwrap_or_default(), parser.next_arg()?) {
             match arg {
                 Arg::Operand(operand) => settings.paths.push(operand),
                 Arg::Option(mut option) => {
+                    // `--include` must not pass for `--include-zero`.
+                    if let Some(typed) = typed.strip_prefix(b"--")
+                        && option.name.as_bytes().strip_prefix(typed).is_some_and(|rest| !rest.is_empty())
+                    {
+                        return Err(Failure::new(format_args!("unrecognized flag --{}", typed.as_bstr())));
+                    }
                     // `-A=3` means `-A3`.
                     let is_attached = args[args.len() - parser.rest().len() - 1].len() > option.bytes().len();
                     if let (Some(_), true, [b'=', value @ ..]) = (option.letter, is_attached, option.bytes()) {
@@ -247,7 +254,6 @@ impl<'a> Settings<'a> {
     }
 
     fn apply(&mut self, process: &Process, option: Given<'a>, pending: &mut Pending) -> Result<(), Failure> {
-        use sunaba_text::regex::Extent;
         let (name, on) = option.name.strip_prefix("no-").map_or((option.name, true), |name| (name, false));
         let (filter, style) = (&mut self.filter, &mut self.style);
         match name {
