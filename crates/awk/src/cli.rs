@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 use sunaba_process::{Arg, Errno, Failure, Opt, Process};
-use sunaba_text::utf8::is_byte_locale;
 use sunaba_vfs::{Missing, path};
 
 use crate::runtime::text::Encoding;
@@ -17,6 +16,7 @@ pub(crate) const OPTIONS: &[Opt] = &[
     Opt::value("E", "exec", "FILE", "like -f, but ends the options, and no operand is an assignment"),
     Opt::value("i", "include", "FILE", "read a library once; '-i inplace' replaces each input file by its output"),
     Opt::flag("b", "characters-as-bytes", "count bytes, not UTF-8 characters"),
+    Opt::flag("n", "non-decimal-data", "read 0x1f and 017 in data as hexadecimal and octal"),
     Opt::flag("S", "sandbox", "forbid system() and all redirections"),
     Opt::flag("V", "version", "print the version"),
     Opt::flag("h", "help", "print this help"),
@@ -35,7 +35,6 @@ pub(crate) const OPTIONS: &[Opt] = &[
     Opt::value("l", "load", "LIBRARY", ""),
     Opt::optional("L", "lint", "LEVEL", ""),
     Opt::flag("M", "bignum", ""),
-    Opt::flag("n", "non-decimal-data", ""),
     Opt::optional("o", "pretty-print", "FILE", ""),
     Opt::optional("p", "profile", "FILE", ""),
     Opt::flag("P", "posix", ""),
@@ -56,6 +55,7 @@ pub(crate) struct Invocation<'a> {
     pub operands: Vec<&'a [u8]>,
     pub operands_may_assign: bool,
     pub encoding: Encoding,
+    pub non_decimal: bool,
     pub restricted: bool,
     pub in_place: bool,
 }
@@ -64,11 +64,6 @@ pub(crate) struct Invocation<'a> {
 pub(crate) fn split_assignment(argument: &[u8]) -> Option<(&[u8], &[u8])> {
     let (name, rest) = argument.split_at(identifier_length(argument));
     rest.strip_prefix(b"=").filter(|_| !name.is_empty()).map(|value| (name, value))
-}
-
-fn locale_encoding(process: &Process) -> Encoding {
-    let mut names = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().filter_map(|name| process.env.get(name));
-    if names.find(|name| !name.is_empty()).is_some_and(is_byte_locale) { Encoding::Bytes } else { Encoding::Utf8 }
 }
 
 fn answer(process: &Process, text: &str) -> Failure {
@@ -81,7 +76,8 @@ pub(crate) fn parse(process: &Process) -> Result<Invocation<'_>, Failure> {
         assignments: Vec::new(),
         operands: Vec::new(),
         operands_may_assign: true,
-        encoding: locale_encoding(process),
+        encoding: if process.is_byte_locale() { Encoding::Bytes } else { Encoding::Utf8 },
+        non_decimal: false,
         restricted: false,
         in_place: false,
     };
@@ -115,6 +111,7 @@ pub(crate) fn parse(process: &Process) -> Result<Invocation<'_>, Failure> {
             ("source", _) => invocation.pieces.push(Piece::Text(value)),
             ("include", _) => invocation.pieces.push(Piece::Library(value)),
             ("characters-as-bytes", _) => invocation.encoding = Encoding::Bytes,
+            ("non-decimal-data", _) => invocation.non_decimal = true,
             ("sandbox", _) => invocation.restricted = true,
             ("version", _) | ("W", b"version") => {
                 return Err(answer(process, &format!("GNU Awk {} compatible (sunaba)\n", crate::GAWK_VERSION)));

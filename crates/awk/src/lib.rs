@@ -33,7 +33,7 @@ const AWK: Command = Command::new(
 )
 .options(cli::OPTIONS)
 .differences(&[
-    "There is no -M (big numbers), -n, --posix, --traditional, --lint, debugger, profiler or pretty-printer.",
+    "There is no -M (big numbers), --posix, --traditional, --lint, debugger, profiler or pretty-printer.",
     "There are no extensions (@load, -l) and no bundled libraries except inplace.",
     "SYMTAB, FUNCTAB, /inet files and the gettext functions are absent, and mkbool gives a plain number.",
     "In PROCINFO, only sorted_in and strftime change what awk does.",
@@ -51,6 +51,7 @@ pub static COMMANDS: &[Command] = &[AWK, AWK.alias("gawk", "The same as awk.")];
 fn awk(process: &mut Process) -> Outcome {
     let mut invocation = cli::parse(process)?;
     let code = load(process, &mut invocation)?;
+    let _radix = runtime::number::DataRadix::set(invocation.non_decimal);
     vm::run(process, &code, &invocation).map_err(|failure| match failure {
         Failure::Io(_) | Failure::Write(_) => Failure::with_status(vm::FATAL, format_args!("fatal: {failure}")),
         other => other,
@@ -93,5 +94,9 @@ fn describe(sources: &[String], location: Location) -> String {
 
 /// Whether recursion over the program has to stop: the stack is nearly used up, or the process has been killed.
 fn must_stop() -> bool {
-    sunaba_process::stack::remaining() == 0 || sunaba_process::Task::current().is_some_and(|task| task.check().is_err())
+    sunaba_process::stack::remaining() == 0 || is_killed()
+}
+
+fn is_killed() -> bool {
+    sunaba_process::Task::current().is_some_and(|task| task.check().is_err())
 }

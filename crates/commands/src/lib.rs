@@ -11,7 +11,6 @@ mod diff;
 mod files;
 mod find;
 mod grep;
-mod locale;
 mod mode;
 mod report;
 mod rg;

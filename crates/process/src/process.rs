@@ -8,6 +8,7 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
+use sunaba_text::{quote, utf8};
 use sunaba_vfs::{Access, Caller, Fs, Missing, path};
 
 use crate::stream::write_all;
@@ -105,6 +106,12 @@ impl Process {
     /// The sandbox's setting of type `T`, if it has one.
     pub fn extension<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.system().extension()
+    }
+
+    /// Whether the environment asks for the C locale, where text is plain bytes. With no locale set, it is UTF-8.
+    pub fn is_byte_locale(&self) -> bool {
+        let value = |name| self.env.get(name).filter(|value| !value.is_empty());
+        ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(value).is_some_and(utf8::is_byte_locale)
     }
 
     /// Fails if the process has been killed. Call it in every loop that does no I/O.
@@ -232,7 +239,7 @@ impl Process {
             match self.input(name).map_err(Failure::Io).and_then(|mut reader| work(name, &mut reader)) {
                 Err(Failure::Io(errno)) => {
                     self.check()?;
-                    self.warn(format_args!("{}: {errno}", name.as_bstr()));
+                    self.warn(format_args!("{}: {errno}", quote::if_needed(name)));
                     status = 1;
                 }
                 other => other?,

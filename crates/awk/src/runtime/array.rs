@@ -230,7 +230,7 @@ impl Array {
         self.length = 0;
     }
 
-    /// The keys, in the order of `for (k in a)`.
+    /// The keys, in the order of `for (k in a)`. Some are left out once the process has been killed.
     pub fn members(&self) -> Vec<Member> {
         let run = self.run.iter().zip(self.run_start..).filter(|(value, _)| value.is_some());
         let mut keys: Vec<_> =
@@ -240,7 +240,9 @@ impl Array {
         }
         let mut entries: Vec<_> = self.table.iter().map(|entry| (entry.serial, entry)).collect();
         entries.sort_unstable_by_key(|(serial, _)| *serial);
-        keys.extend(entries.into_iter().map(|(_, entry)| Member { key: entry.key.clone(), origin: entry.origin }));
+        for batch in entries.chunks(1 << 16).take_while(|_| !crate::is_killed()) {
+            keys.extend(batch.iter().map(|(_, entry)| Member { key: entry.key.clone(), origin: entry.origin }));
+        }
         order::arrange(keys, self.first_was_natural)
     }
 

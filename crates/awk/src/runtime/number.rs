@@ -1,6 +1,28 @@
 //! Reading numbers from text.
 
+use std::cell::Cell;
+
 use sunaba_text::number::{decimal_prefix, digits};
+
+thread_local! {
+    /// Kept here so that every conversion of a value need not carry it.
+    static NON_DECIMAL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// While it lives, it decides whether this thread reads data as octal and hexadecimal too.
+pub(crate) struct DataRadix(bool);
+
+impl DataRadix {
+    pub fn set(non_decimal: bool) -> Self {
+        Self(NON_DECIMAL.replace(non_decimal))
+    }
+}
+
+impl Drop for DataRadix {
+    fn drop(&mut self) {
+        NON_DECIMAL.set(self.0);
+    }
+}
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -9,6 +31,11 @@ fn is_space(byte: u8) -> bool {
 /// The number that starts `text`, and its length.
 #[inline]
 fn prefix(text: &[u8]) -> (f64, usize) {
+    if text.starts_with(b"0") && NON_DECIMAL.get() { scan_literal(text) } else { decimal(text) }
+}
+
+#[inline]
+fn decimal(text: &[u8]) -> (f64, usize) {
     plain(text).map(|value| (value, text.len())).unwrap_or_else(|| match decimal_prefix(text) {
         (_, 0) => special(text).map_or((0.0, 0), |value| (value, text.len())),
         found => found,
@@ -63,7 +90,7 @@ pub(crate) fn scan_literal(text: &[u8]) -> (f64, usize) {
         let values = text[start..end].iter().filter_map(|&digit| char::from(digit).to_digit(radix));
         (values.fold(0.0, |sum, digit| sum * f64::from(radix) + f64::from(digit)), end)
     };
-    let decimal = prefix(text);
+    let decimal = decimal(text);
     match text {
         [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit() => in_radix(2, 16),
         [b'0', ..] => Some(in_radix(0, 8)).filter(|octal| octal.1 == decimal.1).unwrap_or(decimal),

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use super::array::{Key, Member, Origin};
 use super::text::Spelling;
+use crate::is_killed;
 
 type Keys = Vec<Member>;
 
@@ -40,7 +41,7 @@ pub(super) fn is_natural<T>(key: &Key<T>) -> bool {
     small_integer(key).is_some_and(|integer| integer >= 0)
 }
 
-/// Rearranges keys from the order of their insertion.
+/// Rearranges keys from the order of their insertion. Some are left out once the process has been killed.
 pub(super) fn arrange(keys: Keys, first_was_natural: bool) -> Keys {
     if !first_was_natural {
         return hashed(keys);
@@ -126,7 +127,10 @@ fn chained(keys: &[Member], hash: fn(&Key<Spelling>) -> u32, node_size: usize) -
     for size in TABLE_SIZES {
         let count = items.len().min(3 * size - 1);
         let table = &mut items[..count];
-        table.sort_by_key(|(hash, _)| *hash % size as u32);
+        if is_killed() {
+            return Keys::new();
+        }
+        sort_into_chains(table, size);
         for chain in table.chunk_by_mut(|left, right| left.0 % size as u32 == right.0 % size as u32) {
             chain.chunks_mut(node_size).for_each(<[_]>::reverse);
             chain.reverse();
@@ -136,4 +140,18 @@ fn chained(keys: &[Member], hash: fn(&Key<Spelling>) -> u32, node_size: usize) -
         }
     }
     items.into_iter().map(|(_, member)| member.clone()).collect()
+}
+
+/// A stable counting sort by the chain that each hash falls in.
+fn sort_into_chains(table: &mut [(u32, &Member)], size: usize) {
+    let chain = |hash: u32| (hash % size as u32) as usize;
+    let mut ends = vec![0u32; size];
+    table.iter().for_each(|item| ends[chain(item.0)] += 1);
+    (1..size).for_each(|index| ends[index] += ends[index - 1]);
+    let unsorted = table.to_vec();
+    for item in unsorted.into_iter().rev() {
+        let end = &mut ends[chain(item.0)];
+        *end -= 1;
+        table[*end as usize] = item;
+    }
 }

@@ -1,4 +1,4 @@
-//! `base64` and `base32`.
+//! `base64`, `base32` and `basenc`.
 
 use sunaba_process::{Command, Failure, Opt, Outcome, Output, Process, Reader};
 use sunaba_text::{quote, size};
@@ -17,6 +17,22 @@ pub(super) const BASE64: Command =
 pub(super) const BASE32: Command =
     Command::new("base32", "Encode or decode Base32.", "[OPTION]... [FILE]", |process| run(process, &THIRTY_TWO))
         .options(OPTIONS);
+pub(super) const BASENC: Command =
+    Command::new("basenc", "Encode or decode in a chosen alphabet.", "ENCODING [OPTION]... [FILE]", run_chosen)
+        .options(&[
+            Opt::flag("", "base64", "as base64"),
+            Opt::flag("", "base64url", "Base64 with - and _, for URLs and file names"),
+            Opt::flag("", "base32", "as base32"),
+            Opt::flag("", "base32hex", "Base32 with the digits 0-9 and A-V"),
+            Opt::flag("", "base16", "hexadecimal, in upper case"),
+            Opt::flag("", "base2msbf", "bits, the highest first"),
+            Opt::flag("", "base2lsbf", ""),
+            Opt::flag("", "z85", ""),
+            OPTIONS[0],
+            OPTIONS[1],
+            OPTIONS[2],
+        ])
+        .differences(&["There is no --base2lsbf or --z85."]);
 
 const SIXTY_FOUR: Code<3, 4> = Code::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
 const THIRTY_TWO: Code<5, 8> = Code::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567");
@@ -133,7 +149,24 @@ impl<const BYTES: usize, const DIGITS: usize> Code<BYTES, DIGITS> {
     }
 }
 
-fn run<const BYTES: usize, const DIGITS: usize>(process: &mut Process, code: &Code<BYTES, DIGITS>) -> Outcome {
+fn run_chosen(process: &mut Process) -> Outcome {
+    let args = process.parse_args()?;
+    let chosen = args.options.iter().rfind(|option| option.name.starts_with("base") || option.name == "z85");
+    let chosen = chosen.ok_or_else(|| Failure::usage("missing encoding type"))?;
+    match chosen.name {
+        "base64" => run(process, &SIXTY_FOUR),
+        "base64url" => {
+            run(process, &Code::<3, 4>::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"))
+        }
+        "base32" => run(process, &THIRTY_TWO),
+        "base32hex" => run(process, &Code::<5, 8>::new(b"0123456789ABCDEFGHIJKLMNOPQRSTUV")),
+        "base16" => run(process, &Code::<1, 2>::new(b"0123456789ABCDEF")),
+        "base2msbf" => run(process, &Code::<1, 8>::new(b"01")),
+        _ => Err(chosen.unsupported()),
+    }
+}
+
+fn run<const BYTES: usize, const DIGITS: usize>(process: &Process, code: &Code<BYTES, DIGITS>) -> Outcome {
     let args = process.parse_args()?;
     let width = args.last("wrap").map_or(&b"76"[..], |option| option.bytes());
     let width = match size::parse(width, 10, "") {

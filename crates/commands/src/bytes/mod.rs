@@ -17,6 +17,7 @@ mod xxd;
 pub(crate) static COMMANDS: &[Command] = &[
     base::BASE32,
     base::BASE64,
+    base::BASENC,
     dd::COMMAND,
     file::COMMAND,
     hexdump::COMMAND,

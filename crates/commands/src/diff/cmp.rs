@@ -89,7 +89,7 @@ fn run(process: &mut Process) -> Outcome {
         };
         (done, status) = (done + 1, 1);
         if !list {
-            let unit = if !show && crate::locale::is_byte_locale(process) { "char" } else { "byte" };
+            let unit = if !show && process.is_byte_locale() { "char" } else { "byte" };
             let bytes = if show { format!(" is {a:3o} {} {b:3o} {}", visible(a), visible(b)) } else { String::new() };
             out.write_all(&names.join(&b' '))?;
             writeln!(out, " differ: {unit} {done}, line {}{bytes}", newlines + 1)?;

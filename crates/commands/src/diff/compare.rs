@@ -13,7 +13,6 @@ use super::settings::{Color, OPTIONS, Settings, Style};
 use super::{cmp, columns, template};
 use crate::date::Clock;
 use crate::files::stat::kind_name;
-use crate::locale::is_byte_locale;
 
 pub(super) const COMMAND: Command = Command::new("diff", "Compare files line by line.", "[OPTION]... OLD NEW", |process| super::with_own_hint(process, run))
     .options(OPTIONS)
@@ -286,7 +285,7 @@ impl Comparison<'_> {
             self.say(0, &[b"diff", &settings.typed, b" ", &old, b" ", &new])?;
         }
         let (marks, format) = match settings.style {
-            Style::Context if is_byte_locale(self.process) => (["*** ", "--- "], "\t%a %b %e %T %Y"),
+            Style::Context if self.process.is_byte_locale() => (["*** ", "--- "], "\t%a %b %e %T %Y"),
             Style::Context => (["*** ", "--- "], "\t%F %T.%N %z"),
             Style::Unified => (["--- ", "+++ "], "\t%F %T.%N %z"),
             _ => return Ok(()),

@@ -8,7 +8,6 @@ use sunaba_text::regex::{self, Dialect, Extent, Lines, Regex};
 use sunaba_vfs::path;
 
 use super::colors::Colors;
-use crate::locale::is_byte_locale;
 
 const USAGE: &str = "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information.\n";
 
@@ -300,7 +299,7 @@ impl<'a> Pending<'a> {
             (_, true) => Extent::Word,
             _ => Extent::Anywhere,
         };
-        let (terminator, bytes) = (if self.null_data { 0 } else { b'\n' }, is_byte_locale(process));
+        let (terminator, bytes) = (if self.null_data { 0 } else { b'\n' }, process.is_byte_locale());
         let options = regex::Options {
             dialect,
             ignore_case: self.ignore_case,

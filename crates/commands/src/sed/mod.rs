@@ -18,7 +18,6 @@ use sunaba_text::number;
 use self::execute::Machine;
 use self::input::Input;
 use self::parse::{Compiler, Origin};
-use crate::locale::is_byte_locale;
 
 pub(crate) static COMMANDS: &[Command] = &[SED];
 
@@ -97,7 +96,7 @@ fn run(process: &mut Process) -> Outcome {
         posix: args.has("posix"),
         sandbox: args.has("sandbox"),
         debug: args.has("debug"),
-        bytes: is_byte_locale(process),
+        bytes: process.is_byte_locale(),
     };
     let mut compiler = Compiler::new(process, settings);
     for option in &args.options {

@@ -4,6 +4,8 @@ use sunaba_process::{Command, Errno, Process};
 use sunaba_text::quote;
 
 mod env;
+mod flock;
+mod getopt;
 mod identity;
 mod nice;
 mod nohup;
@@ -23,6 +25,8 @@ pub(crate) use identity::{HOST_NAME, USER_NAME, parse_id};
 
 pub(crate) static COMMANDS: &[Command] = &[
     env::COMMAND,
+    flock::COMMAND,
+    getopt::COMMAND,
     identity::GROUPS,
     identity::HOSTNAME,
     identity::ID,

@@ -7,8 +7,6 @@ use sunaba_process::{Command, Failure, Outcome, Process, stack};
 use sunaba_text::regex::{self, Dialect, Extent, Regex};
 use sunaba_text::{quote, utf8};
 
-use crate::locale::is_byte_locale;
-
 pub(super) const COMMAND: Command = Command::new("expr", "Print the value of an expression.", "EXPRESSION", run)
     .failure_status(2)
     .details(
@@ -38,7 +36,7 @@ fn run(process: &mut Process) -> Outcome {
     if tokens.is_empty() {
         return Err(Failure::usage("missing operand"));
     }
-    let mut evaluator = Evaluator { process, tokens, next: 0, bytes: is_byte_locale(process) };
+    let mut evaluator = Evaluator { process, tokens, next: 0, bytes: process.is_byte_locale() };
     let value = evaluator.binary(0, true)?;
     if let Some(extra) = tokens.get(evaluator.next) {
         return Err(syntax_error("unexpected argument", extra));

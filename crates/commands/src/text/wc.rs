@@ -8,7 +8,6 @@ use sunaba_text::printf::Spec;
 use sunaba_text::{quote, utf8};
 
 use super::common::{self, STANDARD_INPUT};
-use crate::locale::is_byte_locale;
 
 pub(super) const COMMAND: Command =
     Command::new("wc", "Count the lines, words and bytes of each file.", "[OPTION]... [FILE]...", run).options(&[
@@ -77,7 +76,7 @@ fn run(process: &mut Process) -> Outcome {
     let mut status = 0;
     for &name in &names {
         let mut counter = Counter::default();
-        let opened = process.input(name).map(|mut input| counter.count(&mut input, wanted, is_byte_locale(process)));
+        let opened = process.input(name).map(|mut input| counter.count(&mut input, wanted, process.is_byte_locale()));
         if let Err(errno) | Ok(Err(errno)) = opened {
             process.check()?;
             process.warn(common::about(name)(errno));

@@ -10,6 +10,7 @@ mod ast;
 mod automaton;
 mod bracket;
 mod cache;
+mod dictionary;
 mod machine;
 mod perl;
 mod posix;
@@ -31,7 +32,7 @@ use self::automaton::Automaton;
 use self::machine::{Goal, Search};
 use self::program::Program;
 use self::words::Words;
-use crate::utf8;
+use crate::{interrupt, utf8};
 
 /// The steps, or bytes to search, that cost about as much as building an automaton.
 const AUTOMATON_COST: usize = 60_000;
@@ -39,6 +40,7 @@ const AUTOMATON_COST: usize = 60_000;
 /// Beyond this product the machine searches instead, unless the span is too short for that worst case.
 const AUTOMATON_BUDGET: usize = 40_000_000;
 const HARMLESS_SPAN: usize = 10;
+const LONG_SUBJECT: usize = 2048;
 
 /// The syntax of a pattern.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -227,7 +229,9 @@ impl Regex {
         let is_perl = matches!(options.dialect, Dialect::Perl | Dialect::Oniguruma);
         let parse = if is_perl { perl::parse } else { posix::parse };
         let mut groups = Groups::default();
-        let branches = patterns.iter().map(|pattern| parse(pattern, options, &mut groups));
+        let branches = patterns.iter().map(|pattern| {
+            if interrupt::requested() { Err(Error::TooComplex) } else { parse(pattern, options, &mut groups) }
+        });
         let branches = branches.collect::<Result<Vec<_>, _>>()?;
         let tree = confine(if is_perl { Node::alternate(branches) } else { Node::longest_of(branches) }, options);
         let engine = match tree {
@@ -366,6 +370,10 @@ impl Regex {
         let Some(automaton) = general.automaton(rest.len(), self.0.options) else {
             return general.run(subject, start, goal, captures);
         };
+        // Each of a long subject's many matches may have to look at all the rest.
+        if rest.len() > LONG_SUBJECT && interrupt::requested() {
+            return Err(Error::TooComplex);
+        }
         match automaton.find(subject, start) {
             None => Ok(None),
             Some(span) if !automaton.is_exact() => general.run(subject, span.start, goal, captures),

@@ -7,17 +7,26 @@ use foldhash::HashSet;
 use memchr::memchr;
 
 use super::ast::{Edge, Look};
+use super::dictionary::Dictionary;
 use super::{Dialect, Error, Extent, Lines, Options};
+use crate::interrupt;
 
 /// Fewer words are searched faster as a regex.
 const FEWEST: usize = 64;
-const MAX_SEARCHED_BYTES: usize = 8 << 20;
+/// Building an automaton for more would put off a kill for too long.
+const MAX_AUTOMATON_BYTES: usize = 128 << 10;
 
 pub(super) enum Words {
     /// Whole lines, ended by this byte.
     Lines(HashSet<Box<[u8]>>, u8),
     /// With the assertions that must hold before and after a word.
     Within(AhoCorasick, Option<[Look; 2]>),
+    /// The same for a very long list.
+    Many(Dictionary, Option<[Look; 2]>),
+}
+
+fn fits(edges: Option<[Look; 2]>, subject: &[u8], span: &Range<usize>) -> bool {
+    edges.is_none_or(|[before, after]| before.holds(subject, span.start) && after.holds(subject, span.end))
 }
 
 impl Words {
@@ -34,15 +43,17 @@ impl Words {
         let words = patterns.iter().copied().filter(|word| !word.contains(&terminator));
         let edges = match options.extent {
             Extent::Whole if !options.ignore_case => {
-                return Ok(Some(Self::Lines(words.map(Box::from).collect(), terminator)));
+                let lines =
+                    words.map(|word| if interrupt::requested() { Err(Error::TooComplex) } else { Ok(word.into()) });
+                return Ok(Some(Self::Lines(lines.collect::<Result<_, _>>()?, terminator)));
             }
             Extent::Whole => Some([Look::LineStart(terminator), Look::LineEnd(terminator)]),
             Extent::Word => Some([Edge::NoneBefore, Edge::NoneAfter].map(|edge| Look::Word(edge, !options.bytes))),
             Extent::Anywhere => None,
             Extent::Prefix => return Ok(None),
         };
-        if patterns.iter().map(|word| word.len()).sum::<usize>() > MAX_SEARCHED_BYTES {
-            return Err(Error::TooBig);
+        if patterns.iter().map(|word| word.len()).sum::<usize>() > MAX_AUTOMATON_BYTES {
+            return Ok(Some(Self::Many(Dictionary::new(words, options.ignore_case)?, edges)));
         }
         let mut builder = AhoCorasick::builder();
         builder.kind(Some(AhoCorasickKind::ContiguousNFA)).ascii_case_insensitive(options.ignore_case);
@@ -59,6 +70,7 @@ impl Words {
                 }
                 start = end + 1;
             },
+            Self::Many(dictionary, edges) => dictionary.find(subject, start, |span| fits(*edges, subject, span)),
             Self::Within(searcher, edges) => {
                 let mut found: Option<Range<usize>> = None;
                 for span in searcher.find_overlapping_iter(Input::new(subject).range(start..)).map(|word| word.range())
@@ -66,10 +78,7 @@ impl Words {
                     if found.as_ref().is_some_and(|found| span.end > found.start + searcher.max_pattern_len()) {
                         break;
                     }
-                    let fits = edges.is_none_or(|[before, after]| {
-                        before.holds(subject, span.start) && after.holds(subject, span.end)
-                    });
-                    if fits && found.as_ref().is_none_or(|found| span.start <= found.start) {
+                    if fits(*edges, subject, &span) && found.as_ref().is_none_or(|found| span.start <= found.start) {
                         found = Some(span);
                         if !best {
                             break;

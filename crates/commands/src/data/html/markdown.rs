@@ -131,6 +131,7 @@ impl Converter<'_> {
     fn inner(&self, element: &Element) -> Result<Text, Failure> {
         let mut text = Text::default();
         self.children(element, &mut text)?;
+        self.process.check()?;
         self.process.reserve(text.out.len())?;
         Ok(text)
     }

@@ -32,8 +32,7 @@ fn json(text: &[u8]) -> String {
 impl<'a> Printer<'a> {
     pub fn new(process: &'a Process, args: &'a Parsed<'a>) -> Self {
         let is_utf8 = |name: &[u8]| name.replace("-", "").eq_ignore_ascii_case(b"utf8");
-        let is_ascii =
-            args.last("charset").map_or(crate::locale::is_byte_locale(process), |option| !is_utf8(option.bytes()));
+        let is_ascii = args.last("charset").map_or(process.is_byte_locale(), |option| !is_utf8(option.bytes()));
         let lines = if is_ascii { ["|-- ", "`-- ", "|   "] } else { ["├── ", "└── ", "│\u{a0}\u{a0} "] };
         Self { process, args, clock: Clock::new(process), lines, roots: 0, directories: 0, files: 0, size: 0 }
     }

@@ -177,8 +177,9 @@ impl<'a> Table<'a> {
             process.check()?;
             (0..row.cells.len()).for_each(|column| widths[column] = width(&self.text(row, column)).max(widths[column]));
         }
-        let total = self.shown.iter().map(|&column| widths[column] + utf8::width(gap)).sum::<usize>();
-        for _ in available.saturating_add(utf8::width(gap))..total {
+        let gap_width = utf8::width(gap);
+        let total = self.shown.iter().map(|&column| widths[column] + gap_width).sum::<usize>();
+        for _ in available.saturating_add(gap_width)..total {
             process.check()?;
             let can_narrow = |&&column: &&usize| {
                 let Column { name, truncate, wrap, .. } = &self.columns[column];

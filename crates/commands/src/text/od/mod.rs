@@ -252,19 +252,20 @@ impl Dump {
                 break;
             }
             let repeats = !show_repeats && block == previous;
-            out.append(|out| {
-                if repeats {
-                    return out.extend_from_slice(if in_repeats { b"" } else { b"*\n" });
-                }
-                self.push_address(out, offset);
-                for (index, format) in self.formats.iter().enumerate() {
-                    if index > 0 {
+            if repeats && !in_repeats {
+                out.write_all(b"*\n")?;
+            }
+            for (index, format) in self.formats.iter().enumerate().take_while(|_| !repeats) {
+                out.append(|out| {
+                    if index == 0 {
+                        self.push_address(out, offset);
+                    } else {
                         let address = self.address.or(self.label_offset.and(address_spec(b'o')));
                         out.resize(out.len() + address.and_then(|spec| spec.precision).unwrap_or(0), b' ');
                     }
                     format.push_line(out, &block, self.width, line_width, self.big_endian);
-                }
-            })?;
+                })?;
+            }
             (offset, limit, in_repeats) = (offset + len, limit - len, repeats);
             std::mem::swap(&mut block, &mut previous);
         }

@@ -101,7 +101,7 @@ fn run(process: &mut Process) -> Outcome {
         let in_memory = |name| Ok(process.reader(process.attach(sunaba_vfs::bytes_file(read(name)?))));
         let inputs = names.iter().map(|&name| if settings.output.is_some() { in_memory(name) } else { open(name) });
         let inputs = inputs.collect::<Result<_, Failure>>()?;
-        return merge(&settings, inputs, writer()?.as_ref().unwrap_or(process).stdout());
+        return merge(process, &settings, inputs, writer()?.as_ref().unwrap_or(process).stdout());
     }
     let mut text = Vec::new();
     for name in names {
@@ -126,8 +126,7 @@ fn sort(process: &Process, settings: &Settings<'_>, text: &[u8], out: Output<'_>
     if !settings.keys.is_empty() {
         key_starts.reserve_exact(count);
         for index in 0..count {
-            process.check()?;
-            settings.encode(lines.get(index), &mut key_bytes);
+            settings.encode(process, lines.get(index), &mut key_bytes)?;
             key_starts.push(key_bytes.len());
         }
     }
@@ -166,11 +165,11 @@ struct Keyed {
 
 impl Keyed {
     /// Becomes the next line of `input`, if there is one.
-    fn read(&mut self, input: &mut Reader<'_>, settings: &Settings<'_>) -> Result<bool, Errno> {
+    fn read(&mut self, process: &Process, input: &mut Reader<'_>, settings: &Settings<'_>) -> Result<bool, Errno> {
         let Some(line) = input.next_record(settings.terminator)? else { return Ok(false) };
         line.clone_into(&mut self.line);
         self.key.clear();
-        settings.encode(line, &mut self.key);
+        settings.encode(process, line, &mut self.key)?;
         Ok(true)
     }
 
@@ -187,7 +186,7 @@ fn check(process: &Process, settings: &Settings<'_>, name: &[u8], mode: Check) -
     let mut input = process.input(name).map_err(failed("open failed", name))?;
     let (mut previous, mut current) = (Keyed::default(), Keyed::default());
     let mut number = 0_u64;
-    while current.read(&mut input, settings).map_err(failed("read failed", name))? {
+    while current.read(process, &mut input, settings).map_err(failed("read failed", name))? {
         number += 1;
         let order = previous.compare(&current, settings);
         if number > 1 && (order.is_gt() || settings.unique && order.is_eq()) {
@@ -205,11 +204,11 @@ fn check(process: &Process, settings: &Settings<'_>, name: &[u8], mode: Check) -
     Ok(0)
 }
 
-fn merge(settings: &Settings<'_>, inputs: Vec<Reader<'_>>, out: Output<'_>) -> Outcome {
+fn merge(process: &Process, settings: &Settings<'_>, inputs: Vec<Reader<'_>>, out: Output<'_>) -> Outcome {
     let mut heads = Vec::new();
     for mut input in inputs {
         let mut head = Keyed::default();
-        if head.read(&mut input, settings)? {
+        if head.read(process, &mut input, settings)? {
             heads.push((head, input));
         }
     }
@@ -220,7 +219,7 @@ fn merge(settings: &Settings<'_>, inputs: Vec<Reader<'_>>, out: Output<'_>) -> O
             settings.print(out, &head.line)?;
             std::mem::swap(printed.get_or_insert_default(), head);
         }
-        if !head.read(input, settings)? {
+        if !head.read(process, input, settings)? {
             heads.remove(least);
         }
     }

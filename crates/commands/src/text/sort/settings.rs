@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use bstr::ByteSlice;
-use sunaba_process::{Failure, Parsed, Process};
+use sunaba_process::{Errno, Failure, Parsed, Process};
 use sunaba_text::{number, quote, size};
 
 use super::key::{Key, Letters};
@@ -116,8 +116,9 @@ impl<'a> Settings<'a> {
     }
 
     #[inline]
-    pub fn encode(&self, line: &[u8], out: &mut Vec<u8>) {
-        self.keys.iter().for_each(|key| key.encode(line, self.separator, self.seed, out));
+    pub fn encode(&self, process: &Process, line: &[u8], out: &mut Vec<u8>) -> Result<(), Errno> {
+        let encode = |key: &Key| process.check().map(|()| key.encode(line, self.separator, self.seed, out));
+        self.keys.iter().try_for_each(encode)
     }
 }
 
