@@ -11,6 +11,20 @@ const OPTIONS: &[Opt] = &[
     Opt::value("w", "wrap", "COLS", "end a line after COLS characters, not 76; 0 is never"),
 ];
 
+const BASENC_OPTIONS: &[Opt] = &[
+    Opt::flag("", "base64", "as base64"),
+    Opt::flag("", "base64url", "Base64 with - and _, for URLs and file names"),
+    Opt::flag("", "base32", "as base32"),
+    Opt::flag("", "base32hex", "Base32 with the digits 0-9 and A-V"),
+    Opt::flag("", "base16", "hexadecimal, in upper case"),
+    Opt::flag("", "base2msbf", "bits, the highest first"),
+    Opt::flag("", "base2lsbf", ""),
+    Opt::flag("", "z85", ""),
+    OPTIONS[0],
+    OPTIONS[1],
+    OPTIONS[2],
+];
+
 pub(super) const BASE64: Command =
     Command::new("base64", "Encode or decode Base64.", "[OPTION]... [FILE]", |process| run(process, &SIXTY_FOUR))
         .options(OPTIONS);
@@ -19,19 +33,7 @@ pub(super) const BASE32: Command =
         .options(OPTIONS);
 pub(super) const BASENC: Command =
     Command::new("basenc", "Encode or decode in a chosen alphabet.", "ENCODING [OPTION]... [FILE]", run_chosen)
-        .options(&[
-            Opt::flag("", "base64", "as base64"),
-            Opt::flag("", "base64url", "Base64 with - and _, for URLs and file names"),
-            Opt::flag("", "base32", "as base32"),
-            Opt::flag("", "base32hex", "Base32 with the digits 0-9 and A-V"),
-            Opt::flag("", "base16", "hexadecimal, in upper case"),
-            Opt::flag("", "base2msbf", "bits, the highest first"),
-            Opt::flag("", "base2lsbf", ""),
-            Opt::flag("", "z85", ""),
-            OPTIONS[0],
-            OPTIONS[1],
-            OPTIONS[2],
-        ])
+        .options(BASENC_OPTIONS)
         .differences(&["There is no --base2lsbf or --z85."]);
 
 const SIXTY_FOUR: Code<3, 4> = Code::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
