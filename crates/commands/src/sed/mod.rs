@@ -48,9 +48,13 @@ const SED: Command = Command::new(
          Commands: s/REGEX/TEXT/[gpiIMe N w FILE]  y/ABC/abc/  a i c TEXT  d D  p P l =  n N  g G h H x z\n\
          \x20 :LABEL  b t T [LABEL]  q Q [STATUS]  r R w W FILE  e [COMMAND]  F  { }",
 )
-.differences(&["--debug shows commands as they were written, and not the groups of a match.",
-"Two faults of GNU sed are not copied: an empty match never splits a character, and ^ and $ hold in every turn of (…){N}.", "A range such as [一-龥] goes by code points, where C.UTF-8 refuses it.",
-"--posix leaves GNU's extensions to regular expressions on."]);
+.differences(&[
+    "--debug shows commands as they were written, and not the groups of a match.",
+    "An empty match never splits a character.",
+    "GNU sed overlooks some anchors inside (…){N}. That is copied only for an address with a negated set or a class.",
+    "A range such as [一-龥] goes by code points, where C.UTF-8 refuses it.",
+    "--posix leaves GNU's extensions to regular expressions on.",
+]);
 
 /// The status after an input or output error.
 const BROKEN: u8 = 4;

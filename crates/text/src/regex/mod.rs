@@ -6,6 +6,7 @@
 //! cannot express (backreferences, lookaround). The machine remembers failed states, so only those features can
 //! make it slow, and then it gives up with [`Error::TooComplex`] rather than answer "no match".
 
+mod address;
 mod ast;
 mod automaton;
 mod bracket;
@@ -68,6 +69,12 @@ pub enum Dialect {
     Perl,
     /// Perl's syntax as jq uses it: classes know Unicode, and `$` also matches before a final newline.
     Oniguruma,
+}
+
+impl Dialect {
+    fn is_perl(self) -> bool {
+        matches!(self, Self::Perl | Self::Oniguruma)
+    }
 }
 
 /// What the end of a line within the subject means.
@@ -196,6 +203,8 @@ struct General {
     automaton_reach: usize,
     work: AtomicUsize,
     automaton: OnceLock<Option<Automaton>>,
+    /// What takes the place of this regex in an address of sed, if anything.
+    stand_ins: OnceLock<Option<[Regex; 2]>>,
 }
 
 impl fmt::Debug for Regex {
@@ -226,7 +235,7 @@ impl Regex {
         if patterns.iter().map(|pattern| pattern.len() + 1).sum::<usize>() > ast::MAX_PATTERN_BYTES {
             return Err(Error::TooBig);
         }
-        let is_perl = matches!(options.dialect, Dialect::Perl | Dialect::Oniguruma);
+        let is_perl = options.dialect.is_perl();
         let parse = if is_perl { perl::parse } else { posix::parse };
         let mut groups = Groups::default();
         let branches = patterns.iter().map(|pattern| {
@@ -234,6 +243,11 @@ impl Regex {
         });
         let branches = branches.collect::<Result<Vec<_>, _>>()?;
         let tree = confine(if is_perl { Node::alternate(branches) } else { Node::longest_of(branches) }, options);
+        Self::from_tree(tree, groups, options)
+    }
+
+    fn from_tree(tree: Node, groups: Groups, options: Options) -> Result<Self, Error> {
+        let is_perl = options.dialect.is_perl();
         let engine = match tree {
             Node::Literal(literal) => Engine::Literal(memmem::Finder::new(&literal).into_owned()),
             tree => Engine::General(General {
@@ -246,6 +260,7 @@ impl Regex {
                 tree,
                 work: AtomicUsize::new(0),
                 automaton: OnceLock::new(),
+                stand_ins: OnceLock::new(),
             }),
         };
         Ok(Self(Arc::new(Compiled { options, groups, engine })))
@@ -280,6 +295,23 @@ impl Regex {
                 Some(automaton) if automaton.is_exact() => Ok(true),
                 _ => Ok(general.run(subject, 0, Goal::First, None)?.is_some()),
             },
+        }
+    }
+
+    /// Whether GNU sed selects `subject` when this is an address. It overlooks some anchors in repeated groups.
+    #[inline]
+    pub fn selects(&self, subject: &[u8]) -> Result<bool, Error> {
+        let (Engine::General(general), options) = (&self.0.engine, self.0.options) else {
+            return self.is_match(subject);
+        };
+        let stand_ins = general.stand_ins.get_or_init(|| {
+            let trees = address::stand_ins(&general.tree, options)?;
+            let [loose, forgetful] = trees.map(|tree| Self::from_tree(tree, Groups::default(), options).ok());
+            Some([loose?, forgetful?])
+        });
+        match stand_ins {
+            Some([loose, forgetful]) => Ok(loose.is_match(subject)? && forgetful.is_match(subject)?),
+            None => self.is_match(subject),
         }
     }
 
