@@ -102,8 +102,8 @@ pub fn version() -> String {
 
 /// Whether `sql` ends with a whole statement.
 pub fn is_complete(sql: &[u8]) -> bool {
-    // SAFETY: the text is terminated.
-    unsafe { ffi::sqlite3_complete([sql, b"\0"].concat().as_ptr().cast()) != 0 }
+    // SAFETY: the text is terminated. The newline ends a comment, which would otherwise count as open.
+    unsafe { ffi::sqlite3_complete([sql, b"\n\0"].concat().as_ptr().cast()) != 0 }
 }
 
 /// Whether `word` needs quotes to be a name.
