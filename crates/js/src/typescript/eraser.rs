@@ -106,7 +106,11 @@ impl<'a> Eraser<'a> {
 
     fn prune_import(&mut self, import: &ImportDeclaration<'a>) {
         let specifiers = import.specifiers.as_ref().map_or(&[][..], |specifiers| specifiers);
-        let unused: Vec<_> = specifiers.iter().filter(|item| !self.used.contains(item.local().name.as_str())).collect();
+        let is_unused = |item: &&ImportDeclarationSpecifier<'a>| {
+            matches!(item, ImportDeclarationSpecifier::ImportSpecifier(named) if named.import_kind.is_type())
+                || !self.used.contains(item.local().name.as_str())
+        };
+        let unused: Vec<_> = specifiers.iter().filter(is_unused).collect();
         if unused.len() == specifiers.len() && !unused.is_empty() {
             return self.edits.remove(import.span);
         }
