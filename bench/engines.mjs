@@ -1,9 +1,9 @@
 // The engines under comparison, each through its public asynchronous API.
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { dirname, join, posix } from "node:path";
+import { delimiter, dirname, join, posix } from "node:path";
 
 const CWD = "/home/workspace";
 const ENV = { LC_ALL: "C.UTF-8", TZ: "UTC" };
@@ -72,13 +72,16 @@ export const ENGINES = {
 
   /** The host's bash and tools, in a temporary folder. Its time includes starting the process. */
   async bash() {
+    // A version manager's shim would take longer than the program.
+    const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" });
+    const PATH = [dirname(python), dirname(process.execPath), process.env.PATH].join(delimiter);
     return () => {
       const cwd = mkdtempSync(join(tmpdir(), "sunaba-bench-"));
-      const options = { cwd, env: { PATH: process.env.PATH, HOME: process.env.HOME, ...ENV }, maxBuffer: 1 << 28 };
+      const options = { cwd, env: { PATH, HOME: process.env.HOME, ...ENV }, maxBuffer: 1 << 28 };
       return {
         exec: (script) =>
           new Promise((resolve, reject) => {
-            execFile("bash", ["-c", script], options, (error, stdout) =>
+            execFile("bash", ["--norc", "-c", script], options, (error, stdout) =>
               error ? reject(error) : resolve({ stdout }),
             ).stdin.end();
           }),
