@@ -5,10 +5,11 @@ import { dirname, join } from "node:path";
 import { messageOf, SunabaError } from "./errors";
 
 export type Part = string | Buffer;
-export type Receiver = (kind: string, id: number, json: string, parts: Part[]) => void;
+export type Message = [kind: string, id: number, json: string, parts: Part[]];
 
 /** Documented in crates/node/src/lib.rs. */
 export interface NativeBridge {
+  take(): Message | null;
   request(id: number, sandbox: number, method: string, json: string, bytes?: Uint8Array, cancelled?: boolean): void;
   requestNow(sandbox: number, method: string, json: string): string;
   cancel(id: number): void;
@@ -54,9 +55,9 @@ export function binaryPath(...names: string[]): string {
   return join(binaries, ...names);
 }
 
-export function loadBridge(receive: Receiver): NativeBridge {
+export function loadBridge(ring: () => void): NativeBridge {
   try {
-    return new (load(binaryPath("sunaba.node")).Bridge)(receive);
+    return new (load(binaryPath("sunaba.node")).Bridge)(ring);
   } catch (cause) {
     const reason = messageOf(cause).split("\n")[0];
     throw new SunabaError("unsupported", `sunaba's native addon for ${platformName()} did not load: ${reason}`, {

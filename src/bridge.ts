@@ -1,5 +1,6 @@
 // Requests to the addon and its messages back. crates/node is the other half.
-import { loadBridge, type NativeBridge, type Part } from "./addon";
+import { setImmediate } from "node:timers";
+import { loadBridge, type Message, type NativeBridge, type Part } from "./addon";
 import { errorFromJson, messageOf } from "./errors";
 import type { Logger, LogLevel } from "./types";
 
@@ -30,6 +31,9 @@ interface Pending extends RequestOptions {
   thrown?: { error: unknown };
 }
 
+/** After so many messages, timers and I/O get their turn. */
+const MESSAGES_PER_TURN = 16;
+
 const pending = new Map<number, Pending>();
 const questions = new Map<number, AbortController>();
 const listeners = new Map<number, WeakRef<Link>>();
@@ -40,6 +44,7 @@ let native: NativeBridge | undefined;
 let keepAlive: MessagePort | undefined;
 let lastRequest = 0;
 let lastLink = 0;
+let allowance = MESSAGES_PER_TURN;
 
 type MessagePort = import("node:worker_threads").MessagePort;
 
@@ -50,7 +55,7 @@ const collected = new FinalizationRegistry<number>((id) => {
 
 function bridge(): NativeBridge {
   if (!native) {
-    native = loadBridge(receive);
+    native = loadBridge(drain);
     const { port1, port2 } = new MessageChannel();
     // Closing one end would close the other, so keep both.
     keepAlive = Object.assign(port1, { port2 });
@@ -66,7 +71,17 @@ function toJson(value: unknown): string {
     : json;
 }
 
-function receive(kind: string, id: number, json: string, parts: Part[]): void {
+function drain(): void {
+  for (; allowance > 0; allowance--) {
+    const message = bridge().take();
+    if (!message) return;
+    receive(message);
+  }
+  allowance = MESSAGES_PER_TURN;
+  setImmediate(drain);
+}
+
+function receive([kind, id, json, parts]: Message): void {
   if (kind === "done" || kind === "failed") settle(id, kind === "done", json, parts);
   else if (kind === "event") notify(id, json, parts);
   else if (kind === "question") void answer(id, json, parts);

@@ -1,13 +1,13 @@
 //! One JavaScript thread, as the engine's threads see it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 
-use napi::bindgen_prelude::{Buffer, Either, FnArgs, Function};
-use napi::threadsafe_function::{ThreadsafeCallContext, ThreadsafeFunction, ThreadsafeFunctionCallMode};
+use napi::bindgen_prelude::{Buffer, Either, Function};
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sunaba_backend::Cancel;
@@ -40,11 +40,18 @@ pub struct Payload {
     pub bytes: Vec<u8>,
 }
 
-/// The arguments of the receiving function: kind, id, JSON and parts.
-pub type Outgoing = FnArgs<(&'static str, u32, String, Vec<Either<String, Buffer>>)>;
+/// A message as JavaScript gets it: kind, id, JSON and parts.
+pub type Outgoing = (&'static str, u32, String, Vec<Either<String, Buffer>>);
 
 /// Made on the JavaScript thread when it gets there, so that output can gather until then.
 type Letter = (&'static str, u32, Box<dyn FnOnce() -> Message + Send>);
+
+#[derive(Default)]
+struct Mailbox {
+    letters: VecDeque<Letter>,
+    /// JavaScript has been told, and will go on taking letters until it finds none.
+    announced: bool,
+}
 
 enum Answer {
     Awaited(Option<Waker>),
@@ -52,7 +59,8 @@ enum Answer {
 }
 
 pub struct Host {
-    receiver: ThreadsafeFunction<Letter, (), Outgoing, napi::Status, false, true>,
+    bell: ThreadsafeFunction<(), (), (), napi::Status, false, true>,
+    mailbox: Mutex<Mailbox>,
     /// Raised when the JavaScript thread is gone.
     pub gone: Cancel,
     pub sandboxes: Mutex<HashMap<u32, Arc<Sandbox>>>,
@@ -62,20 +70,10 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(receive: &Function<'_, Outgoing, ()>) -> napi::Result<Arc<Self>> {
-        let receiver = receive.build_threadsafe_function().weak::<true>().build_callback(
-            |context: ThreadsafeCallContext<Letter>| {
-                let (kind, id, write) = context.value;
-                let Message { json, parts } = write();
-                let convert = |part| match part {
-                    Part::Text(text) => Either::A(text),
-                    Part::Bytes(bytes) => Either::B(Buffer::from(bytes)),
-                };
-                Ok(FnArgs::from((kind, id, json, parts.into_iter().map(convert).collect())))
-            },
-        )?;
+    pub fn new(ring: &Function<'_, (), ()>) -> napi::Result<Arc<Self>> {
         Ok(Arc::new(Self {
-            receiver,
+            bell: ring.build_threadsafe_function().weak::<true>().build_callback(|_| Ok(()))?,
+            mailbox: Mutex::default(),
             gone: Cancel::new(),
             sandboxes: Mutex::default(),
             requests: Mutex::default(),
@@ -90,9 +88,30 @@ impl Host {
 
     /// Sends what `write` gives when it is called, on the JavaScript thread.
     pub fn send_later(&self, kind: &'static str, id: u32, write: impl FnOnce() -> Message + Send + 'static) {
-        if !self.gone.is_cancelled() {
-            self.receiver.call((kind, id, Box::new(write)), ThreadsafeFunctionCallMode::NonBlocking);
+        let letter: Letter = (kind, id, Box::new(write));
+        let mut mailbox = self.mailbox.lock();
+        if self.gone.is_cancelled() {
+            return;
         }
+        mailbox.letters.push_back(letter);
+        if !std::mem::replace(&mut mailbox.announced, true) {
+            drop(mailbox);
+            self.bell.call((), ThreadsafeFunctionCallMode::NonBlocking);
+        }
+    }
+
+    /// The next message. JavaScript sets the pace, so that a flood cannot hold up its event loop.
+    pub fn take(&self) -> Option<Outgoing> {
+        let mut mailbox = self.mailbox.lock();
+        mailbox.announced = !mailbox.letters.is_empty();
+        let (kind, id, write) = mailbox.letters.pop_front()?;
+        drop(mailbox);
+        let Message { json, parts } = write();
+        let convert = |part| match part {
+            Part::Text(text) => Either::A(text),
+            Part::Bytes(bytes) => Either::B(Buffer::from(bytes)),
+        };
+        Some((kind, id, json, parts.into_iter().map(convert).collect()))
     }
 
     pub fn cancel(&self, request: u32) {
@@ -110,6 +129,9 @@ impl Host {
     /// Stops all work for a JavaScript thread that is ending.
     pub fn shut_down(&self) {
         self.gone.cancel();
+        // A letter may hold this host.
+        let unread = std::mem::take(&mut self.mailbox.lock().letters);
+        drop(unread);
         let requests = std::mem::take(&mut *self.requests.lock());
         requests.values().for_each(Cancel::cancel);
         let sandboxes = std::mem::take(&mut *self.sandboxes.lock());

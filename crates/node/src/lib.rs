@@ -2,7 +2,7 @@
 //!
 //! JavaScript sends *requests*: a method's name, JSON parameters and perhaps bytes. They run on the engine's pool,
 //! never on libuv's. All that comes back (results, output, log lines, and *questions* for the embedder's callbacks)
-//! goes through one thread-safe function per JavaScript thread.
+//! waits in one mailbox per JavaScript thread.
 
 mod callbacks;
 mod engine;
@@ -38,13 +38,19 @@ pub struct Bridge(Arc<Host>);
 
 #[napi]
 impl Bridge {
-    /// `receive` gets every message. It does not keep the event loop alive.
+    /// `ring` is called when there are messages to `take`. It does not keep the event loop alive.
     #[napi(constructor)]
-    pub fn new(env: Env, receive: Function<'_, Outgoing, ()>) -> napi::Result<Self> {
+    pub fn new(env: Env, ring: Function<'_, (), ()>) -> napi::Result<Self> {
         logging::install();
-        let host = Host::new(&receive)?;
+        let host = Host::new(&ring)?;
         env.add_env_cleanup_hook(host.clone(), |host| host.shut_down())?;
         Ok(Self(host))
+    }
+
+    /// The next message. Until this has returned none, there is no further ring.
+    #[napi]
+    pub fn take(&self) -> Option<Outgoing> {
+        self.0.take()
     }
 
     /// Starts request `id`, which ends with a message `done` or `failed`.

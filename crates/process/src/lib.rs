@@ -11,6 +11,7 @@
 mod call;
 mod child;
 mod command;
+mod crowd;
 mod environment;
 mod exec;
 mod hints;

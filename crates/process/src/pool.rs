@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use crate::crowd::{self, Crowd, Places};
 use crate::{Errno, stack, supervisor};
 
 type Work = Box<dyn FnOnce() + Send>;
@@ -22,15 +23,22 @@ const LINGER: Duration = Duration::from_micros(60);
 /// A queued call that has waited this long is behind calls that spin or sleep, and gets a new thread.
 const PATIENCE: Duration = Duration::from_millis(2);
 /// Keeps a burst of short calls from making a thread each.
-const NEW_THREADS_PER_TICK: usize = 16;
+const NEW_THREADS_PER_TICK: usize = 8;
+/// A queue that gives each core this many calls in a round is only long: more threads would not shorten it.
+const BRISK_PACE: usize = 4;
 
 struct State {
     /// Work that a thread has been set aside for.
     promised: VecDeque<Work>,
     calls: VecDeque<(Instant, Work)>,
+    /// Since the supervisor's last round: new calls, and queued ones that threads have come back for.
+    submitted: usize,
+    taken: usize,
     threads: usize,
     /// Threads that are free and not set aside.
     idle: usize,
+    /// Work that has a thread is still waiting for a core.
+    is_full: bool,
     lingering: bool,
     limit: usize,
 }
@@ -38,32 +46,28 @@ struct State {
 static STATE: Mutex<State> = Mutex::new(State {
     promised: VecDeque::new(),
     calls: VecDeque::new(),
+    submitted: 0,
+    taken: 0,
     threads: 0,
     idle: 0,
+    is_full: false,
     lingering: false,
     limit: 4096,
 });
+static CROWD: Mutex<Crowd> = Mutex::new(Crowd::new());
 static WORK_ARRIVED: Condvar = Condvar::new();
 /// Counts promises, for a lingering thread to watch without the lock.
 static PROMISES: AtomicUsize = AtomicUsize::new(0);
-static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+pub(crate) static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 impl State {
+    fn is_crowded(&self) -> bool {
+        self.threads - self.idle > *CORES + 1
+    }
+
     /// Calls leave a quarter of the threads to the stages of those that run.
     fn has_room_for_call(&self) -> bool {
         self.threads - self.idle < (self.limit - self.limit / 4).max(1)
-    }
-
-    /// Sets a thread aside for work that the caller then promises.
-    fn claim_thread(&mut self) -> bool {
-        if self.idle > 0 {
-            self.idle -= 1;
-            return true;
-        }
-        let builder = thread::Builder::new().name("sunaba".into()).stack_size(stack::SIZE);
-        let started = self.threads < self.limit && builder.spawn(serve).is_ok();
-        self.threads += usize::from(started);
-        started
     }
 
     fn promise(&mut self, work: Work) {
@@ -75,6 +79,23 @@ impl State {
     }
 }
 
+/// Sets a thread aside for work that the caller then promises.
+fn claim_thread(state: &mut MutexGuard<'_, State>) -> bool {
+    if state.idle > 0 {
+        state.idle -= 1;
+        return true;
+    }
+    if state.threads >= state.limit {
+        return false;
+    }
+    state.threads += 1;
+    // This is slow, and the host's thread needs the lock for each call.
+    let builder = thread::Builder::new().name("sunaba".into()).stack_size(stack::SIZE);
+    let started = MutexGuard::unlocked(state, || builder.spawn(serve).is_ok());
+    state.threads -= usize::from(!started);
+    started
+}
+
 /// Caps the pool's threads. At the cap, calls wait their turn, and starting a process fails with `EAGAIN`.
 pub fn set_thread_limit(limit: usize) {
     STATE.lock().limit = limit.max(1);
@@ -83,7 +104,14 @@ pub fn set_thread_limit(limit: usize) {
 /// Runs a whole call on a pooled thread, soon. Never blocks.
 pub fn submit(work: impl FnOnce() + Send + 'static) {
     let mut state = STATE.lock();
-    if (state.idle > 0 || state.threads < *CORES) && state.has_room_for_call() && state.claim_thread() {
+    state.submitted += 1;
+    // When the cores are taken, each thread that is woken pushes the caller off its own. One can take calls in turn.
+    let can_follow = crowd::any_benched() && !(state.promised.is_empty() && state.calls.is_empty());
+    if !can_follow
+        && (state.idle > 0 || state.threads < *CORES)
+        && state.has_room_for_call()
+        && claim_thread(&mut state)
+    {
         return state.promise(Box::new(work));
     }
     state.calls.push_back((Instant::now(), Box::new(work)));
@@ -94,24 +122,44 @@ pub fn submit(work: impl FnOnce() + Send + 'static) {
 /// Runs `work` on a thread of its own right now.
 pub fn start(work: impl FnOnce() + Send + 'static) -> Result<(), Errno> {
     let mut state = STATE.lock();
-    if !state.claim_thread() {
+    if !claim_thread(&mut state) {
         drop(state);
         return Err(Errno::EAGAIN);
     }
     state.promise(Box::new(work));
+    if state.is_crowded() {
+        drop(state);
+        supervisor::request_tick();
+    }
     Ok(())
+}
+
+/// Shares the cores out until the next round. Returns whether enough threads are at work for that to matter.
+pub(crate) fn share_cores() -> bool {
+    // One more than the cores keeps them busy while a stage waits. A host that is making many calls needs a core itself.
+    let mut state = STATE.lock();
+    let host_is_busy = std::mem::take(&mut state.submitted) > 1 || !state.calls.is_empty();
+    let places = Places { short: *CORES + 1, long: if host_is_busy { (*CORES - 1).max(1) } else { *CORES + 1 } };
+    state.is_full = MutexGuard::unlocked(&mut state, || CROWD.lock().take_turns(places));
+    state.is_crowded()
 }
 
 /// Gives threads to calls that have waited too long. Returns whether any are still queued.
 pub(crate) fn relieve_queue(now: Instant) -> bool {
-    for _ in 0..NEW_THREADS_PER_TICK {
+    let burst = {
+        let mut state = STATE.lock();
+        if std::mem::take(&mut state.taken) >= *CORES * BRISK_PACE || state.is_full { 0 } else { NEW_THREADS_PER_TICK }
+    };
+    for _ in 0..burst {
         let mut state = STATE.lock();
         let overdue = state.calls.front().is_some_and(|call| call.0 + PATIENCE <= now);
-        if !(overdue && state.has_room_for_call() && state.claim_thread()) {
+        if !(overdue && state.has_room_for_call() && claim_thread(&mut state)) {
             break;
         }
         if let Some((_, work)) = state.calls.pop_front() {
             state.promise(work);
+        } else {
+            state.idle += 1;
         }
         MutexGuard::unlock_fair(state);
     }
@@ -120,6 +168,7 @@ pub(crate) fn relieve_queue(now: Instant) -> bool {
 
 fn serve() {
     stack::declare(stack::SIZE);
+    CROWD.lock().join();
     let mut next = await_promise(STATE.lock());
     while let Some(work) = next {
         // The panic hook has reported it, and the counts must stay right.
@@ -130,15 +179,17 @@ fn serve() {
             && let Some((_, call)) = state.calls.pop_front()
         {
             state.idle -= 1;
+            state.taken += 1;
             next = Some(call);
         } else {
             next = await_promise(state);
         }
     }
+    CROWD.lock().leave();
 }
 
 fn await_promise(mut state: MutexGuard<'_, State>) -> Option<Work> {
-    if state.promised.is_empty() && !state.lingering && *CORES > 1 {
+    if state.promised.is_empty() && !state.lingering && *CORES > 1 && !crowd::any_benched() {
         state.lingering = true;
         let (seen, until) = (PROMISES.load(Relaxed), Instant::now() + LINGER);
         MutexGuard::unlocked(&mut state, || {

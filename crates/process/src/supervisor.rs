@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use crate::{Call, pool};
+use crate::{Call, crowd, pool};
 
 pub(crate) const TICK: Duration = Duration::from_millis(2);
 /// Ticking goes on this long after the last request, so that a stream of requests wakes nobody.
 const AFTERGLOW: Duration = Duration::from_millis(40);
+/// How often a crowd of threads is looked at when nothing else happens.
+const PATROL: Duration = Duration::from_millis(10);
 const IDLE_LIFETIME: Duration = Duration::from_secs(2);
 
 #[derive(PartialEq)]
@@ -71,9 +73,10 @@ fn supervise() {
         let requested = std::mem::take(&mut state.requested);
         let calls: Vec<_> = state.calls.values().cloned().collect();
         let (queued, next_visit) = MutexGuard::unlocked(&mut state, || {
-            (pool::relieve_queue(now), calls.into_iter().filter_map(|call| call.visit(now)).min())
+            let patrol = pool::share_cores().then(|| now + PATROL);
+            (pool::relieve_queue(now), calls.into_iter().filter_map(|call| call.visit(now)).chain(patrol).min())
         });
-        if requested || queued {
+        if requested || queued || crowd::any_benched() {
             last_request = now;
         }
         if state.requested || now < last_request + AFTERGLOW {

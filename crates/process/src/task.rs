@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use crate::{Args, Call, Disposition, Errno, Signal, Stop, wait};
+use crate::{Args, Call, Disposition, Errno, Signal, Stop, crowd, wait};
 
 /// In `Task::state`: the number of the fatal signal.
 const KILLED_BY: u32 = 0xff;
@@ -88,6 +88,7 @@ impl Task {
     }
 
     pub(crate) fn replace_current(task: Option<Arc<Self>>) -> Option<Arc<Self>> {
+        crowd::note_task(task.clone());
         CURRENT.replace(task)
     }
 
@@ -144,10 +145,11 @@ impl Task {
         }
     }
 
-    /// Fails with `ECANCELED` if the process has been killed, and waits while it is stopped. It costs two loads.
+    /// Fails with `ECANCELED` if the process has been killed, and waits while it is stopped or benched. It costs three loads.
     #[inline]
     pub fn check(self: &Arc<Self>) -> Result<(), Errno> {
-        if self.state.load(Relaxed) == 0 && !self.call.meter.exceeded() { Ok(()) } else { self.attend() }
+        let is_calm = self.state.load(Relaxed) == 0 && !self.call.meter.exceeded() && !crowd::any_benched();
+        if is_calm { Ok(()) } else { self.attend() }
     }
 
     #[cold]
@@ -160,6 +162,14 @@ impl Task {
             while self.is_stopped() {
                 wait::park(None);
             }
+        }
+        if crowd::is_benched() {
+            let _watch = wait::with_waker(|waker| self.watch(waker.clone()));
+            while crowd::is_benched() && self.killed_by().is_none() {
+                crowd::sit_out();
+            }
+            // This sleep may have used up a wake that was meant for the caller's next one.
+            std::thread::current().unpark();
         }
         if self.killed_by().is_some() { Err(Errno::ECANCELED) } else { Ok(()) }
     }
@@ -256,7 +266,7 @@ impl Task {
         self.wake();
     }
 
-    fn wake(&self) {
+    pub(crate) fn wake(&self) {
         self.watchers.lock().iter().for_each(Waker::wake_by_ref);
     }
 

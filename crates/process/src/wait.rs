@@ -5,6 +5,8 @@ use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
+use crate::crowd;
+
 struct Unpark(Thread);
 
 impl Wake for Unpark {
@@ -26,8 +28,8 @@ pub fn with_waker<T>(work: impl FnOnce(&Waker) -> T) -> T {
 pub fn park(deadline: Option<Instant>) -> bool {
     match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
         Some(left) if left.is_zero() => return false,
-        Some(left) => thread::park_timeout(left),
-        None => thread::park(),
+        Some(left) => crowd::rest(|| thread::park_timeout(left)),
+        None => crowd::rest(thread::park),
     }
     true
 }
