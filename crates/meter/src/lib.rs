@@ -4,9 +4,13 @@
 //! aborting the host, so passing a limit only raises a flag, which the call's next cancellation check acts on.
 //! Sizes that a script chooses are tested with [`Meter::has_room`] beforehand.
 
-use std::alloc::{GlobalAlloc, Layout};
+mod spares;
+
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+
+use spares::{Class, Spares};
 
 /// A thread reports in steps of this size, which keeps atomics off the allocation path.
 const BATCH: isize = 128 << 10;
@@ -17,10 +21,11 @@ static TOTAL_LIMIT: AtomicIsize = AtomicIsize::new(isize::MAX);
 struct Account {
     unreported: Cell<isize>,
     meter: Cell<*const Meter>,
+    spares: Spares,
 }
 
 thread_local! {
-    static ACCOUNT: Account = const { Account { unreported: Cell::new(0), meter: Cell::new(std::ptr::null()) } };
+    static ACCOUNT: Account = const { Account { unreported: Cell::new(0), meter: Cell::new(std::ptr::null()), spares: Spares::new() } };
 }
 
 impl Account {
@@ -149,43 +154,80 @@ pub fn release_total(bytes: u64) {
     TOTAL_USED.fetch_sub(signed(bytes), Relaxed);
 }
 
-/// A global allocator that feeds the meters and leaves the work to `A`.
-#[derive(Debug)]
-pub struct Metered<A>(pub A);
-
-#[inline]
-fn record(bytes: isize) {
-    ACCOUNT.with(|account| account.add(bytes));
+/// Runs `work` with this thread keeping some small freed blocks for reuse. Not to be nested.
+pub fn with_spares<T>(work: impl FnOnce() -> T) -> T {
+    struct Close;
+    impl Drop for Close {
+        fn drop(&mut self) {
+            // SAFETY: only `Metered` keeps blocks, and it got them from the system with these layouts.
+            ACCOUNT.with(|account| account.spares.close(|block, layout| unsafe { System.dealloc(block, layout) }));
+        }
+    }
+    ACCOUNT.with(|account| account.spares.open());
+    let _close = Close;
+    work()
 }
 
-// SAFETY: every call is passed on unchanged, and the bookkeeping neither allocates nor unwinds.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Metered<A> {
+/// A global allocator that feeds the meters, over the system's.
+#[derive(Debug)]
+pub struct Metered;
+
+/// What the system is asked for in place of `layout`.
+#[inline]
+fn rounded(layout: Layout) -> Layout {
+    Class::of(layout).map_or(layout, Class::layout)
+}
+
+// SAFETY: the system always sees a block's `rounded` layout, which holds the one asked for. A spare block has been
+// freed by its last user and is of the same class. The bookkeeping neither allocates nor unwinds.
+unsafe impl GlobalAlloc for Metered {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        record(layout.size().cast_signed());
-        // SAFETY: the caller's contract is `A`'s.
-        unsafe { self.0.alloc(layout) }
+        let spare = ACCOUNT.with(|account| {
+            account.add(layout.size().cast_signed());
+            account.spares.take(Class::of(layout)?)
+        });
+        // SAFETY: the caller's layout is not empty.
+        spare.unwrap_or_else(|| unsafe { System.alloc(rounded(layout)) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        record(layout.size().cast_signed());
-        // SAFETY: the caller's contract is `A`'s.
-        unsafe { self.0.alloc_zeroed(layout) }
+        ACCOUNT.with(|account| account.add(layout.size().cast_signed()));
+        // SAFETY: the caller's layout is not empty.
+        unsafe { System.alloc_zeroed(rounded(layout)) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        record(-layout.size().cast_signed());
-        // SAFETY: the caller's contract is `A`'s.
-        unsafe { self.0.dealloc(pointer, layout) }
+        let kept = ACCOUNT.with(|account| {
+            account.add(-layout.size().cast_signed());
+            // SAFETY: the caller gives up a block that was allocated as its class is.
+            Class::of(layout).is_some_and(|class| unsafe { account.spares.keep(class, pointer) })
+        });
+        if !kept {
+            // SAFETY: the block came from the system with this layout.
+            unsafe { System.dealloc(pointer, rounded(layout)) }
+        }
     }
 
     #[inline]
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        record(new_size.cast_signed() - layout.size().cast_signed());
-        // SAFETY: the caller's contract is `A`'s.
-        unsafe { self.0.realloc(pointer, layout, new_size) }
+        // SAFETY: the caller vouches for the block, its layout and the new size. The two blocks are distinct.
+        unsafe {
+            let new = Layout::from_size_align_unchecked(new_size, layout.align());
+            let classes = (Class::of(layout), Class::of(new));
+            if classes.0 == classes.1 {
+                ACCOUNT.with(|account| account.add(new_size.cast_signed() - layout.size().cast_signed()));
+                return if classes.0.is_some() { pointer } else { System.realloc(pointer, layout, new_size) };
+            }
+            let moved = self.alloc(new);
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(pointer, layout.size().min(new_size));
+                self.dealloc(pointer, layout);
+            }
+            moved
+        }
     }
 }
 
@@ -195,7 +237,7 @@ mod tests {
     use std::hint::black_box;
 
     #[global_allocator]
-    static ALLOCATOR: Metered<std::alloc::System> = Metered(std::alloc::System);
+    static ALLOCATOR: Metered = Metered;
 
     #[test]
     fn only_memory_held_at_once_counts() {
@@ -204,6 +246,21 @@ mod tests {
         assert!(!meter.exceeded());
         meter.measure(|| drop(black_box((0..100_000).map(|_| vec![1u8; 100]).collect::<Vec<_>>())));
         assert!(meter.exceeded());
+    }
+
+    #[test]
+    fn blocks_keep_their_contents_through_reuse_and_resizing() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut blocks = vec![Vec::new(); 256];
+        with_spares(|| {
+            for _ in 0..100_000 {
+                let index = random.u8(..);
+                let block = &mut blocks[usize::from(index)];
+                assert!(block.iter().all(|&byte| byte == index));
+                block.resize(random.usize(..700) * random.usize(..2), index);
+                block.shrink_to_fit();
+            }
+        });
     }
 
     #[test]
