@@ -10,6 +10,7 @@ export type Message = [kind: string, id: number, json: string, parts: Part[]];
 /** Documented in crates/node/src/lib.rs. */
 export interface NativeBridge {
   take(): Message | null;
+  awaitBriefly(): boolean | null;
   request(id: number, sandbox: number, method: string, json: string, bytes?: Uint8Array, cancelled?: boolean): void;
   requestNow(sandbox: number, method: string, json: string): string;
   cancel(id: number): void;

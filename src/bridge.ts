@@ -37,6 +37,7 @@ const MESSAGES_PER_TURN = 16;
 const pending = new Map<number, Pending>();
 const questions = new Map<number, AbortController>();
 const listeners = new Map<number, WeakRef<Link>>();
+const SETTLED = Promise.resolve();
 const NO_BYTES = Buffer.alloc(0);
 
 let native: NativeBridge | undefined;
@@ -44,6 +45,8 @@ let native: NativeBridge | undefined;
 let keepAlive: MessagePort | undefined;
 let lastRequest = 0;
 let lastLink = 0;
+let misses = 0;
+let toLeaveOut = 0;
 let allowance = MESSAGES_PER_TURN;
 
 type MessagePort = import("node:worker_threads").MessagePort;
@@ -79,6 +82,16 @@ function drain(): void {
   }
   allowance = MESSAGES_PER_TURN;
   setImmediate(drain);
+}
+
+/** Saves a lone, short request the trip through the event loop. After a miss, it leaves out more and more requests. */
+function awaitBriefly(): void {
+  if (pending.size !== 1 || toLeaveOut-- > 0) return;
+  const came = bridge().awaitBriefly();
+  if (came === null) return;
+  misses = came ? 0 : Math.min(misses + 1, 5);
+  toLeaveOut = 2 ** misses - 1;
+  drain();
 }
 
 function receive([kind, id, json, parts]: Message): void {
@@ -162,7 +175,10 @@ export class Link {
       const { bytes, signal, onEvent } = options ?? {};
       const request: Pending = { link: this, resolve, reject, signal, onEvent };
       bridge().request(id, this.id, method, toJson(params), bytes, signal?.aborted);
-      if (pending.size === 0) keepAlive?.ref();
+      if (pending.size === 0) {
+        keepAlive?.ref();
+        void SETTLED.then(awaitBriefly);
+      }
       pending.set(id, request);
       if (signal) {
         request.cancel = () => bridge().cancel(id);

@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
 
 use napi::bindgen_prelude::{Buffer, Either, Function};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
@@ -14,6 +15,8 @@ use sunaba_backend::Cancel;
 use sunaba_process::pool;
 
 use crate::open::Sandbox;
+
+const BRIEF: Duration = Duration::from_micros(250);
 
 /// Data beside a message's JSON: a string or a Buffer.
 pub enum Part {
@@ -61,6 +64,8 @@ enum Answer {
 pub struct Host {
     bell: ThreadsafeFunction<(), (), (), napi::Status, false, true>,
     mailbox: Mutex<Mailbox>,
+    /// Counts letters, for `await_briefly` to watch without the lock.
+    sent: AtomicU32,
     /// Raised when the JavaScript thread is gone.
     pub gone: Cancel,
     pub sandboxes: Mutex<HashMap<u32, Arc<Sandbox>>>,
@@ -74,6 +79,7 @@ impl Host {
         Ok(Arc::new(Self {
             bell: ring.build_threadsafe_function().weak::<true>().build_callback(|_| Ok(()))?,
             mailbox: Mutex::default(),
+            sent: AtomicU32::new(0),
             gone: Cancel::new(),
             sandboxes: Mutex::default(),
             requests: Mutex::default(),
@@ -94,10 +100,26 @@ impl Host {
             return;
         }
         mailbox.letters.push_back(letter);
-        if !std::mem::replace(&mut mailbox.announced, true) {
-            drop(mailbox);
+        let announced = std::mem::replace(&mut mailbox.announced, true);
+        drop(mailbox);
+        self.sent.fetch_add(1, Relaxed);
+        if !announced {
             self.bell.call((), ThreadsafeFunctionCallMode::NonBlocking);
         }
+    }
+
+    /// Spins for a moment until there is a message, and tells whether one came; the caller must then `take` until there
+    /// is none. Most calls are over sooner than a sleeping event loop wakes up. Gives nothing if it did not wait.
+    pub fn await_briefly(&self) -> Option<bool> {
+        let seen = self.sent.load(Relaxed);
+        if !pool::has_spare_core() || std::mem::replace(&mut self.mailbox.lock().announced, true) {
+            return None;
+        }
+        let until = Instant::now() + BRIEF;
+        while self.sent.load(Relaxed) == seen && Instant::now() < until {
+            std::hint::spin_loop();
+        }
+        Some(self.sent.load(Relaxed) != seen)
     }
 
     /// The next message. JavaScript sets the pace, so that a flood cannot hold up its event loop.

@@ -30,7 +30,7 @@ use request::Request;
 use sunaba_meter::Metered;
 
 #[global_allocator]
-static ALLOCATOR: Metered<std::alloc::System> = Metered(std::alloc::System);
+static ALLOCATOR: Metered = Metered;
 
 /// The link between one JavaScript thread and the engine.
 #[napi]
@@ -51,6 +51,12 @@ impl Bridge {
     #[napi]
     pub fn take(&self) -> Option<Outgoing> {
         self.0.take()
+    }
+
+    /// Waits a quarter of a millisecond for a message. Unless it returns null, `take` until there is none.
+    #[napi]
+    pub fn await_briefly(&self) -> Option<bool> {
+        self.0.await_briefly()
     }
 
     /// Starts request `id`, which ends with a message `done` or `failed`.

@@ -81,19 +81,26 @@ impl State {
 
 /// Sets a thread aside for work that the caller then promises.
 fn claim_thread(state: &mut MutexGuard<'_, State>) -> bool {
+    // Idle threads may be left from before the limit was lowered.
+    if state.threads - state.idle >= state.limit {
+        return false;
+    }
     if state.idle > 0 {
         state.idle -= 1;
         return true;
     }
-    if state.threads >= state.limit {
-        return false;
-    }
     state.threads += 1;
     // This is slow, and the host's thread needs the lock for each call.
     let builder = thread::Builder::new().name("sunaba".into()).stack_size(stack::SIZE);
-    let started = MutexGuard::unlocked(state, || builder.spawn(serve).is_ok());
+    let started = MutexGuard::unlocked(state, || builder.spawn(|| sunaba_meter::with_spares(serve)).is_ok());
     state.threads -= usize::from(!started);
     started
+}
+
+/// Whether the caller could spin without keeping a pooled thread from a core.
+pub fn has_spare_core() -> bool {
+    let state = STATE.lock();
+    state.threads - state.idle < *CORES
 }
 
 /// Caps the pool's threads. At the cap, calls wait their turn, and starting a process fails with `EAGAIN`.

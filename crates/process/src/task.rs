@@ -127,7 +127,8 @@ impl Task {
         &self.call
     }
 
-    pub(crate) fn is_background(&self) -> bool {
+    /// Whether this process or an ancestor was started with `&`.
+    pub fn is_background(&self) -> bool {
         self.background.load(Relaxed)
     }
 
