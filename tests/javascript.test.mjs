@@ -39,6 +39,13 @@ describe("limits", () => {
     "a catastrophic regex": "/^(a+)+$/.test('a'.repeat(60) + 'b')",
     "slow built-ins": "const text = 'a'.repeat(5e6); for (;;) text.indexOf('b')",
     "a huge sparse array": "new Array(2 ** 32 - 1).includes(1)",
+    ...Object.fromEntries(
+      ["concat()", "copyWithin(0, 1)", "flat()", "join('')", "reverse()", "shift()", "slice()", "sort()"].map(
+        (call) => [`${call} of an endless array`, `new Array(2 ** 32 - 1).${call}`],
+      ),
+    ),
+    "an endless array-like": "Array.prototype.unshift.call({ length: 2 ** 50 }, 1)",
+    "a search for a long string": "'a'.repeat(4e6).split('a'.repeat(1e5) + 'b')",
     "key derivation": "crypto.pbkdf2Sync('p', 's', 2e9, 32, 'sha512')",
     "a child": "child_process.execSync('sleep 100')",
     "an exit handler": "process.on('exit', () => { for (;;); })",

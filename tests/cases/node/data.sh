@@ -83,3 +83,17 @@ console.log(Object.keys(require('fs').statSync('.')), process.mainModule === mod
 for (const code of ['let a = 1;\nconst a = 2;', 'const fs = 1; var fs;']) { require('fs').writeFileSync('twice.js', code); try { require('./twice'); } catch (e) { console.log(e.message); } }
 E
 node a.js
+#### long searches and odd lists
+cat > a.js <<'JS'
+const needle = "needle-needle-needle-needle-needle-(x)";
+const big = `${"ab".repeat(3e6)}${needle}cd${needle}`;
+console.log(big.indexOf(needle), big.indexOf(needle, 6e6 + 1), big.lastIndexOf(needle), big.includes(`${needle}!`));
+console.log(big.split(needle).map((piece) => piece.length), big.split(needle, 1).length);
+console.log(big.replace(needle, "[$&$1$$]").slice(-90), big.replaceAll(needle, (_, at) => at).slice(-20));
+console.log("a1b".split(1), "null".indexOf(null), "a".split(), "ab".replace({ toString: () => "a" }, "c"));
+class List extends Array {}
+console.log([1, [2, [3, , [4]]]].flat(Infinity), [1, 2].flatMap((x) => [x, [x]]), List.of(1, [2]).flat());
+console.log([1].concat({ a: 1 }, [2], null, { length: 1, 0: 3, [Symbol.isConcatSpreadable]: true }));
+console.log([].join.call("abc"), new Proxy([3, 1], {}).sort(), String.raw`a\n${1}`, JSON.stringify({ a: 1, b: 2 }, ["b"]));
+JS
+node a.js

@@ -74,6 +74,7 @@ const GLOBALS = {
 load.intrinsics = {
   Date,
   captureStackTrace: Error.captureStackTrace,
+  indexOf: String.prototype.indexOf,
   parseJson: JSON.parse,
   stringifyJson: JSON.stringify,
 };
@@ -84,6 +85,15 @@ for (const file in GLOBALS) {
 load.lazy(globalThis, "process", () => load("process"), false);
 load.lazy(globalThis, "console", () => load("console"), false);
 globalThis.global = globalThis;
+
+const detours = () => load("internal/detours");
+native.guard(Array.prototype, String.prototype, (original, receiver, ...args) =>
+  detours().detour(original, receiver, args),
+);
+const { raw } = String;
+load.define(String, {
+  raw: (template, ...values) => raw({ raw: detours().watched(template.raw) }, ...values),
+});
 
 const intl = () => load("internal/intl/index");
 for (const { prototype } of [Number, BigInt]) {
@@ -125,7 +135,7 @@ load.define(JSON, {
   },
   stringify(value, replacer, space) {
     try {
-      return stringifyJson(value, replacer, space);
+      return stringifyJson(value, Array.isArray(replacer) ? detours().watched(replacer) : replacer, space);
     } catch (error) {
       throw load("internal/json_errors").explainStringify(error, value);
     }

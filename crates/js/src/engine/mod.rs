@@ -2,6 +2,7 @@
 
 mod call;
 mod data;
+mod guards;
 mod halt;
 mod heap;
 mod host;
@@ -58,6 +59,7 @@ fn start<'js>(ctx: &Ctx<'js>, host: &Rc<Host>, launch: Data) -> rquickjs::Result
     let native = call::table(ctx, host, bindings::CORE)?;
     native.set("launch", launch)?;
     native.set("rejections", Array::new(ctx.clone())?)?;
+    native.set("guard", Function::new(ctx.clone(), guards::install)?)?;
     reflect::install(&native)?;
     modules::install(&native)?;
     let shared = host.clone();

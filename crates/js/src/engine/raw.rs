@@ -10,7 +10,7 @@ use rquickjs::{Ctx, Error, Exception, Result, Value, qjs};
 ///
 /// # Safety
 /// `value` is an owned value of `ctx`, or the mark of an exception.
-unsafe fn adopt<'js>(ctx: &Ctx<'js>, value: qjs::JSValue) -> Result<Value<'js>> {
+pub(super) unsafe fn adopt<'js>(ctx: &Ctx<'js>, value: qjs::JSValue) -> Result<Value<'js>> {
     // SAFETY: the caller's contract.
     unsafe { if qjs::JS_IsException(value) { Err(Error::Exception) } else { Ok(Value::from_raw(ctx.clone(), value)) } }
 }

@@ -7,6 +7,8 @@ mod edits;
 mod eraser;
 mod lowering;
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 use std::thread;
@@ -20,6 +22,8 @@ use sunaba_process::{Errno, Task};
 /// oxc recurses without a check, so it gets a stack that would hold if every token opened another level.
 const STACK_PER_TOKEN: usize = 4 << 10;
 const BASE_STACK: usize = 1 << 20;
+const ARENA_PER_TOKEN: usize = 1 << 10;
+const BASE_ARENA: usize = 1 << 20;
 const MAX_TOKENS: usize = 100_000;
 const MAX_OPEN_ANGLES: usize = 128;
 const MAX_ANGLE_LEVELS: usize = 12;
@@ -73,11 +77,23 @@ fn find_runaway_angles(source: &str) -> Option<usize> {
     })
 }
 
+/// An arena that is ample for `source` and cannot grow. Each try of the parser uses some of it up, so that one which
+/// backtracks without end unwinds out of memory: nothing else can stop it.
+fn bounded_arena(source: &str) -> Option<Allocator> {
+    let size = BASE_ARENA + source.len() * 4 + count_opening_tokens(source) * ARENA_PER_TOKEN;
+    let layout = Layout::from_size_align(size, Allocator::RAW_MIN_ALIGN).ok()?.pad_to_align();
+    // SAFETY: the block is the system's, as the arena needs to free it, and is aligned and padded as it demands.
+    unsafe {
+        let block = NonNull::new(System.alloc(layout))?;
+        Some(Allocator::from_raw_parts(block, layout.size(), block, layout))
+    }
+}
+
 fn convert(source: &str) -> Result<String, Fault> {
     if let Some(offset) = find_runaway_angles(source) {
         return Err(Fault::at(source, offset, "TypeScript source is too deeply nested".into()));
     }
-    let allocator = Allocator::default();
+    let allocator = bounded_arena(source).ok_or_else(|| Fault::at(source, 0, "out of memory".into()))?;
     let options = oxc_parser::ParseOptions { allow_return_outside_function: true, ..Default::default() };
     let parsed = Parser::new(&allocator, source, SourceType::ts().with_module(true)).with_options(options).parse();
     if let Some(error) = parsed.diagnostics.first() {
@@ -100,7 +116,8 @@ pub(crate) fn strip(task: &Arc<Task>, source: String) -> Result<Result<String, F
     let work = move || {
         let result = std::panic::catch_unwind(|| convert(&source));
         let mut slot = slot.lock();
-        slot.0 = Some(result.unwrap_or_else(|_| Err(Fault::at("", 0, "the TypeScript parser failed".into()))));
+        slot.0 =
+            Some(result.unwrap_or_else(|_| Err(Fault::at("", 0, "TypeScript source is too complex to parse".into()))));
         slot.1.wake_by_ref();
     };
     thread::Builder::new().stack_size(BASE_STACK + tokens * STACK_PER_TOKEN).spawn(work).map_err(|_| Errno::EAGAIN)?;
