@@ -45,3 +45,8 @@ seq 1000 | gzip > n.gz; gzip -l n.gz | awk '{ print $2, $4 }'
 printf 'one\ntwo\n' | gzip > a.gz; echo two > b
 zgrep -n two a.gz b; zgrep -c -e one a.gz; zgrep -l one a.gz b; zgrep -h --max-count=1 o a.gz b; zgrep x a.gz; echo $?
 zgrep two nope a.gz 2>/dev/null; echo $?; zgrep -iA1 ONE < a.gz
+#### recorded names, totals and searches
+mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
+gzip f; mv f.gz g.gz; gunzip -N g.gz; stat -c '%n %y' f
+gzip -k f; gzip -l f.gz f.gz; xz -k f; bzip2 -k f
+xzgrep two f.xz; bzgrep -c o f.bz2; zegrep 'ne|ee' f.gz; zgrep -1 one f.gz

@@ -34,3 +34,28 @@ echo a > a; tar cf t a nope; echo $?; tar tf t; tar cf t /home/workspace/a; tar 
 #### damaged archives
 seq 9000 > a; tar cf t a
 { head -c 5000 t | tar xf -; echo $?; tar tf a; echo $?; tar xzf t; echo $?; tar tf nope; echo $?; tar cf x; echo $?; } 2>/dev/null
+#### delete, concatenate and compare
+mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
+tar cf a.tar f d/x; tar --delete -f a.tar f; tar tf a.tar; tar --delete -f a.tar nope; echo $?
+tar cf b.tar d/e/y; tar Af a.tar b.tar; tar tf a.tar
+tar df a.tar; echo $?
+echo z > d/x; touch -r f d/x; echo longer > d/e/y; chmod 600 d/e/y; tar df a.tar; echo $?
+cat a.tar b.tar | tar ti
+#### other programs at both ends
+mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
+tar -I 'gzip -9' -cf a.tgz f; tar tzf a.tgz; tar --use-compress-program=gzip -xOf a.tgz
+tar -I false -cf b f; echo $?
+tar xf a.tgz --to-command='echo $TAR_FILENAME $TAR_SIZE; wc -l'
+#### long names in each format
+n=$(printf 'a%.0s' {1..60}); mkdir -p $n/$n; touch $n/$n/$n $n$n
+for format in ustar pax gnu; do tar -H $format -cf t $n; tar tf t; done
+tar -H ustar -cf t $n$n; echo $?
+#### what is recorded, and where it is unpacked
+mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
+tar cf - --owner=0 --group=0 --mtime=@0 --mode=go-r f | md5sum
+tar cf - --mtime=2030-01-01 --clamp-mtime f | tar tv --full-time
+tar cf - -b1 f | wc -c; tar cP $PWD/f | tar tP
+touch new new~; tar c --newer-mtime=2025-01-01 --exclude-backups f new new~ | tar t
+tar cf pack.tar f; tar xf pack.tar --one-top-level; ls pack
+echo mine > f; tar xf pack.tar --keep-newer-files; cat f
+tar tf pack.tar --transform s/f/g/ --show-transformed-names

@@ -18,3 +18,8 @@ echo a > a; ln -s a l; zip -qy t l; zip -q u l; rm l; unzip -q t; readlink l; un
 
 #### what is not an archive
 echo text > t.zip; unzip -q t.zip 2>/dev/null; echo $?; unzip nope 2>/dev/null; echo $?
+#### long listings, passwords and updates
+mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
+zip -q a.zip f d/x; unzip -v a.zip; zipinfo -1 a.zip; zipinfo a.zip | tail -n 1; unzip -c a.zip f; zip -T a.zip
+zip -q -P secret p.zip d/x; unzip -P secret -p p.zip
+echo mine > f; rm d/x; unzip -foq a.zip; ls d; unzip -uoq a.zip; cat f d/x

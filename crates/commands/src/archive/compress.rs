@@ -1,10 +1,11 @@
 //! `gzip`, `bzip2`, `xz` and `zstd`, which differ in little but their formats.
 
+use std::cell::Cell;
 use std::io::{self, SeekFrom, Write};
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, OpenOptions, Opt, Outcome, Parsed, Process, Reader};
-use sunaba_vfs::{FileType, Metadata, path};
+use sunaba_vfs::{FileType, Metadata, Timestamp, path};
 
 use super::codec::{Format, copy};
 use crate::report::Context;
@@ -41,9 +42,10 @@ pub(super) const GZIP: Command =
             RECURSIVE,
             SUFFIX,
             Opt::flag("l", "list", "show sizes, packed and unpacked"),
-            Opt::flag("n", "no-name", "record no name or time")
+            Opt::flag("n", "no-name", "record no name or time"),
+            Opt::flag("N", "name", "unpack to the recorded name, with the recorded time")
         ])
-        .differences(&[OTHER_BYTES, "There is no -N, and .Z files are not read."]);
+        .differences(&[OTHER_BYTES, "-l counts every member of a file, and .Z files are not read."]);
 
 pub(super) const BZIP2: Command =
     Command::new("bzip2", "Compress files to .bz2.", USAGE, |process| run(process, Format::Bzip2))
@@ -86,6 +88,8 @@ struct Job<'a> {
     level: Option<u32>,
     to_stdout: bool,
     force: bool,
+    /// For `-l`: the sums of the sizes packed, unpacked, and (as gzip has it) packed less the last header.
+    totals: Cell<[u64; 3]>,
 }
 
 fn run(process: &mut Process, format: Format) -> Outcome {
@@ -101,7 +105,16 @@ fn run(process: &mut Process, format: Format) -> Outcome {
         return Err(Failure::usage("-o takes one input file"));
     }
     let (to_stdout, force) = (prints || args.has("stdout"), args.has("force") || name == b"zstdcat");
-    let job = Job { process, args: &args, format, mode, level: level(&args, format), to_stdout, force };
+    let job = Job {
+        process,
+        args: &args,
+        format,
+        mode,
+        level: level(&args, format),
+        to_stdout,
+        force,
+        totals: Cell::default(),
+    };
     if job.mode == Mode::List {
         writeln!(process.stdout(), "{:>19} {:>19}  ratio uncompressed_name", "compressed", "uncompressed")?;
     }
@@ -111,6 +124,9 @@ fn run(process: &mut Process, format: Format) -> Outcome {
             let outcome = job.file(&name).or_else(|failure| job.complain(failure))?;
             status = if status == 1 || outcome == 0 { status } else { outcome };
         }
+    }
+    if job.mode == Mode::List && args.operands.len() > 1 {
+        job.print_sizes(job.totals.get(), b"(totals)")?;
     }
     Ok(status)
 }
@@ -206,6 +222,7 @@ impl Job<'_> {
                 let Some(target) = named.map_or_else(|| self.target_for(name, &source), |name| Ok(Some(name)))? else {
                     return Ok(0);
                 };
+                let (target, source) = self.as_recorded(&mut input, target, source)?;
                 let status = self.write_file(&target, &source, |output| convert(&mut input, output))?;
                 if !is_stdin && if self.format == Format::Zstd { self.args.has("rm") } else { !self.args.has("keep") } {
                     self.process.fs().remove_file(name).naming(name)?;
@@ -217,6 +234,27 @@ impl Job<'_> {
             self.process.write(2, &[shown, b":\t OK\n"].concat())?;
         }
         Ok(status)
+    }
+
+    /// For `gunzip -N`: the name and time in the header, in place of those given.
+    fn as_recorded(
+        &self,
+        input: &mut Reader<'_>,
+        target: Vec<u8>,
+        source: Metadata,
+    ) -> Result<(Vec<u8>, Metadata), Errno> {
+        if !self.args.has("name") || self.mode != Mode::Unpack {
+            return Ok((target, source));
+        }
+        let decoder = flate2::bufread::GzDecoder::new(input.fill()?);
+        let Some(header) = decoder.header() else { return Ok((target, source)) };
+        let name = header.filename().map(path::basename).filter(|name| !matches!(*name, b"" | b"." | b".." | b"/"));
+        let recorded = Timestamp { seconds: header.mtime().into(), nanos: 0 };
+        let modified = if header.mtime() == 0 { source.modified } else { recorded };
+        Ok((
+            name.map(|name| path::join(path::dirname(&target), name)).unwrap_or(target),
+            Metadata { modified, ..source },
+        ))
     }
 
     /// `None` for a file that gzip leaves alone without calling it a failure.
@@ -331,9 +369,13 @@ impl Job<'_> {
         let status = self.convert(input, &mut unpacked, name, None)?;
         let packed = input.stream().seek(SeekFrom::End(0)).naming(name)?;
         let payload = packed.saturating_sub(18 + name_length as u64);
-        let saved = if unpacked.0 == 0 { 0.0 } else { 100.0 * (1.0 - payload as f64 / unpacked.0 as f64) };
-        let name = self.unpacked_name(name).unwrap_or_else(|| name.to_vec());
-        writeln!(self.process.stdout(), "{packed:>19} {:>19} {saved:5.1}% {}", unpacked.0, name.as_bstr())?;
-        Ok(status)
+        let (sizes, [all_packed, all_unpacked, _]) = ([packed, unpacked.0, payload], self.totals.get());
+        self.totals.set([all_packed + packed, all_unpacked + unpacked.0, all_packed + payload]);
+        self.print_sizes(sizes, &self.unpacked_name(name).unwrap_or_else(|| name.to_vec())).map(|()| status)
+    }
+
+    fn print_sizes(&self, [packed, unpacked, payload]: [u64; 3], name: &[u8]) -> Result<(), Failure> {
+        let saved = if unpacked == 0 { 0.0 } else { 100.0 * (1.0 - payload as f64 / unpacked as f64) };
+        writeln!(self.process.stdout(), "{packed:>19} {unpacked:>19} {saved:5.1}% {}", name.as_bstr())
     }
 }

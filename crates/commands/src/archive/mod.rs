@@ -24,6 +24,12 @@ pub(crate) static COMMANDS: &[Command] = &[
     compress::ZSTD.alias("zstdcat", "Print .zst files unpacked."),
     tar::COMMAND,
     zgrep::COMMAND,
+    zgrep::COMMAND.alias("bzgrep", "Search files that may be packed with bzip2."),
+    zgrep::COMMAND.alias("xzgrep", "Search files that may be packed with xz."),
+    zgrep::COMMAND.alias("zegrep", "Same as zgrep -E."),
+    zgrep::COMMAND.alias("zfgrep", "Same as zgrep -F."),
+    zgrep::COMMAND.alias("zstdgrep", "Search files that may be packed with zstd."),
     zip::UNZIP,
+    zip::UNZIP.alias("zipinfo", "Same as unzip -Z."),
     zip::ZIP,
 ];

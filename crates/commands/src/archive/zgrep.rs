@@ -9,7 +9,17 @@ pub(super) const COMMAND: Command =
 fn run(process: &mut Process) -> Outcome {
     let mut parser = Parser::new(process, crate::grep::COMMANDS[0].options, &process.args()[1..]);
     let (mut options, mut files) = (Vec::new(), Vec::new());
-    let mut has_pattern = false;
+    let (mut has_pattern, mut context) = (false, Vec::new());
+    let name = sunaba_vfs::path::basename(process.name());
+    let unpacker: &[u8] = match name {
+        b"bzgrep" => b"/usr/bin/bzip2",
+        b"xzgrep" => b"/usr/bin/xz",
+        b"zstdgrep" => b"/usr/bin/zstd",
+        _ => b"/usr/bin/gzip",
+    };
+    if let [b'z', letter @ (b'e' | b'f'), ..] = name {
+        options.push(vec![b'-', letter.to_ascii_uppercase()]);
+    }
     while let Some(arg) = parser.next_arg()? {
         match arg {
             Arg::Operand(operand) => files.push(operand),
@@ -17,7 +27,7 @@ fn run(process: &mut Process) -> Outcome {
             Arg::Option(option) => {
                 has_pattern |= matches!(option.name, "regexp" | "file");
                 match (option.letter, option.value) {
-                    (Some(b'0'..=b'9'), _) => return Err(Failure::usage("give the lines of context with -C")),
+                    (Some(digit @ b'0'..=b'9'), _) => context.push(digit),
                     (None, Some(value)) => options.push([option.spelling().as_bytes(), b"=", value].concat()),
                     (_, value) => {
                         options.extend([option.spelling().into_bytes()].into_iter().chain(value.map(<[u8]>::to_vec)))
@@ -26,6 +36,7 @@ fn run(process: &mut Process) -> Outcome {
             }
         }
     }
+    options.extend((!context.is_empty()).then(|| [&b"-"[..], &context].concat()));
     if !has_pattern {
         let pattern = (!files.is_empty()).then(|| files.remove(0)).ok_or_else(|| Failure::usage("missing pattern"))?;
         options.extend([b"-e".to_vec(), pattern.to_vec()]);
@@ -36,7 +47,7 @@ fn run(process: &mut Process) -> Outcome {
     let mut status = 1;
     for file in files.iter().copied().chain(files.is_empty().then_some(&b"-"[..])) {
         let label = (file != b"-").then(|| [b"--label=", file].concat());
-        let unpack = [&b"/usr/bin/gzip"[..], b"-dcfq", b"--", file].map(<[u8]>::to_vec).to_vec();
+        let unpack = [unpacker, b"-dcfq", b"--", file].map(<[u8]>::to_vec).to_vec();
         let search = [b"/usr/bin/grep".to_vec()].into_iter().chain(label).chain(options.iter().cloned()).collect();
         let stage = |args| Stage::new(process.fork(), |child| child.exec(args).unwrap_or(2));
         let exits = run_pipeline(process, vec![stage(unpack), stage(search)])?;

@@ -1,26 +1,10 @@
 //! glibc's `strptime` in the C locale, which is laxer than date libraries are: any field may be missing.
 
 use sunaba_text::time::jiff::tz::TimeZone;
-use sunaba_text::time::timestamp;
+use sunaba_text::time::{DAYS, MONTHS, timestamp};
 
 use super::time::{civil, fields};
 use crate::value::Value;
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 #[derive(Default)]
 struct Scanner<'a> {
@@ -113,7 +97,7 @@ impl Scanner<'_> {
             'b' | 'B' | 'h' => self.month = Some(self.name(&MONTHS)?),
             'd' | 'e' => self.day = Some(self.number(1, 31)?),
             'j' => self.day_of_year = Some(self.number(1, 366)? - 1),
-            'a' | 'A' => self.weekday = Some(self.name(&WEEKDAYS)?),
+            'a' | 'A' => self.weekday = Some(self.name(&DAYS)?),
             'u' | 'w' => self.weekday = Some(self.number(0, 7)? % 7),
             'H' | 'k' => (self.clock[0], self.twelve_hour) = (self.number(0, 23)?, false),
             'I' | 'l' => (self.clock[0], self.twelve_hour) = (self.number(1, 12)?, true),

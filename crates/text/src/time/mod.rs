@@ -8,7 +8,7 @@ pub use jiff;
 use jiff::Timestamp;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
-pub use self::strftime::strftime;
+pub use self::strftime::{DAYS, MONTHS, strftime};
 
 /// The zone that a value of `TZ` names. Unset, empty or unknown means UTC, as in glibc.
 pub fn zone(tz: Option<&[u8]>) -> TimeZone {

@@ -1,18 +1,22 @@
-//! `tar -c`, `-r` and `-u`.
+//! `tar -c`, and what changes an archive: `-r`, `-u`, `-A` and `--delete`.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, BufWriter, SeekFrom};
+use std::num::NonZeroU16;
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, OpenOptions, Stream};
-use sunaba_vfs::{FileType, Metadata, USER_ID, path};
+use sunaba_vfs::{FileType, Metadata, Missing, Timestamp, USER_ID, path};
 use tar::EntryType;
 
-use super::format::{Archive, Builder, Member};
+use super::filter::Filter;
+use super::format::{Archive, BLOCK, Builder, Dialect, Member};
+use super::selection::Selection;
 use super::{Operand, Tar};
 use crate::archive::codec::{Encoder, Format};
 use crate::archive::destination::relative;
 use crate::date::Clock;
+use crate::mode::ModeChange;
 use crate::report::Context;
 use crate::walk::{Event, Follow, Walk};
 
@@ -22,6 +26,9 @@ struct Creation<'a> {
     archive: Metadata,
     owners: [(Vec<u8>, u64); 2],
     fixed_time: Option<i64>,
+    /// Files that have not changed since then are left out.
+    since: Option<Timestamp>,
+    mode_change: Option<ModeChange>,
     /// For `-u`: the time of each member that the archive has.
     stored: HashMap<Vec<u8>, i64>,
     /// The first name of each file that has several.
@@ -37,26 +44,54 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
         return Err(Failure::usage("Cowardly refusing to create an empty archive"));
     }
     let format = tar.chosen_format().or_else(|| Format::of_name(tar.archive).filter(|_| tar.args.has("auto-compress")));
-    if appends && (format.is_some() || tar.archive == b"-") {
+    let program = tar.args.last("use-compress-program");
+    if appends && (format.is_some() || program.is_some() || tar.archive == b"-") {
         return Err(Failure::usage("Cannot update compressed archives, or standard input"));
     }
-    let (owners, fixed_time) = ([owner(tar, "owner")?, owner(tar, "group")?], fixed_time(tar)?);
+    if tar.args.has("delete") {
+        return delete(tar);
+    }
+    let owners = [owner(tar, "owner")?, owner(tar, "group")?];
+    let fixed_time = date(tar, "mtime")?.map(|time| time.seconds);
+    let since = date(tar, "newer")?.or(date(tar, "newer-mtime")?);
+    let parse_mode = |text| ModeChange::parse(text).ok_or_else(|| Failure::new("Invalid mode given on option"));
+    let mode_change = tar.args.last("mode").map(|option| parse_mode(option.bytes())).transpose()?;
+    let (dialect, record) = layout(tar)?;
     let options = if appends { OpenOptions::READ_WRITE } else { OpenOptions::WRITE };
     let stream = if tar.archive == b"-" { process.stream(1) } else { process.open(tar.archive, &options) };
     let stream = stream.context(|| format!("{}: Cannot open", tar.archive.as_bstr()))?;
     let (written, stored) = if appends { find_end(tar, &stream)? } else { Default::default() };
     let archive = stream.metadata()?;
-    let mut output: Box<dyn Encoder> = match format {
+    let started = program.map(|program| Filter::start(process, program.bytes(), &stream, false)).transpose()?;
+    let (filter, stream) = started.map_or((None, stream), |(filter, pipe)| (Some(filter), pipe));
+    let mut output: Box<dyn Encoder> = match format.filter(|_| filter.is_none()) {
         Some(format) => format.encoder(stream, None, None)?,
         None => Box::new(BufWriter::new(stream)),
     };
-    let builder = Builder { process, output: &mut output, written };
+    let builder = Builder { process, output: &mut output, written, dialect, record };
     let (linked, removed_prefixes, taken) = Default::default();
-    let mut creation = Creation { tar, builder, archive, owners, fixed_time, stored, linked, removed_prefixes, taken };
-    tar.operands.iter().try_for_each(|operand| creation.add_tree(operand))?;
+    let mut creation = Creation {
+        tar,
+        builder,
+        archive,
+        owners,
+        fixed_time,
+        since,
+        mode_change,
+        stored,
+        linked,
+        removed_prefixes,
+        taken,
+    };
+    let add = if tar.args.has("catenate") { Creation::add_archive } else { Creation::add_tree };
+    tar.operands.iter().try_for_each(|operand| add(&mut creation, operand))?;
     creation.builder.finish()?;
-    let taken = creation.taken;
+    let (taken, total) = (creation.taken, creation.builder.written);
     output.finish()?;
+    filter.map_or(Ok(()), |filter| filter.finish(process))?;
+    if tar.args.has("totals") {
+        process.write(2, format!("Total bytes written: {total} ({}KiB)\n", total.div_ceil(1024)).as_bytes())?;
+    }
     for file in taken.iter().rev() {
         let fs = process.fs();
         if let Err(errno) = fs.remove_file(file).or_else(|_| fs.remove_dir(file)) {
@@ -80,13 +115,62 @@ fn owner(tar: &Tar<'_>, option: &str) -> Result<(Vec<u8>, u64), Failure> {
     Ok((if tar.args.has("numeric-owner") { Vec::new() } else { name.to_vec() }, id))
 }
 
-fn fixed_time(tar: &Tar<'_>) -> Result<Option<i64>, Failure> {
-    let parse = |text: &[u8]| {
-        Clock::new(tar.process)
-            .parse(text)
-            .ok_or_else(|| Failure::new(format_args!("Unknown date format '{}'", text.as_bstr())))
+/// The value of an option that takes a date, or a file that starts with `/` or `.` for its time.
+fn date(tar: &Tar<'_>, option: &str) -> Result<Option<Timestamp>, Failure> {
+    let parse = |text: &[u8]| match text {
+        [b'/' | b'.', ..] => Ok(tar.process.fs().metadata(text).naming(text)?.modified),
+        _ => (Clock::new(tar.process).parse(text))
+            .ok_or_else(|| Failure::new(format_args!("Unknown date format '{}'", text.as_bstr()))),
     };
-    tar.args.last("mtime").map(|option| parse(option.bytes()).map(|time| time.seconds)).transpose()
+    tar.args.last(option).map(|option| parse(option.bytes())).transpose()
+}
+
+/// The dialect to write, and the size of a record.
+fn layout(tar: &Tar<'_>) -> Result<(Dialect, u64), Failure> {
+    let dialects = [("gnu", Dialect::Gnu), ("ustar", Dialect::Ustar), ("pax", Dialect::Pax), ("posix", Dialect::Pax)];
+    let usual = if tar.args.has("posix") { Dialect::Pax } else { Dialect::Gnu };
+    let blocks =
+        tar.args.last("blocking-factor").map(|option| option.parse::<NonZeroU16>("blocking factor")).transpose()?;
+    let record = BLOCK * u64::from(blocks.map_or(20, NonZeroU16::get));
+    Ok((tar.args.last("format").map_or(Ok(usual), |option| option.choose(&dialects))?, record))
+}
+
+/// Copies the members of the archive at `source` that `keeps` accepts.
+fn copy_members(
+    source: &[u8],
+    builder: &mut Builder<'_>,
+    mut keeps: impl FnMut(&Member) -> bool,
+) -> Result<(), Failure> {
+    let mut input = builder.process.input(source).context(|| format!("{}: Cannot open", source.as_bstr()))?;
+    if Format::detect(&mut input)?.is_some() {
+        return Err(Failure::new("Cannot update compressed archives"));
+    }
+    let mut archive = Archive::new(builder.process, Box::new(input));
+    while let Some(member) = archive.next_member()? {
+        let size = if member.kind.is_dir() || member.kind.is_hard_link() { 0 } else { member.size };
+        if keeps(&member) {
+            builder.add(&Member { size, ..member }, &mut archive)?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes the rest beside the archive, so that a failure leaves that whole.
+fn delete(tar: &Tar<'_>) -> Result<(), Failure> {
+    let (process, fs, (dialect, record)) = (tar.process, tar.process.fs(), layout(tar)?);
+    let target =
+        fs.canonicalize(tar.archive, Missing::None).context(|| format!("{}: Cannot open", tar.archive.as_bstr()))?;
+    let draft = path::join(path::dirname(&target), format!(".tar-{}", process.task().pid()).as_bytes());
+    let mut output = process.open(&draft, &OpenOptions::CREATE_NEW).naming(tar.archive)?;
+    let mut builder = Builder { process, output: &mut output, written: 0, dialect, record };
+    let mut selection = Selection::new(tar);
+    let keeps = |member: &Member| tar.operands.is_empty() || selection.pick(&member.name).is_none();
+    let outcome = copy_members(&target, &mut builder, keeps).and_then(|()| {
+        builder.finish()?;
+        fs.set_mode(&draft, fs.metadata(&target)?.mode)?;
+        Ok(fs.rename(&draft, &target)?)
+    });
+    outcome.inspect(|()| selection.finish()).inspect_err(|_| _ = fs.remove_file(&draft))
 }
 
 /// Moves `stream` to the archive's end marker, and returns that offset and, for `-u`, the members' times.
@@ -104,11 +188,20 @@ fn find_end(tar: &Tar<'_>, stream: &Stream) -> Result<(u64, HashMap<Vec<u8>, i64
 }
 
 impl Creation<'_> {
+    fn add_archive(&mut self, Operand { directory, name }: &Operand) -> Result<(), Failure> {
+        let source = path::join(directory, name);
+        if self.tar.process.fs().metadata(&source).is_ok_and(|file| file.is_same_file(&self.archive)) {
+            return Err(Failure::new(format_args!("{}: file is the archive; not dumped", name.as_bstr())));
+        }
+        copy_members(&source, &mut self.builder, |_| true)
+    }
+
     fn add_tree(&mut self, Operand { directory, name }: &Operand) -> Result<(), Failure> {
         let (tar, name) = (self.tar, path::trim_trailing_slashes(name));
         let root = path::join(directory, name);
         let mut walk =
             Walk::new(tar.process, &root, if tar.args.has("dereference") { Follow::Always } else { Follow::default() });
+        let device = tar.process.fs().metadata(&root).map(|file| file.device);
         while let Some(event) = walk.advance()? {
             let shown = walk.path()[root.len() - name.len()..].to_vec();
             match event {
@@ -122,7 +215,8 @@ impl Creation<'_> {
                         Ok(file) => self.add(walk.path(), shown, &file)?,
                         Err(errno) => self.unreadable(&shown, "Cannot stat", errno),
                     }
-                    if tar.args.has("no-recursion") {
+                    let is_elsewhere = || walk.metadata().map(|file| file.device) != device;
+                    if tar.args.has("no-recursion") || (tar.args.has("one-file-system") && is_elsewhere()) {
                         walk.skip();
                     }
                 }
@@ -140,7 +234,7 @@ impl Creation<'_> {
     }
 
     fn member_name(&mut self, shown: &[u8]) -> Result<Vec<u8>, Failure> {
-        let name = relative(shown);
+        let name = if self.tar.args.has("absolute-names") { shown } else { relative(shown) };
         let prefix = &shown[..shown.len() - name.len()];
         if !prefix.is_empty() && self.removed_prefixes.insert(prefix.to_vec()) {
             self.tar.process.warn(format_args!("Removing leading `{}' from member names", prefix.as_bstr()));
@@ -154,6 +248,10 @@ impl Creation<'_> {
             process.warn(format_args!("{}: file is the archive; not dumped", shown.as_bstr()));
             return Ok(());
         }
+        let changed = if tar.args.has("newer") { file.changed.max(file.modified) } else { file.modified };
+        if !file.is_dir() && self.since.is_some_and(|since| changed < since) {
+            return Ok(());
+        }
         if file.is_dir() && !shown.ends_with(b"/") {
             shown.push(b'/');
         }
@@ -161,7 +259,7 @@ impl Creation<'_> {
         if self.stored.get(&name).is_some_and(|&stored| stored >= file.modified.seconds) {
             return Ok(());
         }
-        let first_name = (file.links > 1 && !file.is_dir())
+        let first_name = (file.links > 1 && !file.is_dir() && !tar.args.has("hard-dereference"))
             .then(|| self.linked.entry((file.device, file.inode)).or_insert(name.clone()).clone());
         let mut contents: Box<dyn io::Read> = Box::new(io::empty());
         let (kind, link, size) = match (file.kind, first_name.filter(|first| *first != name)) {
@@ -179,9 +277,16 @@ impl Creation<'_> {
                 (EntryType::Regular, Vec::new(), file.size)
             }
         };
-        let modified = self.fixed_time.unwrap_or(file.modified.seconds);
-        let member = Member { name, link, kind, mode: file.mode, size, modified, owners: self.owners.clone() };
-        tar.show(&member, &shown)?;
+        let applies = |time: &i64| !tar.args.has("clamp-mtime") || *time < file.modified.seconds;
+        let modified = self.fixed_time.filter(applies).unwrap_or(file.modified.seconds);
+        let mode =
+            self.mode_change.as_ref().map_or(file.mode, |change| change.apply(file.mode, file.is_dir(), process.umask));
+        let member = Member { name, link, kind, mode, size, modified, owners: self.owners.clone() };
+        if !self.builder.can_hold(&member) {
+            tar.fail(&shown, "file name is too long (cannot be split); not dumped");
+            return Ok(());
+        }
+        tar.show(&member, if tar.args.has("show-transformed-names") { &member.name } else { &shown })?;
         if self.builder.add(&member, &mut contents)? {
             self.taken.extend(tar.args.has("remove-files").then(|| source.to_vec()));
         } else {

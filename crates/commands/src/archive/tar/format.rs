@@ -1,4 +1,4 @@
-//! Members in a tar stream. It reads GNU, ustar and pax archives, and writes GNU ones.
+//! Members in a tar stream. It reads and writes GNU, ustar and pax archives.
 //!
 //! The `tar` crate reads and writes the fields; its own reader would hold a long name of any size in memory.
 
@@ -11,7 +11,8 @@ use tar::{EntryType, Header, PaxExtensions};
 use crate::archive::codec::copy;
 
 pub(super) const BLOCK: u64 = 512;
-const RECORD: u64 = 20 * BLOCK;
+const NAME_FIELD: usize = 100;
+const PREFIX_FIELD: usize = 155;
 const MAX_EXTENSION: u64 = 1 << 20;
 
 #[derive(Clone)]
@@ -38,11 +39,13 @@ pub(super) struct Archive<'a> {
     /// Where the next header is.
     pub offset: u64,
     padding: u64,
+    /// Whether an end marker may be followed by more members.
+    pub skips_zeros: bool,
 }
 
 impl<'a> Archive<'a> {
     pub fn new(process: &'a Process, input: Box<dyn Read + 'a>) -> Self {
-        Self { process, input, remaining: 0, offset: 0, padding: 0 }
+        Self { process, input, remaining: 0, offset: 0, padding: 0, skips_zeros: false }
     }
 
     /// The next member, whose contents can then be read from the archive.
@@ -115,6 +118,12 @@ impl<'a> Archive<'a> {
         copy(self.process, self, &mut io::sink())?;
         let mut block = Vec::with_capacity(BLOCK as usize);
         self.input.by_ref().take(BLOCK).read_to_end(&mut block)?;
+        while self.skips_zeros && block == [0; BLOCK as usize] {
+            self.process.check()?;
+            self.offset += BLOCK;
+            block.clear();
+            self.input.by_ref().take(BLOCK).read_to_end(&mut block)?;
+        }
         if block.iter().all(|&byte| byte == 0) && !(block.is_empty() && self.offset == 0) {
             return Ok(None);
         }
@@ -141,27 +150,66 @@ impl Read for Archive<'_> {
     }
 }
 
+/// How names that do not fit a header are written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Gnu,
+    Ustar,
+    Pax,
+}
+
 pub(super) struct Builder<'a> {
     pub process: &'a Process,
     pub output: &'a mut dyn Write,
     pub written: u64,
+    pub dialect: Dialect,
+    /// The archive's size is a multiple of this.
+    pub record: u64,
+}
+
+/// A name as ustar's prefix and the rest, if it fits.
+fn split_name(name: &[u8]) -> Option<(&[u8], &[u8])> {
+    if name.len() <= NAME_FIELD {
+        return Some((b"", name));
+    }
+    let slash = name[..(name.len() - 1).min(PREFIX_FIELD + 1)].rfind_byte(b'/')?;
+    Some((&name[..slash], &name[slash + 1..])).filter(|parts| parts.1.len() <= NAME_FIELD)
+}
+
+/// One line of a pax header, which starts with its own length.
+fn pax_record(key: &str, value: &[u8]) -> Vec<u8> {
+    let rest = [b" ", key.as_bytes(), b"=", value, b"\n"].concat();
+    let digits = |length: usize| length.to_string().len();
+    [(rest.len() + digits(rest.len() + digits(rest.len()))).to_string().into_bytes(), rest].concat()
 }
 
 impl Builder<'_> {
+    pub fn can_hold(&self, member: &Member) -> bool {
+        self.dialect != Dialect::Ustar || (split_name(&member.name).is_some() && member.link.len() <= NAME_FIELD)
+    }
+
     /// Adds a member, and returns whether `contents` had all of its size. What it lacks is filled with zeros.
     pub fn add(&mut self, member: &Member, contents: &mut dyn Read) -> io::Result<bool> {
-        for (kind, text) in [(EntryType::GNULongLink, &member.link), (EntryType::GNULongName, &member.name)] {
-            if text.len() > 100 {
-                let (name, size) = (b"././@LongLink".to_vec(), text.len() as u64 + 1);
-                let owners =
-                    member.owners.each_ref().map(|owner| (if owner.0.is_empty() { "" } else { "root" }.into(), 0));
-                self.add(
-                    &Member { name, link: Vec::new(), kind, mode: 0o644, size, modified: 0, owners },
-                    &mut &text[..],
-                )?;
+        let texts =
+            [(EntryType::GNULongLink, "linkpath", &member.link), (EntryType::GNULongName, "path", &member.name)];
+        let long = texts.into_iter().filter(|text| text.2.len() > NAME_FIELD);
+        let extensions: Vec<(_, &[u8], Vec<u8>)> = match self.dialect {
+            Dialect::Gnu => {
+                long.map(|(kind, _, text)| (kind, &b"././@LongLink"[..], [text, &b"\0"[..]].concat())).collect()
             }
+            Dialect::Pax => vec![(
+                EntryType::XHeader,
+                b"PaxHeaders/member",
+                long.flat_map(|(_, key, text)| pax_record(key, text)).collect(),
+            )],
+            Dialect::Ustar => Vec::new(),
+        };
+        for (kind, name, data) in extensions.into_iter().filter(|extension| !extension.2.is_empty()) {
+            let (name, size) = (name.to_vec(), data.len() as u64);
+            let owners = member.owners.each_ref().map(|owner| (if owner.0.is_empty() { "" } else { "root" }.into(), 0));
+            self.add(&Member { name, link: Vec::new(), kind, mode: 0o644, size, modified: 0, owners }, &mut &data[..])?;
         }
-        self.output.write_all(header_of(member).as_bytes())?;
+        self.output.write_all(header_of(member, self.dialect).as_bytes())?;
         let copied = copy(self.process, &mut contents.take(member.size), self.output)?;
         self.written += BLOCK + copied;
         self.pad(member.size.next_multiple_of(BLOCK) - copied)?;
@@ -169,7 +217,7 @@ impl Builder<'_> {
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
-        self.pad((self.written + 2 * BLOCK).next_multiple_of(RECORD) - self.written)
+        self.pad((self.written + 2 * BLOCK).next_multiple_of(self.record) - self.written)
     }
 
     fn pad(&mut self, count: u64) -> io::Result<()> {
@@ -178,19 +226,14 @@ impl Builder<'_> {
     }
 }
 
-fn header_of(member: &Member) -> Header {
-    let mut header = Header::new_gnu();
+fn header_of(member: &Member, dialect: Dialect) -> Header {
+    let mut header = if dialect == Dialect::Gnu { Header::new_gnu() } else { Header::new_ustar() };
     let [(user, uid), (group, gid)] = &member.owners;
-    if let Some(fields) = header.as_gnu_mut() {
-        let texts = [
-            (&mut fields.name[..], &member.name),
-            (&mut fields.linkname, &member.link),
-            (&mut fields.uname, user),
-            (&mut fields.gname, group),
-        ];
-        for (field, text) in texts {
-            field.iter_mut().zip(text).for_each(|(slot, &byte)| *slot = byte);
-        }
+    let (prefix, name) = split_name(&member.name).filter(|_| dialect != Dialect::Gnu).unwrap_or((b"", &member.name));
+    for (field, text) in
+        [(0..100, name), (157..257, &member.link), (265..297, user), (297..329, group), (345..500, prefix)]
+    {
+        header.as_mut_bytes()[field].iter_mut().zip(text).for_each(|(slot, &byte)| *slot = byte);
     }
     header.set_entry_type(member.kind);
     header.set_mode(member.mode);

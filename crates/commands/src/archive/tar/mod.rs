@@ -1,15 +1,20 @@
 //! `tar`.
 
+mod compare;
 mod create;
 mod extract;
+mod filter;
 mod format;
+mod options;
+mod selection;
 
 use std::cell::Cell;
 use std::fmt::Display;
 
 use bstr::ByteSlice;
 use format::Member;
-use sunaba_process::{Arg, Command, Failure, Opt, Outcome, Parsed, Parser, Process};
+use options::OPTIONS;
+use sunaba_process::{Arg, Command, Failure, Outcome, Parsed, Parser, Process};
 use sunaba_text::glob::{self, Glob};
 use sunaba_text::quote;
 use sunaba_vfs::{Timestamp, path};
@@ -19,56 +24,14 @@ use super::codec::Format;
 use crate::date::Clock;
 use crate::report::Context;
 
-pub(super) const COMMAND: Command = Command::new("tar", "Make, list and unpack tar archives.", "-c|-x|-t|-r|-u [OPTION]... [FILE]...", run)
+pub(super) const COMMAND: Command = Command::new("tar", "Make, list and unpack tar archives.", "-c|-x|-t|-r|-u|-d|-A [OPTION]... [FILE]...", run)
     .options(OPTIONS)
     .failure_status(2)
     .differences(&[
-        "Nothing is unpacked outside the target directory, not even through a link that was there before; so there is no -P.",
-        "It writes the GNU format only, in order of name. There is no --delete, --diff, -I, sparse member, device or extended attribute.",
-        "--transform takes a sed command, without tar's own flags. --mtime takes no file name.",
+        "Nothing is unpacked outside the target directory, not even through a link that was there before; -P only stores and lists.",
+        "Members are written in order of name. There is no sparse member, device, extended attribute, incremental or multi-volume archive.",
+        "--transform takes a sed command, without tar's own flags. --warning changes nothing, and --totals gives no speed.",
     ]);
-
-const OPTIONS: &[Opt] = &[
-    Opt::flag("c", "create", "make an archive"),
-    Opt::flag("x", "extract|get", "unpack an archive"),
-    Opt::flag("t", "list", "list an archive"),
-    Opt::flag("r", "append", "add files to an uncompressed archive"),
-    Opt::flag("u", "update", "add those that are newer than their copy in it"),
-    Opt::value("f", "file", "ARCHIVE", "the archive; - is standard input or output"),
-    Opt::value("C", "directory", "DIR", "go to DIR for the names that follow"),
-    Opt::flag("v", "verbose", "name each member; with -t, or twice, describe it"),
-    Opt::flag("z", "gzip|gunzip|ungzip", "compress with gzip (reading detects the format)"),
-    Opt::flag("j", "bzip2", "compress with bzip2"),
-    Opt::flag("J", "xz", "compress with xz"),
-    Opt::flag("", "zstd", "compress with zstd"),
-    Opt::flag("a", "auto-compress", "compress as the archive's name says"),
-    Opt::value("T", "files-from", "FILE", "read names from FILE"),
-    Opt::flag("", "null", "they end with NUL"),
-    Opt::value("", "exclude", "PATTERN", "leave out what matches"),
-    Opt::value("X", "exclude-from", "FILE", "leave out what matches a pattern in FILE"),
-    Opt::flag("", "exclude-vcs", "leave out the files of version control"),
-    Opt::flag("", "wildcards", "the names of members to pick are patterns"),
-    Opt::flag("", "no-anchored", "they may start after any slash"),
-    Opt::flag("", "no-recursion", "take a directory without its contents"),
-    Opt::flag("h", "dereference", "store what links point to"),
-    Opt::flag("", "remove-files", "remove files once they are stored"),
-    Opt::flag("", "ignore-failed-read", "do not fail for a file that cannot be read"),
-    Opt::value("", "transform|xform", "EXPRESSION", "rename members with sed"),
-    Opt::value("", "owner", "NAME[:ID]", "record this owner"),
-    Opt::value("", "group", "NAME[:ID]", "record this group"),
-    Opt::value("", "mtime", "DATE", "record this time"),
-    Opt::flag("", "numeric-owner", "record and show owners as numbers"),
-    Opt::value("", "sort", "ORDER", "name or none; it is always by name"),
-    Opt::value("H", "format", "FORMAT", "gnu"),
-    Opt::flag("O", "to-stdout", "print the members' contents"),
-    Opt::value("", "strip-components", "COUNT", "drop COUNT leading names when unpacking"),
-    Opt::flag("k", "keep-old-files", "fail for a file that exists"),
-    Opt::flag("", "skip-old-files", "pass over a file that exists"),
-    Opt::flag("m", "touch", "do not restore times"),
-    Opt::flag("p", "preserve-permissions|same-permissions", "do not apply the umask"),
-    // These ask for what always holds here.
-    Opt::flag("o", "no-same-owner|no-same-permissions|overwrite|no-xattrs|no-acls|force-local|verbatim-files-from", ""),
-];
 
 /// A name from the command line, and the directory that `-C` had chosen by then.
 struct Operand {
@@ -86,6 +49,8 @@ struct Tar<'a> {
     excluded: Vec<Glob>,
     verbosity: usize,
     failed: Cell<bool>,
+    /// For `-d`.
+    differs: Cell<bool>,
     /// The columns for owner and size only ever widen.
     listing_width: Cell<usize>,
 }
@@ -93,15 +58,21 @@ struct Tar<'a> {
 fn run(process: &mut Process) -> Outcome {
     let line = with_dashes(&process.args()[1..]);
     let tar = Tar::new(process, &line)?;
-    let modes: Vec<_> =
-        ["create", "extract", "list", "append", "update"].into_iter().filter(|mode| tar.args.has(mode)).collect();
+    let modes: Vec<_> = ["create", "extract", "list", "append", "update", "catenate", "diff", "delete"]
+        .into_iter()
+        .filter(|mode| tar.args.has(mode))
+        .collect();
     match modes[..] {
-        [] => return Err(Failure::usage("You must specify one of the '-ctrux' options")),
-        ["extract" | "list"] => extract::run(&tar)?,
+        [] => return Err(Failure::usage("You must specify one of the '-Acdtrux' or '--delete' options")),
+        ["extract" | "list" | "diff"] => extract::run(&tar)?,
         [_] => create::run(&tar)?,
-        _ => return Err(Failure::usage("You may not specify more than one of the '-ctrux' options")),
+        _ => return Err(Failure::usage("You may not specify more than one of the '-Acdtrux' or '--delete' options")),
     }
-    if tar.failed.get() { Err(Failure::new("Exiting with failure status due to previous errors")) } else { Ok(0) }
+    if tar.failed.get() {
+        Err(Failure::new("Exiting with failure status due to previous errors"))
+    } else {
+        Ok(tar.differs.get().into())
+    }
 }
 
 /// Rewrites the old style, `tar czf FILE`, in which the letters' values follow in order.
@@ -110,7 +81,7 @@ fn with_dashes(args: &[Vec<u8>]) -> Vec<Vec<u8>> {
     let mut line = Vec::new();
     for letter in args.first().filter(|first| !first.starts_with(b"-")).and_then(|_| rest.next()).unwrap_or_default() {
         line.push(vec![b'-', letter]);
-        if b"fCTXH".contains(&letter) {
+        if b"fCTXHINb".contains(&letter) {
             line.extend(rest.next());
         }
     }
@@ -139,7 +110,7 @@ impl<'a> Tar<'a> {
                         "exclude-from" => patterns.extend(read_list(option.bytes(), b'\n')?),
                         "exclude-vcs" => patterns.extend(VERSION_CONTROL.split(' ').map(Vec::from)),
                         "sort" => option.choose(&[("name", ()), ("none", ())])?,
-                        "format" => option.choose(&[("gnu", ())])?,
+                        "exclude-backups" => patterns.extend([".#*", "*~", "#*#"].map(Vec::from)),
                         _ => {}
                     }
                     let terminator = if args.has("null") { 0 } else { b'\n' };
@@ -151,10 +122,12 @@ impl<'a> Tar<'a> {
         Ok(Self {
             process,
             archive: args.last("file").map_or(b"-", |option| option.bytes()),
-            excluded: patterns.iter().map(|pattern| pattern_for(pattern)).collect(),
+            excluded: patterns.iter().map(|pattern| pattern_for(&args, pattern)).collect(),
             verbosity: args.options.iter().filter(|option| option.name == "verbose").count()
-                + usize::from(args.has("list")),
+                + usize::from(args.has("list"))
+                + 2 * usize::from(args.has("utc")),
             failed: Cell::new(false),
+            differs: Cell::new(false),
             listing_width: Cell::new(19),
             args,
             operands,
@@ -173,7 +146,8 @@ impl<'a> Tar<'a> {
     }
 
     fn is_excluded(&self, name: &[u8]) -> bool {
-        tails(name).any(|tail| self.excluded.iter().any(|pattern| pattern.is_match(tail)))
+        let starts = if self.args.has("anchored") { 1 } else { usize::MAX };
+        tails(name).take(starts).any(|tail| self.excluded.iter().any(|pattern| pattern.is_match(tail)))
     }
 
     fn transformed(&self, name: &[u8]) -> Result<Vec<u8>, Failure> {
@@ -217,9 +191,13 @@ impl<'a> Tar<'a> {
             self.listing_width.set(self.listing_width.get().max(owners.len() + 1 + size.len()));
             let width = self.listing_width.get() - owners.len();
             line = format!("{kind}{} {owners}{size:>width$} ", crate::mode::permissions(member.mode)).into_bytes();
-            Clock::new(self.process).push(
+            let mut clock = Clock::new(self.process);
+            if self.args.has("utc") {
+                clock.zone = sunaba_text::time::jiff::tz::TimeZone::UTC;
+            }
+            clock.push(
                 &mut line,
-                b"%Y-%m-%d %H:%M ",
+                if self.args.has("full-time") { b"%F %T " } else { b"%F %R " },
                 Timestamp { seconds: member.modified, nanos: 0 },
             );
         }
@@ -244,8 +222,8 @@ fn escaped(name: &[u8]) -> Vec<u8> {
 }
 
 /// A pattern that also matches all below what it matches.
-fn pattern_for(text: &[u8]) -> Glob {
-    Glob::new(text, glob::Options { leading_dir: true, ..Default::default() })
+fn pattern_for(args: &Parsed<'_>, text: &[u8]) -> Glob {
+    Glob::new(text, glob::Options { leading_dir: true, ignore_case: args.has("ignore-case"), ..Default::default() })
 }
 
 /// A name, and what follows each of its slashes.

@@ -7,7 +7,8 @@ use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, OpenOptions, Opt, Outcome, Process, Stream};
 use sunaba_text::time;
 use sunaba_vfs::{FileType, Metadata, path};
-use zip::write::SimpleFileOptions;
+use zip::unstable::write::FileOptionsExt;
+use zip::write::FileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
 use super::{Line, decode_name, patterns};
@@ -26,6 +27,9 @@ pub(in crate::archive) const ZIP: Command =
             Opt::flag("q", "quiet", "print nothing"),
             Opt::flag("m", "move", "remove the files afterwards"),
             Opt::flag("u", "update", "replace only members that are older"),
+            Opt::flag("f", "freshen", "as -u, and add no new members"),
+            Opt::flag("T", "test", "test the archive afterwards"),
+            Opt::value("P", "password", "PASSWORD", "encrypt, with the weak traditional cipher"),
             Opt::flag("d", "delete", "remove the members that match FILE"),
             Opt::flag("@", "names-stdin", "read names from standard input"),
             Opt::optional("x", "exclude", "PATTERN", "leave out what matches the patterns that follow"),
@@ -34,9 +38,7 @@ pub(in crate::archive) const ZIP: Command =
             Opt::flag("X", "no-extra", ""),
         ])
         .failure_status(16)
-        .differences(&[
-            "There is no encryption, comment or splitting, and no input from `-`. Times are kept to two seconds.",
-        ]);
+        .differences(&["There is no comment or splitting, and no input from `-`. Times are kept to two seconds."]);
 
 struct Source {
     path: Vec<u8>,
@@ -54,6 +56,9 @@ fn run(process: &mut Process) -> Outcome {
         line.args.operands.split_first().ok_or_else(|| Failure::usage("missing the archive's name"))?;
     let target =
         if given == b"-" || path::basename(given).contains(&b'.') { given.to_vec() } else { [given, b".zip"].concat() };
+    if line.args.has("test") && names.is_empty() && !line.args.has("names-stdin") {
+        return test(process, &line, &target);
+    }
     let listed = if line.args.has("names-stdin") { process.input(b"-")?.read_all()? } else { Vec::new() };
     let names: Vec<_> = names.iter().copied().chain(listed.lines()).collect();
     let old = if target == b"-" { None } else { process.open(&target, &OpenOptions::READ).ok() };
@@ -72,7 +77,7 @@ fn run(process: &mut Process) -> Outcome {
     let job = Job { process, line: &line, clock: Clock::new(process), log: if target == b"-" { 2 } else { 1 } };
     let outcome = match job.write(output.clone(), old, &sources, &names) {
         Err(error) => Err(fatal(14, error)),
-        Ok(0) if line.args.has("update") => Ok(12),
+        Ok(0) if line.args.has("update") || line.args.has("freshen") => Ok(12),
         Ok(0) => Err(fatal(12, format_args!("Nothing to do! ({})", target.as_bstr()))),
         Ok(_) if target == b"-" => send(process, output),
         Ok(_) => fs.rename(&draft, &target).map(|()| 0).map_err(|errno| fatal(15, errno)),
@@ -85,7 +90,20 @@ fn run(process: &mut Process) -> Outcome {
             process.warn(format_args!("warning: cannot remove {}: {errno}", source.path.as_bstr()));
         }
     }
-    outcome
+    if matches!(outcome, Ok(0)) && line.args.has("test") { test(process, &line, &target) } else { outcome }
+}
+
+fn test(process: &Process, line: &Line<'_>, target: &[u8]) -> Outcome {
+    let password = line.args.last("password").into_iter().flat_map(|option| [&b"-P"[..], option.bytes()]);
+    let command = [&b"/usr/bin/unzip"[..], b"-tqq"].into_iter().chain(password).chain([&b"--"[..], target]);
+    if process.spawn(command.map(<[u8]>::to_vec).collect())?.status() != 0 {
+        return Err(fatal(8, format_args!("test of {} FAILED", target.as_bstr())));
+    }
+    if line.args.has("quiet") {
+        Ok(0)
+    } else {
+        writeln!(process.stdout(), "test of {} OK", target.as_bstr()).map(|()| 0)
+    }
 }
 
 fn send(process: &Process, mut archive: Stream) -> Outcome {
@@ -179,7 +197,8 @@ impl Job<'_> {
                 let member = old.by_index_raw(index)?;
                 let name = decode_name(member.name_raw(), false, None).unwrap_or_default();
                 let is_due = |source: &&&Source| {
-                    !args.has("update") || member.last_modified() < Some(self.dos_time(&source.file))
+                    !(args.has("update") || args.has("freshen"))
+                        || member.last_modified() < Some(self.dos_time(&source.file))
                 };
                 changes += 1;
                 if doomed.iter().any(|pattern| pattern.is_match(name.as_bytes())) {
@@ -193,7 +212,7 @@ impl Job<'_> {
                 met.insert(name);
             }
         }
-        for source in sources.iter().filter(|source| !met.contains(&source.name)) {
+        for source in sources.iter().filter(|source| !met.contains(&source.name) && !args.has("freshen")) {
             self.add(&mut writer, &output, source, "  adding")?;
             changes += 1;
         }
@@ -211,12 +230,14 @@ impl Job<'_> {
         let level = self.line.args.last("0123456789").and_then(|option| option.letter).map_or(6, |digit| digit - b'0');
         // Deflate makes so few bytes longer.
         let deflates = file.is_file() && level > 0 && file.size > 32;
-        let options = SimpleFileOptions::default()
+        let options = FileOptions::<()>::default()
             .compression_method(if deflates { CompressionMethod::Deflated } else { CompressionMethod::Stored })
             .compression_level(deflates.then_some(level.into()))
             .last_modified_time(self.dos_time(file))
             .large_file(file.size >= 1 << 31)
             .unix_permissions(file.mode);
+        let password = self.line.args.last("password").filter(|_| file.is_file());
+        let options = password.map_or(Ok(options), |password| options.with_deprecated_encryption(password.bytes()))?;
         let mut stored = file.size;
         match file.kind {
             FileType::Directory => writer.add_directory(name, options)?,
@@ -230,7 +251,8 @@ impl Job<'_> {
                 let start = output.clone().stream_position()?;
                 copy(self.process, &mut input, writer)?;
                 writer.flush()?;
-                stored = output.clone().stream_position()? - start;
+                // An encrypted member is held back until it ends.
+                stored = if password.is_some() { stored } else { output.clone().stream_position()? - start };
             }
         }
         let saved = 100 * file.size.saturating_sub(stored) / file.size.max(1);

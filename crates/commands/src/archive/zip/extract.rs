@@ -8,8 +8,9 @@ use sunaba_process::{Command, Errno, Failure, OpenOptions, Opt, Outcome, Process
 use sunaba_text::time::jiff::civil;
 use sunaba_vfs::{Timestamp, path};
 use zip::read::ZipFile;
-use zip::{CompressionMethod, DateTime, ExtraField, ZipArchive};
+use zip::{CompressionMethod, ExtraField, ZipArchive};
 
+use super::list::{self, Member};
 use super::{Line, decode_name, patterns};
 use crate::archive::codec::copy;
 use crate::archive::destination::{Destination, climbs, relative};
@@ -24,8 +25,13 @@ pub(in crate::archive) const UNZIP: Command = Command::new(
 )
 .options(&[
     Opt::flag("l", "", "list the members"),
-    Opt::flag("Z", "", "with -1: list only their names"),
-    Opt::flag("1", "", ""),
+    Opt::flag("v", "", "list them with their compression"),
+    Opt::flag("Z", "", "list them as zipinfo does"),
+    Opt::flag("1", "", "with -Z: list only their names"),
+    Opt::flag("z", "", "print the archive's comment"),
+    Opt::flag("c", "", "print their names and contents"),
+    Opt::flag("u", "", "pass over files that are up to date"),
+    Opt::flag("f", "", "as -u, and make no new files"),
     Opt::flag("t", "", "test them"),
     Opt::flag("p", "", "print their contents"),
     Opt::value("d", "", "DIR", "unpack into DIR"),
@@ -41,18 +47,10 @@ pub(in crate::archive) const UNZIP: Command = Command::new(
 .failure_status(10)
 .differences(&[
     "Names that are not UTF-8 are read as GBK unless -O says otherwise. Nothing is unpacked outside the target.",
-    "Only stored and deflated members, and no AES. There is no -v, -u, -a or other form of -Z.",
+    "Only stored and deflated members, and no AES. There is no -a. zipinfo shows every member as a binary one from Unix.",
 ]);
 
 const UTF8_FLAG: u16 = 1 << 11;
-
-/// What the archive's directory says of a member.
-struct Member {
-    index: usize,
-    name: String,
-    size: u64,
-    time: DateTime,
-}
 
 struct Job<'a> {
     process: &'a Process,
@@ -67,8 +65,11 @@ fn run(process: &mut Process) -> Outcome {
     let job = Job { process, line, quiet, clock: Clock::new(process) };
     let (args, given) =
         (&job.line.args, *job.line.args.operands.first().ok_or_else(|| Failure::usage("missing the archive's name"))?);
-    if args.has("Z") != args.has("1") {
-        return Err(Failure::usage("-Z is supported only as -Z1"));
+    let is_zipinfo = args.has("Z") || path::basename(process.name()) == b"zipinfo";
+    if let Some(option) = args.options.iter().find(|option| {
+        if is_zipinfo { !["Z", "1", "exclude", "OI"].contains(&option.name) } else { option.name == "1" }
+    }) {
+        return Err(option.unsupported());
     }
     let open = |name: Vec<u8>| {
         process
@@ -80,15 +81,27 @@ fn run(process: &mut Process) -> Outcome {
     let (file, name) = (open(given.to_vec()).or_else(|| open([given, b".zip"].concat())))
         .ok_or_else(|| Failure::with_status(9, format_args!("cannot find or open {0} or {0}.zip.", given.as_bstr())))?;
     let damaged = |error| Failure::with_status(9, format_args!("{}: {error}", name.as_bstr()));
+    let (size, framed) =
+        (file.metadata()?.size, if is_zipinfo { args.operands.len() == 1 && !args.has("1") } else { quiet == 0 });
     let mut archive = ZipArchive::new(file).map_err(damaged)?;
-    if quiet == 0 && !args.has("p") && !args.has("Z") {
+    if framed && !args.has("p") {
         writeln!(out, "Archive:  {}", name.as_bstr())?;
     }
+    if framed && is_zipinfo {
+        writeln!(out, "Zip file size: {size} bytes, number of entries: {}", archive.len())?;
+    }
+    if args.has("z") {
+        return archive.comment().lines().try_for_each(|line| out.write_line(line, b'\n')).map(|()| 0);
+    }
     let (members, missed) = job.select(&mut archive)?;
-    let status = if args.has("Z") {
+    let status = if args.has("1") {
         members.iter().try_for_each(|member| writeln!(out, "{}", member.name)).map(|()| 0)?
+    } else if is_zipinfo {
+        list::like_ls(out, &members, framed).map(|()| 0)?
+    } else if args.has("v") {
+        list::long(out, &members, quiet < 2).map(|()| 0)?
     } else if args.has("l") {
-        job.list(&members).map(|()| 0)?
+        list::short(out, &members, quiet < 2).map(|()| 0)?
     } else {
         job.read_all(&mut archive, &members)?
     };
@@ -96,6 +109,10 @@ fn run(process: &mut Process) -> Outcome {
         writeln!(out, "No errors detected in compressed data of {}.", name.as_bstr())?;
     }
     Ok(if missed && status < 2 { 11 } else { status })
+}
+
+fn verb(file: &ZipFile<'_, Stream>) -> &'static str {
+    if file.compression() == CompressionMethod::Stored { " extracting" } else { "  inflating" }
 }
 
 impl Job<'_> {
@@ -128,6 +145,10 @@ impl Job<'_> {
                     index,
                     name,
                     size: member.size(),
+                    stored_size: member.compressed_size(),
+                    method: member.compression(),
+                    checksum: member.crc32(),
+                    mode: member.unix_mode(),
                     time: member.last_modified().unwrap_or_default(),
                 });
             }
@@ -144,28 +165,11 @@ impl Job<'_> {
         Ok((members, missed))
     }
 
-    fn list(&self, members: &[Member]) -> Result<(), Failure> {
-        let out = self.process.stdout();
-        if self.quiet < 2 {
-            out.write_all(b"  Length      Date    Time    Name\n---------  ---------- -----   ----\n")?;
-        }
-        for Member { name, size, time, .. } in members {
-            let (year, month, day) = (time.year(), time.month(), time.day());
-            writeln!(out, "{size:>9}  {year}-{month:02}-{day:02} {:02}:{:02}   {name}", time.hour(), time.minute())?;
-        }
-        if self.quiet < 2 {
-            let total = members.iter().fold(0u64, |total, member| total.saturating_add(member.size));
-            let (count, plural) = (members.len(), if members.len() == 1 { "" } else { "s" });
-            writeln!(out, "---------{0:21}-------\n{total:>9}{0:21}{count} file{plural}", "")?;
-        }
-        Ok(())
-    }
-
     fn read_all(&self, archive: &mut ZipArchive<Stream>, members: &[Member]) -> Outcome {
         let (process, args) = (self.process, &self.line.args);
         let directory = args.last("d").map_or(&b""[..], |option| option.bytes());
         let mut destination = None;
-        if !args.has("t") && !args.has("p") {
+        if !["t", "p", "c"].iter().any(|name| args.has(name)) {
             let made = process
                 .fs()
                 .create_dir_all(&path::join(directory, b"."))
@@ -182,6 +186,11 @@ impl Job<'_> {
             let outcome = opened.map_err(Failure::new).and_then(|mut file| match &mut destination {
                 Some(destination) => self.unpack(member, &mut file, destination, directory),
                 None if args.has("p") => Ok(copy(process, &mut file, &mut process.stdout()).map(|_| 0)?),
+                None if args.has("c") => {
+                    self.say(verb(&file), member.name.as_bytes(), "  ")?;
+                    copy(process, &mut file, &mut process.stdout())?;
+                    if self.quiet == 0 { process.stdout().write_all(b"\n").map(|()| 0) } else { Ok(0) }
+                }
                 None => {
                     copy(process, &mut file, &mut io::sink())?;
                     self.say("    testing", member.name.as_bytes(), "   OK").map(|()| 0)
@@ -232,8 +241,10 @@ impl Job<'_> {
             ));
         }
         let (place, shown) = (destination.place(name)?, path::join(directory, name));
-        let exists = process.fs().symlink_metadata(&place).is_ok();
-        if exists && (is_directory || args.has("n")) {
+        let old = process.fs().symlink_metadata(&place).ok().map(|old| old.modified.seconds);
+        let is_current = |old: i64| self.modified(member, file).is_some_and(|new| new.seconds <= old);
+        let (exists, updates) = (old.is_some(), args.has("u") || args.has("f"));
+        if old.map_or(args.has("f"), |old| is_directory || args.has("n") || (updates && is_current(old))) {
             return Ok(0);
         }
         if exists && !args.has("o") {
@@ -258,11 +269,7 @@ impl Job<'_> {
             destination.symlink(&place, &target, modified)?;
             self.say("    linking", &shown, &format!("  -> {} ", target.as_bstr()))?;
         } else {
-            self.say(
-                if file.compression() == CompressionMethod::Stored { " extracting" } else { "  inflating" },
-                &shown,
-                "  ",
-            )?;
+            self.say(verb(file), &shown, "  ")?;
             destination.file(&place, mode, modified, |output| Ok(copy(process, file, output).map(drop)?))?;
         }
         Ok(is_altered.into())

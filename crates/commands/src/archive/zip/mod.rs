@@ -2,6 +2,7 @@
 
 mod create;
 mod extract;
+mod list;
 
 pub(super) use create::ZIP;
 use encoding_rs::Encoding;
