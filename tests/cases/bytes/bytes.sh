@@ -34,3 +34,7 @@ file * missing; file -bi *
 
 #### dd writes far beyond the end of a file
 echo end | dd of=image bs=1M seek=20K status=none; stat -c %s image; tail -c 6 image | od -c
+#### shasum and shred
+mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
+shasum f; shasum -a 256 f > sums; shasum -c sums; shasum -a 512 --tag f
+shred -n1 -z f; od -c f; shred -u f; ls

@@ -29,3 +29,7 @@ echo one >a; less -R a | cat; echo two | more; more a | cat
 #### uuidgen
 uuidgen -s -n @dns -N example.com; uuidgen -m -n @url -N x
 uuidgen | grep -cE '^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$'
+#### facts, sessions and young jobs
+getconf PAGE_SIZE; getconf nothing; echo $?; LC_ALL= LC_TIME=C locale; locale charmap; free | head -n 1
+setsid -w sh -c 'exit 3'; echo $?
+sleep 5 & sleep 0.2; pgrep -c sleep; pkill sleep; wait $!; echo $?

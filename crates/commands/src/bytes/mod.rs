@@ -23,6 +23,7 @@ pub(crate) static COMMANDS: &[Command] = &[
     hexdump::COMMAND,
     strings::COMMAND,
     sums::CKSUM,
+    sums::SHASUM,
     sums::SUM,
     sums::hash_command::<0>("md5sum", "Print or check MD5 digests."),
     sums::hash_command::<1>("sha1sum", "Print or check SHA-1 digests."),

@@ -41,6 +41,29 @@ pub(super) const SUM: Command = Command::new("sum", "Print 16-bit checksums and 
 })
 .options(&[Opt::flag("r", "", "use BSD's sum (the default)"), Opt::flag("s", "sysv", "use System V's sum")]);
 
+pub(super) const SHASUM: Command = Command::new("shasum", "Print or check SHA digests.", USAGE, |process| {
+    let (args, sizes) = (process.parse_args()?, [("1", 1), ("224", 2), ("256", 3), ("384", 4), ("512", 5)]);
+    let hashes = match args.last("algorithm").map(|option| option.choose(&sizes)).transpose()? {
+        None if args.has("check") => 1..=5,
+        chosen => chosen.unwrap_or(1)..=chosen.unwrap_or(1),
+    };
+    hash_or_check(process, &args, &HASHES[hashes], args.has("tag"))
+})
+.options(SHASUM_OPTIONS);
+
+const SHASUM_OPTIONS: &[Opt] = &[
+    Opt::value("a", "algorithm", "BITS", "1 (the default), 224, 256, 384 or 512"),
+    Opt::flag("q", "quiet", "with -c, print only failures"),
+    Opt::flag("s", "status", "with -c, print nothing"),
+    OPTIONS[2],
+    OPTIONS[3],
+    OPTIONS[4],
+    OPTIONS[5],
+    OPTIONS[7],
+    OPTIONS[10],
+    OPTIONS[11],
+];
+
 /// The command for `HASHES[INDEX]`.
 pub(super) const fn hash_command<const INDEX: usize>(name: &'static str, summary: &'static str) -> Command {
     let run = |process: &mut Process| {

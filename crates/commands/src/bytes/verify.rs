@@ -25,10 +25,10 @@ fn unescape(mut text: &[u8]) -> Option<Vec<u8>> {
 }
 
 impl Claim {
-    /// With several `hashes` to choose from, the line must be tagged.
+    /// With several `hashes` to choose from, the line must usually be tagged.
     fn parse(line: &[u8], hashes: &[Hash]) -> Option<Self> {
-        let line = line.trim_ascii_start();
-        let (is_escaped, line) = line.strip_prefix(b"\\").map_or((false, line), |rest| (true, rest));
+        let whole = line.trim_ascii_start();
+        let (is_escaped, line) = whole.strip_prefix(b"\\").map_or((false, whole), |rest| (true, rest));
         let tagged = |hash: &Hash| {
             let rest = line.strip_prefix(hash.tag.as_bytes())?;
             let (name, rest) = rest.strip_prefix(b" ").unwrap_or(rest).strip_prefix(b"(")?.rsplit_once_str(")")?;
@@ -42,6 +42,10 @@ impl Claim {
                 }
                 _ => return None,
             },
+            // shasum, which starts at SHA-1, goes by the digest's length.
+            (None, [first, ..]) if first.name == "sha1" => {
+                return hashes.iter().find_map(|hash| Self::parse(whole, std::slice::from_ref(hash)));
+            }
             _ => return None,
         };
         let digest = decode_hex(digits).filter(|digest| digest.len() == hash.bytes)?;

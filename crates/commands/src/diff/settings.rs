@@ -258,7 +258,8 @@ impl<'a> Settings<'a> {
                 for entry in value.split_str(":").filter(|entry| !entry.is_empty()) {
                     let names = ["de=", "ad=", "hd=", "ln=", "rs="];
                     let slot = names.iter().position(|name| entry.starts_with_str(name));
-                    self.palette[slot.ok_or_else(|| Failure::new("unparsable value for --palette"))?] = &entry[3..];
+                    let slot = slot.ok_or_else(|| Failure::new("unparsable value for --palette"))?;
+                    self.palette[slot] = &entry[3..];
                 }
             }
             _ => return Err(option.unsupported()),

@@ -27,6 +27,7 @@ mod readlink;
 mod realpath;
 mod rm;
 mod rmdir;
+mod shred;
 pub(crate) mod stat;
 mod sync;
 mod targets;
@@ -59,6 +60,7 @@ pub(crate) static COMMANDS: &[Command] = &[
     rm::COMMAND,
     rmdir::COMMAND,
     stat::COMMAND,
+    shred::COMMAND,
     sync::COMMAND,
     touch::COMMAND,
     tree::COMMAND,

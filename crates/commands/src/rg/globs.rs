@@ -3,6 +3,8 @@
 use bstr::ByteSlice;
 use sunaba_text::glob::{self, Glob};
 
+type Patterns = Vec<Vec<u8>>;
+
 const MAX_LENGTH: usize = 32 << 10;
 /// The most text that the braces of one glob may expand to.
 const MAX_EXPANSION: usize = 256 << 10;
@@ -88,7 +90,7 @@ fn components(pattern: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn expand_braces(mut pattern: &[u8]) -> Result<Vec<Vec<u8>>, &'static str> {
     let mut current = vec![Vec::new()];
     // For each open brace: what came before it, and its finished alternatives.
-    let mut open: Vec<(Vec<Vec<u8>>, Vec<Vec<u8>>)> = Vec::new();
+    let mut open: Vec<(Patterns, Patterns)> = Vec::new();
     let mut spent = 0;
     let mut spend = |bytes: usize| {
         spent = bytes.saturating_add(spent);

@@ -4,6 +4,7 @@ use sunaba_process::{Command, Errno, Process};
 use sunaba_text::quote;
 
 mod env;
+mod facts;
 mod flock;
 mod getopt;
 mod identity;
@@ -13,6 +14,7 @@ mod pager;
 mod pgrep;
 mod printenv;
 mod ps;
+mod setsid;
 mod sleep;
 mod stdbuf;
 mod time;
@@ -25,12 +27,16 @@ pub(crate) use identity::{HOST_NAME, USER_NAME, parse_id};
 
 pub(crate) static COMMANDS: &[Command] = &[
     env::COMMAND,
+    facts::FREE,
+    facts::GETCONF,
+    facts::LOCALE,
     flock::COMMAND,
     getopt::COMMAND,
     identity::GROUPS,
     identity::HOSTNAME,
     identity::ID,
     identity::WHOAMI,
+    identity::WHOAMI.alias("logname", "Print the user's login name."),
     nice::COMMAND,
     nohup::COMMAND,
     pager::CLEAR,
@@ -41,6 +47,7 @@ pub(crate) static COMMANDS: &[Command] = &[
     pgrep::PKILL,
     printenv::COMMAND,
     ps::COMMAND,
+    setsid::COMMAND,
     sleep::COMMAND,
     stdbuf::COMMAND,
     time::COMMAND,

@@ -8,7 +8,7 @@ use sunaba_text::regex::{Dialect, Extent, Options, Regex};
 use sunaba_vfs::USER_ID;
 
 use super::parse_id;
-use super::ps::program_name;
+use super::ps::{program_name, settled_tasks};
 use super::timeout::parse_signal;
 use crate::report::Context;
 
@@ -69,7 +69,7 @@ fn choose(process: &Process, args: &Parsed<'_>) -> Result<Vec<Arc<Task>>, Failur
         _ => return Err(Failure::usage("only one pattern can be provided")),
     };
     let mut tasks = Vec::new();
-    for task in process.system().tasks() {
+    for task in settled_tasks(process)? {
         tasks.extend(is_chosen(process, args, regex.as_ref(), &task)?.then_some(task));
     }
     tasks.sort_by_key(|task| task.pid());

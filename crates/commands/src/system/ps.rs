@@ -1,7 +1,10 @@
 //! `ps`.
 
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
 use bstr::ByteSlice;
-use sunaba_process::{Arg, Command, Failure, Opt, Outcome, Parser, Process, Task};
+use sunaba_process::{Arg, Command, Errno, Failure, Opt, Outcome, Parser, Process, Task};
 use sunaba_vfs::{Timestamp, USER_ID, path};
 
 use super::{USER_NAME, parse_id};
@@ -27,6 +30,8 @@ const OPTIONS: &[Opt] = &[
     Opt::value("", "sort", "LIST", "sort by these fields; -FIELD is descending"),
     Opt::flag("", "no-headers|no-heading", "print no titles"),
 ];
+
+const SETTLING: Duration = Duration::from_millis(50);
 
 /// Each field's names, title and width, which is negative if it is aligned left.
 const FIELDS: [(&str, &str, isize); 23] = [
@@ -58,6 +63,20 @@ const FIELDS: [(&str, &str, isize); 23] = [
 /// The name of a task's program, cut as Linux cuts it.
 pub(super) fn program_name(task: &Task) -> Vec<u8> {
     task.args().first().map_or(Vec::new(), |name| path::basename(name).iter().take(15).copied().collect())
+}
+
+/// The sandbox's processes. On Linux the lister starts slowly enough for `job & ps` to show the job's own name.
+pub(super) fn settled_tasks(process: &Process) -> Result<Vec<Arc<Task>>, Errno> {
+    let is_starting = |task: &Arc<Task>| {
+        task.is_background()
+            && task.started().elapsed() < SETTLING
+            && matches!(&program_name(task)[..], b"bash" | b"sh")
+    };
+    let began = Instant::now();
+    while began.elapsed() < SETTLING && process.system().tasks().iter().any(is_starting) {
+        process.sleep(Duration::from_millis(1))?;
+    }
+    Ok(process.system().tasks())
 }
 
 fn field(name: &[u8]) -> Result<usize, Failure> {
@@ -147,7 +166,7 @@ fn run(process: &mut Process) -> Outcome {
     if formats.is_empty() {
         formats.push(usual.as_bytes());
     }
-    let mut tasks = process.system().tasks();
+    let mut tasks = settled_tasks(process)?;
     tasks.retain(|task| {
         let is = |number: u32, item: &[u8]| number.to_string().as_bytes() == item;
         let selects = |&(by, list): &(&str, &[u8])| {
@@ -160,7 +179,7 @@ fn run(process: &mut Process) -> Outcome {
         };
         everyone
             || selectors.iter().any(selects)
-            || (selectors.is_empty() && std::sync::Arc::ptr_eq(task.call(), process.task().call()))
+            || (selectors.is_empty() && Arc::ptr_eq(task.call(), process.task().call()))
     });
     tasks.sort_by_key(|task| task.pid());
     for key in order.iter().rev() {

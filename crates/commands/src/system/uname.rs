@@ -7,7 +7,7 @@ use super::HOST_NAME;
 use crate::report::at_most;
 
 const MACHINE: &str = "x86_64";
-const PROCESSORS: u64 = 4;
+pub(super) const PROCESSORS: u64 = 4;
 
 const FACTS: [(&str, &str); 8] = [
     ("kernel-name", "Linux"),
