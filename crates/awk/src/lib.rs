@@ -46,7 +46,7 @@ const AWK: Command = Command::new(
 ]);
 
 /// The commands of this crate.
-pub static COMMANDS: &[Command] = &[AWK, AWK.alias("gawk", "The same as awk.")];
+pub static COMMANDS: &[Command] = &[AWK, AWK.alias("gawk", "The same as awk."), AWK.alias("nawk", "The same as awk.")];
 
 fn awk(process: &mut Process) -> Outcome {
     let mut invocation = cli::parse(process)?;

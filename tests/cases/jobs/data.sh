@@ -68,7 +68,7 @@ grep -oiP '(?<=href=")[^"]+' p.html | sed 's/&amp;/\&/g'; sed 's/<\/li>/\n/g; s/
 printf '0x1F a\n010 b\n09 c\n0.5 d\n' > h
 awk -n '{s+=$1; printf "%d ", $1} END {print s}' h; awk '{s+=$1; t+=strtonum($1)} END {print s, t}' h
 #### filter by a very long list of ids
-seq -f 'Id%g' 5 3 90000 > ids; { seq -f 'x id%g y' 1 7 3000; seq -f 'Id%g_' 300; echo ID8; printf Id11; } > rows
+export LC_ALL=C; seq -f 'Id%g' 5 3 90000 > ids; { seq -f 'x id%g y' 1 7 3000; seq -f 'Id%g_' 300; echo ID8; printf Id11; } > rows
 for o in -c -ic -wc -iwc -ixc -vc; do grep $o -Ff ids rows; done
 grep -oiFf ids rows | cksum; echo >> ids; grep -cFf ids rows
 #### sizes for people

@@ -30,3 +30,8 @@ printf '#n\n/2/{\n  p # twice\n  p\n}\n' >script; seq 3 | sed -f script
 for script in k '{p' 'p}' s/a/b 's/a/\1/' s/a/b/k y/a/bc/ 0p bx a 's/\(/x/' 's/[:space:]//'; do sed "$script"; echo $?; done; sed --sandbox 'w x'
 #### --debug
 echo a | sed --debug 'N;h;y/a/b/'; printf 'a\nb\n' | sed --debug 'N;h'
+#### anchors in a repeated group of an address
+for regex in '(a(x|$)){2}' '(a([^a]|$)){3}' '((^|[^a])a){3}' '(a([^a]|$))+b'; do
+  printf '%s\n' aa aaa aaab abab | sed -E "/$regex/s/^/+/; s/$regex/[&]/" | paste -s
+  printf '%s\n' aa aaa aaab abab | LC_ALL=C sed -nE "/$regex/p" | paste -s
+done

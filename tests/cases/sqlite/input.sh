@@ -92,3 +92,5 @@ SELECT 'Order-42' REGEXP '\w+-\d{2}', 'x' REGEXP NULL;
 SELECT datetime(1700000000, 'unixepoch', 'localtime'), datetime('2024-01-01 08:00', 'utc');
 SELECT date('2024-01-31', '+1 day', 'start of month', 'weekday 1'), strftime('%W %j', '2024-12-31');
 SQL
+#### a comment after the semicolon
+printf '%s\n' 'select 1; -- one' '.mode csv' 'select 1, 2; /* two */' '.headers on' 'select 3 a;' | sqlite3

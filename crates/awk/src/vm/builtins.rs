@@ -42,7 +42,10 @@ impl Machine<'_> {
             (IsArray, &[value]) => self.slot(value).as_array().is_some().into(),
             (MkBool, &[value]) => self.scalar(value)?.is_true().into(),
             (Strtonum, &[value]) => match self.scalar(value)? {
-                Value::String(text) | Value::Input(text) => number::scan_literal(text).0,
+                // Input that looks like a number is one already, so a field `010` is ten.
+                given @ (Value::String(text) | Value::Input(text)) => {
+                    given.numeric().unwrap_or_else(|| number::scan_literal(text).0)
+                }
                 other => other.number(),
             },
 

@@ -1,7 +1,5 @@
 //! The modes that print each row as it comes.
 
-use sunaba_text::utf8;
-
 use super::{Format, Mode, Problem, Sink, quote};
 use crate::engine::{Statement, Value};
 
@@ -61,7 +59,7 @@ fn label(format: &Format, name: &[u8], names: &[Vec<u8>]) -> Vec<u8> {
         out.push(b':');
     } else if format.mode == Mode::Line {
         let width = names.iter().map(Vec::len).fold(5, usize::max);
-        out.resize(width - utf8::count(name), b' ');
+        out.resize(width - name.len(), b' ');
         out.extend([name, b" = "].concat());
     }
     out
