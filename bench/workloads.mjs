@@ -30,7 +30,8 @@ const records = (bytes) =>
     JSON.stringify({ id, user: `user${pick(500)}`, score: pick(1000), tags: [WORDS[pick(16)], WORDS[pick(16)]] }),
   );
 
-const TEN_MB = 10_000_000;
+/** Less a line, since bashkit holds no file over 10,000,000 bytes. */
+const TEN_MB = 9_999_900;
 const bigLog = () => ({ "app.log": log(TEN_MB) });
 const tree = () =>
   Object.fromEntries(
@@ -62,7 +63,7 @@ export const WORKLOADS = [
     group: "Scripts",
     name: "functions and arrays",
     script: `declare -A seen; items=()
-      add() { local key=$1; items+=("$key"); seen[$key]=$((\${seen[$key]:-0} + 1)); }
+      add() { local key=$1; items+=("$key"); local count=\${seen[$key]}; seen[$key]=$((count + 1)); }
       for ((i = 0; i < 5000; i++)); do add "k$((i % 100))"; done
       total=0; for key in "\${items[@]}"; do total=$((total + \${#key})); done; echo $total \${#seen[@]} \${seen[k7]}`,
   },
@@ -83,7 +84,7 @@ export const WORKLOADS = [
   {
     group: "Data",
     name: "cut, sort, uniq",
-    script: "cut -d' ' -f3 app.log | sort | uniq -c | sort -k1,1nr -k2 | head -5",
+    script: "cut -d' ' -f3 app.log | sort | uniq -c | sort -rn | head -5 | awk '{ print $1 }'",
     files: bigLog,
   },
   {
@@ -100,7 +101,7 @@ export const WORKLOADS = [
     files: () => ({ "data.jsonl": records(TEN_MB) }),
   },
   { group: "Data", name: "gzip", script: "gzip -c app.log | gzip -dc | wc -c", files: bigLog },
-  { group: "Data", name: "search of 1,000 files", script: "grep -rl 'user42 /api/kilo' src | sort", files: tree },
+  { group: "Data", name: "search of 1,000 files", script: "grep -rl 'user42 /api/kilo' src | wc -l", files: tree },
 
   {
     group: "Runtimes",
