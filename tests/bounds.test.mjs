@@ -48,3 +48,29 @@ describe("every call ends", () => {
     });
   }
 });
+
+it("no mix of options and odd values makes a command panic", async () => {
+  const VALUES = String.raw`0 1 -1 +1 1,2 2- 1.2 a 中 % %5.2d \ , f g d - . / 1k a=b [ * (a) {} s/a/b/ $ @1 :`.split(
+    " ",
+  );
+  const box = await createSandbox({ limits: LIMITS });
+  await box.exec(SETUP);
+  let state = 7;
+  const pick = (items) => {
+    state = (state * 48271) % 2147483647;
+    return items[state % items.length];
+  };
+  for (const name of (await box.exec("ls /usr/bin")).stdout.trim().split("\n")) {
+    const { stdout: help } = await box.exec('"/usr/bin/$1" --help', { args: [name] });
+    const options = help.match(/(?<![\w-])--?\w[\w-]*=?/g) ?? [];
+    for (let count = 0; count < options.length * 2; count++) {
+      const option = () => pick(options).replace(/=$/, () => `=${pick(VALUES)}`);
+      const args = [`/usr/bin/${name}`, option(), pick([option(), pick(VALUES)]), option(), pick(VALUES), "f"];
+      const fork = await box.fork();
+      const { stderr } = await fork.exec('"$@" < g', { args, cwd: "/tmp/w", timeoutMs: 30 });
+      assert.doesNotMatch(stderr, /internal error/, args.join(" "));
+      await fork.close();
+    }
+  }
+  await box.close();
+});

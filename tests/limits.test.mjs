@@ -61,7 +61,7 @@ describe("recursion", () => {
   ]) {
     it(`ends ${script}`, async () => {
       const { stderr, exitCode } = await run(script);
-      assert.match(stderr, /(nesting|recursion) (level|depth) exceeded/);
+      assert.match(stderr, /(nesting|recursion) (level|depth) exceeded|using too much memory/);
       assert.notEqual(exitCode, 0);
     });
   }

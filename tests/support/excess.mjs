@@ -124,7 +124,7 @@ const NESTS = [
   ['eval "echo $x"', "{a,b}", "", ""],
   ['eval "echo $x"', "${a:-", "b", "}"],
   ['eval "[[ $x ]]"', "! ( ", "a", " )"],
-  ['shopt -s extglob; [[ aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaac == $x ]]', "*(a|", "b", ")"],
+  ["shopt -s extglob; [[ aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaac == $x ]]", "*(a|", "b", ")"],
   ["[[ a =~ $x ]]", "(", "a", ")*"],
   ["test $x", "( ", "a", " )"],
   ["test $x", "! ", "a", " -a b"],
@@ -309,7 +309,14 @@ export async function excessiveScripts(box) {
       }
     }
   }
-  for (const reader of ["read x", "read -a x", "mapfile x", "source /dev/stdin", "{ x=$(cat); }", "select x in a; do :; done"]) {
+  for (const reader of [
+    "read x",
+    "read -a x",
+    "mapfile x",
+    "source /dev/stdin",
+    "{ x=$(cat); }",
+    "select x in a; do :; done",
+  ]) {
     endless.push(...ENDLESS.slice(0, 4).map((script) => script.replace("CMD", () => reader)));
   }
   const products = lines(PRODUCTS).map((script) => `${LARGE_INPUTS}; ${script}`);
