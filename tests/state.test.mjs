@@ -49,6 +49,12 @@ describe("snapshots", () => {
     );
   });
 
+  it("open in format 1 with a file that begins with a hole", async (t) => {
+    const box = await createSandbox({ snapshot: readFileSync(join(ROOT, "tests/fixtures/snapshot-v1-hole.bin")) });
+    t.after(() => box.close());
+    assert.equal(await output(box, "wc -c < late; tail -c 4 late | od -An -c"), "10000003\n  \\0   e   n   d\n");
+  });
+
   it("are refused when damaged, newer, too large or missing their overlay", async (t) => {
     const { box } = await overlay(t, {});
     await box.exec("seq 10000 > /tmp/f; touch new");
@@ -115,7 +121,7 @@ describe("lasting shells", () => {
     assert.deepEqual([second, one.cwd], [{ stdout: "1 /tmp\n", stderr: "", exitCode: 0 }, "/tmp"]);
     assert.equal((await other.exec("f")).exitCode, 127);
     assert.equal((await one.exec("x=2; sleep 100", { timeoutMs: 500 })).stopped, "timeout");
-    assert.equal((await one.exec("f")).stdout, "2 /tmp\n");
+    assert.equal((await one.exec("echo $?; f")).stdout, "124\n2 /tmp\n");
     await one.close();
     await assert.rejects(one.exec("f"), /closed/);
   });

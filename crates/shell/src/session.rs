@@ -1,6 +1,6 @@
 //! A shell that lasts between calls.
 
-use sunaba_process::{Environment, Process};
+use sunaba_process::{Environment, Process, Stop};
 
 use crate::exec::Origin;
 use crate::options::Opt;
@@ -57,12 +57,13 @@ impl Session {
         let result = shell.run_text(script, 1, Origin::Main);
         self.exited = shell.called_exit;
         let status = if self.exited { shell.finish(result).into() } else { shell.final_status(result) };
-        shell.status = shell
-            .process
-            .task()
-            .killed_by()
-            .filter(|_| result == Err(Flow::Killed))
-            .map_or(status, |signal| 128 + i32::from(signal.number()));
+        let task = shell.process.task();
+        let killed_by = task.killed_by().filter(|_| result == Err(Flow::Killed));
+        shell.status = match task.call().stopped() {
+            Some(Stop::Timeout) => 124,
+            Some(Stop::Aborted) => 130,
+            _ => killed_by.map_or(status, |signal| 128 + i32::from(signal.number())),
+        };
         (shell.jobs, shell.last_background) = Default::default();
         self.kept = Some(Kept { umask: shell.process.umask, state: shell.state, environment, directory });
         status as u8
