@@ -5,6 +5,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { fileURLToPath } from "node:url";
 import { connectSandbox, createSandbox } from "../../dist/index.js";
 import { isRunning, kill, scratch, until } from "./support/machine.mjs";
 import { serve } from "./support/services.mjs";
@@ -30,6 +31,18 @@ describe("ssh", { skip: unavailable }, () => {
     writeFileSync(knownHostsFile, `[127.0.0.1]:${host.port} ${host.hostKeys[1].publicKey}`);
     execFileSync("ssh-keygen", ["-H", "-f", knownHostsFile], { stdio: "ignore" });
     await works(unpinned);
+  });
+
+  it("reads a job that was stored in the first layout", async (t) => {
+    const box = await createSandbox((await serve(t, Sshd)).options);
+    await (await box.jobs.start("true", { label: "marker" })).wait();
+    const jobs = (await box.exec('dirname "$(find ~ -type d -path "*/jobs/marker")"')).stdout.trim();
+    await box.push(fileURLToPath(new URL("fixtures/jobs-v1/fit-1", import.meta.url)), `${jobs}/fit-1`);
+    const job = await box.jobs.get("fit-1");
+    const { state, exitCode, startedAt, finishedAt, summary } = await job.status();
+    assert.deepEqual([state, exitCode, finishedAt - startedAt, summary], ["finished", 3, 60_250, { loss: 0.5 }]);
+    assert.equal((await job.logs()).stderr, "slow\n");
+    await box.close();
   });
 
   it("logs in with keys as people keep them", async (t) => {
