@@ -94,7 +94,7 @@ impl Crowd {
         let mut contenders = Vec::new();
         for member in &self.members {
             if member.waiting.load(Relaxed) || member.task.lock().is_none() {
-                member.benched.store(false, SeqCst);
+                member.set_benched(false);
             } else {
                 contenders.push(member);
             }
