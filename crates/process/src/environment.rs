@@ -6,7 +6,7 @@ type Variable = (Vec<u8>, Vec<u8>);
 
 /// A process's environment, in the order of setting. Clones share it until one is changed.
 #[derive(Clone, Debug, Default)]
-pub struct Environment(Arc<Vec<Variable>>);
+pub struct Environment(Arc<Vec<Arc<Variable>>>);
 
 impl Environment {
     /// The value of `name`.
@@ -17,9 +17,10 @@ impl Environment {
     /// Adds or replaces a variable.
     pub fn set(&mut self, name: impl AsRef<[u8]>, value: impl Into<Vec<u8>>) {
         let variables = Arc::make_mut(&mut self.0);
-        match variables.iter_mut().find(|variable| variable.0 == name.as_ref()) {
-            Some(variable) => variable.1 = value.into(),
-            None => variables.push((name.as_ref().to_vec(), value.into())),
+        let new = Arc::new((name.as_ref().to_vec(), value.into()));
+        match variables.iter_mut().find(|variable| variable.0 == new.0) {
+            Some(variable) => *variable = new,
+            None => variables.push(new),
         }
     }
 
@@ -30,13 +31,13 @@ impl Environment {
 
     /// The names and values.
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
-        self.0.iter().map(|(name, value)| (&name[..], &value[..]))
+        self.0.iter().map(|variable| (&variable.0[..], &variable.1[..]))
     }
 }
 
 /// The names must be distinct.
 impl FromIterator<Variable> for Environment {
     fn from_iter<I: IntoIterator<Item = Variable>>(variables: I) -> Self {
-        Self(Arc::new(variables.into_iter().collect()))
+        Self(Arc::new(variables.into_iter().map(Arc::new).collect()))
     }
 }

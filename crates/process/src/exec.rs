@@ -25,6 +25,9 @@ impl Process {
         let (fs, mut failure) = (self.fs(), Errno::ENOENT);
         for directory in search_path.split(|&byte| byte == b':') {
             let candidate = path::join(if directory.is_empty() { b"." } else { directory }, name);
+            if directory == b"/usr/bin" && self.system().registry.get(name).is_some() {
+                return Ok(candidate);
+            }
             match fs.metadata(&candidate) {
                 Ok(file) if file.is_file() && file.mode & 0o111 != 0 => return Ok(candidate),
                 Ok(file) if !file.is_dir() => failure = Errno::EACCES,

@@ -6,7 +6,7 @@ use std::task::{Poll, Waker};
 use crate::{Errno, Process, Stream};
 
 /// The buffer starts small, because most inputs are, and grows while reads fill it.
-const FIRST_SIZE: usize = 1 << 10;
+const FIRST_SIZE: usize = 512;
 const FULL_SIZE: usize = 128 << 10;
 
 /// A buffered stream. What it returns is borrowed from its buffer until the next call.

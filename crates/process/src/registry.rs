@@ -18,6 +18,7 @@ pub type HostProgram = Arc<dyn Fn(&mut Process) -> Outcome + Send + Sync>;
 pub struct Catalog {
     /// Sorted by name.
     commands: Vec<&'static Command>,
+    positions: foldhash::HashMap<&'static [u8], usize>,
     built: Timestamp,
 }
 
@@ -26,11 +27,12 @@ impl Catalog {
     pub fn new(commands: impl IntoIterator<Item = &'static Command>) -> Self {
         let mut commands: Vec<_> = commands.into_iter().collect();
         commands.sort_by_key(|command| command.name);
-        Self { commands, built: Timestamp::now() }
+        let positions = commands.iter().zip(0..).map(|(command, at)| (command.name.as_bytes(), at)).collect();
+        Self { commands, positions, built: Timestamp::now() }
     }
 
     fn position(&self, name: &[u8]) -> Option<usize> {
-        self.commands.binary_search_by(|command| command.name.as_bytes().cmp(name)).ok()
+        self.positions.get(name).copied()
     }
 }
 

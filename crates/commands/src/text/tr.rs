@@ -59,7 +59,11 @@ fn runs(items: &[Item]) -> impl Iterator<Item = (u8, u64)> {
 }
 
 fn length(items: &[Item]) -> u64 {
-    runs(items).fold(0, |sum, (_, count)| sum.saturating_add(count))
+    let places = |item: &Item| match *item {
+        Item::Range(low, high) => u64::from(high - low) + 1,
+        other => other.runs().map(|(_, count)| count).sum(),
+    };
+    items.iter().map(places).fold(0, u64::saturating_add)
 }
 
 fn members(items: &[Item]) -> [bool; 256] {
