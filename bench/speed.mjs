@@ -4,6 +4,8 @@ import { cpus } from "node:os";
 import { WORKLOADS } from "./workloads.mjs";
 
 const PEERS = ["just-bash", "bashkit"].filter((name) => process.env.ENGINES?.includes(name) ?? true);
+const TURNS = 3;
+const ONCE_ONLY_MS = 1500;
 const GIVE_UP_MS = 150_000;
 
 /** @param {object} task @returns {Promise<{ ms?: number, expected?: string, error?: string }>} */
@@ -39,12 +41,19 @@ printRow(Array(4 + PEERS.length).fill("---"));
 for (const { group, name } of rows) {
   const real = await measure({ engine: "bash", row: name });
   if (real.error) throw new Error(`${name} failed on the host, which gives the expected output: ${real.error}`);
-  const [ours, ...peers] = await ["sunaba", ...PEERS].reduce(
-    async (done, engine) => [...(await done), await measure({ engine, row: name, expected: real.expected })],
-    [],
-  );
+  const results = new Map([["bash", real]]);
+  // A shared machine changes speed from one second to the next, so the engines take turns and each keeps its best.
+  for (let turn = 0; turn < TURNS; turn++) {
+    for (const engine of ["sunaba", ...PEERS, "bash"]) {
+      const best = results.get(engine);
+      if (best && !(best.ms < ONCE_ONLY_MS)) continue;
+      const result = await measure({ engine, row: name, expected: real.expected });
+      if (!best || result.error || result.ms < best.ms) results.set(engine, result);
+    }
+  }
+  const [ours, ...peers] = ["sunaba", ...PEERS].map((engine) => results.get(engine));
   if (ours.error) process.exitCode = 1;
-  const ratios = [...peers, real].map(({ ms, error }) => error ?? `${round(ms / ours.ms)}×`);
+  const ratios = [...peers, results.get("bash")].map(({ ms, error }) => error ?? `${round(ms / ours.ms)}×`);
   printRow([group, name, ours.error ?? `${round(ours.ms)} ms`, ...ratios]);
   const best = Math.min(...peers.map(({ ms }) => ms ?? Infinity));
   if (best < Infinity) leads.set(group, [...(leads.get(group) ?? []), best / ours.ms]);

@@ -62,8 +62,8 @@ export const WORKLOADS = [
   {
     group: "Scripts",
     name: "functions and arrays",
-    script: `unset seen; declare -A seen; items=()
-      add() { local key=$1; items+=("$key"); local count=\${seen[$key]}; seen[$key]=$((count + 1)); }
+    script: `declare -A seen=(); items=()
+      add() { local key=$1; items+=("$key"); count=\${seen[$key]}; seen[$key]=$((count + 1)); }
       for ((i = 0; i < 5000; i++)); do add "k$((i % 100))"; done
       total=0; for key in "\${items[@]}"; do total=$((total + \${#key})); done; echo $total \${#seen[@]} \${seen[k7]}`,
   },
@@ -100,7 +100,7 @@ export const WORKLOADS = [
     script: "jq -r 'select(.score > 990) | .user' data.jsonl | wc -l",
     files: () => ({ "data.jsonl": records(TEN_MB) }),
   },
-  { group: "Data", name: "gzip", script: "gzip -c app.log | gzip -dc | wc -c", files: bigLog },
+  { group: "Data", name: "gzip", script: "gzip -kf app.log && gunzip -f app.log.gz && wc -c < app.log", files: bigLog },
   { group: "Data", name: "search of 1,000 files", script: "grep -rl 'user42 /api/kilo' src | wc -l", files: tree },
 
   {
