@@ -62,10 +62,10 @@ export const WORKLOADS = [
   {
     group: "Scripts",
     name: "functions and arrays",
-    script: `declare -A seen=(); items=()
+    script: `(declare -A seen; items=()
       add() { local key=$1; items+=("$key"); count=\${seen[$key]}; seen[$key]=$((count + 1)); }
       for ((i = 0; i < 5000; i++)); do add "k$((i % 100))"; done
-      total=0; for key in "\${items[@]}"; do total=$((total + \${#key})); done; echo $total \${#seen[@]} \${seen[k7]}`,
+      total=0; for key in "\${items[@]}"; do total=$((total + \${#key})); done; echo $total \${#seen[@]} \${seen[k7]})`,
   },
   {
     group: "Scripts",
