@@ -205,14 +205,24 @@ impl Process {
 
     /// Gives an existing file new contents, keeping its mode. A full disk or a kill leaves the old contents whole.
     pub fn replace_file(&self, path: &[u8], data: &[u8]) -> Result<(), Errno> {
+        self.replace_file_with(path, |draft| draft.write_all(data))
+    }
+
+    /// As [`replace_file`](Self::replace_file), with contents that `fill` writes. It may still read the old file.
+    pub fn replace_file_with<E: From<Errno>>(
+        &self,
+        path: &[u8],
+        fill: impl FnOnce(Stream) -> Result<(), E>,
+    ) -> Result<(), E> {
         let fs = self.fs();
         fs.access(path, sunaba_vfs::Access::Write)?;
         let target = fs.canonicalize(path, sunaba_vfs::Missing::None)?;
         let mode = fs.metadata(&target)?.mode;
         let draft =
             sunaba_vfs::path::join(sunaba_vfs::path::dirname(&target), format!(".new-{}", self.task.pid()).as_bytes());
-        let written = self.open(&draft, &OpenOptions::CREATE_NEW)?.write_all(data);
-        let replaced = written.and_then(|()| fs.set_mode(&draft, mode)).and_then(|()| fs.rename(&draft, &target));
+        let written = fill(self.open(&draft, &OpenOptions::CREATE_NEW)?);
+        let replaced =
+            written.and_then(|()| Ok(fs.set_mode(&draft, mode).and_then(|()| fs.rename(&draft, &target))?));
         replaced.inspect_err(|_| _ = fs.remove_file(&draft))
     }
 

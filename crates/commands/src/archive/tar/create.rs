@@ -6,7 +6,7 @@ use std::num::NonZeroU16;
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, OpenOptions, Stream};
-use sunaba_vfs::{FileType, Metadata, Missing, Timestamp, USER_ID, path};
+use sunaba_vfs::{FileType, Metadata, Timestamp, USER_ID, path};
 use tar::EntryType;
 
 use super::filter::Filter;
@@ -155,22 +155,18 @@ fn copy_members(
     Ok(())
 }
 
-/// Writes the rest beside the archive, so that a failure leaves that whole.
 fn delete(tar: &Tar<'_>) -> Result<(), Failure> {
-    let (process, fs, (dialect, record)) = (tar.process, tar.process.fs(), layout(tar)?);
-    let target =
-        fs.canonicalize(tar.archive, Missing::None).context(|| format!("{}: Cannot open", tar.archive.as_bstr()))?;
-    let draft = path::join(path::dirname(&target), format!(".tar-{}", process.task().pid()).as_bytes());
-    let mut output = process.open(&draft, &OpenOptions::CREATE_NEW).naming(tar.archive)?;
-    let mut builder = Builder { process, output: &mut output, written: 0, dialect, record };
-    let mut selection = Selection::new(tar);
+    let (process, (dialect, record), mut selection) = (tar.process, layout(tar)?, Selection::new(tar));
     let keeps = |member: &Member| tar.operands.is_empty() || selection.pick(&member.name).is_none();
-    let outcome = copy_members(&target, &mut builder, keeps).and_then(|()| {
-        builder.finish()?;
-        fs.set_mode(&draft, fs.metadata(&target)?.mode)?;
-        Ok(fs.rename(&draft, &target)?)
+    let replaced = process.replace_file_with(tar.archive, |mut output| {
+        let mut builder = Builder { process, output: &mut output, written: 0, dialect, record };
+        copy_members(tar.archive, &mut builder, keeps)?;
+        Ok(builder.finish()?)
     });
-    outcome.inspect(|()| selection.finish()).inspect_err(|_| _ = fs.remove_file(&draft))
+    match replaced {
+        Err(Failure::Io(errno)) => Err(errno).context(|| format!("{}: Cannot open", tar.archive.as_bstr())),
+        other => other.map(|()| selection.finish()),
+    }
 }
 
 /// Moves `stream` to the archive's end marker, and returns that offset and, for `-u`, the members' times.
