@@ -25,7 +25,7 @@ impl Process {
         let (fs, mut failure) = (self.fs(), Errno::ENOENT);
         for directory in search_path.split(|&byte| byte == b':') {
             let candidate = path::join(if directory.is_empty() { b"." } else { directory }, name);
-            if directory == b"/usr/bin" && self.system().registry.get(name).is_some() {
+            if self.registered(&candidate).is_some() {
                 return Ok(candidate);
             }
             match fs.metadata(&candidate) {
@@ -35,6 +35,11 @@ impl Process {
             }
         }
         Err(failure)
+    }
+
+    /// The program at `file` if that is plainly in `/usr/bin`, which needs no look at the filesystem.
+    fn registered(&self, file: &[u8]) -> Option<Program> {
+        self.system().registry.get(file.strip_prefix(b"/usr/bin/")?)
     }
 
     fn require_runnable(&self, file: &[u8]) -> Result<(), Errno> {
@@ -123,7 +128,7 @@ impl Process {
         let registry = &self.system().registry;
         let mut file = file.to_vec();
         for _ in 0..=MAX_INTERPRETERS {
-            if let Some(program) = file.strip_prefix(b"/usr/bin/").and_then(|name| registry.get(name)) {
+            if let Some(program) = self.registered(&file) {
                 return Ok((program, args));
             }
             self.require_runnable(&file)?;
