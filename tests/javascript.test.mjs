@@ -29,6 +29,13 @@ async function output(source, options = {}, file = "main.mjs") {
 const evaluate = (code, options, execOptions) => run('node -e "$1"', options, { args: [code], ...execOptions });
 
 describe("limits", () => {
+  it("ends a TypeScript source that makes the parser backtrack without end", async () => {
+    const stdin = `${"f</*;*/{[".repeat(45)}1${"]:1}".repeat(45)}`;
+    const { stderr, stopped } = await run("cat > a.ts; node a.ts", {}, { stdin });
+    assert.match(stderr, /too complex to parse/);
+    assert.equal(stopped, undefined);
+  });
+
   const ENDLESS = {
     "a loop": "for (;;);",
     "a loop that catches": "for (;;) try { for (;;); } catch {} finally { continue; }",

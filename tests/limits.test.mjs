@@ -7,8 +7,8 @@ const MEGABYTE = 1 << 20;
 const LIMITS = { maxMemoryBytes: 64 * MEGABYTE, maxFileSystemBytes: 8 * MEGABYTE, maxProcesses: 16, timeoutMs: 60_000 };
 
 /** Runs `script`, then checks that the same sandbox still runs pipelines and jobs. */
-async function run(script, options) {
-  const box = await createSandbox({ limits: LIMITS });
+async function run(script, options, limits) {
+  const box = await createSandbox({ limits: { ...LIMITS, ...limits } });
   try {
     const result = await box.exec(script, options);
     assert.equal((await box.exec("rm -f file; echo ok > file & wait; cat file | cat")).stdout, "ok\n");
@@ -60,8 +60,8 @@ describe("recursion", () => {
     "declare -n r='a[$r]'; echo $r",
   ]) {
     it(`ends ${script}`, async () => {
-      const { stderr, exitCode } = await run(script);
-      assert.match(stderr, /(nesting|recursion) (level|depth) exceeded|using too much memory/);
+      const { stderr, exitCode } = await run(script, {}, { maxMemoryBytes: 512 * MEGABYTE });
+      assert.match(stderr, /(nesting|recursion) (level|depth) exceeded/);
       assert.notEqual(exitCode, 0);
     });
   }
