@@ -45,7 +45,7 @@ SQLITE_OPTIONS = [
     *(f"-DSQLITE_ENABLE_{name}" for name in ("FTS4", "FTS5", "RTREE", "MATH_FUNCTIONS", "PERCENTILE", "DBSTAT_VTAB")),
     *("-DSQLITE_DEFAULT_MEMSTATUS=0", "-DHAVE_LOCALTIME_R", "-Dlocaltime_r=wrap_localtime_r"),
 ]
-#: Must agree with `STACK_BYTES` in `src/memory.rs`.
+#: Must agree with `STACK_BYTES` in `src/memory/mod.rs`.
 MAIN_STACK = 4 << 20
 LIBRARY_FORMAT = b"sunaba python library 1\n"
 LEFT_OUT = re.compile(r"idlelib/|tkinter/|turtle|ensurepip/|pydoc_data/topics|config-3|ctypes/macholib/|site-packages/")

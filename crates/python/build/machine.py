@@ -136,6 +136,9 @@ class Machine:
         mode = stat.S_IFDIR | 0o755 if contents is None else stat.S_IFREG | 0o644
         return self._write(out, struct.pack("<10q", 0, 1, 1, mode, 0, 0, len(contents or b""), 0, 0, 0))
 
+    def host_access(self, _directory: int, path: int, _mode: int) -> int:
+        return 0 if self._path(path) in self.files or self._path(path) in self.directories else -ENOENT
+
     def host_list(self, path: int) -> int:
         if self._path(path) not in self.directories:
             return -ENOENT
@@ -164,11 +167,12 @@ class Machine:
         sys.stderr.buffer.write(data)
         return self._write(out, struct.pack("<I", len(data)))
 
-    def host_fd_seek(self, _fd: int, _offset: int, _whence: int, _out: int) -> int:
-        return ESPIPE
+    def host_fd_seek(self, fd: int, _offset: int, _whence: int, out: int) -> int:
+        return self.host_fd_tell(fd, out)
 
-    def host_fd_tell(self, _fd: int, _out: int) -> int:
-        return ESPIPE
+    def host_fd_tell(self, fd: int, out: int) -> int:
+        """Standard input is an empty file, and the rest are pipes: `fits_snapshot` in src/calls/mod.rs must agree."""
+        return ESPIPE if fd else self._write(out, bytes(8))
 
     def host_fd_fdstat_get(self, _fd: int, out: int) -> int:
         return self._write(out, bytes(24))

@@ -10,6 +10,7 @@ use sunaba_process::{Disposition, Errno, Failure, Outcome, Process, Signal, Task
 use wasmtime::{Engine, SharedMemory, Trap};
 
 use crate::kernel::Kernel;
+use crate::machine::Machine;
 use crate::memory::{self, PAGE_BYTES};
 use crate::runtime::{NATIVE_STACK_BYTES, Runtime};
 use crate::scheduler::Scheduler;
@@ -27,6 +28,10 @@ pub struct Interpreter {
     pub scheduler: Scheduler,
     /// Whether a thread has waited so long for its turn that the running one should give way.
     pub impatient: AtomicBool,
+    /// Whether a second thread was ever started.
+    pub has_threads: AtomicBool,
+    /// The size of the memory as the program knows it. An earlier one may have left it larger.
+    pages: AtomicU32,
     /// The exit status or the crash, from whichever thread came to one first.
     ending: OnceLock<Result<u8, String>>,
     charged: AtomicIsize,
@@ -65,8 +70,8 @@ impl Interpreter {
         if stack::remaining() < NATIVE_STACK_BYTES {
             return Err(Failure::new("maximum nesting depth exceeded"));
         }
-        let memory =
-            memory::from_snapshot(&runtime).map_err(|error| Failure::new(format_args!("cannot start: {error:#}")))?;
+        let mut machine =
+            Machine::take(&runtime).map_err(|error| Failure::new(format_args!("cannot start: {error:#}")))?;
         let task = process.task().clone();
         let _watch =
             task.watch(Arc::new(Attention { engine: runtime.engine.clone(), reminders: AtomicU32::new(0) }).into());
@@ -76,23 +81,31 @@ impl Interpreter {
             task.set_disposition(Signal::INT, Disposition::Catch);
         }
         let interpreter = Arc::new(Self {
+            pages: AtomicU32::new(runtime.image.pages()),
             runtime,
-            memory,
+            memory: machine.memory().clone(),
             task,
             arguments,
             kernel: Mutex::new(Kernel::take_over(process)),
             scheduler: Scheduler::default(),
             impatient: AtomicBool::new(false),
+            has_threads: AtomicBool::new(false),
             ending: OnceLock::new(),
             charged: AtomicIsize::new(0),
         });
         interpreter.charge(memory::STACK_BYTES)?;
-        Thread::new(&interpreter, None).run();
+        machine.run(Thread::new(&interpreter, None));
         // Daemon threads may take a moment to notice the end, but files and locks must be free now.
         interpreter.kernel.lock().shut_down();
         process.check()?;
         match interpreter.ending.get() {
-            Some(Ok(status)) => Ok(*status),
+            Some(Ok(status)) => {
+                if !interpreter.has_threads.load(Relaxed) {
+                    // SAFETY: the only thread has ended.
+                    unsafe { machine.give_back(&interpreter.runtime) };
+                }
+                Ok(*status)
+            }
             Some(Err(crash)) => Err(Failure::with_status(CRASHED, crash)),
             None => Err(Errno::ECANCELED.into()),
         }
@@ -124,7 +137,11 @@ impl Interpreter {
     /// Adds pages to the memory, and returns how many it had.
     pub fn grow(&self, pages: u32) -> Result<u32, Errno> {
         self.charge(pages as usize * PAGE_BYTES)?;
-        self.memory.grow(pages.into()).map(|before| before as u32).map_err(|_| Errno::ENOMEM)
+        let before = self.pages.load(Relaxed);
+        let after = before.checked_add(pages).ok_or(Errno::ENOMEM)?;
+        self.memory.grow(u64::from(after).saturating_sub(self.memory.size())).map_err(|_| Errno::ENOMEM)?;
+        self.pages.store(after, Relaxed);
+        Ok(before)
     }
 }
 

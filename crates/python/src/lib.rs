@@ -2,7 +2,8 @@
 //!
 //! The build step (`build/`) links CPython with our C code (`guest/c`), compiles it to machine code, and saves its
 //! memory after start-up, with our Python code (`guest/python`) and the common modules imported. A command maps that
-//! image copy-on-write and calls into it, so it pays only for the pages that it touches.
+//! image copy-on-write and calls into it, so it pays only for the pages that it touches. On Linux, those pages
+//! are then put back as they were, and the next command need not map or copy them again.
 //!
 //! `host` has the functions that the module imports, and `calls` answers what Python code asks for directly.
 
@@ -11,7 +12,9 @@ mod host;
 mod interpreter;
 mod kernel;
 mod library;
+mod machine;
 mod memory;
+mod processor;
 mod runtime;
 mod scheduler;
 mod thread;

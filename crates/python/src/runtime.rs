@@ -9,7 +9,9 @@ use parking_lot::Mutex;
 use wasmtime::{Config, Engine, Linker, Module, Result};
 
 use crate::library::Library;
-use crate::thread::Thread;
+use crate::machine::Spares;
+use crate::memory::Image;
+use crate::processor::Seat;
 
 /// The native stack that Python code may use. The threads that run commands have more.
 pub const NATIVE_STACK_BYTES: usize = 48 << 20;
@@ -17,9 +19,10 @@ pub const NATIVE_STACK_BYTES: usize = 48 << 20;
 pub struct Runtime {
     pub engine: Engine,
     pub module: Module,
-    pub linker: Linker<Thread>,
-    pub image: File,
+    pub linker: Linker<Seat>,
+    pub image: Image,
     pub library: Library,
+    pub spares: Spares,
 }
 
 impl Runtime {
@@ -47,7 +50,8 @@ impl Runtime {
         let module = unsafe { Module::deserialize_open_file(&engine, File::open(folder.join("python.cwasm"))?) }?;
         Ok(Self {
             linker: crate::host::linker(&engine)?,
-            image: File::open(folder.join("memory.bin"))?,
+            image: Image::new(File::open(folder.join("memory.bin"))?)?,
+            spares: Spares::default(),
             library: Library::read(File::open(folder.join("library.bin"))?)?,
             engine,
             module,

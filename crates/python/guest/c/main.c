@@ -1,5 +1,7 @@
 /* The entry points, and the built-in module through which Python code calls the host. */
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "host.h"
 
@@ -24,8 +26,9 @@ PYTHON(Object, PyImport_AddModule, const char *);
 PYTHON(Object, PyImport_ImportModule, const char *);
 PYTHON(long, PyLong_AsLong, Object);
 PYTHON(int, PyModule_AddFunctions, Object, void *);
-PYTHON(Object, PyObject_CallMethod, Object, const char *, const char *, ...);
+PYTHON(Object, PyObject_CallFunction, Object, const char *, ...);
 PYTHON(Object, PyObject_CallNoArgs, Object);
+PYTHON(int, PyObject_GetOptionalAttrString, Object, const char *, Object *);
 PYTHON(void, Py_DecRef, Object);
 PYTHON(int, PyErr_SetInterruptEx, int);
 void __wasm_call_ctors(void);
@@ -63,6 +66,27 @@ static Object make_immortal(Object module, Object object) {
   return Py_BuildValue("i", was_mortal);
 }
 
+/* Gives a `random.Random` a new state, ten times as fast as its own seeding. The mixing is SplitMix64's. */
+static Object reseed(Object module, Object generator) {
+  enum { WORDS = 624, SEEDS = 4 };
+  struct {
+    Object header[2];
+    int used;
+    uint32_t state[WORDS];
+  } *twister = generator; /* CPython 3.14's RandomObject */
+  uint64_t seeds[SEEDS];
+  if (getentropy(seeds, sizeof seeds)) abort();
+  for (int i = 0; i < WORDS / 2; i++) {
+    uint64_t bits = seeds[i % SEEDS] += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    bits ^= bits >> 31;
+    memcpy(twister->state + 2 * i, &bits, sizeof bits);
+  }
+  twister->used = WORDS;
+  return Py_BuildValue("");
+}
+
 enum { METH_VARARGS = 1, METH_O = 8, INTERNAL_ERROR = 70 };
 
 static struct {
@@ -75,13 +99,14 @@ static struct {
     {"configure", configure, METH_VARARGS},
     {"linux_errno", translate_errno, METH_VARARGS},
     {"make_immortal", make_immortal, METH_O},
+    {"reseed", reseed, METH_O},
     {NULL},
 };
 
 /* The linker puts libpython's data here. */
 _Alignas(64) char library_data[LIBRARY_DATA_SIZE];
 
-static Object entry;
+static Object start, finish;
 
 /* Runs at build time: the snapshot is the memory that it leaves. */
 EXPORT(initialize) int initialize(const char *entry_module) {
@@ -99,19 +124,19 @@ EXPORT(initialize) int initialize(const char *entry_module) {
   PyInitConfig_SetInt(config, "install_signal_handlers", 1);
   if (Py_InitializeFromInitConfig(config)) return INTERNAL_ERROR;
   PyModule_AddFunctions(PyImport_AddModule("_sandbox_native"), functions);
-  entry = PyImport_ImportModule(entry_module);
-  if (entry) return 0;
-  PyErr_Print();
-  return INTERNAL_ERROR;
+  Object entry = PyImport_ImportModule(entry_module);
+  if (!entry) return PyErr_Print(), INTERNAL_ERROR;
+  PyObject_GetOptionalAttrString(entry, "start", &start);
+  PyObject_GetOptionalAttrString(entry, "finish", &finish);
+  return 0;
 }
 
 /* Runs one command. The program is called from C so that no frame of ours shows in its stack. */
 EXPORT(run) int run(void) {
-  Object program = PyObject_CallMethod(entry, "start", NULL);
+  Object program = PyObject_CallNoArgs(start);
   Object result = program ? PyObject_CallNoArgs(program) : NULL;
   Py_DecRef(program);
-  Object status = result ? PyObject_CallMethod(entry, "finish", NULL)
-                         : PyObject_CallMethod(entry, "finish", "N", PyErr_GetRaisedException());
+  Object status = result ? PyObject_CallNoArgs(finish) : PyObject_CallFunction(finish, "N", PyErr_GetRaisedException());
   return status ? PyLong_AsLong(status) : INTERNAL_ERROR;
 }
 

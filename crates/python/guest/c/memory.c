@@ -8,7 +8,7 @@ enum { WASM_PAGE = 1 << 16 };
 
 /* Growth goes through the host, which charges it to the call's memory limit. */
 REPLACE(void *, sbrk, intptr_t bytes) {
-  int old_pages = bytes ? checked(host_grow((uintptr_t)bytes / WASM_PAGE)) : (int)__builtin_wasm_memory_size(0);
+  int old_pages = checked(host_grow((uintptr_t)bytes / WASM_PAGE));
   return old_pages < 0 ? (void *)-1 : (void *)((uintptr_t)old_pages * WASM_PAGE);
 }
 

@@ -7,8 +7,9 @@ mod processes;
 mod value;
 
 use std::collections::BTreeMap;
+use std::io::SeekFrom;
 
-use sunaba_process::Errno;
+use sunaba_process::{Errno, Process};
 use sunaba_text::time;
 
 use self::value::{Arguments, Value};
@@ -80,13 +81,22 @@ fn dispatch(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
 }
 
 fn start(thread: &mut Thread, _: &mut Arguments) -> Reply {
-    let interpreter = &thread.interpreter;
+    let (interpreter, kernel) = (&thread.interpreter, thread.kernel());
     Ok(Value::List(vec![
         Value::list(interpreter.arguments.iter().map(Vec::as_slice)),
-        Value::list(thread.kernel().process.env.iter().map(|(name, value)| Value::list([name, value]))),
+        Value::list(kernel.process.env.iter().map(|(name, value)| Value::list([name, value]))),
         interpreter.task.pid().into(),
         interpreter.task.parent_pid().into(),
+        Value::list((0..3).filter(|&fd| !fits_snapshot(&kernel.process, fd))),
     ]))
+}
+
+/// Python's streams remember what kind of file they were opened on. The snapshot's saw an empty file and two pipes.
+fn fits_snapshot(process: &Process, fd: u32) -> bool {
+    process.descriptor(fd).is_ok_and(|file| match file.seek(SeekFrom::Current(0)) {
+        Ok(0) if fd == 0 => file.metadata().is_ok_and(|about| about.size == 0 && !about.is_dir()),
+        position => fd > 0 && position == Err(Errno::ESPIPE),
+    })
 }
 
 fn package_index(thread: &mut Thread, _: &mut Arguments) -> Reply {

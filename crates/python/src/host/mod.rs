@@ -8,6 +8,7 @@ mod wasi;
 use sunaba_process::Errno;
 use wasmtime::{Caller, Engine, Linker};
 
+use crate::processor::Seat;
 use crate::thread::Thread;
 
 type Result<T = ()> = std::result::Result<T, Errno>;
@@ -77,13 +78,13 @@ fn nothing(result: Result) -> wasmtime::Result<()> {
 /// Defines each import as the method of [`Thread`] with its name, and says how the result reaches the guest.
 macro_rules! define {
     ($linker:ident, $module:literal: $($name:ident($($argument:ident: $type:ty),*) -> $convert:ident;)*) => {
-        $($linker.func_wrap($module, stringify!($name), |mut caller: Caller<'_, Thread>, $($argument: $type),*| {
-            $convert(caller.data_mut().$name($($argument),*))
+        $($linker.func_wrap($module, stringify!($name), |mut caller: Caller<'_, Seat>, $($argument: $type),*| {
+            $convert(caller.data_mut().thread()?.$name($($argument),*))
         })?;)*
     };
 }
 
-pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Thread>> {
+pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Seat>> {
     let mut linker = Linker::new(engine);
     define! { linker, "wasi_snapshot_preview1":
         clock_res_get(clock: u32, out: u32) -> errno;

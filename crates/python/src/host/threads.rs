@@ -1,11 +1,13 @@
 //! Starting threads, and the waits that libc builds locks, sleeps and `select` on.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
 use sunaba_process::Errno;
 
 use super::Result;
+use crate::processor::Processor;
 use crate::thread::{Start, Thread};
 
 const POLLIN: u16 = 1;
@@ -21,11 +23,16 @@ fn deadline(nanoseconds: i64) -> Option<Instant> {
 impl Thread {
     /// A thread counts as a process against the sandbox's limit.
     pub(super) fn thread_spawn(&mut self, record: u32, stack_top: u32) -> Result {
-        let thread = Thread::new(&self.interpreter, Some(Start { record, stack_top }));
+        let interpreter = self.interpreter.clone();
+        interpreter.has_threads.store(true, Relaxed);
+        let thread = Thread::new(&interpreter, Some(Start { record, stack_top }));
         let carrier = self.kernel().fork();
         carrier
             .start(move |_| {
-                thread.run();
+                match Processor::new(&interpreter.runtime, &interpreter.memory) {
+                    Ok(mut processor) => processor.run(thread),
+                    Err(error) => interpreter.end(Err(error)),
+                }
                 0
             })
             .map(drop)

@@ -2,16 +2,17 @@
 
 from . import preload  # isort: skip
 
+import _thread
 import atexit
 import builtins
 import functools
 import gc
 import importlib.machinery
 import io
-import itertools
 import linecache
 import logging
 import marshal
+import multiprocessing.util
 import os
 import random
 import runpy
@@ -24,9 +25,9 @@ import types
 import zipfile
 from collections.abc import Callable
 
-from _sandbox_native import configure, make_immortal
+from _sandbox_native import configure, make_immortal, reseed
 
-from . import paths, system
+from . import paths, streams, system
 from .host import call
 from .options import USAGE, Options, UsageError
 
@@ -50,47 +51,38 @@ NATIVE_PACKAGES = {
 inspect_afterwards = False
 
 
-def open_streams(options: Options | None) -> None:
-    encoding, _, errors = options.variable("PYTHONIOENCODING").partition(":") if options else ("", "", "")
-    errors = errors or ("strict" if encoding else "surrogateescape")
-    for fd, name in enumerate(("stdin", "stdout", "stderr")):
-        direct = bool(fd and options and "u" in options.letters)
-        try:
-            raw = io.FileIO(fd, "w" if fd else "r", closefd=False)
-        except OSError:
-            stream = None
-        else:
-            raw.name = f"<{name}>"
-            buffer = raw if direct else io.BufferedWriter(raw) if fd else io.BufferedReader(raw)
-            handler = "backslashreplace" if fd == 2 else errors
-            stream = io.TextIOWrapper(buffer, encoding or "utf-8", handler, "\n", fd == 2 and not direct, direct)
-            stream.mode = "w" if fd else "r"
-        setattr(sys, name, stream)
-        setattr(sys, f"__{name}__", stream)
-
-
 def start() -> Program:
+    return prepare(*call("start"))
+
+
+def prepare(arguments: list[bytes], variables: list[list[bytes]], pid: int, parent: int, unlike: list[int]) -> Program:
+    """`unlike` are the standard descriptors that the snapshot's streams do not fit."""
     global inspect_afterwards
-    arguments, variables, system.identity["pid"], system.identity["parent"] = call("start")
-    os.environb._data.update(variables)
-    if os.environb._data.get(b"TZ", b"UTC") != b"UTC":
+    system.identity["pid"], system.identity["parent"] = pid, parent
+    environment = os.environb._data
+    environment.update(variables)
+    if environment.get(b"TZ", b"UTC") != b"UTC":
         time.tzset()
-    random.seed()
+    reseed(random._inst)
     logging._startTime = time.time_ns()
-    sys.orig_argv = [word.decode(errors="surrogateescape") for word in arguments]
+    sys.orig_argv = [word.decode("utf-8", "surrogateescape") for word in arguments]
     try:
         options = Options(sys.orig_argv[1:])
     except UsageError as error:
-        open_streams(None)
+        streams.reopen(unlike)
         print(f"{error}\n{USAGE}\nTry `python3 -h' for more information.", file=sys.stderr)
         raise SystemExit(2) from None
-    open_streams(options)
-    if "h" in options.letters or "?" in options.letters:
-        return functools.partial(print, call("help").decode(), end="")
-    if "V" in options.letters:
-        return functools.partial(print, "Python", sys.version if "VV" in options.letters else sys.version.split()[0])
-    options.apply()
-    inspect_afterwards = "i" in options.letters
+    if options.is_plain:
+        streams.reopen(unlike)
+    else:
+        streams.reopen(range(3), options.variable("PYTHONIOENCODING"), unbuffered="u" in options.letters)
+        if "h" in options.letters or "?" in options.letters:
+            return functools.partial(print, call("help").decode(), end="")
+        if "V" in options.letters:
+            version = sys.version if "VV" in options.letters else sys.version.split()[0]
+            return functools.partial(print, "Python", version)
+        options.apply()
+        inspect_afterwards = "i" in options.letters
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__builtins__, main.__loader__ = builtins, importlib.machinery.BuiltinImporter
     return load(options, main)
@@ -178,32 +170,35 @@ def interact() -> int:
     return 0
 
 
-def flush(streams: list[object]) -> BaseException | None:
-    failure = None
-    for stream in streams:
-        try:
-            if stream is not None and not getattr(stream, "closed", False):
-                stream.flush()
-        except Exception as error:
-            failure = failure or error
-    return failure
+def run_exit_handlers() -> None:
+    """Runs the program's, and those of the snapshot's modules if it gave them something to do."""
+    is_threaded = _thread._count() > 0
+    if is_threaded or atexit._ncallbacks() or threading._threading_atexits != THREAD_EXIT_HANDLERS:
+        threading._shutdown()
+        atexit._run_exitfuncs()
+    if is_threaded or multiprocessing.util._finalizer_registry:
+        atexit.register(multiprocessing.util._exit_function)
+        atexit._run_exitfuncs()
+    if logging._handlerList != LOG_HANDLERS:
+        atexit.register(logging.shutdown)
+        atexit._run_exitfuncs()
 
 
 def release_objects() -> None:
     """Runs finalizers as the interpreter's own shutdown would, without touching the snapshot's objects."""
     if call("open_files"):
         # In a reference cycle, a file can be finalized before the buffers above it.
-        flush(
-            [
-                item
-                for item in gc.get_objects()
-                if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
-            ]
-        )
+        kinds = io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom
+        streams.flush([item for item in gc.get_objects() if type(item) in kinds])
     # The program's modules come last, and the search stops short of the snapshot's hundreds.
-    for name in list(itertools.takewhile(__name__.__ne__, reversed(sys.modules))):
+    added = []
+    for name in reversed(sys.modules):
+        if name == __name__:
+            break
         if name not in paths.preloaded:
-            del sys.modules[name]
+            added.append(name)
+    for name in added:
+        del sys.modules[name]
     gc.collect()
 
 
@@ -214,11 +209,10 @@ def finish(error: BaseException | None = None) -> int:
     if error is not None:
         # Its frames would keep the program's objects from being finalized.
         error.__traceback__ = error.__context__ = error.__cause__ = None
-    threading._shutdown()
-    atexit._run_exitfuncs()
-    failure = flush([sys.stdout])
+    run_exit_handlers()
+    failure = streams.flush([sys.stdout])
     release_objects()
-    flush([sys.stdout, sys.__stdout__, sys.stderr, sys.__stderr__])
+    streams.flush_all()
     if failure is None:
         return status
     print(f"Exception ignored while flushing sys.stdout:\n{type(failure).__name__}: {failure}", file=sys.__stderr__)
@@ -234,20 +228,33 @@ def immortalize(pending: list[object]) -> None:
                 pending += item.co_consts, item.co_names, item.co_name, item.co_qualname, item.co_filename
 
 
+def rehearse() -> None:
+    """Runs a command and undoes it. The interpreter specializes the code that every command runs, and fills its caches."""
+    prepare([b"python3", b"-c", b"import sys; print(end=f'{sys.argv[1:]}'[:0])"], [], 1, 0, [])()
+    finish()
+    sys.path[:] = [paths.LIBRARY]
+    linecache._interactive_cache.clear()
+
+
 def prepare_snapshot() -> None:
     configure("write_bytecode", 1)
     configure("use_environment", 1)
-    compile("import a; print(f'{a}')", "<string>", "exec")  # The first compilation builds the syntax tree's types.
     sys.path[:] = [paths.LIBRARY]
-    sys.path_importer_cache.clear()
     paths.essential.update(preload.STARTED_WITH)
     del sys.modules["__main__"]
     paths.preloaded.update(sys.modules)
+    if atexit._ncallbacks() != 2:
+        raise RuntimeError("run_exit_handlers knows only the handlers of logging and multiprocessing")
+    atexit._clear()
+    for _ in range(REHEARSALS):
+        rehearse()
+    sys.path_importer_cache.clear()
     gc.collect()
     immortalize(gc.get_objects())
     gc.freeze()
 
 
-#: Keeps the streams of the build from being finalized at every start.
-RETIRED = sys.stdin, sys.stdout, sys.stderr
+REHEARSALS = 20
+THREAD_EXIT_HANDLERS = threading._threading_atexits.copy()
+LOG_HANDLERS = logging._handlerList.copy()
 prepare_snapshot()

@@ -15,8 +15,13 @@ SETTINGS = {
     "q": ("quiet", 1),
     "v": ("verbose", 1),
 }
+LONG_OPTIONS = {"--version": "-V", "--help": "-h"}
 SWITCHES = "iIPRsSux"
 VARIABLES = {"PYTHONDONTWRITEBYTECODE": "B", "PYTHONOPTIMIZE": "O", "PYTHONSAFEPATH": "P", "PYTHONUNBUFFERED": "u"}
+#: Every variable that `Options.variable` is asked for.
+HEEDED = {
+    name.encode() for name in (*VARIABLES, "PYTHONINTMAXSTRDIGITS", "PYTHONIOENCODING", "PYTHONPATH", "PYTHONWARNINGS")
+}
 USAGE = "usage: python3 [option] ... [-c cmd | -m mod | file | -] [arg] ..."
 
 
@@ -36,7 +41,11 @@ class Options:
             word = words.pop(0)
             if word == "--":
                 break
-            self._read({"--version": "-V", "--help": "-h"}.get(word, word))
+            self._read(LONG_OPTIONS.get(word, word))
+        #: Whether every setting has its default.
+        self.is_plain = not (self.letters or self.warnings or self.extras) and HEEDED.isdisjoint(os.environb._data)
+        if self.is_plain:
+            return
         if "I" in self.letters:
             self.letters += "EPs"
         self.letters += "".join(letter for name, letter in VARIABLES.items() if self.variable(name))
@@ -64,7 +73,7 @@ class Options:
             self.mode, self.text = letter, value
 
     def variable(self, name: str) -> str:
-        return "" if "E" in self.letters else os.fsdecode(os.environb._data.get(name.encode(), b""))
+        return "" if self.is_plain or "E" in self.letters else os.fsdecode(os.environb._data.get(name.encode(), b""))
 
     def apply(self) -> None:
         for letter in SETTINGS.keys() & self.letters:

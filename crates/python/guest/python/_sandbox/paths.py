@@ -27,7 +27,7 @@ def find_environment(command: str) -> str | None:
     if "/" in command:
         prefix = os.path.dirname(os.path.dirname(os.path.abspath(command)))
     else:
-        prefix = os.fsdecode(os.environb._data.get(b"VIRTUAL_ENV", b""))
+        prefix = os.environb._data.get(b"VIRTUAL_ENV", b"").decode("utf-8", "surrogateescape")
     return prefix if prefix and os.access(f"{prefix}/pyvenv.cfg", os.F_OK) else None
 
 
