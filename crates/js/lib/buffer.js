@@ -1,6 +1,6 @@
 const errors = require("internal/errors");
 
-const bytes = native.binding("bytes");
+const bytes = native.bindings.bytes;
 
 const MAX_LENGTH = 2 ** 31 - 1;
 const MAX_STRING_LENGTH = 2 ** 30 - 1;

@@ -4,7 +4,7 @@ const errors = require("internal/errors");
 const signals = require("internal/signals");
 const { Buffer } = require("buffer");
 
-const host = native.binding("process");
+const host = native.bindings.process;
 const MAX_BUFFER = 1024 * 1024;
 
 /** Sorts out `(file, args?, options?, callback?)`, and works out the command line. */

@@ -4,7 +4,7 @@ const { Buffer } = require("buffer");
 const { KeyObject, toBytes } = require("internal/crypto/base");
 const { HASHES, ...hashing } = require("internal/crypto/hash");
 
-const host = native.binding("crypto");
+const host = native.bindings.crypto;
 const ciphers = () => require("internal/crypto/cipher");
 
 function randomFillSync(target, offset = 0, count = undefined) {

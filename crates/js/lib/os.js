@@ -2,7 +2,7 @@
 
 const { SYSTEM_ERRORS } = require("internal/errors");
 
-const host = native.binding("process");
+const host = native.bindings.process;
 const identity = host.identity();
 const env = () => require("process").env;
 

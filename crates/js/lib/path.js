@@ -1,6 +1,6 @@
 const { invalidType, validateString } = require("internal/errors");
 
-const cwd = () => native.binding("process").cwd();
+const cwd = () => native.bindings.process.cwd();
 
 /**
  * The path functions for one system.

@@ -2,7 +2,7 @@ const EventEmitter = require("events");
 const loop = require("internal/loop");
 const errors = require("internal/errors");
 
-const host = native.binding("process");
+const host = native.bindings.process;
 const { launch } = native;
 const identity = host.identity();
 const EXEC_PATH = "/usr/bin/node";

@@ -3,7 +3,7 @@ const encode = (text) => encodeURIComponent(text);
 /** Unlike `decodeURIComponent`, leaves a stray `%` alone and replaces what is not UTF-8. */
 function decode(text) {
   if (!text.includes("%")) return text;
-  const bytes = native.binding("bytes");
+  const bytes = native.bindings.bytes;
   return text.replace(/(?:%[\da-f]{2})+/gi, (run) =>
     bytes.decode(bytes.encode(run.replaceAll("%", ""), "hex"), "utf8"),
   );

@@ -104,8 +104,8 @@ module.exports = {
   resolve,
   fileURLToPath,
   pathToFileURL,
-  domainToASCII: (domain) => native.binding("url").toAscii(`${domain}`),
-  domainToUnicode: (domain) => native.binding("url").toUnicode(`${domain}`),
+  domainToASCII: (domain) => native.bindings.url.toAscii(`${domain}`),
+  domainToUnicode: (domain) => native.bindings.url.toUnicode(`${domain}`),
   urlToHttpOptions: ({ protocol, hostname, hash, search, pathname, href, port, username, password }) => ({
     protocol,
     hostname: hostname.replace(/^\[|\]$/g, ""),

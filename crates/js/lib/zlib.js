@@ -2,7 +2,7 @@ const loop = require("internal/loop");
 const errors = require("internal/errors");
 const { Buffer } = require("buffer");
 
-const host = native.binding("zlib");
+const host = native.bindings.zlib;
 
 const constants = {
   Z_NO_FLUSH: 0,

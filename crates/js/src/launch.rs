@@ -36,7 +36,7 @@ pub(crate) struct Launch {
 impl Launch {
     pub(crate) fn into_data(self, process: &Process) -> Data {
         let options = process.extension::<Options>().unwrap_or_default();
-        Data::Record(vec![
+        let mut fields = vec![
             ("version", NODE_VERSION.into()),
             ("command", self.command.into()),
             ("file", self.file.into()),
@@ -60,6 +60,11 @@ impl Launch {
             ("timeZone", process.env.get("TZ").map(Data::text).into()),
             ("bootstrap", options.bootstrap.clone().into()),
             ("functions", Data::list(options.functions.iter().flat_map(|functions| functions.names()))),
-        ])
+        ];
+        fields.retain(|(_, value)| match value {
+            Data::List(items) => !items.is_empty(),
+            other => !matches!(other, Data::Undefined | Data::Bool(false)),
+        });
+        Data::Record(fields)
     }
 }

@@ -1,4 +1,5 @@
-// The first code of every run. All that it does is paid for by each one-liner, so everything else loads on first use.
+// Runs once for each engine, which is then saved: nothing here may depend on a command or call the host. Each run pays
+// for copying what this leaves in the heap, so everything else loads on first use.
 
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
@@ -39,11 +40,6 @@ load.define = (target, members) => {
   }
 };
 
-const bindings = new Map();
-
-/** A group of the host's functions. */
-native.binding = (name) => bindings.get(name) ?? bindings.set(name, native.makeBinding(name)).get(name);
-
 const GLOBALS = {
   timers: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate", "clearImmediate"],
   buffer: ["Buffer"],
@@ -83,7 +79,6 @@ for (const file in GLOBALS) {
   for (const name of GLOBALS[file]) load.lazy(globalThis, name, () => load(file)[name], false);
 }
 load.lazy(globalThis, "process", () => load("process"), false);
-load.lazy(globalThis, "console", () => load("console"), false);
 globalThis.global = globalThis;
 
 const detours = () => load("internal/detours");
@@ -168,4 +163,5 @@ Object.defineProperty(Error.prototype, "stack", {
   },
 });
 
-load("internal/main");
+load.define(globalThis, { console: load("console") });
+native.main = load("internal/main");

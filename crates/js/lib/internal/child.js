@@ -7,7 +7,7 @@ const { AbortError, SYSTEM_ERRORS } = require("internal/errors");
 const { PipeReader, PipeWriter } = require("internal/stdio");
 const { PassThrough } = require("internal/stream/duplex");
 
-const host = native.binding("process");
+const host = native.bindings.process;
 
 class ChildProcess extends EventEmitter {
   #exit;

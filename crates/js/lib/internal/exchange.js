@@ -2,7 +2,7 @@
 
 const loop = require("internal/loop");
 
-const host = native.binding("http");
+const host = native.bindings.http;
 
 const isToken = (text) => /^[\w!#$%&'*+.^`|~-]+$/.test(text);
 const isHeaderValue = (text) => /^[\t -~\x80-\xff]*$/.test(text);

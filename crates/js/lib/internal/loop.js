@@ -63,13 +63,18 @@ loop.defer = (callback, ...args) => {
   ready.push(callback, args);
 };
 
+const status = () => Number(loop.exitCode ?? 0);
+
+function announceExit() {
+  if (loop.exiting) return;
+  loop.exiting = true;
+  emit("exit", status());
+}
+
 loop.exit = (code) => {
   if (code !== undefined) loop.exitCode = code;
-  if (!loop.exiting) {
-    loop.exiting = true;
-    emit("exit", Number(loop.exitCode ?? 0));
-  }
-  native.exit(Number(loop.exitCode ?? 0) & 255);
+  announceExit();
+  native.exit(status() & 255);
 };
 
 loop.uncaught = (error, origin = "uncaughtException") => {
@@ -83,10 +88,7 @@ loop.uncaught = (error, origin = "uncaughtException") => {
   }
   loop.exitCode = 1;
   try {
-    if (!loop.exiting) {
-      loop.exiting = true;
-      emit("exit", 1);
-    }
+    announceExit();
   } finally {
     report(error);
     loop.exit();
@@ -185,10 +187,11 @@ loop.run = (main) => {
       loop.timers?.runImmediates();
       loop.timers?.runDue(0);
     }
-    loop.dispatch(emit, ["beforeExit", Number(loop.exitCode ?? 0)]);
+    loop.dispatch(emit, ["beforeExit", status()]);
   } while (isAlive());
   if (loop.awaitingMain) loop.exitCode ??= 13;
-  guard(loop.exit, []);
+  guard(announceExit, []);
+  return status() & 255;
 };
 
 module.exports = loop;

@@ -1,24 +1,34 @@
 // Runs what the command line asked for, then the event loop.
 
 const loop = require("internal/loop");
-const { launch } = native;
+let launch;
 
 /** Modules that `node -e` offers without `require`. */
 const EVAL_GLOBALS =
-  "assert buffer child_process events fs http https os path perf_hooks querystring readline stream string_decoder timers url util vm zlib";
+  "assert buffer child_process crypto events fs http https os path perf_hooks querystring readline stream string_decoder timers url util vm zlib";
 
 const cjs = () => require("module");
 
-function runScript(source, name) {
-  let main;
-  const owner = () => (main ??= cjs()._forScript(name));
-  require.lazy(globalThis, "module", owner, false);
-  require.lazy(globalThis, "exports", () => owner().exports, false);
-  require.lazy(globalThis, "require", () => cjs()._makeRequire(owner()), false);
-  require.lazy(globalThis, "crypto", () => require("crypto"), false);
-  require.define(globalThis, { __filename: name, __dirname: "." });
-  for (const id of EVAL_GLOBALS.split(" ")) require.lazy(globalThis, id, () => require(id), false);
+let evalModule;
+const owner = () => (evalModule ??= cjs()._forScript(launch.name));
+const evalGlobals = {
+  module: owner,
+  exports: () => owner().exports,
+  require: () => cjs()._makeRequire(owner()),
+  __filename: () => launch.name,
+  __dirname: () => ".",
+  ...Object.fromEntries(EVAL_GLOBALS.split(" ").map((id) => [id, () => require(id)])),
+};
+const webCrypto = Object.getOwnPropertyDescriptor(globalThis, "crypto");
+for (const key in evalGlobals) require.lazy(globalThis, key, evalGlobals[key], false);
 
+/** Removing them from the saved engine costs less than adding them to it. */
+function removeEvalGlobals() {
+  for (const key in evalGlobals) delete globalThis[key];
+  Object.defineProperty(globalThis, "crypto", webCrypto);
+}
+
+function runScript(source, name) {
   let script;
   loop.addSource(name, source);
   try {
@@ -40,7 +50,7 @@ function runModuleText(source) {
 
 /** js-exec runs a script as the body of an async function, with `fs` and `require` at hand. */
 function runBody(source, name) {
-  const owner = cjs()._forScript(name);
+  const main = cjs()._forScript(name);
   const prefix = "(async function (exports, module, __filename, __dirname) {";
   loop.addSource(name, source, prefix.length);
   let body;
@@ -50,7 +60,7 @@ function runBody(source, name) {
     if (!require("internal/esm").isModuleSyntax(error, source)) throw error;
     return require("internal/esm").runMainText(source, launch.file);
   }
-  body.call(owner.exports, owner.exports, owner, owner.filename, owner.path).catch(loop.uncaught);
+  body.call(main.exports, main.exports, main, main.filename, main.path).catch(loop.uncaught);
 }
 
 function runJsExec() {
@@ -79,11 +89,23 @@ Object.assign(native, {
   load: (url) => require("internal/esm").load(url),
 });
 
-loop.run(() => {
+function start() {
   if (launch.functions.length > 0) require("internal/host_functions").install(launch.functions);
   if (launch.bootstrap !== undefined) native.compile(launch.bootstrap, "[bootstrap]")();
   for (const path of launch.envFiles) require("process").loadEnvFile(path);
   for (const id of launch.requires) cjs()._forScript("[preload]").require(id);
   if (launch.imports.length === 0) runEntry();
   else require("internal/esm").preload(launch.imports).then(runEntry).catch(loop.uncaught);
-});
+}
+
+/** The host leaves out the fields that are empty, false or undefined. */
+const LISTS = ["args", "execArgv", "requires", "imports", "envFiles", "testPatterns", "functions"];
+const DEFAULTS = { __proto__: null, ...Object.fromEntries(LISTS.map((key) => [key, []])) };
+
+/** Gives the exit status, unless the run ends sooner through `native.exit`. */
+module.exports = (given) => {
+  launch = native.launch = Object.setPrototypeOf(given, DEFAULTS);
+  const { command, source, test, check, inputType } = launch;
+  if (command !== "node" || source === undefined || test || check || inputType === "module") removeEvalGlobals();
+  return loop.run(start);
+};

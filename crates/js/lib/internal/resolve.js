@@ -3,7 +3,7 @@
 const path = require("path");
 const { coded } = require("internal/errors");
 
-const files = native.binding("fs");
+const files = native.bindings.fs;
 
 const BUILTINS = new Set(
   `assert assert/strict buffer child_process console constants crypto events fs fs/promises http https module os path

@@ -17,7 +17,7 @@ let waiting = false;
 
 /** Starts or stops turning a signal into an event. Listening does not keep the script alive. */
 function listen(process, name, wanted) {
-  const host = native.binding("process");
+  const host = native.bindings.process;
   if (name in SIGNALS) host.catchSignal(SIGNALS[name], wanted);
   const wait = () => {
     const operation = require("internal/loop").start(host.nextSignal(), (_, number) => {

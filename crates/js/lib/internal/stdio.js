@@ -6,7 +6,7 @@ const Readable = require("internal/stream/readable");
 const Writable = require("internal/stream/writable");
 const { Buffer } = require("buffer");
 
-const files = native.binding("fs");
+const files = native.bindings.fs;
 
 class PipeReader extends Readable {
   #operation;

@@ -1,6 +1,6 @@
 // Time zones, from the database that is compiled in.
 
-const host = native.binding("time");
+const host = native.bindings.time;
 const zones = new Map();
 
 class Zone {

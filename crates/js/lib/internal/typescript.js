@@ -2,7 +2,7 @@ const { coded } = require("internal/errors");
 
 /** Returns JavaScript in which every line is where it was. */
 function strip(source, filename) {
-  const result = native.binding("typescript").strip(source);
+  const result = native.bindings.typescript.strip(source);
   if (typeof result === "string") return result;
   const [message, line, column] = result;
   const error = coded(SyntaxError, "ERR_INVALID_TYPESCRIPT_SYNTAX", message);

@@ -1,4 +1,4 @@
-//! All that the library can ask of Rust. Each group is set up when the library first asks for it.
+//! All that the library can ask of Rust.
 
 mod bytes;
 mod children;
@@ -20,7 +20,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::engine::{Call, Data, Native, Reply, Thrown};
 use crate::{Options, typescript};
 
-/// What every run has.
+/// The functions of `native` itself.
 pub(crate) const CORE: &[Native] = &[
     ("write", write),
     ("now", |call| Ok((call.host.started.elapsed().as_secs_f64() * 1000.0).into())),
@@ -31,22 +31,20 @@ pub(crate) const CORE: &[Native] = &[
     ("callHost", call_host),
 ];
 
-pub(crate) fn named(name: &str) -> &'static [Native] {
-    match name {
-        "bytes" => bytes::NATIVES,
-        "collation" => collation::NATIVES,
-        "crypto" => crypto::NATIVES,
-        "fs" => fs::NATIVES,
-        "http" => http::NATIVES,
-        "process" => process::NATIVES,
-        "text" => text::NATIVES,
-        "time" => time::NATIVES,
-        "typescript" => &[("strip", strip_types)],
-        "url" => url::NATIVES,
-        "zlib" => zlib::NATIVES,
-        _ => &[],
-    }
-}
+/// `native.bindings`.
+pub(crate) const GROUPS: &[(&str, &[Native])] = &[
+    ("bytes", bytes::NATIVES),
+    ("collation", collation::NATIVES),
+    ("crypto", crypto::NATIVES),
+    ("fs", fs::NATIVES),
+    ("http", http::NATIVES),
+    ("process", process::NATIVES),
+    ("text", text::NATIVES),
+    ("time", time::NATIVES),
+    ("typescript", &[("strip", strip_types)]),
+    ("url", url::NATIVES),
+    ("zlib", zlib::NATIVES),
+];
 
 /// A negative or infinite time is no limit.
 fn milliseconds(count: f64) -> Option<Duration> {

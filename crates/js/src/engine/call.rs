@@ -5,14 +5,13 @@
 use std::any::Any;
 use std::cell::Ref;
 use std::fmt::Display;
-use std::rc::Rc;
 
 use rquickjs::function::Rest;
-use rquickjs::{Class, Ctx, Exception, Function, IntoJs, Object, Value};
+use rquickjs::{Ctx, Exception, Function, IntoJs, Object, Value};
 use sunaba_process::{Errno, Process};
 
-use super::data::State;
-use super::{Data, Host, raw};
+use super::host::Seat;
+use super::{Data, Host, raw, states};
 
 pub(crate) type Reply = Result<Data, Thrown>;
 
@@ -133,11 +132,7 @@ impl<'js> Call<'_, 'js> {
 
     /// Runs `work` on what an earlier call returned as [`Data::State`].
     pub(crate) fn with_state<S: Any, T>(&self, index: usize, work: impl FnOnce(&mut S) -> T) -> Result<T, Thrown> {
-        self.read(index, |value| {
-            let class = Class::<State>::from_object(value.as_object()?)?;
-            let mut state = class.try_borrow_mut().ok()?;
-            state.0.downcast_mut().map(work)
-        })
+        self.read(index, |value| states::with(value, work))
     }
 }
 
@@ -156,13 +151,14 @@ pub(super) fn well_formed(string: &rquickjs::String<'_>) -> rquickjs::Result<Str
 }
 
 /// An object with the functions of a binding.
-pub(super) fn table<'js>(ctx: &Ctx<'js>, host: &Rc<Host>, natives: &[Native]) -> rquickjs::Result<Object<'js>> {
+pub(super) fn table<'js>(ctx: &Ctx<'js>, seat: &Seat, natives: &[Native]) -> rquickjs::Result<Object<'js>> {
     let object = Object::new(ctx.clone())?;
     for &(name, native) in natives {
-        let host = host.clone();
+        let seat = seat.clone();
         let function = move |ctx: Ctx<'js>, Rest(args): Rest<Value<'js>>| {
-            let reply = (!host.has_ended()).then(|| native(&Call { host: &host, args: &args }));
-            match reply.filter(|_| !host.has_ended()) {
+            let seated = seat.borrow();
+            let host = || seated.as_deref().filter(|host| !host.has_ended());
+            match host().map(|host| native(&Call { host, args: &args })).filter(|_| host().is_some()) {
                 Some(reply) => reply.map_err(|thrown| thrown.throw(&ctx)),
                 None => Err(raw::throw_uncatchable(&ctx)),
             }

@@ -2,10 +2,9 @@
 
 use std::any::Any;
 
-use rquickjs::class::{JsClass, Trace, Tracer, Writable};
-use rquickjs::{Class, Constructor, Ctx, IntoJs, JsLifetime, Object, TypedArray, Value};
+use rquickjs::{Ctx, IntoJs, Object, TypedArray, Value};
 
-use super::raw;
+use super::{raw, states};
 
 /// A value that belongs to no engine yet.
 pub(crate) enum Data {
@@ -83,27 +82,7 @@ impl<'js> IntoJs<'js> for Data {
                 fields.into_iter().try_for_each(|(name, value)| object.set(name, value))?;
                 Ok(object.into_value())
             }
-            Self::State(state) => Class::instance(ctx.clone(), State(state)).map(Class::into_value),
+            Self::State(state) => states::wrap(ctx, state),
         }
-    }
-}
-
-pub(super) struct State(pub Box<dyn Any>);
-
-impl<'js> Trace<'js> for State {
-    fn trace<'a>(&self, _: Tracer<'a, 'js>) {}
-}
-
-// SAFETY: the type is `'static`, so it holds no value of an engine.
-unsafe impl JsLifetime<'_> for State {
-    type Changed<'to> = Self;
-}
-
-impl<'js> JsClass<'js> for State {
-    const NAME: &'static str = "State";
-    type Mutable = Writable;
-
-    fn constructor(_: &Ctx<'js>) -> rquickjs::Result<Option<Constructor<'js>>> {
-        Ok(None)
     }
 }

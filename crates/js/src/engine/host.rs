@@ -10,16 +10,19 @@ use std::time::{Duration, Instant};
 use sunaba_process::{Errno, Process, Task};
 
 use super::halt::Brake;
-use super::heap::Ledger;
+use super::heap::Heap;
 use super::{Data, Reply};
 
 type Operation = Pin<Box<dyn Future<Output = Reply>>>;
+
+/// Whom an engine works for: nobody while it starts up, and between runs.
+pub(super) type Seat = Rc<RefCell<Option<Rc<Host>>>>;
 
 pub(crate) struct Host {
     pub process: RefCell<Process>,
     pub task: Arc<Task>,
     pub started: Instant,
-    pub heap: Rc<Ledger>,
+    pub heap: Rc<Heap>,
     brake: Arc<Brake>,
     status: Cell<Option<u8>>,
     operations: RefCell<Vec<(u32, Operation)>>,
@@ -27,7 +30,7 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub(super) fn new(process: Process, heap: Rc<Ledger>, brake: Arc<Brake>) -> Self {
+    pub(super) fn new(process: Process, heap: Rc<Heap>, brake: Arc<Brake>) -> Self {
         Self {
             task: process.task().clone(),
             process: RefCell::new(process),

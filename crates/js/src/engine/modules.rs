@@ -40,9 +40,8 @@ pub(super) fn library(ctx: Ctx<'_>, name: String) -> Result<Function<'_>> {
 }
 
 /// Parses a script, and gives a function that runs it.
-fn compile<'js>(ctx: Ctx<'js>, source: rquickjs::String<'js>, name: String) -> Result<Function<'js>> {
-    let script = Script::compile(&ctx, well_formed(&source)?, &name, false)?;
-    Function::new(ctx, move || script.run())
+fn compile<'js>(ctx: Ctx<'js>, source: rquickjs::String<'js>, name: String) -> Result<Value<'js>> {
+    Script::compile(&ctx, well_formed(&source)?, &name, false)?.to_function()
 }
 
 /// Parses `{ source, meta }` as a module, and loads what it imports.

@@ -1,6 +1,6 @@
 //! The parts of QuickJS's C interface that rquickjs does not wrap.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_int};
 use std::ptr::{NonNull, null_mut};
 use std::slice;
 
@@ -59,6 +59,24 @@ impl<'js> Script<'js> {
         let (ctx, context) = (self.0.ctx(), self.0.ctx().as_raw().as_ptr());
         // SAFETY: the value is a compiled script, and the call consumes the reference that is added for it.
         unsafe { adopt(ctx, qjs::JS_EvalFunction(context, qjs::JS_DupValue(context, self.0.as_raw()))) }
+    }
+
+    /// A function that runs the script.
+    pub(super) fn to_function(&self) -> Result<Value<'js>> {
+        unsafe extern "C" fn run(
+            context: *mut qjs::JSContext,
+            _this: qjs::JSValue,
+            _count: c_int,
+            _arguments: *mut qjs::JSValue,
+            _magic: c_int,
+            script: *mut qjs::JSValue,
+        ) -> qjs::JSValue {
+            // SAFETY: as in `Script::run`; the engine passes the value that the function was made with.
+            unsafe { qjs::JS_EvalFunction(context, qjs::JS_DupValue(context, *script)) }
+        }
+        let (ctx, context) = (self.0.ctx(), self.0.ctx().as_raw().as_ptr());
+        // SAFETY: the engine takes its own reference to the script, and returns an owned value.
+        unsafe { adopt(ctx, qjs::JS_NewCFunctionData(context, Some(run), 0, 0, 1, &mut self.0.as_raw())) }
     }
 }
 

@@ -8,8 +8,10 @@ mod eraser;
 mod lowering;
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::panic::{self, UnwindSafe};
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::task::{Poll, Waker};
 use std::thread;
 
@@ -103,6 +105,26 @@ fn convert(source: &str) -> Result<String, Fault> {
     eraser::erase(source, &parsed.program).map_err(|(offset, message)| Fault::at(source, offset as usize, message))
 }
 
+/// Running out of the arena is a panic, whose report must not reach the host's standard error.
+fn catch_quietly<T>(work: impl FnOnce() -> T + UnwindSafe) -> thread::Result<T> {
+    thread_local! {
+        static IS_QUIET: Cell<bool> = const { Cell::new(false) };
+    }
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |about| {
+            if !IS_QUIET.get() {
+                report(about);
+            }
+        }));
+    });
+    IS_QUIET.set(true);
+    let result = panic::catch_unwind(work);
+    IS_QUIET.set(false);
+    result
+}
+
 /// Fails only if the process is killed or there is no thread to be had.
 pub(crate) fn strip(task: &Arc<Task>, source: String) -> Result<Result<String, Fault>, Errno> {
     let tokens = count_opening_tokens(&source);
@@ -114,7 +136,7 @@ pub(crate) fn strip(task: &Arc<Task>, source: String) -> Result<Result<String, F
     let shared = Arc::new(Mutex::new((None, Waker::noop().clone())));
     let slot = shared.clone();
     let work = move || {
-        let result = std::panic::catch_unwind(|| convert(&source));
+        let result = catch_quietly(|| convert(&source));
         let mut slot = slot.lock();
         slot.0 =
             Some(result.unwrap_or_else(|_| Err(Fault::at("", 0, "TypeScript source is too complex to parse".into()))));

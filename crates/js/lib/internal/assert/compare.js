@@ -12,7 +12,7 @@ function sameBytes(a, b) {
   const [left, right] = [a, b].map((data) =>
     ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data),
   );
-  return native.binding("bytes").compare(left, right) === 0;
+  return native.bindings.bytes.compare(left, right) === 0;
 }
 
 /** Pairs off the entries of two maps or sets. Those with a key in common pair with each other. */

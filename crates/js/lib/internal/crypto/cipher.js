@@ -5,7 +5,7 @@ const { Buffer } = require("buffer");
 const { StringDecoder } = require("string_decoder");
 const { streamOnDemand, toBytes } = require("internal/crypto/base");
 
-const host = native.binding("crypto");
+const host = native.bindings.crypto;
 const BLOCK = 16;
 const CIPHERS = [128, 192, 256].flatMap((bits) =>
   ["cbc", "cfb", "ctr", "ecb", "gcm", "ofb"].map((mode) => `aes-${bits}-${mode}`),

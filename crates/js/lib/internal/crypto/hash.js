@@ -4,7 +4,7 @@ const errors = require("internal/errors");
 const { Buffer } = require("buffer");
 const { present, streamOnDemand, toBytes } = require("internal/crypto/base");
 
-const host = native.binding("crypto");
+const host = native.bindings.crypto;
 
 const HASHES = "md5 sha1 sha224 sha256 sha3-224 sha3-256 sha3-384 sha3-512 sha384 sha512 sha512-256".split(" ");
 

@@ -3,7 +3,7 @@
 const errors = require("internal/errors");
 const constants = require("internal/fs/constants");
 
-const files = native.binding("fs");
+const files = native.bindings.fs;
 const { O_WRONLY, O_RDWR, O_CREAT, O_EXCL, O_TRUNC, O_APPEND, S_IFDIR } = constants;
 
 const buffers = () => require("buffer").Buffer;

@@ -33,7 +33,7 @@ class Collator extends Service {
       numeric,
       caseFirst,
     };
-    const { compare } = native.binding("collation");
+    const { compare } = native.bindings.collation;
     const letters = TAILORINGS[locale.language];
     const accents = sensitivity === "accent" || sensitivity === "variant";
     const cases = sensitivity === "case" || sensitivity === "variant" ? (caseFirst === "upper" ? -1 : 1) : 0;
@@ -134,18 +134,15 @@ class Segmenter extends Service {
     if (byWord && /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}]{2}/u.test(input))
       throw unavailable("Splitting Chinese, Japanese or Thai into words");
     let end = 0;
-    const segments = native
-      .binding("text")
-      .segment(input, this.#granularity)
-      .map((segment) => {
-        end += segment.length;
-        return {
-          segment,
-          index: end - segment.length,
-          input,
-          ...(byWord && { isWordLike: /[\p{L}\p{N}]/u.test(segment) }),
-        };
-      });
+    const segments = native.bindings.text.segment(input, this.#granularity).map((segment) => {
+      end += segment.length;
+      return {
+        segment,
+        index: end - segment.length,
+        input,
+        ...(byWord && { isWordLike: /[\p{L}\p{N}]/u.test(segment) }),
+      };
+    });
     return {
       [Symbol.iterator]: () => segments.values(),
       containing: (at = 0) => segments.find(({ segment, index }) => at >= index && at < index + segment.length),

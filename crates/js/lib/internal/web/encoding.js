@@ -1,7 +1,7 @@
 const { coded } = require("internal/errors");
 const { Buffer } = require("buffer");
 
-const text = native.binding("text");
+const text = native.bindings.text;
 const custom = Symbol.for("nodejs.util.inspect.custom");
 
 class TextEncoder {
@@ -10,7 +10,7 @@ class TextEncoder {
   }
 
   encode(input = "") {
-    return native.binding("bytes").encode(`${input}`, "utf8");
+    return native.bindings.bytes.encode(`${input}`, "utf8");
   }
 
   encodeInto(input, target) {

@@ -1,7 +1,7 @@
 const { coded } = require("internal/errors");
 const { expose, iterable, withPair } = require("internal/web/interface");
 
-const parser = native.binding("url");
+const parser = native.bindings.url;
 
 const encode = (text) =>
   encodeURIComponent(text).replace(/[!'()~]|%20/g, (c) =>
