@@ -41,6 +41,8 @@ pub struct Exec {
     pub cancel: Cancel,
     /// Sees exactly the bytes that [`Output`] would hold, the line about a stop included.
     pub on_output: Option<OnOutput>,
+    /// May get the result early, if the script is slow to end after a stop. What `exec` returns later is then void.
+    pub on_overdue: Option<Arc<dyn Fn(Output) + Send + Sync>>,
 }
 
 impl Exec {
@@ -61,6 +63,7 @@ impl Exec {
             max_output_bytes: Some(Self::DEFAULT_MAX_OUTPUT_BYTES),
             cancel: Cancel::new(),
             on_output: None,
+            on_overdue: None,
         }
     }
 

@@ -7,7 +7,7 @@ use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use serde_json::json;
 use sunaba_backend::{Exec, Output, Result, Stopped, Stream};
-use sunaba_local::inprocess::InProcess;
+use sunaba_local::inprocess::{InProcess, LastingShell};
 
 use crate::host::{Host, Message, Part};
 use crate::request::Request;
@@ -55,6 +55,7 @@ impl Params {
             max_output_bytes: self.max_output_bytes,
             cancel: request.cancel.clone(),
             on_output: relay.map(|relay| Arc::new(move |stream, bytes: &[u8]| relay.push(stream, bytes)) as _),
+            on_overdue: None,
         }
     }
 }
@@ -62,22 +63,29 @@ impl Params {
 pub fn serve(request: &mut Request) -> Result<Message> {
     let params: Params = request.params()?;
     let Params { binary, shell, stdin_on_demand, .. } = params;
-    let exec = params.into_exec(request);
+    let mut exec = params.into_exec(request);
+    let (host, id) = (request.host.clone(), request.id);
+    // JavaScript takes the first reply to a request and ignores the second.
+    exec.on_overdue = Some(Arc::new(move |output| host.send("done", id, reply(output, None, binary))));
     let sandbox = request.sandbox()?;
     let shell = shell.map(|number| sandbox.shells.lock().entry(number).or_default().clone());
-    let Output { stdout, stderr, exit_code, stopped } = if shell.is_some() || stdin_on_demand {
+    let output = if shell.is_some() || stdin_on_demand {
         let stdin = stdin_on_demand.then(|| input::on_demand(open::callbacks(request)));
         sandbox.backend_as::<InProcess>("lasting shells")?.run_script(&exec, shell.clone(), stdin)?
     } else {
         sandbox.backend.exec(&exec)?
     };
+    Ok(reply(output, shell.as_deref(), binary))
+}
+
+fn reply(Output { stdout, stderr, exit_code, stopped }: Output, shell: Option<&LastingShell>, binary: bool) -> Message {
     let json = if stopped.is_none() && shell.is_none() {
         exit_code.to_string()
     } else {
         let shell = shell.map(|shell| json!({ "cwd": shell.directory(), "exited": shell.has_exited() }));
         json!({ "exitCode": exit_code, "stopped": stopped.map(Stopped::as_str), "shell": shell }).to_string()
     };
-    Ok(Message { json, parts: vec![part(stdout, binary), part(stderr, binary)] })
+    Message { json, parts: vec![part(stdout, binary), part(stderr, binary)] }
 }
 
 pub fn part(bytes: Vec<u8>, binary: bool) -> Part {

@@ -7,11 +7,15 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 use sunaba_meter::Meter;
 
+use crate::child::Ending;
 use crate::pipeline::Deferred;
 use crate::{Errno, Exit, Process, Signal, System, Task, pool, supervisor};
 
 /// How long background jobs may go on after the script, so that `echo done &` is not lost.
 const BACKGROUND_GRACE: Duration = Duration::from_millis(50);
+
+/// A stopped call that has not ended after this long is in a step that cannot be interrupted, or short of a core.
+const OVERDUE_AFTER: Duration = Duration::from_millis(40);
 
 /// What one call may use.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +45,9 @@ pub struct Call {
     pub(crate) system: Arc<System>,
     pub(crate) meter: Meter,
     deadline: Option<Instant>,
-    stopped: OnceLock<Stop>,
+    stopped: OnceLock<(Stop, Instant)>,
+    when_overdue: Mutex<Option<Box<dyn FnOnce() + Send>>>,
+    ending: Arc<Ending>,
     /// In order of creation, so parents come before their children.
     pub(crate) tasks: Mutex<Vec<Weak<Task>>>,
     /// Pipeline stages that have no thread yet.
@@ -60,11 +66,21 @@ impl Call {
             meter: Meter::new(limits.memory),
             deadline: limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
             stopped: OnceLock::new(),
+            when_overdue: Mutex::default(),
+            ending: Arc::default(),
             tasks: Mutex::default(),
             deferred: Mutex::default(),
             threads: Mutex::new(0),
             thread_ended: Condvar::new(),
         })
+    }
+
+    /// Has `announce` run, on another thread, if the call is slow to end after a stop.
+    ///
+    /// Killed processes can start no I/O, so the caller may be told that the call is over. What they still hold, such as
+    /// locks, stays hidden: later calls on the sandbox wait for this one before they begin.
+    pub fn when_overdue(&self, announce: impl FnOnce() + Send + 'static) {
+        *self.when_overdue.lock() = Some(Box::new(announce));
     }
 
     /// Runs `body` on this thread as the call's first process, and returns when all of its processes have ended.
@@ -75,11 +91,20 @@ impl Call {
         if !supervisor::watch(self) {
             self.stop(Stop::Aborted);
         }
-        let exit = self.meter.measure(|| Process::first(self).run(body));
+        let in_turn = |process: &mut Process| self.await_overdue(process).map_or(1, |()| body(process));
+        let exit = self.meter.measure(|| Process::first(self).run(in_turn));
         self.await_threads();
+        drop(self.when_overdue.lock().take());
         supervisor::forget(self);
         self.system.calls.lock().remove(&self.id);
+        self.system.overdue.lock().retain(|ending| !Arc::ptr_eq(ending, &self.ending));
+        self.ending.set(exit);
         exit
+    }
+
+    fn await_overdue(&self, process: &Process) -> Result<(), Errno> {
+        let overdue = self.system.overdue.lock().clone();
+        overdue.iter().try_for_each(|ending| process.task.wait(|waker| ending.poll(waker)).map(drop))
     }
 
     fn await_threads(&self) {
@@ -99,14 +124,15 @@ impl Call {
 
     /// Kills all of the call's processes. The first reason stands.
     pub fn stop(&self, reason: Stop) {
-        if self.stopped.set(reason).is_ok() {
+        if self.stopped.set((reason, Instant::now())).is_ok() {
             self.tasks().iter().for_each(|task| task.die(Signal::KILL));
+            supervisor::request_tick();
         }
     }
 
     /// Why the call was stopped, if it was.
     pub fn stopped(&self) -> Option<Stop> {
-        self.stopped.get().copied()
+        self.stopped.get().map(|stopped| stopped.0)
     }
 
     /// The sandbox that it runs in.
@@ -151,11 +177,20 @@ impl Call {
     /// The supervisor's round. Returns when the next one is needed.
     pub(crate) fn visit(self: &Arc<Self>, now: Instant) -> Option<Instant> {
         self.launch_deferred(now.checked_sub(supervisor::TICK));
-        if self.deadline? <= now {
+        if self.deadline.is_some_and(|deadline| deadline <= now) {
             self.stop(Stop::Timeout);
-            return None;
         }
-        self.deadline
+        let Some(&(_, stopped_at)) = self.stopped.get() else { return self.deadline };
+        if now < stopped_at + OVERDUE_AFTER {
+            return Some(stopped_at + OVERDUE_AFTER);
+        }
+        // Under this lock, so that a call that is just ending finds itself in the list.
+        let mut when_overdue = self.when_overdue.lock();
+        let announce = when_overdue.take()?;
+        self.system.overdue.lock().push(self.ending.clone());
+        // Without a thread to spare, the caller hears when the call ends.
+        let _ = pool::start(announce);
+        None
     }
 }
 
@@ -167,5 +202,43 @@ impl Drop for Place {
         self.0.system.concurrent.fetch_sub(1, Relaxed);
         *self.0.threads.lock() -= 1;
         self.0.thread_ended.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+    use std::sync::mpsc;
+    use std::thread;
+
+    use sunaba_vfs::FileSystem;
+
+    use super::*;
+    use crate::{Catalog, Registry};
+
+    #[test]
+    fn a_call_that_ignores_its_deadline_is_announced_and_holds_later_calls_back() {
+        let registry = Arc::new(Registry::new(Arc::new(Catalog::new([])), Default::default()));
+        let system = Arc::new(System::new(FileSystem::new(1 << 20), registry, 1).unwrap());
+        let call = |timeout: Option<u64>| {
+            Call::new(&system, Limits { timeout: timeout.map(Duration::from_millis), memory: 1 << 30 })
+        };
+        let (stuck, released) = (call(Some(1)), AtomicBool::new(false));
+        let ((announce, announced), (release, waiting)) = (mpsc::channel(), mpsc::channel::<()>());
+        stuck.when_overdue(move || announce.send(()).unwrap());
+        thread::scope(|scope| {
+            scope.spawn(|| stuck.run(move |_| waiting.recv().is_err().into()));
+            announced.recv_timeout(Duration::from_secs(60)).unwrap();
+            let patient = scope.spawn(|| call(None).run(|_| released.load(Relaxed).into()));
+            let (impatient, mut began) = (call(Some(20)), false);
+            impatient.run(|_| {
+                began = true;
+                0
+            });
+            released.store(true, Relaxed);
+            drop(release);
+            assert_eq!((impatient.stopped(), began), (Some(Stop::Timeout), false));
+            assert_eq!(patient.join().unwrap(), Exit::Status(1));
+        });
     }
 }

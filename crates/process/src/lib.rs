@@ -43,5 +43,5 @@ pub use registry::{Catalog, HostProgram, Registry};
 pub use signal::{Disposition, Signal};
 pub use stream::Stream;
 pub use sunaba_vfs::{Errno, Handle, OpenOptions};
-pub use system::{Approver, Extension, HOST_NAME, KERNEL_RELEASE, System, USER_NAME};
+pub use system::{Approver, Extension, HOST_NAME, KERNEL_RELEASE, LockKey, System, USER_NAME};
 pub use task::{Task, Watch};

@@ -8,6 +8,8 @@ use crate::{Errno, Process, Stream};
 /// The buffer starts small, because most inputs are, and grows while reads fill it.
 const FIRST_SIZE: usize = 512;
 const FULL_SIZE: usize = 128 << 10;
+/// Clearing and filling more than this at once would keep a kill waiting.
+const LARGEST_STEP: usize = 4 << 20;
 
 /// A buffered stream. What it returns is borrowed from its buffer until the next call.
 ///
@@ -82,9 +84,11 @@ impl<'p> Reader<'p> {
         let size = self.buffer.len();
         if was_filled && (size < FULL_SIZE || self.end > size / 2) {
             let grown = if size < FULL_SIZE { (size * 8).clamp(FIRST_SIZE, FULL_SIZE) } else { size + size / 2 };
-            self.process.reserve(grown - size)?;
-            self.buffer.reserve_exact(grown - size);
-            self.buffer.resize(grown, 0);
+            if size == self.buffer.capacity() {
+                self.process.reserve(grown - size)?;
+                self.buffer.reserve_exact(grown - size);
+            }
+            self.buffer.resize(self.buffer.capacity().min(size + LARGEST_STEP), 0);
         }
         Ok(())
     }

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use sunaba_vfs::FileSystem;
+use sunaba_vfs::{FileSystem, Metadata};
 
+use crate::child::Ending;
 use crate::{Call, Process, Registry, Signal, Stop, Task};
 
 /// The name of the one user, and of that user's group.
@@ -23,6 +24,9 @@ pub type Approver = Arc<dyn Fn(&Process, &[Vec<u8>]) -> Result<(), String> + Sen
 /// A setting of an engine.
 pub type Extension = Arc<dyn Any + Send + Sync>;
 
+/// What a lock is on: the sandbox that it is confined to or else 0, a device and an inode.
+pub type LockKey = (usize, u64, u64);
+
 /// A filesystem, the programs on it, and the processes that are running.
 pub struct System {
     /// The files.
@@ -37,6 +41,8 @@ pub struct System {
     pub extensions: Vec<Extension>,
     pub(crate) concurrent: AtomicUsize,
     pub(crate) calls: Mutex<BTreeMap<u64, Weak<Call>>>,
+    /// Calls that have been announced as over, and are not yet.
+    pub(crate) overdue: Mutex<Vec<Arc<Ending>>>,
     pids: AtomicU32,
 }
 
@@ -52,6 +58,7 @@ impl System {
             extensions: Vec::new(),
             concurrent: AtomicUsize::new(0),
             calls: Mutex::default(),
+            overdue: Mutex::default(),
             pids: AtomicU32::new(0),
         })
     }
@@ -59,6 +66,12 @@ impl System {
     /// The setting of type `T`, if there is one.
     pub fn extension<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         self.extensions.iter().find_map(|extension| extension.clone().downcast().ok())
+    }
+
+    /// Names `file` in a table of locks. Sandboxes that mount one host folder meet there, but not on `/dev/null`.
+    pub fn lock_key(&self, file: &Metadata) -> LockKey {
+        let sandbox = if file.is_built_in() { std::ptr::from_ref(self).addr() } else { 0 };
+        (sandbox, file.device, file.inode)
     }
 
     /// The running processes of all calls.

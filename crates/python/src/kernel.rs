@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use sunaba_process::{Child, Errno, Handle, Process, Signal};
+use sunaba_process::{Child, Errno, Handle, LockKey, Process, Signal};
 use sunaba_sqlite::Locks;
 use sunaba_text::time::{self, jiff::tz::TimeZone};
 use sunaba_vfs::{Caller, path};
@@ -76,6 +76,10 @@ impl Kernel {
 
     pub fn file(&self, fd: u32) -> Result<Handle, Errno> {
         self.process.descriptor(fd).cloned()
+    }
+
+    pub fn lock_key(&self, fd: u32) -> Result<LockKey, Errno> {
+        Ok(self.process.system().lock_key(&self.file(fd)?.metadata()?))
     }
 
     pub fn details(&mut self, fd: u32) -> Result<&mut Details, Errno> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rusqlite::ffi;
-use sunaba_vfs::Metadata;
+use sunaba_process::LockKey;
 
 /// The size of one region of a WAL index.
 pub const INDEX_REGION_BYTES: usize = 32768;
@@ -18,11 +18,9 @@ const RESERVED: i32 = ffi::SQLITE_LOCK_RESERVED;
 const PENDING: i32 = ffi::SQLITE_LOCK_PENDING;
 const EXCLUSIVE: i32 = ffi::SQLITE_LOCK_EXCLUSIVE;
 
-/// A device and an inode.
-type Identity = (u64, u64);
 type Region = Arc<[AtomicU32]>;
 
-static DATABASES: Mutex<BTreeMap<Identity, Weak<Mutex<Database>>>> = Mutex::new(BTreeMap::new());
+static DATABASES: Mutex<BTreeMap<LockKey, Weak<Mutex<Database>>>> = Mutex::new(BTreeMap::new());
 
 #[derive(Default)]
 struct Database {
@@ -37,7 +35,7 @@ struct Database {
 
 /// One connection's locks on a database file. Levels and flags are SQLite's. Dropping it gives everything up.
 pub struct Locks {
-    identity: Identity,
+    identity: LockKey,
     database: Arc<Mutex<Database>>,
     level: i32,
     uses_index: bool,
@@ -46,13 +44,12 @@ pub struct Locks {
 }
 
 impl Locks {
-    /// A connection to `file` that holds nothing yet.
-    pub fn new(file: &Metadata) -> Self {
-        let identity = (file.device, file.inode);
+    /// A connection to a file that holds nothing yet.
+    pub fn new(identity @ (_, _, inode): LockKey) -> Self {
         let mut databases = DATABASES.lock();
         let database = databases.get(&identity).and_then(Weak::upgrade).unwrap_or_default();
         // A file without an inode has no identity to share.
-        if file.inode != 0 {
+        if inode != 0 {
             databases.insert(identity, Arc::downgrade(&database));
         }
         Self { identity, database, level: NONE, uses_index: false, index_shared: 0, index_exclusive: 0 }
@@ -172,12 +169,10 @@ impl Drop for Locks {
 
 #[cfg(test)]
 mod tests {
-    use sunaba_vfs::{FileType, Timestamp};
-
     use super::*;
 
     fn connect(inode: u64) -> Locks {
-        Locks::new(&Metadata { inode, ..Metadata::synthetic(FileType::File, 0, 0, Timestamp::default()) })
+        Locks::new((0, 0, inode))
     }
 
     #[test]

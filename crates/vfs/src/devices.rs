@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Below the numbers of in-memory filesystems, and above any host's.
-const DEVICE_NUMBER: u64 = crate::memory::FIRST_DEVICE - 1;
+pub(crate) const DEVICE_NUMBER: u64 = crate::memory::FIRST_DEVICE - 1;
 
 static BOOT: LazyLock<Timestamp> = LazyLock::new(Timestamp::now);
 

@@ -94,7 +94,7 @@ pub struct Metadata {
     pub blocks: u64,
     /// Number of hard links.
     pub links: u64,
-    /// With `inode`, identifies the file among all sandboxes of this host process.
+    /// With `inode`, identifies the file among all sandboxes of this host process, unless it is built in.
     pub device: u64,
     /// The file's number on its device.
     pub inode: u64,
@@ -124,6 +124,11 @@ impl Metadata {
             changed: time,
             created: time,
         }
+    }
+
+    /// Whether it is neither in memory nor on the host, so that its numbers are the same in every sandbox.
+    pub fn is_built_in(&self) -> bool {
+        self.device == 0 || self.device == crate::devices::DEVICE_NUMBER
     }
 
     /// Whether this is a regular file.

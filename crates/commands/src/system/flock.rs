@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use parking_lot::Mutex;
-use sunaba_process::{Command, Errno, Failure, Handle, OpenOptions, Opt, Outcome, Process};
+use sunaba_process::{Command, Errno, Failure, Handle, LockKey, OpenOptions, Opt, Outcome, Process};
 use sunaba_vfs::OpenFile;
 
 use super::sleep::parse_duration;
@@ -41,7 +41,7 @@ const RETRY: Duration = Duration::from_millis(5);
 /// A lock belongs to an open file, and ends when the last descriptor of that is closed.
 struct Lock {
     holder: Weak<dyn OpenFile>,
-    file: (u64, u64),
+    file: LockKey,
     shared: bool,
 }
 
@@ -51,8 +51,8 @@ fn unlock(holder: &Handle) {
     LOCKS.lock().retain(|lock| lock.holder.strong_count() > 0 && !lock.holder.ptr_eq(&Arc::downgrade(holder)));
 }
 
-fn try_lock(holder: &Handle, shared: bool) -> Result<bool, Errno> {
-    let file = holder.metadata().map(|file| (file.device, file.inode))?;
+fn try_lock(process: &Process, holder: &Handle, shared: bool) -> Result<bool, Errno> {
+    let file = process.system().lock_key(&holder.metadata()?);
     unlock(holder);
     let mut locks = LOCKS.lock();
     let free = locks.iter().all(|lock| lock.file != file || (shared && lock.shared));
@@ -90,7 +90,7 @@ fn run(process: &mut Process) -> Outcome {
     if kind == Some("unlock") {
         unlock(&holder);
     } else {
-        while !try_lock(&holder, kind == Some("shared"))? {
+        while !try_lock(process, &holder, kind == Some("shared"))? {
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 return Ok(conflict);
             }

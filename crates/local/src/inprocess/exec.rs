@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak, mpsc};
 use std::task::{Poll, Wake, Waker};
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use sunaba_backend::{Collector, Error, Exec, Output, Result, Stopped, Stream};
 use sunaba_process::{Call, Environment, Limits, Process, Stop, pool, stack};
 use sunaba_vfs::{Errno, FileType, Handle, Metadata, OpenFile, Timestamp, bytes_file, null, path};
@@ -92,6 +93,17 @@ impl InProcess {
         let collector = Arc::new(Collector::new(exec));
         let start = self.start(exec, stdin, &call, &collector)?;
 
+        // The first to finish gets the output, and has passed it on before the other's empty result can overtake it.
+        let finishing = Arc::new(Mutex::new(exec.on_overdue.clone()));
+        if exec.on_overdue.is_some() {
+            let (late, collector, finishing) = (Arc::downgrade(&call), collector.clone(), finishing.clone());
+            call.when_overdue(move || {
+                if let (Some(on_overdue), Some(call)) = (&*finishing.lock(), late.upgrade()) {
+                    on_overdue(collector.finish(0, stopped(&call)));
+                }
+            });
+        }
+
         let running = call.clone();
         let exit = on_large_stack(move || {
             running.run(|process| match start.apply(process) {
@@ -103,13 +115,8 @@ impl InProcess {
             })
         })?;
 
-        let stopped = call.stopped().map(|stop| match stop {
-            Stop::Timeout => Stopped::Timeout,
-            Stop::Aborted => Stopped::Aborted,
-            Stop::Output => Stopped::Output,
-            Stop::Memory => Stopped::Memory,
-        });
-        let output = collector.finish(exit.status().into(), stopped);
+        finishing.lock().take();
+        let output = collector.finish(exit.status().into(), stopped(&call));
         if let Some(stopped) = output.stopped {
             tracing::warn!(cause = stopped.as_str(), "a script was stopped");
         }
@@ -139,6 +146,15 @@ impl InProcess {
             stdin.unwrap_or_else(|| if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) });
         Ok(Start { cwd, env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] })
     }
+}
+
+fn stopped(call: &Call) -> Option<Stopped> {
+    call.stopped().map(|stop| match stop {
+        Stop::Timeout => Stopped::Timeout,
+        Stop::Aborted => Stopped::Aborted,
+        Stop::Output => Stopped::Output,
+        Stop::Memory => Stopped::Memory,
+    })
 }
 
 /// Runs `work` here if this is a pooled thread, and otherwise on one.

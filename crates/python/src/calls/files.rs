@@ -2,7 +2,7 @@
 
 use sunaba_process::Errno;
 use sunaba_sqlite::Locks;
-use sunaba_vfs::{Caller, Metadata};
+use sunaba_vfs::Caller;
 
 use super::{Arguments, Reply, Value};
 use crate::kernel::Details;
@@ -59,14 +59,14 @@ pub fn flock(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
     const SQLITE_SHARED: i32 = 1;
     const SQLITE_EXCLUSIVE: i32 = 4;
     let (fd, kind, mut kernel) = (arguments.integer()?, arguments.integer::<u8>()?, thread.kernel());
-    let file = kernel.file(fd)?.metadata()?;
+    let (sandbox, device, inode) = kernel.lock_key(fd)?;
     let held = &mut kernel.details(fd)?.file_lock;
     *held = None;
     if kind == 0 {
         return Ok(true.into());
     }
     // SQLite's table serves, under a device of their own: on Linux too, the two kinds of lock ignore each other.
-    let mut locks = Locks::new(&Metadata { device: !file.device, ..file });
+    let mut locks = Locks::new((sandbox, !device, inode));
     *held = locks.lock(if kind == 1 { SQLITE_SHARED } else { SQLITE_EXCLUSIVE }).then_some(locks);
     Ok(held.is_some().into())
 }

@@ -9,11 +9,10 @@ use crate::thread::Thread;
 impl Thread {
     fn with_locks<T>(&mut self, fd: u32, work: impl FnOnce(&mut Locks) -> T) -> Result<T> {
         let mut kernel = self.kernel();
-        let file = kernel.file(fd)?;
-        Ok(work(match &mut kernel.details(fd)?.database {
-            Some(locks) => locks,
-            none => none.insert(Locks::new(&file.metadata()?)),
-        }))
+        if kernel.details(fd)?.database.is_none() {
+            kernel.details(fd)?.database = Some(Locks::new(kernel.lock_key(fd)?));
+        }
+        kernel.details(fd)?.database.as_mut().map(work).ok_or(Errno::EBADF)
     }
 
     pub(super) fn database_lock(&mut self, fd: u32, level: i32) -> Result<bool> {

@@ -114,11 +114,11 @@ unsafe extern "C" fn open(
     // SAFETY: see the module's header; `file` has `szOsFile` bytes, aligned to eight.
     unsafe {
         (*file).pMethods = ptr::null();
-        let opened = current().and_then(|process| open_file(&process, bytes(name), flags));
-        let Ok((handle, flags)) = opened else { return SQLITE_CANTOPEN };
+        let Ok(process) = current() else { return SQLITE_CANTOPEN };
+        let Ok((handle, flags)) = open_file(&process, bytes(name), flags) else { return SQLITE_CANTOPEN };
         let Some(metadata) = handle.metadata().ok().filter(|found| !found.is_dir()) else { return SQLITE_CANTOPEN };
         let base = sqlite3_file { pMethods: &FILE_METHODS };
-        file.cast::<File>().write(File { base, handle, locks: Locks::new(&metadata) });
+        file.cast::<File>().write(File { base, handle, locks: Locks::new(process.system().lock_key(&metadata)) });
         if let Some(granted) = granted.as_mut() {
             *granted = flags;
         }
