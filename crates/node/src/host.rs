@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sunaba_backend::Cancel;
 use sunaba_process::pool;
+use sunaba_process::wait::lock_without_yielding;
 
 use crate::open::Sandbox;
 
@@ -112,7 +113,7 @@ impl Host {
     /// is none. Most calls are over sooner than a sleeping event loop wakes up. Gives nothing if it did not wait.
     pub fn await_briefly(&self) -> Option<bool> {
         let seen = self.sent.load(Relaxed);
-        if !pool::has_spare_core() || std::mem::replace(&mut self.mailbox.lock().announced, true) {
+        if !pool::has_spare_core() || std::mem::replace(&mut lock_without_yielding(&self.mailbox).announced, true) {
             return None;
         }
         let until = Instant::now() + BRIEF;
@@ -124,7 +125,7 @@ impl Host {
 
     /// The next message. JavaScript sets the pace, so that a flood cannot hold up its event loop.
     pub fn take(&self) -> Option<Outgoing> {
-        let mut mailbox = self.mailbox.lock();
+        let mut mailbox = lock_without_yielding(&self.mailbox);
         mailbox.announced = !mailbox.letters.is_empty();
         let (kind, id, write) = mailbox.letters.pop_front()?;
         drop(mailbox);

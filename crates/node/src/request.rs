@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use sunaba_backend::{Cancel, Error, Result};
+use sunaba_process::wait::lock_without_yielding;
 
 use crate::host::{Host, Message, Payload};
 use crate::open::Sandbox;
@@ -25,8 +26,8 @@ pub struct Request {
 impl Request {
     pub fn new(host: &Arc<Host>, id: u32, sandbox_id: u32, method: String, payload: Payload) -> Self {
         let cancel = Cancel::new();
-        host.requests.lock().insert(id, cancel.clone());
-        let sandbox = host.sandboxes.lock().get(&sandbox_id).cloned();
+        lock_without_yielding(&host.requests).insert(id, cancel.clone());
+        let sandbox = lock_without_yielding(&host.sandboxes).get(&sandbox_id).cloned();
         Self { host: host.clone(), id, sandbox_id, sandbox, method, payload, cancel }
     }
 

@@ -27,12 +27,6 @@ thread_local! {
     static CURRENT: OnceCell<Arc<Member>> = const { OnceCell::new() };
 }
 
-/// How many threads may run at once, with short work and with long.
-pub(crate) struct Places {
-    pub short: usize,
-    pub long: usize,
-}
-
 /// A pooled thread.
 struct Member {
     thread: Thread,
@@ -88,8 +82,9 @@ impl Crowd {
         self.members.retain(|member| member.thread.id() != id);
     }
 
-    /// Says which threads may run until the next round. Returns whether new work found no place.
-    pub(crate) fn take_turns(&mut self, places: Places) -> bool {
+    /// Lets `places` threads with short work run until the next round, and as many with long work. Returns whether new
+    /// work found no place.
+    pub(crate) fn take_turns(&mut self, places: usize) -> bool {
         self.round += 1;
         let mut contenders = Vec::new();
         for member in &self.members {
@@ -104,10 +99,10 @@ impl Crowd {
         let rank =
             |member: &&Arc<Member>| (by_turns.then(|| member.turns.load(Relaxed)), member.last_turn.load(Relaxed));
         contenders.sort_by_cached_key(rank);
-        let (mut left, mut any_benched, mut is_full) = (places, false, false);
+        let (mut short, mut long, mut any_benched, mut is_full) = (places, places, false, false);
         for member in contenders {
             let turns = member.turns.load(Relaxed);
-            let left = if turns < SHORT_TURNS { &mut left.short } else { &mut left.long };
+            let left = if turns < SHORT_TURNS { &mut short } else { &mut long };
             any_benched |= *left == 0;
             is_full |= *left == 0 && turns == 0;
             member.set_benched(*left == 0);
@@ -135,7 +130,7 @@ pub(crate) fn note_task(task: Option<Arc<Task>>) {
             AWAKE.fetch_sub(1, Relaxed);
             member.turns.store(0, Relaxed);
             member.benched.store(false, Relaxed);
-        } else if begins && AWAKE.fetch_add(1, Relaxed) > *pool::CORES * 2 {
+        } else if begins && AWAKE.fetch_add(1, Relaxed) > *pool::CORES + 1 {
             // Or a storm of new threads would keep the supervisor itself from its next round.
             member.benched.store(true, SeqCst);
             ANY_BENCHED.store(true, SeqCst);

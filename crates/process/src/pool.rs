@@ -12,7 +12,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use crate::crowd::{self, Crowd, Places};
+use crate::crowd::{self, Crowd};
+use crate::wait::lock_without_yielding;
 use crate::{Errno, stack, supervisor};
 
 type Work = Box<dyn FnOnce() + Send>;
@@ -22,8 +23,8 @@ const IDLE_LIFETIME: Duration = Duration::from_secs(2);
 const LINGER: Duration = Duration::from_micros(60);
 /// A queued call that has waited this long is behind calls that spin or sleep, and gets a new thread.
 const PATIENCE: Duration = Duration::from_millis(2);
-/// Keeps a burst of short calls from making a thread each.
-const NEW_THREADS_PER_TICK: usize = 8;
+/// New threads in a round, for each core. It keeps a burst of short calls from making a thread each.
+const GROWTH: usize = 2;
 /// A queue that gives each core this many calls in a round is only long: more threads would not shorten it.
 const BRISK_PACE: usize = 4;
 
@@ -37,8 +38,6 @@ struct State {
     threads: usize,
     /// Threads that are free and not set aside.
     idle: usize,
-    /// Work that has a thread is still waiting for a core.
-    is_full: bool,
     lingering: bool,
     limit: usize,
 }
@@ -50,7 +49,6 @@ static STATE: Mutex<State> = Mutex::new(State {
     taken: 0,
     threads: 0,
     idle: 0,
-    is_full: false,
     lingering: false,
     limit: 4096,
 });
@@ -99,7 +97,7 @@ fn claim_thread(state: &mut MutexGuard<'_, State>) -> bool {
 
 /// Whether the caller could spin without keeping a pooled thread from a core.
 pub fn has_spare_core() -> bool {
-    let state = STATE.lock();
+    let state = lock_without_yielding(&STATE);
     state.threads - state.idle < *CORES
 }
 
@@ -110,7 +108,7 @@ pub fn set_thread_limit(limit: usize) {
 
 /// Runs a whole call on a pooled thread, soon. Never blocks.
 pub fn submit(work: impl FnOnce() + Send + 'static) {
-    let mut state = STATE.lock();
+    let mut state = lock_without_yielding(&STATE);
     state.submitted += 1;
     // When the cores are taken, each thread that is woken pushes the caller off its own. One can take calls in turn.
     let can_follow = crowd::any_benched() && !(state.promised.is_empty() && state.calls.is_empty());
@@ -141,23 +139,31 @@ pub fn start(work: impl FnOnce() + Send + 'static) -> Result<(), Errno> {
     Ok(())
 }
 
-/// Shares the cores out until the next round. Returns whether enough threads are at work for that to matter.
-pub(crate) fn share_cores() -> bool {
-    // One more than the cores keeps them busy while a stage waits. A host that is making many calls needs a core itself.
-    let mut state = STATE.lock();
-    let host_is_busy = std::mem::take(&mut state.submitted) > 1 || !state.calls.is_empty();
-    let places = Places { short: *CORES + 1, long: if host_is_busy { (*CORES - 1).max(1) } else { *CORES + 1 } };
-    state.is_full = MutexGuard::unlocked(&mut state, || CROWD.lock().take_turns(places));
-    state.is_crowded()
+/// What the pool is like after a round.
+pub(crate) struct Load {
+    /// Enough threads are at work for their turns to matter.
+    pub is_crowded: bool,
+    pub has_queue: bool,
 }
 
-/// Gives threads to calls that have waited too long. Returns whether any are still queued.
-pub(crate) fn relieve_queue(now: Instant) -> bool {
-    let burst = {
-        let mut state = STATE.lock();
-        if std::mem::take(&mut state.taken) >= *CORES * BRISK_PACE || state.is_full { 0 } else { NEW_THREADS_PER_TICK }
-    };
-    for _ in 0..burst {
+/// The supervisor's round: shares the cores out until the next one, and gives threads to calls that wait.
+pub(crate) fn take_round(now: Instant) -> Load {
+    let mut state = STATE.lock();
+    // One more than the cores keeps them busy while a stage waits. A host that is making many calls needs a core itself.
+    let host_is_busy = std::mem::take(&mut state.submitted) > 1 || !state.calls.is_empty();
+    let places = if host_is_busy { (*CORES - 1).max(1) } else { *CORES + 1 };
+    let is_brisk = std::mem::take(&mut state.taken) >= *CORES * BRISK_PACE;
+    drop(state);
+    let is_full = CROWD.lock().take_turns(places);
+    if !is_full && !is_brisk {
+        relieve_queue(now);
+    }
+    let state = STATE.lock();
+    Load { is_crowded: state.is_crowded(), has_queue: !state.calls.is_empty() }
+}
+
+fn relieve_queue(now: Instant) {
+    for _ in 0..*CORES * GROWTH {
         let mut state = STATE.lock();
         let overdue = state.calls.front().is_some_and(|call| call.0 + PATIENCE <= now);
         if !(overdue && state.has_room_for_call() && claim_thread(&mut state)) {
@@ -170,7 +176,6 @@ pub(crate) fn relieve_queue(now: Instant) -> bool {
         }
         MutexGuard::unlock_fair(state);
     }
-    !STATE.lock().calls.is_empty()
 }
 
 fn serve() {

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use crate::wait::lock_without_yielding;
 use crate::{Call, crowd, pool};
 
 pub(crate) const TICK: Duration = Duration::from_millis(2);
@@ -50,7 +51,7 @@ impl State {
 
 /// Asks for a look at the queue and the deferred stages within a tick.
 pub(crate) fn request_tick() {
-    STATE.lock().request();
+    lock_without_yielding(&STATE).request();
 }
 
 /// Starts to enforce the deadline of `call`. Returns false if there is no thread to do it.
@@ -73,8 +74,9 @@ fn supervise() {
         let requested = std::mem::take(&mut state.requested);
         let calls: Vec<_> = state.calls.values().cloned().collect();
         let (queued, next_visit) = MutexGuard::unlocked(&mut state, || {
-            let patrol = pool::share_cores().then(|| now + PATROL);
-            (pool::relieve_queue(now), calls.into_iter().filter_map(|call| call.visit(now)).chain(patrol).min())
+            let load = pool::take_round(now);
+            let patrol = load.is_crowded.then(|| now + PATROL);
+            (load.has_queue, calls.into_iter().filter_map(|call| call.visit(now)).chain(patrol).min())
         });
         if requested || queued || crowd::any_benched() {
             last_request = now;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::thread::{self, Thread};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::crowd;
 
@@ -32,4 +34,20 @@ pub fn park(deadline: Option<Instant>) -> bool {
         None => crowd::rest(thread::park),
     }
     true
+}
+
+/// Takes a lock on the host's thread. `Mutex::lock` would yield when it has to wait, and among busy threads Linux makes
+/// each yield cost a whole turn.
+pub fn lock_without_yielding<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    const SPINS: usize = 100;
+    const NAP: Duration = Duration::from_micros(20);
+    loop {
+        for _ in 0..SPINS {
+            if let Some(guard) = mutex.try_lock() {
+                return guard;
+            }
+            std::hint::spin_loop();
+        }
+        thread::sleep(NAP);
+    }
 }
