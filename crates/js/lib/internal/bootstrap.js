@@ -1,5 +1,5 @@
 // Runs once for each engine, which is then saved: nothing here may depend on a command or call the host. Each run pays
-// for copying what this leaves in the heap, so everything else loads on first use.
+// for copying what this leaves in the heap, so most of the library loads on first use.
 
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
@@ -165,3 +165,6 @@ Object.defineProperty(Error.prototype, "stack", {
 
 load.define(globalThis, { console: load("console") });
 native.main = load("internal/main");
+if (native.withModules) {
+  for (const name of ["module", "fs", "buffer", "events", "internal/esm", "internal/format"]) load(name);
+}

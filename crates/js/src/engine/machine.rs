@@ -18,8 +18,15 @@ const MOST_SPARES: usize = 4;
 /// A run allocates this much before the engine first looks for cycles.
 const FIRST_COLLECTION: usize = 512 << 10;
 
-/// Any sandbox may get one.
-static SPARES: Mutex<Vec<Spare>> = Mutex::new(Vec::new());
+/// How much of the library an engine has loaded. Programs cannot tell, but each run pays for copying it back.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outfit {
+    Console,
+    Modules,
+}
+
+/// For each outfit. Any sandbox may get one.
+static SPARES: [Mutex<Vec<Spare>>; 2] = [const { Mutex::new(Vec::new()) }; 2];
 
 struct Spare(Machine);
 
@@ -30,6 +37,7 @@ pub(super) struct Machine {
     pub context: Context,
     pub runtime: Runtime,
     pub heap: Rc<Heap>,
+    outfit: Outfit,
     seat: Seat,
     /// After the engine, whose finalizers use it.
     states: States,
@@ -37,27 +45,27 @@ pub(super) struct Machine {
 
 impl Machine {
     /// A machine that may use `stack` bytes of this thread's stack.
-    pub(super) fn take(stack: usize) -> Result<Self> {
-        let spare = SPARES.lock().pop();
-        let machine = spare.map_or_else(|| sunaba_meter::exempt(|| Self::start(stack)), |spare| Ok(spare.0))?;
+    pub(super) fn take(outfit: Outfit, stack: usize) -> Result<Self> {
+        let spare = SPARES[outfit as usize].lock().pop();
+        let machine = spare.map_or_else(|| sunaba_meter::exempt(|| Self::start(outfit, stack)), |spare| Ok(spare.0))?;
         // SAFETY: the runtime is live, and not running.
         unsafe { qjs::JS_UpdateStackTop(machine.context.get_runtime_ptr()) };
         machine.runtime.set_max_stack_size(stack);
         Ok(machine)
     }
 
-    fn start(stack: usize) -> Result<Self> {
+    fn start(outfit: Outfit, stack: usize) -> Result<Self> {
         let (heap, seat, mut states) = (Rc::<Heap>::default(), Seat::default(), States::default());
         let runtime = Runtime::new_with_alloc(HeapAllocator(heap.clone()))?;
         runtime.set_max_stack_size(stack);
         runtime.set_host_promise_rejection_tracker(Some(Box::new(note_rejection)));
         runtime.set_loader(modules::Hooks, modules::Hooks);
         let context = Context::full(&runtime)?;
-        context.with(|ctx| states.install(&ctx).and_then(|()| bootstrap(&ctx, &seat)))?;
+        context.with(|ctx| states.install(&ctx).and_then(|()| bootstrap(&ctx, outfit, &seat)))?;
         runtime.run_gc();
         runtime.set_gc_threshold(heap.size() + FIRST_COLLECTION);
         heap.save();
-        Ok(Self { context, runtime, heap, seat, states })
+        Ok(Self { context, runtime, heap, outfit, seat, states })
     }
 
     /// From now on the engine works for `host`.
@@ -79,14 +87,14 @@ impl Machine {
             self.heap.restore();
             self.states.clear();
         }
-        let mut spares = SPARES.lock();
+        let mut spares = SPARES[self.outfit as usize].lock();
         if spares.len() < MOST_SPARES {
             spares.push(Spare(self));
         }
     }
 }
 
-fn bootstrap<'js>(ctx: &Ctx<'js>, seat: &Seat) -> Result<()> {
+fn bootstrap<'js>(ctx: &Ctx<'js>, outfit: Outfit, seat: &Seat) -> Result<()> {
     let native = call::table(ctx, seat, bindings::CORE)?;
     native.set("guard", Function::new(ctx.clone(), guards::install)?)?;
     reflect::install(&native)?;
@@ -104,6 +112,7 @@ fn bootstrap<'js>(ctx: &Ctx<'js>, seat: &Seat) -> Result<()> {
         groups.set(name, group)?;
     }
     native.set("bindings", groups)?;
+    native.set("withModules", outfit == Outfit::Modules)?;
     native.set("rejections", Array::new(ctx.clone())?)?;
     if ctx.store_userdata(functions).is_err() || ctx.store_userdata(native.clone()).is_err() {
         return Err(rquickjs::Error::Unknown);

@@ -22,7 +22,7 @@ pub(crate) use self::call::{Call, Native, Reply, Thrown};
 pub(crate) use self::data::Data;
 use self::halt::Halt;
 pub(crate) use self::host::Host;
-use self::machine::Machine;
+use self::machine::{Machine, Outfit};
 pub(crate) use self::raw::version;
 use crate::launch::Launch;
 
@@ -31,8 +31,9 @@ const SCRIPT_STACK: usize = 6 << 20;
 
 /// Runs a program to its end.
 pub(crate) fn run(process: &Process, launch: Launch) -> Outcome {
+    let outfit = if launch.may_load_modules() { Outfit::Modules } else { Outfit::Console };
     // The engine takes a size of 0 for no limit.
-    let machine = Machine::take(stack::remaining().clamp(1, SCRIPT_STACK))
+    let machine = Machine::take(outfit, stack::remaining().clamp(1, SCRIPT_STACK))
         .map_err(|error| Failure::with_status(1, format_args!("cannot start JavaScript: {error}")))?;
     let outcome = run_on(&machine, process, launch);
     // SAFETY: the run's values and its `Halt` are dropped.
