@@ -89,6 +89,25 @@ describe("host mounts", () => {
     assert.deepEqual([filesIn(outer), filesIn(inner)], [{ "a/keep/f": "F" }, { g: "G" }]);
   });
 
+  for (const mode of ["rw", "overlay"]) {
+    it(`answer as Linux does on any host, when ${mode}`, async (t) => {
+      const source = folder(t, { "full/f": "F", file: "a\r\n" });
+      const box = await sandbox(t, { mounts: [{ source, target: "/m", mode }], cwd: "/m" });
+      const script = `rm -f *.log; cat *.log a:b/c; mkdir d empty locked own own/x; : > d/moved
+        mv -T d full; mv -T d own; mv -T d empty; ls empty; chmod 0 locked; rmdir locked own; dos2unix -q file; od -An -c file`;
+      assert.deepEqual((await output(box, script)).split("\n"), [
+        "cat: '*.log': No such file or directory",
+        "cat: 'a:b/c': No such file or directory",
+        "mv: cannot move 'd' to 'full': Directory not empty",
+        "mv: cannot move 'd' to 'own': Directory not empty",
+        "moved",
+        "rmdir: failed to remove 'own': Directory not empty",
+        "   a  \\n",
+        "",
+      ]);
+    });
+  }
+
   it("count what they already hold against maxBytes", async (t) => {
     const source = folder(t, { old: "x".repeat(60_000) });
     const box = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw", maxBytes: 100_000 }], cwd: "/m" });

@@ -16,7 +16,8 @@ export async function sandbox(t, options) {
 /** A new host folder that holds `files`. */
 export function folder(t, files = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "sunaba-test-")));
-  t.after(() => rmSync(root, { recursive: true, force: true }));
+  // Hooks run in order, and Windows keeps a folder that is mounted. So this one waits for those that close sandboxes.
+  t.after(() => t.after(() => rmSync(root, { recursive: true, force: true })));
   for (const [name, data] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), data);

@@ -218,12 +218,17 @@ impl Process {
         fs.access(path, sunaba_vfs::Access::Write)?;
         let target = fs.canonicalize(path, sunaba_vfs::Missing::None)?;
         let mode = fs.metadata(&target)?.mode;
-        let draft =
-            sunaba_vfs::path::join(sunaba_vfs::path::dirname(&target), format!(".new-{}", self.task.pid()).as_bytes());
+        let draft = self.draft_path(sunaba_vfs::path::dirname(&target));
         let written = fill(self.open(&draft, &OpenOptions::CREATE_NEW)?);
         let replaced =
             written.and_then(|()| Ok(fs.set_mode(&draft, mode).and_then(|()| fs.rename(&draft, &target))?));
         replaced.inspect_err(|_| _ = fs.remove_file(&draft))
+    }
+
+    /// A path in `directory` for a file that is being made. A pid alone would repeat among sandboxes that share a folder.
+    pub fn draft_path(&self, directory: &[u8]) -> Vec<u8> {
+        let name = format!(".new-{}-{:x}", self.task.pid(), sunaba_vfs::Timestamp::now().nanos);
+        sunaba_vfs::path::join(directory, name.as_bytes())
     }
 
     /// A buffered reader of `stream`.

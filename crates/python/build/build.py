@@ -167,6 +167,11 @@ def host_target() -> str:
     return next(line.split()[1] for line in version.splitlines() if line.startswith("host:"))
 
 
+def machine_of(target: str) -> list[str]:
+    """The processor and the system, which are all that the machine code depends on."""
+    return target.split("-")[::2]
+
+
 def build(target: str) -> Files:
     tools = install_tools()
     sys.path.insert(0, str(tools))
@@ -213,6 +218,8 @@ def build(target: str) -> Files:
 
 def main() -> None:
     output, target = Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else host_target()
+    if machine_of(target) != machine_of(host_target()):
+        sys.exit(f"The Python runtime for {target} cannot be built on {host_target()}: wasmtime's wheel refuses to.")
     CACHE.mkdir(parents=True, exist_ok=True)
     output.mkdir(parents=True, exist_ok=True)
     key = digest(target, *(read_tree(HERE.parent, pattern) for pattern in ("*.py", "*.txt", "*.[ch]")))

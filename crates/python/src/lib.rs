@@ -100,7 +100,9 @@ fn run(process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
     let settings =
         process.extension::<Settings>().ok_or_else(|| Failure::new("Python is not set up in this sandbox"))?;
     let runtime = runtime::Runtime::get(&settings.runtime).map_err(|error| {
-        Failure::new(format_args!("the Python runtime is missing or damaged; install sunaba again ({error:#})"))
+        // The outer causes name the host's paths.
+        let cause = error.root_cause();
+        Failure::new(format_args!("the Python runtime is missing or damaged; install sunaba again ({cause})"))
     })?;
     interpreter::Interpreter::run(runtime, process, arguments)
 }

@@ -47,7 +47,7 @@ impl Runtime {
         config.macos_use_mach_ports(false);
         let engine = Engine::new(&config)?;
         // SAFETY: the file is part of the installed package, and as trusted as the code that loads it.
-        let module = unsafe { Module::deserialize_open_file(&engine, File::open(folder.join("python.cwasm"))?) }?;
+        let module = unsafe { Module::deserialize_file(&engine, folder.join("python.cwasm")) }?;
         Ok(Self {
             linker: crate::host::linker(&engine)?,
             image: Image::new(File::open(folder.join("memory.bin"))?)?,

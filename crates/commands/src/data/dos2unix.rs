@@ -217,6 +217,9 @@ impl<'a> Settings<'a> {
             let (mut text, mut converted) = (Text::open(process, name)?, Vec::new());
             process.reserve(usize::try_from(metadata.size).unwrap_or(usize::MAX))?;
             self.convert(process, &mut text, &mut |bytes| Ok(std::io::Write::write_all(&mut converted, bytes)?))?;
+            let decoded_from = text.bom.filter(|_| text.decoder.is_some());
+            // Not every Windows filesystem replaces a file that is open.
+            drop(text);
             output.map_or_else(
                 || process.replace_file(name, &converted),
                 |output| process.write_file(output, &converted),
@@ -224,10 +227,7 @@ impl<'a> Settings<'a> {
             if self.keep_date {
                 fs.set_times(output.unwrap_or(name), None, Some(metadata.modified))?;
             }
-            let (from, to) = text
-                .bom
-                .filter(|_| text.decoder.is_some())
-                .map_or((String::new(), ""), |bom| (format!("{} ", bom.1), "UTF-8 "));
+            let (from, to) = decoded_from.map_or((String::new(), ""), |bom| (format!("{} ", bom.1), "UTF-8 "));
             let place = output.map_or("to ".to_owned() + to, |output| format!("to {to}file {} in ", output.as_bstr()));
             let style = if !self.to_dos {
                 "Unix"

@@ -7,22 +7,26 @@ use crate::engine::{Call, Data, Native, Reply, Thrown};
 /// The most that one step reads, and the most that it writes.
 const STEP: usize = 64 << 10;
 const WINDOW_BITS: u8 = 15;
+/// The library names the host's system in a gzip header.
+const GZIP_SYSTEM_AT: usize = 9;
+const UNIX: u8 = 3;
 
 pub(super) const NATIVES: &[Native] =
     &[("compressor", compressor), ("decompressor", decompressor), ("step", step), ("crc32", crc32)];
 
 enum Codec {
     Compress(Compress),
+    Gzip(Compress),
     Decompress(Decompress),
 }
 
 /// Takes "gzip", "zlib" or "raw", and a level.
 fn compressor(call: &Call<'_, '_>) -> Reply {
     let level = Compression::new(call.integer(1)?.min(9));
-    Ok(Data::state(Codec::Compress(match call.text(0)?.as_str() {
-        "gzip" => Compress::new_gzip(level, WINDOW_BITS),
-        format => Compress::new(level, format == "zlib"),
-    })))
+    Ok(Data::state(match call.text(0)?.as_str() {
+        "gzip" => Codec::Gzip(Compress::new_gzip(level, WINDOW_BITS)),
+        format => Codec::Compress(Compress::new(level, format == "zlib")),
+    }))
 }
 
 fn decompressor(call: &Call<'_, '_>) -> Reply {
@@ -36,10 +40,14 @@ impl Codec {
     /// Gives how much was read, and the status.
     fn step(&mut self, input: &[u8], output: &mut Vec<u8>, flush: FlushCompress) -> Result<(u64, Status), Thrown> {
         let failure = |message: Option<&str>| Thrown::coded("Z_DATA_ERROR", message.unwrap_or("invalid data"));
+        let has_header = matches!(self, Self::Gzip(codec) if codec.total_out() == 0);
         match self {
-            Self::Compress(codec) => {
+            Self::Compress(codec) | Self::Gzip(codec) => {
                 let before = codec.total_in();
                 let status = codec.compress_vec(input, output, flush).map_err(|error| failure(error.message()))?;
+                if let Some(system) = output.get_mut(GZIP_SYSTEM_AT).filter(|_| has_header) {
+                    *system = UNIX;
+                }
                 Ok((codec.total_in() - before, status))
             }
             Self::Decompress(codec) => {

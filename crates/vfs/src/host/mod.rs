@@ -110,6 +110,11 @@ fn describe(metadata: &cap_std::fs::Metadata) -> Metadata {
     described
 }
 
+/// A name that the host cannot have is not there, which `rm -f *.log` relies on. Only making it is an error of its own.
+fn existing_name(name: &[u8]) -> Result<&Path> {
+    host_name(name).map_err(|_| Errno::ENOENT)
+}
+
 struct HostDirectory {
     dir: Arc<Dir>,
     space: Arc<Space>,
@@ -117,7 +122,7 @@ struct HostDirectory {
 
 impl Directory for HostDirectory {
     fn descend(&self, name: &[u8]) -> Result<Step> {
-        match self.dir.open_dir_nofollow(host_name(name)?) {
+        match self.dir.open_dir_nofollow(existing_name(name)?) {
             Ok(dir) => Ok(Step::Directory(Arc::new(Self { dir: Arc::new(dir), space: self.space.clone() }))),
             // Hosts disagree on the error for a link or a file, so look.
             Err(error) => match self.stat(name)?.kind {
@@ -129,7 +134,8 @@ impl Directory for HostDirectory {
     }
 
     fn stat(&self, name: &[u8]) -> Result<Metadata> {
-        let metadata = if name == b"." { self.dir.dir_metadata() } else { self.dir.symlink_metadata(host_name(name)?) };
+        let metadata =
+            if name == b"." { self.dir.dir_metadata() } else { self.dir.symlink_metadata(existing_name(name)?) };
         Ok(describe(&metadata?))
     }
 
@@ -211,8 +217,16 @@ impl Directory for HostDirectory {
     fn rename(&self, name: &[u8], to: &dyn Directory, new_name: &[u8]) -> Result<()> {
         let to: &Self = same_mount(to)?;
         let (moved, replaced) = (self.stat(name)?, if_present(to.stat(new_name))?);
-        self.dir.rename(host_name(name)?, &to.dir, host_name(new_name)?)?;
-        if let Some(replaced) = replaced.filter(|replaced| !replaced.is_same_file(&moved)) {
+        let replaced = replaced.filter(|replaced| !replaced.is_same_file(&moved));
+        let (name, new_name) = (host_name(name)?, host_name(new_name)?);
+        // Windows would let a directory replace a file.
+        match (moved.is_dir(), replaced.map(|replaced| replaced.is_dir())) {
+            (true, Some(false)) => return Err(Errno::ENOTDIR),
+            (false, Some(true)) => return Err(Errno::EISDIR),
+            (true, Some(true)) => platform::replace_dir(&self.dir, name, &to.dir, new_name)?,
+            _ => self.dir.rename(name, &to.dir, new_name)?,
+        }
+        if let Some(replaced) = replaced {
             self.space.forget(&replaced);
         }
         Ok(())

@@ -72,6 +72,10 @@ mod unix {
         dir.create_dir_with(name, DirBuilder::new().mode(mode))
     }
 
+    pub fn replace_dir(dir: &Dir, name: &Path, to: &Dir, new_name: &Path) -> io::Result<()> {
+        dir.rename(name, to, new_name)
+    }
+
     pub fn symlink(dir: &Dir, name: &Path, target: &[u8]) -> io::Result<()> {
         dir.symlink_contents(OsStr::from_bytes(target), name)
     }
@@ -136,6 +140,12 @@ mod windows {
 
     pub fn create_dir(dir: &Dir, name: &Path, _mode: u32) -> io::Result<()> {
         dir.create_dir(name)
+    }
+
+    /// Only some Windows filesystems rename onto an empty directory, and the others do not say why not.
+    pub fn replace_dir(dir: &Dir, name: &Path, to: &Dir, new_name: &Path) -> io::Result<()> {
+        to.remove_dir(new_name)?;
+        dir.rename(name, to, new_name).inspect_err(|_| _ = to.create_dir(new_name))
     }
 
     pub fn symlink(dir: &Dir, name: &Path, target: &[u8]) -> io::Result<()> {

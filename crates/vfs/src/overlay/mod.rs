@@ -191,10 +191,14 @@ impl Layers {
 
     fn require_removable(&self, name: &[u8], as_directory: bool) -> Result<()> {
         match (self.stat(name)?.is_dir(), as_directory) {
-            (true, true) if !self.child(name)?.list()?.is_empty() => Err(Errno::ENOTEMPTY),
+            (true, true) => {
+                // The upper layer tests its own directories, also those that may not be listed.
+                let child = self.child(name)?;
+                if child.lower.is_some() && !child.list()?.is_empty() { Err(Errno::ENOTEMPTY) } else { Ok(()) }
+            }
             (true, false) => Err(Errno::EISDIR),
             (false, true) => Err(Errno::ENOTDIR),
-            _ => Ok(()),
+            (false, false) => Ok(()),
         }
     }
 }

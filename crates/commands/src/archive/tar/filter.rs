@@ -1,6 +1,6 @@
 //! `tar -I`: a compressor that runs beside tar.
 
-use sunaba_process::{Child, Failure, Process, Stream};
+use sunaba_process::{Child, Disposition, Failure, Process, Signal, Stream};
 
 pub(super) struct Filter(Child);
 
@@ -17,6 +17,10 @@ impl Filter {
         child.set_descriptor(0, Some(input));
         child.set_descriptor(1, Some(output));
         let script = [command, if unpacks { b" -d" } else { b"" }].concat();
+        if !unpacks {
+            // Or a compressor that fails at once would end tar without a word.
+            process.task().set_disposition(Signal::PIPE, Disposition::Ignore);
+        }
         Ok((Self(child.start_attached(move |child| child.exec_shell(&script))?), process.attach(ours)))
     }
 

@@ -70,7 +70,7 @@ fn run(process: &mut Process) -> Outcome {
 
     // The archive is made beside its place, so that a failure leaves the old one whole.
     let directory = if target == b"-" { b"/tmp" } else { path::dirname(&target) };
-    let draft = path::join(directory, format!(".zip-{}", process.task().pid()).as_bytes());
+    let draft = process.draft_path(directory);
     let options = OpenOptions { read: true, ..OpenOptions::CREATE_NEW };
     let output =
         process.open(&draft, &options).map_err(|errno| fatal(15, format_args!("{}: {errno}", target.as_bstr())))?;
