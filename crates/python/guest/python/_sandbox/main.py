@@ -229,7 +229,7 @@ def immortalize(pending: list[object]) -> None:
 
 
 def rehearse() -> None:
-    """Runs a command and undoes it. The interpreter specializes the code that every command runs, and fills its caches."""
+    """Runs a command and undoes it. The interpreter specializes the common code and fills its caches."""
     prepare([b"python3", b"-c", b"import sys; print(end=f'{sys.argv[1:]}'[:0])"], [], 1, 0, [])()
     finish()
     sys.path[:] = [paths.LIBRARY]

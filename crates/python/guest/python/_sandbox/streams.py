@@ -1,4 +1,4 @@
-"""Standard input, output and error. The snapshot's are made for an empty file and two pipes, which is the usual case."""
+"""Standard input, output and error. The snapshot's are made for an empty file and two pipes, the usual case."""
 
 import io
 import sys
