@@ -15,6 +15,7 @@ import inspect
 import io
 import os
 import pickle
+import platform
 import re
 import struct
 import subprocess
@@ -162,9 +163,16 @@ def pack(files: Files) -> bytes:
     return LIBRARY_FORMAT + struct.pack("<I", len(index)) + index + b"".join(stored.values())
 
 
-def host_target() -> str:
+def rust_host() -> str:
     version = subprocess.run(["rustc", "-vV"], capture_output=True, text=True, check=True).stdout
     return next(line.split()[1] for line in version.splitlines() if line.startswith("host:"))
+
+
+def wheel_target() -> str:
+    """The only target that wasmtime's wheel compiles for. Rust's may name another vendor, as on Alpine, or ABI."""
+    processor = {"amd64": "x86_64", "arm64": "aarch64"}.get(platform.machine().lower(), platform.machine())
+    linux = "unknown-linux-gnu" if platform.libc_ver()[0] == "glibc" else "unknown-linux-musl"
+    return f"{processor}-" + {"win32": "pc-windows-msvc", "darwin": "apple-darwin"}.get(sys.platform, linux)
 
 
 def machine_of(target: str) -> list[str]:
@@ -181,13 +189,11 @@ def build(target: str) -> Files:
     sources = read_tree(GUEST / "c", "*.[ch]")
     key = digest(sources, CPYTHON, SQLITE, SQLITE_OPTIONS, MAIN_STACK, scripts["link.py"], scripts["wasm.py"])
     module, memory = cached("link", key, lambda: link_module(sources))
-
-    def precompile(triple: str) -> bytes:
-        inputs = digest(module, triple, inspect.getsource(machine.engine), tools.name)
-        return cached("machine code", inputs, lambda: machine.precompile(module, triple))
+    key = digest(module, target, inspect.getsource(machine.engine), tools.name)
+    code = cached("machine code", key, lambda: machine.precompile(module, target))
 
     def start(files: Files, entry_module: str) -> machine.Machine:
-        running = machine.Machine(precompile(host_target()), memory, files)
+        running = machine.Machine(code, memory, files)
         running.start(entry_module)
         return running
 
@@ -207,7 +213,7 @@ def build(target: str) -> Files:
     files = with_bytecode("bytecode", {}, cached("sources", digest(CPYTHON, LEFT_OUT.pattern), standard_library))
     files = with_bytecode("our bytecode", files, ours)
     return {
-        "python.cwasm": precompile(target),
+        "python.cwasm": code,
         "memory.bin": start(files, "_sandbox.main").snapshot(),
         "library.bin": pack(files),
         "LICENSE.txt": b"\n".join(
@@ -217,9 +223,10 @@ def build(target: str) -> Files:
 
 
 def main() -> None:
-    output, target = Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else host_target()
-    if machine_of(target) != machine_of(host_target()):
-        sys.exit(f"The Python runtime for {target} cannot be built on {host_target()}: wasmtime's wheel refuses to.")
+    output, wanted = Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else rust_host()
+    target = wheel_target()
+    if machine_of(wanted) != machine_of(target):
+        sys.exit(f"The Python runtime for {wanted} needs a python3 for that platform; this one is for {target}.")
     CACHE.mkdir(parents=True, exist_ok=True)
     output.mkdir(parents=True, exist_ok=True)
     key = digest(target, *(read_tree(HERE.parent, pattern) for pattern in ("*.py", "*.txt", "*.[ch]")))
