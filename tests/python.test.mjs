@@ -3,31 +3,15 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { createSandbox } from "sunaba";
+import { folder, ROOT, sandbox } from "./support/fixtures.mjs";
 
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
-
-async function open(t, options) {
-  const box = await createSandbox({ python: true, ...options });
-  t.after(() => box.close());
-  return box;
-}
+const open = (t, options) => sandbox(t, { python: true, ...options });
 
 const python = (box, code, options) => box.exec('python3 -c "$1"', { args: [code], ...options });
 
@@ -62,10 +46,7 @@ describe("the option", () => {
   });
 
   it("mounts the operator's packages, read-only", async (t) => {
-    const packages = mkdtempSync(join(tmpdir(), "sunaba-包-"));
-    t.after(() => rmSync(packages, { recursive: true }));
-    mkdirSync(join(packages, "house"));
-    writeFileSync(join(packages, "house/__init__.py"), "rule = 42\n");
+    const packages = join(folder(t, { "包/house/__init__.py": "rule = 42\n" }), "包");
     const box = await open(t, { python: { packages } });
     const { stdout, stderr } = await python(box, "import house; print(house.rule); open(house.__file__, 'w')");
     assert.equal(stdout, "42\n");
@@ -120,6 +101,18 @@ describe("limits", () => {
       assert.equal((await python(box, code)).stopped, "memory", code);
     }
     await output(box.exec("for i in 1 2 3 4; do python3 -c 'bytes(30 << 20)' || exit; done"));
+  });
+
+  it("survive an interrupt that comes during another", async (t) => {
+    const code = `import signal
+caught = []
+signal.signal(signal.SIGUSR1, lambda *_: caught.append(1))
+open('ready', 'w').close()
+while len(caught) < 300: pass
+signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+print('done')`;
+    const flood = `python3 -c "$1" & until [ -e ready ]; do :; done; while kill -USR1 $! 2>&-; do :; done; wait $!`;
+    assert.equal(await output((await open(t)).exec(flood, { args: [code] })), "done\n");
   });
 
   it("count threads as processes", async (t) => {

@@ -2,31 +2,18 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { createSandbox } from "sunaba";
+import { folder, sandbox } from "./support/fixtures.mjs";
 
 const ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
-
-function folder(t) {
-  const path = mkdtempSync(join(tmpdir(), "sunaba-sqlite-"));
-  t.after(() => rmSync(path, { recursive: true, force: true }));
-  return path;
-}
-
-async function open(t, options) {
-  const box = await createSandbox(options);
-  t.after(() => box.close());
-  return box;
-}
 
 const sql = (box, database, stdin, options) => box.exec('sqlite3 "$1"', { args: [database], stdin, ...options });
 const mounted = (source, mode = "rw") => ({ mounts: [{ source, target: "/data", mode }] });
 
 it("keeps ATTACH, VACUUM INTO, URIs and writefile inside the sandbox", async (t) => {
-  const [host, box] = [folder(t), await open(t)];
+  const [host, box] = [folder(t), await sandbox(t)];
   const inside = host.replaceAll("\\", "/").replace(/^\w:/, "");
   await box.fs.mkdir(inside, { recursive: true });
   const { stderr } = await sql(
@@ -49,7 +36,7 @@ it("keeps ATTACH, VACUUM INTO, URIs and writefile inside the sandbox", async (t)
 });
 
 it("refuses what would reach the host process, by name", async (t) => {
-  const box = await open(t);
+  const box = await sandbox(t);
   for (const [input, message] of [
     ["PRAGMA hard_heap_limit = 1;", /not authorized/],
     ["PRAGMA temp_store_directory = '/tmp';", /not authorized/],
@@ -65,14 +52,14 @@ it("refuses what would reach the host process, by name", async (t) => {
 
 it("shares no in-memory database between sandboxes", async (t) => {
   const name = "file:common?mode=memory&cache=shared";
-  const other = await open(t);
+  const other = await sandbox(t);
   const peek = () => sql(other, name, "SELECT count(*) FROM sqlite_schema;");
-  const box = await open(t, { commands: { peek: async () => ({ stdout: (await peek()).stdout }) } });
+  const box = await sandbox(t, { commands: { peek: async () => ({ stdout: (await peek()).stdout }) } });
   assert.equal((await sql(box, name, "CREATE TABLE secret(x);\n.shell peek")).stdout, "0\n");
 });
 
 it("ends endless work, endless memory, deep nesting and a full disk with a clear error", async (t) => {
-  const box = await open(t, { limits: { maxMemoryBytes: 32 << 20, maxFileSystemBytes: 1 << 20 } });
+  const box = await sandbox(t, { limits: { maxMemoryBytes: 32 << 20, maxFileSystemBytes: 1 << 20 } });
   assert.equal(
     (await sql(box, ":memory:", `${ENDLESS} SELECT count(*) FROM n;`, { timeoutMs: 100 })).stopped,
     "timeout",
@@ -98,9 +85,9 @@ it("ends endless work, endless memory, deep nesting and a full disk with a clear
 
 it("locks a database against another sandbox that mounts the same folder", async (t) => {
   const host = folder(t);
-  const other = await open(t, mounted(host));
+  const other = await sandbox(t, mounted(host));
   const insert = () => sql(other, "/data/a.db", "INSERT INTO t VALUES(2);");
-  const box = await open(t, {
+  const box = await sandbox(t, {
     ...mounted(host),
     commands: { insert: async () => ({ stdout: (await insert()).stderr }) },
   });
@@ -110,7 +97,7 @@ it("locks a database against another sandbox that mounts the same folder", async
     "CREATE TABLE t(x); BEGIN IMMEDIATE;\n.shell insert\nCOMMIT;\n.shell insert\nSELECT * FROM t;",
   );
   assert.equal(stdout, "Runtime error near line 1: database is locked (5)\n2\n");
-  const readOnly = await sql(await open(t, mounted(host, "ro")), "/data/a.db", "SELECT * FROM t;\nDELETE FROM t;");
+  const readOnly = await sql(await sandbox(t, mounted(host, "ro")), "/data/a.db", "SELECT * FROM t;\nDELETE FROM t;");
   assert.equal(readOnly.stdout, "2\n");
   assert.match(readOnly.stderr, /readonly database/);
 });
@@ -130,7 +117,7 @@ for (const journal of ["delete", "wal"]) {
     const log = join(host, journal === "wal" ? "a.db-wal" : "a.db-journal");
     assert.ok(statSync(log).size > 100_000);
     const after = await sql(
-      await open(t, mounted(host)),
+      await sandbox(t, mounted(host)),
       "/data/a.db",
       "SELECT sum(x) FROM t; PRAGMA integrity_check;",
     );

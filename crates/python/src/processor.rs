@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use sunaba_process::Errno;
 use wasmtime::error::Context;
 use wasmtime::{
-    Extern, Global, Instance, Result, SharedMemory, Store, StoreContextMut, TypedFunc, UpdateDeadline, Val,
+    Extern, Global, Instance, Result, SharedMemory, Store, StoreContextMut, Trap, TypedFunc, UpdateDeadline, Val,
 };
 
 use crate::memory::STACK_BYTES;
@@ -19,7 +19,6 @@ const RED_ZONE: i32 = 256;
 #[derive(Default)]
 pub struct Seat {
     thread: Option<Thread>,
-    /// Absent during an interrupt, so that they do not nest.
     interrupt: Option<(TypedFunc<u32, ()>, Global)>,
 }
 
@@ -87,21 +86,24 @@ impl Processor {
 
 /// Runs between two instructions of the guest, when something may need its attention.
 fn attend(mut store: StoreContextMut<'_, Seat>) -> Result<UpdateDeadline> {
-    // The guest code that this calls must not be interrupted at once.
-    store.set_epoch_deadline(1);
     let thread = store.data_mut().thread()?;
     let (interpreter, is_main) = (thread.interpreter.clone(), thread.start.is_none());
     interpreter.check()?;
-    if let Some((interrupt, stack_pointer)) = store.data_mut().interrupt.take() {
-        let signals = std::iter::from_fn(|| interpreter.task.take_caught()).take(if is_main { usize::MAX } else { 0 });
-        let give_way = interpreter.impatient.swap(false, Relaxed).then_some(0);
-        for number in signals.map(|signal| u32::from(signal.number())).chain(give_way) {
-            let before = stack_pointer.get(&mut store);
+    let (interrupt, stack_pointer) = store.data().interrupt.clone().ok_or(Errno::ECANCELED)?;
+    let signals = std::iter::from_fn(|| interpreter.task.take_caught()).take(if is_main { usize::MAX } else { 0 });
+    let give_way = interpreter.impatient.swap(false, Relaxed).then_some(0);
+    for number in signals.map(|signal| u32::from(signal.number())).chain(give_way) {
+        let before = stack_pointer.get(&mut store);
+        // Callbacks do not nest, so a tick for any program traps this call. It only sets flags, and can start over.
+        loop {
+            store.set_epoch_deadline(1);
             stack_pointer.set(&mut store, Val::I32(before.i32().unwrap_or(0).wrapping_sub(RED_ZONE)))?;
-            interrupt.call(&mut store, number)?;
-            stack_pointer.set(&mut store, before)?;
+            match interrupt.call(&mut store, number) {
+                Err(error) if error.downcast_ref() == Some(&Trap::Interrupt) => interpreter.check()?,
+                result => break result?,
+            }
         }
-        store.data_mut().interrupt = Some((interrupt, stack_pointer));
+        stack_pointer.set(&mut store, before)?;
     }
     Ok(UpdateDeadline::Continue(1))
 }

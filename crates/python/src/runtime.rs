@@ -46,8 +46,12 @@ impl Runtime {
         // Plain signal handlers pass on what is not theirs, to V8's among others, and need no thread of their own.
         config.macos_use_mach_ports(false);
         let engine = Engine::new(&config)?;
+        let code = folder.join("python.cwasm");
         // SAFETY: the file is part of the installed package, and as trusted as the code that loads it.
-        let module = unsafe { Module::deserialize_file(&engine, folder.join("python.cwasm")) }?;
+        let module = unsafe {
+            // Wine, for one, refuses to map it.
+            Module::deserialize_file(&engine, &code).or_else(|_| Module::deserialize(&engine, std::fs::read(&code)?))
+        }?;
         Ok(Self {
             linker: crate::host::linker(&engine)?,
             image: Image::new(File::open(folder.join("memory.bin"))?)?,
