@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
-use reqwest::{Client, Method, Proxy};
+use reqwest::{Client, ClientBuilder, Method, Proxy};
 use url::Host;
 
 use crate::address::is_public;
@@ -75,17 +75,17 @@ impl Network {
     }
 
     fn client(&self, any_address: bool, insecure: bool) -> Result<&Client, Error> {
-        let build = || {
-            let builder = sunaba_http::client_builder()
+        let configure = |builder: ClientBuilder| {
+            let builder = builder
                 .no_proxy()
                 .http1_title_case_headers()
                 .pool_max_idle_per_host(2)
                 .connect_timeout(Duration::from_secs(60))
                 .dns_resolver(Arc::new(Resolver { public_only: !any_address }))
                 .tls_danger_accept_invalid_certs(insecure);
-            let builder = self.proxy.iter().cloned().fold(builder, reqwest::ClientBuilder::proxy);
-            builder.build().map_err(|error| Error::new(ErrorKind::Tls, format_args!("cannot set up HTTPS: {error}")))
+            self.proxy.iter().cloned().fold(builder, ClientBuilder::proxy)
         };
+        let build = || sunaba_http::client(configure).map_err(|message| Error::new(ErrorKind::Tls, message));
         self.clients[usize::from(any_address)][usize::from(insecure)].get_or_init(build).as_ref().map_err(Error::clone)
     }
 }

@@ -353,8 +353,7 @@ fn network_error(name: &str, error: reqwest::Error) -> Error {
     let doing = if error.is_connect() { "cannot reach" } else { "lost the connection to" };
     // An address may itself be a secret.
     let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    Error::new(ErrorKind::Network, format!("{doing} {name}: {}", causes.last().unwrap_or(&error)))
+    Error::new(ErrorKind::Network, format!("{doing} {name}: {}", sunaba_http::root_cause(&error)))
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
@@ -370,11 +369,11 @@ fn client(url: &Url) -> Result<&'static Client> {
     let local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
     let build = || {
         let _runtime = runtime()?.enter();
-        let builder = sunaba_http::client_builder()
-            .connect_timeout(Duration::from_secs(15))
-            .user_agent(concat!("sunaba/", env!("CARGO_PKG_VERSION")));
-        let builder = if local { builder.no_proxy() } else { builder };
-        builder.build().map_err(|error| Error::internal(format!("cannot set up HTTPS: {error}")))
+        let built = sunaba_http::client(|builder| {
+            let builder = if local { builder.no_proxy() } else { builder };
+            builder.connect_timeout(Duration::from_secs(15)).user_agent(concat!("sunaba/", env!("CARGO_PKG_VERSION")))
+        });
+        built.map_err(Error::internal)
     };
     CLIENTS[usize::from(local)].get_or_init(build).as_ref().map_err(Error::clone)
 }
