@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { describe, it } from "node:test";
-import { folder, output, sandbox } from "./support/fixtures.mjs";
+import { folder, output, ROOT, sandbox } from "./support/fixtures.mjs";
 
 const TOOLS = ["tar", "gzip", "bzip2", "xz", "zstd", "zip", "unzip"];
 const absent = TOOLS.filter((tool) => spawnSync(tool, ["-h"], { stdio: "ignore" }).error);
@@ -83,6 +83,17 @@ with tarfile.open("t.tgz", "w:gz") as archive: archive.add("zeros")`,
       await output(box, "tar xf /in/t.tgz; echo $?; unzip -qo /in/z.zip; echo $?"),
       /No space left.*\n2\n.*No space left on device\n50\n$/s,
     );
+  });
+
+  it("fail on a full disk or at the deadline without a word on the host's stderr", () => {
+    const program = `require("sunaba").createSandbox({ limits: { maxFileSystemBytes: 1 << 20 } }).then(async (box) => {
+      const full = await box.exec("head -c 700000 /dev/urandom > f; zip -q a.zip f; echo $?; ls -A");
+      const slow = await box.exec("yes | head -c 100000 > f; while :; do zip -9 a.zip f; done", { timeoutMs: 50 });
+      console.log(full.stderr + full.stdout + slow.stopped);
+    })`;
+    const { stdout, stderr } = spawnSync(process.execPath, ["-e", program], { cwd: ROOT, encoding: "utf8" });
+    assert.match(stdout, /No space left on device\n14\nf\ntimeout\n$/);
+    assert.equal(stderr, "");
   });
 
   it("fail plainly when damaged anywhere", async (t) => {

@@ -11,6 +11,7 @@ use zip::unstable::write::FileOptionsExt;
 use zip::write::FileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
+use super::draft::Draft;
 use super::{Line, decode_name, patterns};
 use crate::archive::codec::copy;
 use crate::archive::destination::relative;
@@ -75,7 +76,7 @@ fn run(process: &mut Process) -> Outcome {
     let output =
         process.open(&draft, &options).map_err(|errno| fatal(15, format_args!("{}: {errno}", target.as_bstr())))?;
     let job = Job { process, line: &line, clock: Clock::new(process), log: if target == b"-" { 2 } else { 1 } };
-    let outcome = match job.write(output.clone(), old, &sources, &names) {
+    let outcome = match job.write(&Draft::new(output.clone()), old, &sources, &names) {
         Err(error) => Err(fatal(14, error)),
         Ok(0) if line.args.has("update") || line.args.has("freshen") => Ok(12),
         Ok(0) => Err(fatal(12, format_args!("Nothing to do! ({})", target.as_bstr()))),
@@ -183,12 +184,12 @@ impl Job<'_> {
     /// Writes the new archive, and returns how many members were added, replaced or deleted.
     fn write(
         &self,
-        output: Stream,
+        output: &Draft,
         old: Option<ZipArchive<Stream>>,
         sources: &[Source],
         names: &[&[u8]],
     ) -> io::Result<usize> {
-        let (args, mut writer) = (&self.line.args, ZipWriter::new(output.clone()));
+        let (args, mut writer) = (&self.line.args, ZipWriter::new(output));
         let doomed = patterns(if args.has("delete") { names } else { &[] }, false);
         let by_name: HashMap<_, _> = sources.iter().map(|source| (source.name.as_str(), source)).collect();
         let (mut met, mut changes) = (HashSet::new(), 0);
@@ -204,7 +205,7 @@ impl Job<'_> {
                 if doomed.iter().any(|pattern| pattern.is_match(name.as_bytes())) {
                     self.say(format_args!("deleting: {name}"))?;
                 } else if let Some(source) = by_name.get(name.as_str()).filter(is_due) {
-                    self.add(&mut writer, &output, source, "updating")?;
+                    self.add(&mut writer, output, source, "updating")?;
                 } else {
                     writer.raw_copy_file(member)?;
                     changes -= 1;
@@ -213,17 +214,17 @@ impl Job<'_> {
             }
         }
         for source in sources.iter().filter(|source| !met.contains(&source.name) && !args.has("freshen")) {
-            self.add(&mut writer, &output, source, "  adding")?;
+            self.add(&mut writer, output, source, "  adding")?;
             changes += 1;
         }
-        writer.finish()?;
+        writer.finish()?.check()?;
         Ok(changes)
     }
 
     fn add(
         &self,
-        writer: &mut ZipWriter<Stream>,
-        output: &Stream,
+        writer: &mut ZipWriter<&Draft>,
+        output: &Draft,
         Source { path, name, file }: &Source,
         verb: &str,
     ) -> io::Result<()> {
@@ -248,13 +249,14 @@ impl Job<'_> {
                 let opened = self.process.open(path, &OpenOptions::READ);
                 let mut input = opened.map_err(|errno| io::Error::other(format!("{}: {errno}", path.as_bstr())))?;
                 writer.start_file(name, options)?;
-                let start = output.clone().stream_position()?;
+                let start = output.position();
                 copy(self.process, &mut input, writer)?;
                 writer.flush()?;
                 // An encrypted member is held back until it ends.
-                stored = if password.is_some() { stored } else { output.clone().stream_position()? - start };
+                stored = if password.is_some() { stored } else { output.position() - start };
             }
         }
+        output.check()?;
         let saved = 100 * file.size.saturating_sub(stored) / file.size.max(1);
         self.say(format_args!("{verb}: {name} ({} {saved}%)", if deflates { "deflated" } else { "stored" }))
     }

@@ -1,6 +1,7 @@
 //! `zip` and `unzip`, after Info-ZIP.
 
 mod create;
+mod draft;
 mod extract;
 mod list;
 
