@@ -106,10 +106,9 @@ describe("limits", () => {
   it("survive an interrupt that comes during another", async (t) => {
     const code = `import signal
 caught = []
-signal.signal(signal.SIGUSR1, lambda *_: caught.append(1))
+signal.signal(signal.SIGUSR1, caught.insert)
 open('ready', 'w').close()
-while len(caught) < 300: pass
-signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+while len(caught) < 1000: pass
 print('done')`;
     const flood = `python3 -c "$1" & until [ -e ready ]; do :; done; while kill -USR1 $! 2>&-; do :; done; wait $!`;
     assert.equal(await output((await open(t)).exec(flood, { args: [code] })), "done\n");

@@ -93,6 +93,7 @@ fn attend(mut store: StoreContextMut<'_, Seat>) -> Result<UpdateDeadline> {
     let signals = std::iter::from_fn(|| interpreter.task.take_caught()).take(if is_main { usize::MAX } else { 0 });
     let give_way = interpreter.impatient.swap(false, Relaxed).then_some(0);
     for number in signals.map(|signal| u32::from(signal.number())).chain(give_way) {
+        store.data_mut().thread()?.was_signalled |= number != 0;
         let before = stack_pointer.get(&mut store);
         // Callbacks do not nest, so a tick for any program traps this call. It only sets flags, and can start over.
         loop {

@@ -30,13 +30,15 @@ pub struct Thread {
     pub bell: Arc<Bell>,
     /// What the last call left for `take`.
     pub reply: Vec<u8>,
+    /// Whether a signal was delivered since the last wait. Python may not have run its handler yet.
+    pub was_signalled: bool,
     has_turn: bool,
 }
 
 impl Thread {
     pub fn new(interpreter: &Arc<Interpreter>, start: Option<Start>) -> Self {
         let bell = interpreter.scheduler.add();
-        Self { interpreter: interpreter.clone(), start, bell, reply: Vec::new(), has_turn: false }
+        Self { interpreter: interpreter.clone(), start, bell, reply: Vec::new(), was_signalled: false, has_turn: false }
     }
 
     pub fn memory(&mut self) -> Result<View<'_>, Errno> {
@@ -82,7 +84,7 @@ impl Thread {
             if let Poll::Ready(result) = poll(self, &waker) {
                 return result.map(Some);
             }
-            if signalled() {
+            if std::mem::take(&mut self.was_signalled) || signalled() {
                 // The guest learns of the signal when it looks up, which this makes it do at once.
                 self.interpreter.runtime.engine.increment_epoch();
                 return Err(Errno::EINTR);

@@ -80,6 +80,11 @@ pub trait OpenFile: Send + Sync {
         Poll::Ready(())
     }
 
+    /// Ready when a write of up to 4,096 bytes would not wait.
+    fn poll_writable(&self, _waker: &Waker) -> Poll<()> {
+        Poll::Ready(())
+    }
+
     /// Writes some bytes.
     fn poll_write(&self, _data: &[u8], _waker: &Waker) -> Poll<Result<usize>> {
         Poll::Ready(Err(Errno::EBADF))

@@ -128,6 +128,12 @@ impl OpenFile for End {
         if state.buffer.is_empty() && state.writers.open > 0 { state.readers.wait(waker) } else { Poll::Ready(()) }
     }
 
+    fn poll_writable(&self, waker: &Waker) -> Poll<()> {
+        let state = &mut *self.pipe.0.lock();
+        let is_full = state.buffer.len() + ATOMIC_WRITE > CAPACITY && state.readers.open > 0;
+        if is_full { state.writers.wait(waker) } else { Poll::Ready(()) }
+    }
+
     fn poll_write(&self, data: &[u8], waker: &Waker) -> Poll<Result<usize>> {
         if !self.writes {
             return Poll::Ready(Err(Errno::EBADF));

@@ -205,3 +205,15 @@ async def main():
         writer.write(b'ping\n'); print(await reader.read()); writer.close()
 asyncio.run(main())
 PY
+
+#### a full pipe is not ready for writing
+python3 <<'PY'
+import os, select, subprocess
+reader, writer = os.pipe()
+written = 0
+while select.select([], [writer], [], 0)[1]: written += os.write(writer, b'x' * select.PIPE_BUF)
+print(written, len(os.read(reader, written)), select.select([], [writer], [], 0)[1] == [writer])
+# This child fills its output faster than it drains its input.
+result = subprocess.run(['od', '-v', '-An', '-w1'], input=b'x' * 300_000, capture_output=True)
+print(len(result.stdout))
+PY

@@ -70,7 +70,7 @@ impl Thread {
         Ok(ready.unwrap_or(0))
     }
 
-    /// Fills in each `struct pollfd`. Files cannot tell whether a write would wait, so all count as writable.
+    /// Fills in each `struct pollfd`.
     fn poll_once(&mut self, descriptors: u32, count: u32, waker: &Waker) -> Result<u32> {
         let interpreter = self.interpreter.clone();
         let (mut kernel, mut ready) = (interpreter.kernel.lock(), 0);
@@ -78,14 +78,12 @@ impl Thread {
         {
             let (fd, wanted) = (u32::from_le_bytes([*a, *b, *c, *d]), u16::from_le_bytes([*low, *high]));
             let events = match kernel.file(fd) {
-                Ok(file)
-                    if wanted & POLLIN != 0
-                        && !kernel.details(fd)?.write_only
-                        && file.poll_readable(waker).is_ready() =>
-                {
-                    wanted & (POLLIN | POLLOUT)
+                Ok(file) => {
+                    let may_read = wanted & POLLIN != 0 && !kernel.details(fd)?.write_only;
+                    let readable = may_read && file.poll_readable(waker).is_ready();
+                    let writable = wanted & POLLOUT != 0 && file.poll_writable(waker).is_ready();
+                    (u16::from(readable) * POLLIN) | (u16::from(writable) * POLLOUT)
                 }
-                Ok(_) => wanted & POLLOUT,
                 Err(_) => POLLNVAL,
             };
             *found = events.to_le_bytes();
