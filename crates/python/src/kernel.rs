@@ -17,6 +17,8 @@ pub struct Details {
     pub path: Option<Vec<u8>>,
     pub nonblocking: bool,
     pub write_only: bool,
+    /// A socket is a pipe to read from, and this other one to write to.
+    pub sends_through: Option<u32>,
     pub database: Option<Locks>,
     pub file_lock: Option<Locks>,
 }

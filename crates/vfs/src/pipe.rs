@@ -42,6 +42,12 @@ struct State {
     writers: Side,
 }
 
+impl State {
+    fn has_room(&self) -> bool {
+        self.buffer.len() + ATOMIC_WRITE <= CAPACITY
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Pipe(Mutex<State>);
 
@@ -94,8 +100,8 @@ impl End {
             }
         }
         state.buffer.drain(..count);
-        // Waking the writer for each line that is read would cost two context switches a line.
-        if state.buffer.len() <= CAPACITY / 2 {
+        // As on Linux, a waiting writer goes on when a page is free, and not for each line that is read.
+        if state.has_room() {
             state.writers.wake();
         }
         Poll::Ready(Ok(count))
@@ -130,7 +136,7 @@ impl OpenFile for End {
 
     fn poll_writable(&self, waker: &Waker) -> Poll<()> {
         let state = &mut *self.pipe.0.lock();
-        let is_full = state.buffer.len() + ATOMIC_WRITE > CAPACITY && state.readers.open > 0;
+        let is_full = !state.has_room() && state.readers.open > 0;
         if is_full { state.writers.wait(waker) } else { Poll::Ready(()) }
     }
 

@@ -217,3 +217,29 @@ print(written, len(os.read(reader, written)), select.select([], [writer], [], 0)
 result = subprocess.run(['od', '-v', '-An', '-w1'], input=b'x' * 300_000, capture_output=True)
 print(len(result.stdout))
 PY
+
+#### sockets carry more than their buffers hold
+python3 <<'PY'
+import asyncio, socket
+async def echo(reader, writer):
+    while data := await reader.read(9999): writer.write(data); await writer.drain()
+    writer.close()
+async def main():
+    async with await asyncio.start_server(echo, '127.0.0.1', 0) as server:
+        reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+        writer.write(b'x' * 2_000_000); writer.write_eof(); print(len(await reader.read())); writer.close()
+asyncio.run(main())
+ours, unread = socket.socketpair()
+ours.settimeout(0.05)
+try: ours.sendall(b'x' * 5_000_000)
+except TimeoutError as error: print(error)
+PY
+
+#### a writer goes on as soon as a page of its pipe is free
+python3 <<'PY'
+import os, threading, time
+reader, writer = os.pipe()
+thread = threading.Thread(target=os.write, args=(writer, b'x' * 66_000)); thread.start(); time.sleep(0.05)
+for _ in range(64): os.read(reader, 64)
+thread.join(); print('written')
+PY

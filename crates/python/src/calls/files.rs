@@ -41,6 +41,12 @@ pub fn pipe(thread: &mut Thread, _: &mut Arguments) -> Reply {
     Ok(Value::list([reader, writer.or_else(|errno| kernel.close(reader).and(Err(errno)))?]))
 }
 
+pub fn send_through(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
+    let (socket, pipe) = (arguments.integer()?, arguments.optional(Arguments::integer)?);
+    thread.kernel().details(socket)?.sends_through = pipe;
+    Ok(Value::None)
+}
+
 pub fn dup(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
     let (fd, mut kernel) = (arguments.integer().or(Err(Errno::EBADF))?, thread.kernel());
     let (file, original) = (kernel.file(fd)?, kernel.details(fd)?);

@@ -61,6 +61,7 @@ fn dispatch(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
         b"mkfifo" => files::mkfifo,
         b"open_files" => files::open_files,
         b"pipe" => files::pipe,
+        b"send_through" => files::send_through,
         b"space" => files::space,
         b"umask" => files::umask,
         b"alarm" => processes::alarm,

@@ -12,7 +12,7 @@ import select
 from collections.abc import Buffer, Callable
 from typing import Any
 
-from .host import failure, provide
+from .host import call, failure, provide
 
 type Address = tuple[str, int]
 
@@ -44,6 +44,8 @@ class Connection:
     def join(self, other: Connection) -> None:
         self.outgoing, other.outgoing, self.feed, other.feed = other.feed, self.feed, -1, -1
         self.peer, other.peer = other.name, self.name
+        for each in self, other:
+            call("send_through", each.incoming, each.outgoing)
 
     def close(self, *ends: str) -> None:
         for end in ends:
@@ -98,6 +100,7 @@ class socket:  # noqa: N801
 
     def shutdown(self, how: int) -> None:
         if how != _socket.SHUT_RD:
+            call("send_through", self._open.incoming, None)
             self._open.close("outgoing")
 
     def settimeout(self, timeout: float | None) -> None:
@@ -193,8 +196,10 @@ class socket:  # noqa: N801
         connection = self._open
         if connection.outgoing == -1:
             raise failure(errno.EPIPE)
+        if self._timeout and not select.select([], [connection.outgoing], [], self._timeout)[1]:
+            raise self._expired()
         try:
-            os.set_blocking(connection.outgoing, self._timeout != 0)
+            os.set_blocking(connection.outgoing, self._timeout is None)
             return os.write(connection.outgoing, data)
         except BrokenPipeError as error:
             raise connection.error or error from None
