@@ -2,8 +2,7 @@
 import { writeSync } from "node:fs";
 import { type ExecTarget, exec } from "../exec";
 import { BaseSandbox } from "../sandbox";
-
-const SIGPIPE_STATUS = 141;
+import { isBrokenPipe, SIGPIPE_STATUS } from "./broken-pipe";
 
 /** Blocks until all is written, which slows the script to the reader's pace. */
 function print(chunk: Buffer, stream: "stdout" | "stderr"): void {
@@ -54,7 +53,7 @@ export async function runScript(box: BaseSandbox, script: string, options: RunOp
     if (json) print(Buffer.from(`${JSON.stringify(result)}\n`), "stdout");
     return result.exitCode;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EPIPE") return SIGPIPE_STATUS;
+    if (isBrokenPipe(error)) return SIGPIPE_STATUS;
     throw error;
   } finally {
     process.off("SIGINT", abort);

@@ -1,5 +1,5 @@
 //! What the build step made, loaded once for the whole host process.
-#![allow(clippy::disallowed_types, reason = "these are the package's own files")]
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "these are the package's own files")]
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

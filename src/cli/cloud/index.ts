@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { invalid } from "../../check";
 import { messageOf, SunabaError } from "../../errors";
+import { isBrokenPipe, SIGPIPE_STATUS } from "../broken-pipe";
 import { CATALOG } from "./catalog";
 import { type Command, FLAGS, SEE_HELP, type Values } from "./command";
 import * as machines from "./machines";
@@ -9,7 +10,6 @@ import * as work from "./work";
 
 const COMMANDS = new Map<string, Command>(Object.entries({ ...machines, ...work, ...CATALOG }));
 const COMMON_FLAGS = ["backend", "project", "json"];
-const SIGPIPE_STATUS = 141;
 
 const HELP = `Usage: sunaba cloud COMMAND [OPTION]...
 
@@ -85,8 +85,8 @@ export async function cloud(argv: string[]): Promise<number> {
     process.stdout.write(HELP);
     return 0;
   }
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
+  process.stdout.on("error", (error) => {
+    if (!isBrokenPipe(error)) throw error;
     process.exit(SIGPIPE_STATUS);
   });
   try {

@@ -1,4 +1,5 @@
 //! An interpreter's linear memory: how it gets the snapshot, and gets it back after a command.
+#![allow(clippy::disallowed_types, reason = "the image is the package's own file")]
 
 mod platform;
 mod view;
@@ -20,7 +21,6 @@ const MOST_RESTORED: usize = 4 << 20;
 const MOST_GROWTH: usize = 16 << 20;
 
 /// The snapshot.
-#[allow(clippy::disallowed_types, reason = "this is the package's own file")]
 pub struct Image {
     file: File,
     length: usize,
@@ -29,7 +29,6 @@ pub struct Image {
 }
 
 impl Image {
-    #[allow(clippy::disallowed_types, reason = "this is the package's own file")]
     pub fn new(file: File) -> Result<Self> {
         let length = usize::try_from(file.metadata()?.len())?;
         ensure!(length > 0 && length.is_multiple_of(PAGE_BYTES), "memory.bin is cut short");
@@ -102,7 +101,7 @@ impl Memory {
 }
 
 #[cfg(all(test, target_os = "linux"))]
-#[allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "the image has to be a real file")]
+#[allow(clippy::disallowed_methods, reason = "the image has to be a real file")]
 mod tests {
     use super::*;
 

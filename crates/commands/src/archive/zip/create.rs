@@ -9,7 +9,7 @@ use sunaba_text::time;
 use sunaba_vfs::{FileType, Metadata, path};
 use zip::unstable::write::FileOptionsExt;
 use zip::write::FileOptions;
-use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
+use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
 use super::draft::Draft;
 use super::{Line, decode_name, patterns};
@@ -236,6 +236,7 @@ impl Job<'_> {
             .compression_level(deflates.then_some(level.into()))
             .last_modified_time(self.dos_time(file))
             .large_file(file.size >= 1 << 31)
+            .system(System::Unix)
             .unix_permissions(file.mode);
         let password = self.line.args.last("password").filter(|_| file.is_file());
         let options = password.map_or(Ok(options), |password| options.with_deprecated_encryption(password.bytes()))?;
