@@ -195,7 +195,7 @@ mod tests {
         }
         assert!(exclusive_seen > 50);
         drop(connections);
-        assert!(!DATABASES.lock().contains_key(&(0, 1)));
+        assert!(!DATABASES.lock().contains_key(&(0, 0, 1)));
     }
 
     #[test]

@@ -100,7 +100,8 @@ impl Memory {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 #[allow(clippy::disallowed_methods, reason = "the image has to be a real file")]
 mod tests {
     use super::*;
