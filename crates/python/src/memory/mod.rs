@@ -144,8 +144,12 @@ mod tests {
             }
             assert!(scribble(&mut memory, &image, places.iter().copied()), "round {round}");
             // SAFETY: only this thread has the memory.
-            assert!(unsafe { View::new(memory.shared()) }.all() == expected, "round {round}");
+            let restored = unsafe { View::new(memory.shared()) }.all();
+            assert!(places.iter().all(|&place| restored[place] == expected[place]), "round {round}");
         }
+        // Only now, since a page of zeros that was read counts as written.
+        // SAFETY: only this thread has the memory.
+        assert!(unsafe { View::new(memory.shared()) }.all() == expected);
     }
 
     #[test]
