@@ -83,9 +83,9 @@ keep = Noisy()
 log = open('log.txt', 'w'); log.write('never closed')
 packed = gzip.open('log.gz', 'wt'); packed.write('nor this'); packed.flush()
 atexit.register(print, 'at exit')
+print('main')
 threading.Thread(target=lambda: (time.sleep(0.02), print('thread'))).start()
 threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
-print('main')
 PY
 python3 end.py; cat log.txt; echo
 
