@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { describe, it } from "node:test";
-import { folder, output, ROOT, sandbox } from "./support/fixtures.mjs";
+import { folder, inOwnProcess, output, sandbox } from "./support/fixtures.mjs";
 
 const TOOLS = ["tar", "gzip", "bzip2", "xz", "zstd", "zip", "unzip"];
 const absent = TOOLS.filter((tool) => spawnSync(tool, ["-h"], { stdio: "ignore" }).error);
@@ -91,7 +91,7 @@ with tarfile.open("t.tgz", "w:gz") as archive: archive.add("zeros")`,
       const slow = await box.exec("yes | head -c 100000 > f; while :; do zip -9 a.zip f; done", { timeoutMs: 50 });
       console.log(full.stderr + full.stdout + slow.stopped);
     })`;
-    const { stdout, stderr } = spawnSync(process.execPath, ["-e", program], { cwd: ROOT, encoding: "utf8" });
+    const { stdout, stderr } = inOwnProcess(program);
     assert.match(stdout, /No space left on device\n14\nf\ntimeout\n$/);
     assert.equal(stderr, "");
   });

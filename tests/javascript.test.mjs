@@ -1,6 +1,6 @@
 // What has no oracle in Node 20: limits, options, TypeScript, js-exec and the network policy. Also real packages.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createRequire } from "node:module";
@@ -9,7 +9,7 @@ import { buffer } from "node:stream/consumers";
 import { after, before, describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
 import { createSandbox } from "sunaba";
-import { ROOT } from "./support/fixtures.mjs";
+import { inOwnProcess } from "./support/fixtures.mjs";
 
 async function run(script, options = {}, execOptions = {}) {
   const box = await createSandbox({ javascript: true, ...options });
@@ -35,7 +35,7 @@ describe("limits", () => {
     const host = `require("sunaba").createSandbox({ javascript: true })
       .then((box) => box.exec("cat > a.ts; node a.ts", { stdin: process.argv[1] }))
       .then((result) => console.log(JSON.stringify(result)))`;
-    const printed = spawnSync(process.execPath, ["-e", host, stdin], { cwd: ROOT, encoding: "utf8" });
+    const printed = inOwnProcess(host, stdin);
     const { stderr, stopped } = JSON.parse(printed.stdout);
     assert.match(stderr, /too complex to parse/);
     assert.deepEqual([stopped, printed.stderr], [undefined, ""]);

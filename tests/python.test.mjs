@@ -1,6 +1,6 @@
 // What has no oracle: limits, the network, pip and real packages.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
 import { createSandbox } from "sunaba";
-import { folder, ROOT, sandbox } from "./support/fixtures.mjs";
+import { folder, inOwnProcess, ROOT, sandbox } from "./support/fixtures.mjs";
 
 const open = (t, options) => sandbox(t, { python: true, ...options });
 
@@ -161,7 +161,7 @@ print('done')`;
     const program = `const { Worker } = require("worker_threads");
       const worker = new Worker(${JSON.stringify(`${job}.then(() => require("worker_threads").parentPort.postMessage(0))`)}, { eval: true });
       worker.on("message", () => worker.terminate().then(() => ${job}).then(() => process.exit(7)));`;
-    const { stdout, stderr, status } = spawnSync(process.execPath, ["-e", program], { cwd: ROOT, encoding: "utf8" });
+    const { stdout, stderr, status } = inOwnProcess(program);
     assert.deepEqual([stdout, stderr, status], ["139,true,RuntimeError\n".repeat(2), "", 7]);
   });
 });

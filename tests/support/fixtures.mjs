@@ -1,4 +1,5 @@
 // Sandboxes and host folders that go away with their test.
+import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
@@ -6,6 +7,10 @@ import { fileURLToPath } from "node:url";
 import { createSandbox } from "sunaba";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** Runs `program` in a Node process of its own, where its effects on the host can be seen. */
+export const inOwnProcess = (program, ...args) =>
+  spawnSync(process.execPath, ["-e", program, ...args], { cwd: ROOT, encoding: "utf8" });
 
 export async function sandbox(t, options) {
   const box = await createSandbox(options);

@@ -54,7 +54,7 @@ impl Error {
         if let Some(ours) = causes().find_map(|cause| cause.downcast_ref::<Self>()) {
             return ours.clone();
         }
-        let cause = causes().last().map(ToString::to_string).unwrap_or_default();
+        let cause = sunaba_http::root_cause(error).to_string();
         let is_tls =
             causes().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|io| io.raw_os_error().is_none());
         let (host, port) = (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());

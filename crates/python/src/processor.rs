@@ -19,6 +19,7 @@ const RED_ZONE: i32 = 256;
 #[derive(Default)]
 pub struct Seat {
     thread: Option<Thread>,
+    /// The guest's entry for interrupts, and its stack pointer. Absent only until the instance exists.
     interrupt: Option<(TypedFunc<u32, ()>, Global)>,
 }
 
@@ -34,7 +35,6 @@ pub struct Processor {
     stack_pointer: Global,
     run: TypedFunc<(), u32>,
     run_thread: TypedFunc<u32, ()>,
-    interrupt: TypedFunc<u32, ()>,
 }
 
 impl Processor {
@@ -48,11 +48,12 @@ impl Processor {
         let imports = runtime.module.imports().map(resolve).collect::<Result<Vec<_>, _>>()?;
         let instance = Instance::new(&mut store, &runtime.module, &imports)?;
         store.epoch_deadline_callback(attend);
+        let stack_pointer = instance.get_global(&mut store, "stack_pointer").context("no stack pointer")?;
+        store.data_mut().interrupt = Some((instance.get_typed_func(&mut store, "interrupt")?, stack_pointer));
         Ok(Self {
-            stack_pointer: instance.get_global(&mut store, "stack_pointer").context("no stack pointer")?,
+            stack_pointer,
             run: instance.get_typed_func(&mut store, "run")?,
             run_thread: instance.get_typed_func(&mut store, "run_thread")?,
-            interrupt: instance.get_typed_func(&mut store, "interrupt")?,
             store,
         })
     }
@@ -60,12 +61,11 @@ impl Processor {
     /// Runs `thread` to its end. The main thread's end, or any thread's crash, ends the program.
     pub fn run(&mut self, thread: Thread) {
         let interpreter = thread.interpreter.clone();
-        let interrupt = Some((self.interrupt.clone(), self.stack_pointer));
-        *self.store.data_mut() = Seat { thread: Some(thread), interrupt };
+        self.store.data_mut().thread = Some(thread);
         if let Some(result) = self.enter().transpose() {
             interpreter.end(result);
         }
-        *self.store.data_mut() = Seat::default();
+        self.store.data_mut().thread = None;
     }
 
     fn enter(&mut self) -> Result<Option<u8>> {

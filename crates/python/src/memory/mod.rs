@@ -145,9 +145,12 @@ mod tests {
             assert!(scribble(&mut memory, &image, places.iter().copied()), "round {round}");
             // SAFETY: only this thread has the memory.
             let restored = unsafe { View::new(memory.shared()) }.all();
-            assert!(places.iter().all(|&place| restored[place] == expected[place]), "round {round}");
+            let written = places.iter().map(|place| place & !4095).map(|page| page..page + 4096);
+            for range in written.chain(std::iter::once(STACK_BYTES..STACK_BYTES + IMAGE_BYTES)) {
+                assert!(restored[range.clone()] == expected[range], "round {round}");
+            }
         }
-        // Only now, since a page of zeros that was read counts as written.
+        // The untouched zeros only now, since a page of zeros that was read counts as written.
         // SAFETY: only this thread has the memory.
         assert!(unsafe { View::new(memory.shared()) }.all() == expected);
     }
