@@ -50,7 +50,10 @@ async function connected(t, network) {
 
 describe("the network policy", () => {
   it("is off by default", async (t) => {
-    assert.match(await output(await sandbox(t), "curl --version"), /command not found\n.*network is switched off/);
+    const { url, seen } = await serve(t);
+    const said = await output(await sandbox(t), `curl -sS http://example.invalid; curl -sS ${url}`);
+    assert.match(said, /network is switched off.*\n.*Connection refused\n$/);
+    assert.deepEqual(seen, []);
   });
 
   it("refuses loopback unless it is listed, also by name and on a redirect", async (t) => {

@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
-use reqwest::{Client, ClientBuilder, Method, Proxy};
+use reqwest::header::CONTENT_LENGTH;
+use reqwest::{Client, ClientBuilder, Proxy};
 use url::Host;
 
 use crate::address::is_public;
@@ -56,17 +56,21 @@ impl Network {
         Err(too_many_redirects(limit))
     }
 
+    /// Whether the operator allowed something at this URL's very origin.
+    pub(crate) fn lists_origin(&self, url: &url::Url) -> bool {
+        self.policy.lists_origin(url)
+    }
+
     async fn exchange(&self, request: &Request) -> Result<Response, Error> {
         let permit = self.policy.admit(request)?;
         // A proxy does the dialling, so this look is the best that can be done.
         if let (Some(_), false, Some(Host::Domain(name))) = (&self.proxy, permit.listed, request.url.host()) {
             resolve(name, true).await?;
         }
-        let method = Method::from_bytes(request.method.as_bytes())
-            .map_err(|_| Error::new(ErrorKind::Invalid, format_args!("invalid method {:?}", request.method)))?;
+        let method = request.parsed_method()?;
         let client = self.client(permit.listed || self.proxy.is_some(), request.insecure)?;
         let mut outgoing =
-            client.request(method, request.url.clone()).headers(headers(request)?).headers(permit.injected);
+            client.request(method, request.url.clone()).headers(request.header_map()?).headers(permit.injected);
         if let Some(body) = &request.body {
             outgoing = outgoing.header(CONTENT_LENGTH, body.size()).body(reqwest::Body::wrap(body.clone()));
         }
@@ -92,19 +96,6 @@ impl Network {
 
 pub(crate) fn too_many_redirects(limit: u32) -> Error {
     Error::new(ErrorKind::Redirects, format_args!("Maximum ({limit}) redirects followed"))
-}
-
-fn headers(request: &Request) -> Result<HeaderMap, Error> {
-    let mut headers = HeaderMap::new();
-    for (name, value) in &request.headers {
-        let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value).ok());
-        let added = parsed.and_then(|(name, value)| headers.try_append(name, value).ok());
-        added.ok_or_else(|| Error::new(ErrorKind::Invalid, format_args!("invalid header {name:?}")))?;
-    }
-    // A false length could smuggle a second request past the policy.
-    headers.remove(CONTENT_LENGTH);
-    headers.remove(TRANSFER_ENCODING);
-    Ok(headers)
 }
 
 /// The client dials exactly what this returns, so a name cannot change its address after the check.

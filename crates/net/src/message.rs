@@ -7,6 +7,8 @@ use std::task::{Context, Poll};
 use bstr::ByteSlice;
 use bytes::Bytes;
 use http_body::{Frame, SizeHint};
+use reqwest::Method;
+use reqwest::header::{CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, TRANSFER_ENCODING};
 use sunaba_vfs::{Errno, Handle};
 use url::Url;
 
@@ -125,6 +127,24 @@ impl Request {
         }
     }
 
+    pub(crate) fn parsed_method(&self) -> Result<Method, Error> {
+        Method::from_bytes(self.method.as_bytes())
+            .map_err(|_| Error::new(ErrorKind::Invalid, format_args!("invalid method {:?}", self.method)))
+    }
+
+    pub(crate) fn header_map(&self) -> Result<HeaderMap, Error> {
+        let mut headers = HeaderMap::new();
+        for (name, value) in &self.headers {
+            let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::from_bytes(value).ok());
+            let added = parsed.and_then(|(name, value)| headers.try_append(name, value).ok());
+            added.ok_or_else(|| Error::new(ErrorKind::Invalid, format_args!("invalid header {name:?}")))?;
+        }
+        // A false length could smuggle a second request past the policy.
+        headers.remove(CONTENT_LENGTH);
+        headers.remove(TRANSFER_ENCODING);
+        Ok(headers)
+    }
+
     fn remove_headers(&mut self, names: &[&str]) {
         self.headers.retain(|header| !names.iter().any(|name| name.eq_ignore_ascii_case(&header.0)));
     }
@@ -164,9 +184,11 @@ impl Response {
         Self { status: inner.status().as_u16(), headers, url, inner }
     }
 
-    /// The standard phrase for the status.
-    pub fn reason(&self) -> &'static str {
-        self.inner.status().canonical_reason().unwrap_or_default()
+    /// The phrase after the status.
+    pub fn reason(&self) -> &str {
+        let unusual = self.inner.extensions().get::<hyper::ext::ReasonPhrase>();
+        let unusual = unusual.and_then(|phrase| phrase.as_bytes().to_str().ok());
+        unusual.or(self.inner.status().canonical_reason()).unwrap_or_default()
     }
 
     /// The first value of a header.

@@ -46,6 +46,10 @@ impl Prefix {
     }
 
     fn covers(&self, url: &Url) -> bool {
+        self.covers_origin(url) && self.covers_path(url.path())
+    }
+
+    fn covers_origin(&self, url: &Url) -> bool {
         let same_host = match host_name(url).strip_suffix(host_name(&self.url)) {
             Some(subdomain) if self.wildcard => subdomain.ends_with('.'),
             subdomain => subdomain == Some(""),
@@ -53,7 +57,6 @@ impl Prefix {
         same_host
             && url.scheme() == self.url.scheme()
             && url.port_or_known_default() == self.url.port_or_known_default()
-            && self.covers_path(url.path())
     }
 
     fn covers_path(&self, path: &str) -> bool {
@@ -104,6 +107,10 @@ impl Policy {
             injected: (options.headers.iter().map(injection).collect::<Result<_, String>>())
                 .map_err(|why| format!("headers: {why}"))?,
         })
+    }
+
+    pub(crate) fn lists_origin(&self, url: &Url) -> bool {
+        self.allowed.iter().any(|prefix| prefix.covers_origin(url))
     }
 
     pub(crate) fn admit(&self, request: &Request) -> Result<Permit, Error> {

@@ -1,7 +1,6 @@
 //! What `curl` and `wget` share.
 
 use std::pin::pin;
-use std::sync::Arc;
 use std::task::Context;
 use std::time::{Duration, Instant};
 
@@ -9,11 +8,7 @@ use base64::Engine;
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, Given, OpenOptions, Process};
 
-use crate::{Body, Error, ErrorKind, Network, Request, Response};
-
-pub(crate) fn network(process: &Process) -> Result<Arc<Network>, Failure> {
-    process.extension().ok_or_else(|| Failure::new("the network is switched off in this sandbox"))
-}
+use crate::{Body, Error, ErrorKind, Request, Response};
 
 /// Waits for `future` until `deadline`. A killed process also ends up here as a timeout, which nobody will see.
 pub(crate) fn wait<T>(

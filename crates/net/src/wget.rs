@@ -10,10 +10,10 @@ use sunaba_vfs::path;
 use crate::client::too_many_redirects;
 use crate::cookies::Jar;
 use crate::transfer::{
-    after, attach, basic_authorization, head_lines, last_segment, network, seconds, split_header, suggested_name,
-    typed_request, wait,
+    after, attach, basic_authorization, head_lines, last_segment, seconds, split_header, suggested_name, typed_request,
+    wait,
 };
-use crate::{Body, Error, ErrorKind, Network, Request, Response};
+use crate::{Body, Client, Error, ErrorKind, Request, Response};
 
 pub(crate) const COMMAND: Command =
     Command::new("wget", "Download files over HTTP and HTTPS.", "[OPTION]... [URL]...", run)
@@ -78,7 +78,7 @@ enum Noise {
 
 struct Session<'a> {
     process: &'a Process,
-    network: &'a Network,
+    client: Client,
     args: &'a Parsed<'a>,
     noise: Noise,
     no_clobber: bool,
@@ -96,7 +96,7 @@ struct Target {
 }
 
 fn run(process: &mut Process) -> Outcome {
-    let (args, network) = (process.parse_args()?, network(process)?);
+    let args = process.parse_args()?;
     let negated: Vec<_> =
         args.options.iter().filter(|option| option.name == "n").map(|option| option.bytes()).collect();
     if let Some(other) = negated.iter().find(|letters| !matches!(**letters, b"v" | b"c")) {
@@ -117,7 +117,7 @@ fn run(process: &mut Process) -> Outcome {
     }
     let mut session = Session {
         process,
-        network: &network,
+        client: Client::of(process),
         args: &args,
         noise: match (args.has("quiet"), is_set("no-verbose", b"v")) {
             (true, _) => Noise::Quiet,
@@ -248,7 +248,7 @@ impl<'a> Session<'a> {
         for _ in 0..=self.max_redirects {
             let mut sent = request.clone();
             self.jar.apply(&mut sent);
-            let response = wait(self.process, after(self.timeout), self.network.send(&sent))?;
+            let response = wait(self.process, after(self.timeout), self.client.send(&sent))?;
             self.jar.learn(&response);
             self.say(
                 Noise::Full,

@@ -145,11 +145,7 @@ fn open_local(request: &Request) -> Result<Value> {
         image,
         env: params.env,
         mounts: params.mounts.into_iter().map(|mount| mount.into_mount(&callbacks)).collect(),
-        switches: Switches {
-            network: params.network.is_some(),
-            javascript: params.javascript.is_some(),
-            python: params.python.is_some(),
-        },
+        switches: Switches { javascript: params.javascript.is_some(), python: params.python.is_some() },
         programs: params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name))).collect(),
         approver: params.approves.then(|| callbacks.approver()),
         extensions,

@@ -41,7 +41,6 @@ const HINTS: &[(&str, &str)] = &[
         "node nodejs js-exec",
         "JavaScript is switched off in this sandbox (option `javascript`). jq covers most JSON jobs.",
     ),
-    ("curl wget", "The network is switched off in this sandbox (option `network`)."),
 ];
 
 impl Process {

@@ -44,6 +44,7 @@ pub struct System {
     /// Calls that have been announced as over, and are not yet.
     pub(crate) overdue: Mutex<Vec<Arc<Ending>>>,
     pids: AtomicU32,
+    ports: std::sync::OnceLock<Arc<crate::socket::Ports>>,
 }
 
 impl System {
@@ -60,6 +61,7 @@ impl System {
             calls: Mutex::default(),
             overdue: Mutex::default(),
             pids: AtomicU32::new(0),
+            ports: Default::default(),
         })
     }
 
@@ -98,6 +100,10 @@ impl System {
 
     fn running_calls(&self) -> Vec<Arc<Call>> {
         self.calls.lock().values().filter_map(Weak::upgrade).collect()
+    }
+
+    pub(crate) fn ports(&self) -> Arc<crate::socket::Ports> {
+        self.ports.get_or_init(Arc::default).clone()
     }
 
     pub(crate) fn next_pid(&self) -> u32 {

@@ -19,7 +19,7 @@ pub(crate) const BASH: Command = Command::new(
 )
 .differences(&[
     "There is no terminal: no line editing, history expansion or suspending of jobs.",
-    "/dev/tcp and /dev/udp redirections are refused, and so is the restricted mode (-r).",
+    "/dev/tcp and /dev/udp reach only the sandbox's own ports. The restricted mode (-r) is refused.",
     "`time` and `times` show zero CPU time, and `ulimit` records limits without enforcing them.",
 ])
 .verbatim();

@@ -55,7 +55,7 @@ impl OpenOptions {
 }
 
 /// What a descriptor refers to. Nothing here blocks: a `Pending` call wakes `waker` when it is worth repeating.
-pub trait OpenFile: Send + Sync {
+pub trait OpenFile: std::any::Any + Send + Sync {
     /// Describes the file.
     fn metadata(&self) -> Result<Metadata>;
 

@@ -32,5 +32,5 @@ pub use image::Image;
 pub use metadata::{Change, FileType, Metadata, Timestamp, USER_ID};
 pub use mounts::{FileSystem, MountInfo, MountKind};
 pub use overlay::{Difference, Version};
-pub use pipe::pipe;
+pub use pipe::{pipe, pipe_holding};
 pub use quota::Quota;

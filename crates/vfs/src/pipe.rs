@@ -38,13 +38,15 @@ impl Side {
 #[derive(Default)]
 struct State {
     buffer: VecDeque<u8>,
+    /// How much more than `CAPACITY` it holds.
+    extra: usize,
     readers: Side,
     writers: Side,
 }
 
 impl State {
     fn has_room(&self) -> bool {
-        self.buffer.len() + ATOMIC_WRITE <= CAPACITY
+        self.buffer.len() + ATOMIC_WRITE <= CAPACITY + self.extra
     }
 }
 
@@ -67,7 +69,12 @@ impl Pipe {
 
 /// A new pipe: its reading end, then its writing end.
 pub fn pipe() -> (Handle, Handle) {
-    let pipe = Arc::new(Pipe::default());
+    pipe_holding(CAPACITY)
+}
+
+/// As [`pipe`], with room for at least `capacity` bytes.
+pub fn pipe_holding(capacity: usize) -> (Handle, Handle) {
+    let pipe = Arc::new(Pipe(Mutex::new(State { extra: capacity.saturating_sub(CAPACITY), ..State::default() })));
     (pipe.open(true, false), pipe.open(false, true))
 }
 
@@ -148,7 +155,7 @@ impl OpenFile for End {
         if state.readers.open == 0 {
             return Poll::Ready(Err(Errno::EPIPE));
         }
-        let room = CAPACITY.saturating_sub(state.buffer.len());
+        let room = (CAPACITY + state.extra).saturating_sub(state.buffer.len());
         if room < data.len().min(ATOMIC_WRITE) {
             return state.writers.wait(waker);
         }

@@ -7,8 +7,6 @@ use sunaba_process::{Catalog, Command};
 /// The engines that a sandbox has only on request.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Switches {
-    /// `curl` and `wget`.
-    pub network: bool,
     /// `node` and `js-exec`.
     pub javascript: bool,
     /// `python3` and `pip`.
@@ -17,9 +15,8 @@ pub struct Switches {
 
 /// The catalog for `switches`, which is built once.
 pub(super) fn get(switches: Switches) -> Arc<Catalog> {
-    static CATALOGS: [OnceLock<Arc<Catalog>>; 8] = [const { OnceLock::new() }; 8];
-    let Switches { network, javascript, python } = switches;
-    let index = usize::from(network) | usize::from(javascript) << 1 | usize::from(python) << 2;
+    static CATALOGS: [OnceLock<Arc<Catalog>>; 4] = [const { OnceLock::new() }; 4];
+    let index = usize::from(switches.javascript) | usize::from(switches.python) << 1;
     CATALOGS[index].get_or_init(|| Arc::new(build(switches))).clone()
 }
 
@@ -33,7 +30,7 @@ fn build(switches: Switches) -> Catalog {
         #[cfg(feature = "sqlite")]
         (true, sunaba_sqlite::COMMANDS),
         #[cfg(feature = "net")]
-        (switches.network, sunaba_net::COMMANDS),
+        (true, sunaba_net::COMMANDS),
         #[cfg(feature = "js")]
         (switches.javascript, sunaba_js::COMMANDS),
         #[cfg(feature = "python")]

@@ -8,9 +8,10 @@ use super::files::Embedder;
 
 const DIRECTORIES: [&str; 5] = ["/etc", "/home", "/tmp", "/usr/local/bin", "/var/tmp"];
 
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 5] = [
     ("/etc/group", "root:x:0:\nuser:x:1000:\n"),
     ("/etc/hostname", "sandbox\n"),
+    ("/etc/hosts", "127.0.0.1\tlocalhost sandbox\n::1\tlocalhost\n"),
     ("/etc/os-release", "NAME=sunaba\nID=sunaba\nPRETTY_NAME=\"sunaba sandbox (GNU/Linux-compatible)\"\n"),
     ("/etc/passwd", "root:x:0:0:root:/root:/bin/bash\nuser:x:1000:1000:user:/home/workspace:/bin/bash\n"),
 ];

@@ -110,7 +110,7 @@ impl Session<'_> {
             self.jar.iter().for_each(|jar| jar.apply(sent));
             self.trace(b"> ", || request_lines(sent))?;
             let answer_by = after(self.settings.connect_timeout.map(|limit| limit.saturating_add(ANSWER_ALLOWANCE)));
-            let response = wait(self.process, deadline.into_iter().chain(answer_by).min(), self.network.send(sent))?;
+            let response = wait(self.process, deadline.into_iter().chain(answer_by).min(), self.client.send(sent))?;
             self.trace(b"< ", || head_lines(&response))?;
             heads.extend(head_lines(&response).join(&b"\r\n"[..]).iter().chain(b"\r\n\r\n"));
             self.jar.iter_mut().for_each(|jar| jar.learn(&response));

@@ -15,8 +15,7 @@ use sunaba_process::{Command, Errno, Failure, OpenOptions, Outcome, Process, Str
 use write_out::Record;
 
 use crate::cookies::Jar;
-use crate::transfer::network;
-use crate::{Error, ErrorKind, Network, Request};
+use crate::{Client, Error, ErrorKind, Request};
 
 pub(crate) const COMMAND: Command = Command::new("curl", "Make HTTP and HTTPS requests.", "[OPTION]... URL...", run)
     .options(options::OPTIONS)
@@ -67,7 +66,7 @@ impl From<Errno> for Fault {
 
 struct Session<'a> {
     process: &'a Process,
-    network: &'a Network,
+    client: Client,
     settings: Settings<'a>,
     /// Present if -b or -c asked for cookies to be kept.
     jar: Option<Jar>,
@@ -83,9 +82,8 @@ fn run(process: &mut Process) -> Outcome {
             .write_all(if args.has("help") { COMMAND.help() } else { version }.as_bytes())
             .map(|()| 0);
     }
-    let network = network(process)?;
     let mut session =
-        Session { process, network: &network, settings: Settings::new(args)?, jar: None, header_file: None };
+        Session { process, client: Client::of(process), settings: Settings::new(args)?, jar: None, header_file: None };
     session.run().map_err(|fault| {
         session.complain(&fault);
         Failure::Exit(fault.code)

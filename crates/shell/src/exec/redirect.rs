@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use bstr::ByteSlice;
 use smallvec::SmallVec;
-use sunaba_process::{Errno, Handle, OpenOptions};
+use sunaba_process::{Address, Errno, Handle, OpenOptions, Transport, is_local_name};
 use sunaba_vfs::bytes_file;
 
 use crate::options::Opt;
@@ -152,14 +153,30 @@ impl Shell<'_> {
     }
 
     pub(super) fn open_target(&mut self, path: &Str, options: &OpenOptions, clobber: bool) -> Run<Handle> {
-        if path.starts_with(b"/dev/tcp/") || path.starts_with(b"/dev/udp/") {
-            return Err(self.refuse(path, "network redirections are not supported in this sandbox"));
+        for (prefix, transport) in [(b"/dev/tcp/", Transport::Stream), (b"/dev/udp/", Transport::Datagram)] {
+            if let Some((host, port)) = path.strip_prefix(prefix).and_then(|rest| rest.split_once_str("/")) {
+                return self.open_socket(path, transport, host, port);
+            }
         }
         let guarded = options.truncate && !clobber && self.options.has(Opt::NoClobber);
         if guarded && self.process.fs().metadata(path).is_ok_and(|file| file.is_file()) {
             return Err(self.refuse(path, "cannot overwrite existing file"));
         }
         self.process.open(path, options).map(|stream| stream.handle().clone()).map_err(|errno| self.refuse(path, errno))
+    }
+
+    fn open_socket(&mut self, path: &Str, transport: Transport, host: &[u8], port: &[u8]) -> Run<Handle> {
+        if !is_local_name(&host.to_str_lossy()) {
+            return Err(self.refuse(path, "only the sandbox's own ports can be opened; use curl for other hosts"));
+        }
+        let port = parse_integer(port).and_then(|port| u16::try_from(port).ok());
+        let port = port.ok_or_else(|| self.refuse(path, Errno::EINVAL))?;
+        let socket = self.process.socket(transport);
+        if let Err(errno) = socket.connect(self.process, &Address::Inet(([127, 0, 0, 1], port).into())) {
+            self.report(format_args!("connect: {errno}"));
+            return Err(self.refuse(path, errno));
+        }
+        Ok(socket)
     }
 
     fn duplicate(&mut self, redirect: &Redirect) -> Run<Destination> {
