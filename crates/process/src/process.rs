@@ -13,7 +13,8 @@ use sunaba_vfs::{Access, Caller, Fs, Missing, path};
 
 use crate::stream::write_all;
 use crate::{
-    Call, Command, Environment, Errno, Failure, Handle, OpenOptions, Outcome, Output, Reader, Stream, System, Task,
+    Call, Command, Draft, Environment, Errno, Failure, Handle, OpenOptions, Outcome, Output, Reader, Stream, System,
+    Task,
 };
 
 /// Where programs are looked for when `PATH` is not set.
@@ -203,7 +204,7 @@ impl Process {
         self.open(path, &OpenOptions::WRITE)?.write_all(data)
     }
 
-    /// Gives an existing file new contents, keeping its mode. A full disk or a kill leaves the old contents whole.
+    /// As [`write_file`](Self::write_file), but a full disk or a kill leaves the old contents whole.
     pub fn replace_file(&self, path: &[u8], data: &[u8]) -> Result<(), Errno> {
         self.replace_file_with(path, |draft| draft.write_all(data))
     }
@@ -214,15 +215,21 @@ impl Process {
         path: &[u8],
         fill: impl FnOnce(Stream) -> Result<(), E>,
     ) -> Result<(), E> {
-        let fs = self.fs();
-        fs.access(path, sunaba_vfs::Access::Write)?;
-        let target = fs.canonicalize(path, sunaba_vfs::Missing::None)?;
-        let mode = fs.metadata(&target)?.mode;
-        let draft = self.draft_path(sunaba_vfs::path::dirname(&target));
-        let written = fill(self.open(&draft, &OpenOptions::CREATE_NEW)?);
-        let replaced =
-            written.and_then(|()| Ok(fs.set_mode(&draft, mode).and_then(|()| fs.rename(&draft, &target))?));
-        replaced.inspect_err(|_| _ = fs.remove_file(&draft))
+        let draft = self.fs().draft_over(path)?;
+        fill(self.draft_stream(&draft)?)?;
+        Ok(self.commit(draft)?)
+    }
+
+    /// A stream that writes `draft`. For a FIFO, waits for the other end.
+    pub fn draft_stream(&self, draft: &Draft) -> Result<Stream, Errno> {
+        self.task.wait(|waker| draft.file().poll_opened(waker))?;
+        Ok(self.attach(draft.file().clone()))
+    }
+
+    /// Puts `draft` in place, unless the process has been killed and may not have written all of it.
+    pub fn commit(&self, draft: Draft) -> Result<(), Errno> {
+        self.check()?;
+        draft.commit()
     }
 
     /// A path in `directory` for a file that is being made. A pid alone would repeat among sandboxes that share a folder.

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::{Change, Errno, FileType, Handle, Metadata, OpenOptions, Result};
+use crate::{Change, Errno, FileType, Handle, Metadata, OpenOptions, Result, Unnamed};
 
 /// One name in a directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,6 +72,16 @@ pub trait Directory: Any + Send + Sync {
     /// Gives `name` a second name in a directory of the same mount.
     fn link(&self, _name: &[u8], _to: &dyn Directory, _new_name: &[u8]) -> Result<()> {
         Err(Errno::EROFS)
+    }
+
+    /// Makes a file that has no name yet, if the mount has such files.
+    fn open_unnamed(&self) -> Result<Option<Box<dyn Unnamed>>> {
+        Ok(None)
+    }
+
+    /// Gives `to` the host's owner of `from`, which it is about to replace.
+    fn copy_owner(&self, _from: &[u8], _to: &[u8]) -> Result<()> {
+        Ok(())
     }
 
     /// Changes the attributes of `name`.

@@ -1,12 +1,14 @@
 //! Open files.
 
 use std::io::SeekFrom;
+use std::ops::Range;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
 use parking_lot::Mutex;
 
-use crate::{Errno, FileType, Metadata, Result, Timestamp};
+use crate::metadata::{READ, WRITE};
+use crate::{Errno, FileType, HostLocks, Metadata, Result, Timestamp};
 
 /// An open file description. Clones share the offset, and the last one to go closes it.
 pub type Handle = Arc<dyn OpenFile>;
@@ -52,6 +54,11 @@ impl OpenOptions {
     pub const READ_WRITE: Self = Self { write: true, create: true, ..Self::READ };
     /// For writing a file that must not exist yet.
     pub const CREATE_NEW: Self = Self { exclusive: true, ..Self::WRITE };
+
+    /// The bits that the mode of an existing file must have.
+    pub(crate) fn permission_bits(&self) -> u32 {
+        (if self.read { READ } else { 0 }) | if self.write { WRITE } else { 0 }
+    }
 }
 
 /// What a descriptor refers to. Nothing here blocks: a `Pending` call wakes `waker` when it is worth repeating.
@@ -119,6 +126,11 @@ pub trait OpenFile: std::any::Any + Send + Sync {
     fn sync(&self) -> Result<()> {
         Ok(())
     }
+
+    /// The system's locks, if this is a file of the host.
+    fn host_locks(&self) -> Option<&dyn HostLocks> {
+        None
+    }
 }
 
 /// The contents of a regular file, wherever they are kept.
@@ -138,6 +150,10 @@ pub(crate) trait Storage: Send + Sync + 'static {
 
     fn sync(&self) -> Result<()> {
         Ok(())
+    }
+
+    fn host_locks(&self) -> Option<&dyn HostLocks> {
+        None
     }
 }
 
@@ -221,6 +237,22 @@ impl<S: Storage> OpenFile for RegularFile<S> {
     fn sync(&self) -> Result<()> {
         self.storage.sync()
     }
+
+    fn host_locks(&self) -> Option<&dyn HostLocks> {
+        self.storage.host_locks()
+    }
+}
+
+/// Copies those of `bytes` that `from` has to the same place in `to`.
+pub(crate) fn copy_contents(from: &Handle, to: &Handle, mut bytes: Range<u64>) -> Result<()> {
+    let mut buffer = vec![0; bytes.end.saturating_sub(bytes.start).min(64 << 10) as usize];
+    while !bytes.is_empty() {
+        let wanted = (bytes.end - bytes.start).min(buffer.len() as u64) as usize;
+        let count @ 1.. = from.read_at(&mut buffer[..wanted], bytes.start)? else { break };
+        to.write_at(&buffer[..count], bytes.start)?;
+        bytes.start += count as u64;
+    }
+    Ok(())
 }
 
 /// Copies what `data` has from `offset` on into `buffer`.

@@ -7,8 +7,8 @@ use crate::file::OpenDirectory;
 use crate::mounts::MountTree;
 use crate::resolve::{Last, MAX_PATH, Place, add_mount_points, resolve};
 use crate::{
-    Change, DirEntry, Directory, Errno, FileSystem, Handle, Metadata, MountInfo, MountKind, NewNode, OpenOptions,
-    Result, Timestamp, path,
+    Change, DirEntry, Directory, Draft, Errno, FileSystem, Handle, Metadata, MountInfo, MountKind, NewNode,
+    OpenOptions, Result, Timestamp, path,
 };
 
 /// What the filesystem needs to know of the process that calls it.
@@ -200,6 +200,44 @@ impl Fs<'_> {
             Err(Errno::ELOOP) if !options.no_follow => open_at(&self.existing(path, Last::Follow)?, &options),
             opened => opened,
         }
+    }
+
+    /// Starts a file with exactly `mode`, which a commit renames to `path`. A link at `path` is replaced, not followed.
+    pub fn draft(&self, path: &[u8], mode: u32) -> Result<Draft> {
+        let place = self.place(path, Last::Keep)?;
+        if place.is_itself() || names_directory(path) {
+            return Err(Errno::EISDIR);
+        }
+        require_writable(&place)?;
+        Draft::new(place.directory.clone(), place.name(), mode)
+    }
+
+    /// Starts what `> path` would write: links are followed, and the file keeps its mode and its other names.
+    ///
+    /// A device or pipe is written directly, and opened without waiting.
+    pub fn draft_over(&self, path: &[u8]) -> Result<Draft> {
+        let place = self.existing(path, Last::Follow)?;
+        let old = if_present(place.stat())?;
+        let beside = |mode| Draft::new(place.directory.clone(), place.name(), mode);
+        if place.mount.info.kind == MountKind::Devices || old.is_some_and(|old| !old.is_file()) {
+            return Ok(Draft::direct(place.directory.clone(), self.open_handle(path, &OpenOptions::WRITE)?));
+        }
+        require_writable(&place)?;
+        let Some(old) = old else { return beside(0o666 & !self.caller.umask()) };
+        self.access(path, Access::Write)?;
+        let draft = match beside(old.mode) {
+            Ok(draft) if old.links <= 1 => return Ok(draft),
+            Err(Errno::EACCES) => self.scratch(b"/tmp").map_err(|_| Errno::EACCES)?,
+            draft => draft?,
+        };
+        Ok(draft.bound_for(open_at(&place, &OpenOptions { truncate: false, ..OpenOptions::WRITE })?))
+    }
+
+    /// Room to work in: a file in `directory` that is gone when it is dropped.
+    pub fn scratch(&self, directory: &[u8]) -> Result<Draft> {
+        let place = self.place(directory, Last::Enter)?;
+        require_writable(&place)?;
+        Draft::scratch(place.directory)
     }
 
     fn create(&self, path: &[u8], node: NewNode<'_>) -> Result<()> {

@@ -8,11 +8,13 @@
 
 mod devices;
 mod directory;
+mod draft;
 mod errno;
 mod file;
 mod fs;
 mod host;
 mod image;
+mod lock;
 mod memory;
 mod metadata;
 mod mounts;
@@ -24,11 +26,14 @@ mod resolve;
 
 pub use devices::null;
 pub use directory::{DirEntry, Directory, NewNode, Step};
+pub use draft::{Draft, Unnamed};
 pub use errno::{Errno, Result};
 pub use file::{Handle, OpenFile, OpenOptions, bytes_file};
 pub use fs::{Access, Caller, Fs, Missing, Survey};
 pub use host::HostFolder;
 pub use image::Image;
+pub use lock::{HostLocks, LockKind, RangeLock};
+pub use memory::memory_file;
 pub use metadata::{Change, FileType, Metadata, Timestamp, USER_ID};
 pub use mounts::{FileSystem, MountInfo, MountKind};
 pub use overlay::{Difference, Version};

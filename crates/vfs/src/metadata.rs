@@ -5,6 +5,11 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 /// The uid and gid of the sandbox's one user, who owns every file.
 pub const USER_ID: u32 = 1000;
 
+/// The owner's permission bits, which are the ones that count.
+pub(crate) const READ: u32 = 0o400;
+pub(crate) const WRITE: u32 = 0o200;
+pub(crate) const SEARCH: u32 = 0o100;
+
 /// A moment, counted from the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp {

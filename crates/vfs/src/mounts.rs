@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::RwLock;
 
 use crate::devices::Devices;
+use crate::host::Allowance;
 use crate::memory::Node;
 use crate::overlay::Overlay;
 use crate::{Difference, Directory, Errno, HostFolder, Image, Quota, Result, path};
@@ -75,6 +76,7 @@ impl MountTree {
 pub struct FileSystem {
     quota: Arc<Quota>,
     root: Arc<Node>,
+    descriptors: Arc<Allowance>,
     tree: RwLock<Arc<MountTree>>,
 }
 
@@ -82,7 +84,12 @@ impl FileSystem {
     /// An empty filesystem that holds at most `limit` bytes.
     pub fn new(limit: u64) -> Self {
         let quota = Arc::new(Quota::new(limit));
-        let system = Self { quota: quota.clone(), root: Node::root(quota.clone()), tree: RwLock::default() };
+        let system = Self {
+            quota: quota.clone(),
+            root: Node::root(quota.clone()),
+            descriptors: Arc::default(),
+            tree: RwLock::default(),
+        };
         system.attach(Mount::new(b"/".to_vec(), MountKind::Memory, quota.clone(), system.root.clone()));
         system.attach(Mount::new(b"/dev".to_vec(), MountKind::Devices, quota, Arc::new(Devices)));
         system
@@ -103,7 +110,7 @@ impl FileSystem {
         let quota = max_bytes.map_or_else(|| self.quota.clone(), |limit| Arc::new(Quota::new(limit)));
         // A quota of its own even without `max_bytes`: deleting host files must not make room in memory.
         let disk = Arc::new(Quota::new(quota.limit()));
-        let host = folder.into_directory(disk.clone(), max_bytes.is_some());
+        let host = folder.into_directory(disk.clone(), max_bytes.is_some(), self.descriptors.clone());
         match kind {
             MountKind::ReadOnly | MountKind::ReadWrite => self.attach(Mount::new(target, kind, disk, host)),
             MountKind::Overlay => {

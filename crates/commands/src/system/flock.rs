@@ -1,12 +1,10 @@
 //! `flock`.
 
-use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use parking_lot::Mutex;
-use sunaba_process::{Command, Errno, Failure, Handle, LockKey, OpenOptions, Opt, Outcome, Process};
-use sunaba_vfs::OpenFile;
+use sunaba_process::locks::{LockKind, RETRY, flock};
+use sunaba_process::{Command, Failure, OpenOptions, Opt, Outcome, Process};
 
 use super::sleep::parse_duration;
 use super::{become_program, owned};
@@ -28,39 +26,10 @@ pub(super) const COMMAND: Command = Command::new(
     Opt::flag("F", "no-fork", "no effect"),
 ])
 .failure_status(64)
-.differences(&[
-    "Only other uses of flock see the lock: not Python's fcntl, nor programs on the host.",
-    "A lock on FILE ends with COMMAND, even if that leaves background jobs. There is no --verbose.",
-]);
+.differences(&["A lock on FILE ends with COMMAND, even if that leaves background jobs. There is no --verbose."]);
 
 const CANNOT_OPEN: u8 = 66;
 const BAD_DESCRIPTOR: u8 = 65;
-/// Nothing announces that a file was closed, so waiters look again this often.
-const RETRY: Duration = Duration::from_millis(5);
-
-/// A lock belongs to an open file, and ends when the last descriptor of that is closed.
-struct Lock {
-    holder: Weak<dyn OpenFile>,
-    file: LockKey,
-    shared: bool,
-}
-
-static LOCKS: Mutex<Vec<Lock>> = Mutex::new(Vec::new());
-
-fn unlock(holder: &Handle) {
-    LOCKS.lock().retain(|lock| lock.holder.strong_count() > 0 && !lock.holder.ptr_eq(&Arc::downgrade(holder)));
-}
-
-fn try_lock(process: &Process, holder: &Handle, shared: bool) -> Result<bool, Errno> {
-    let file = process.system().lock_key(&holder.metadata()?);
-    unlock(holder);
-    let mut locks = LOCKS.lock();
-    let free = locks.iter().all(|lock| lock.file != file || (shared && lock.shared));
-    if free {
-        locks.push(Lock { holder: Arc::downgrade(holder), file, shared });
-    }
-    Ok(free)
-}
 
 fn run(process: &mut Process) -> Outcome {
     let args = process.parser().parse_leading()?;
@@ -87,15 +56,16 @@ fn run(process: &mut Process) -> Outcome {
         process.warn(format_args!("{context}{}: {errno}", target.as_bstr()));
         Failure::Exit(status)
     })?;
-    if kind == Some("unlock") {
-        unlock(&holder);
-    } else {
-        while !try_lock(process, &holder, kind == Some("shared"))? {
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Ok(conflict);
-            }
-            process.sleep(RETRY)?;
+    let kind = match kind {
+        Some("unlock") => None,
+        Some("shared") => Some(LockKind::Shared),
+        _ => Some(LockKind::Exclusive),
+    };
+    while !flock(process, &holder, kind)? {
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok(conflict);
         }
+        process.sleep(RETRY)?;
     }
     Ok(if command.is_empty() { 0 } else { become_program(process, command, "failed to execute ") })
 }

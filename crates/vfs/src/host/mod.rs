@@ -1,25 +1,31 @@
 //! Host folders, through cap-std: the only code in a sandbox that reaches the host's files.
 #![allow(clippy::disallowed_types)]
 
+mod descriptors;
+mod file;
 mod platform;
+mod space;
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt, SystemTimeSpec};
-use cap_std::fs::{Dir, File};
-use parking_lot::Mutex;
+use cap_std::fs::Dir;
 
 use crate::directory::{if_present, same_mount};
 use crate::file::{Storage, regular};
+use crate::metadata::{READ, SEARCH, WRITE};
 use crate::{
     Change, DirEntry, Directory, Errno, FileType, Handle, Metadata, NewNode, OpenOptions, Quota, Result, Step,
-    Timestamp,
+    Timestamp, Unnamed,
 };
+pub(crate) use descriptors::Allowance;
+use descriptors::{Descriptor, Ticket};
+use file::{HostFile, UnnamedFile};
 pub(crate) use platform::exact_errno;
 use platform::host_name;
+use space::Space;
 
 /// A sandbox must not leave set-id files on the host.
 const HOST_MODE_BITS: u32 = 0o1777;
@@ -34,65 +40,31 @@ impl HostFolder {
     }
 
     /// The folder as a mount whose growth is limited by `quota`. With `whole`, what it already holds counts too.
-    pub(crate) fn into_directory(self, quota: Arc<Quota>, whole: bool) -> Arc<dyn Directory> {
+    pub(crate) fn into_directory(
+        self,
+        quota: Arc<Quota>,
+        whole: bool,
+        allowance: Arc<Allowance>,
+    ) -> Arc<dyn Directory> {
         let dir = Arc::new(self.0);
-        let space = Space { quota, root: whole.then(|| dir.clone()), measured: Mutex::new(None) };
-        Arc::new(HostDirectory { dir, space: Arc::new(space) })
+        let space = Space::new(quota, dir.clone(), whole);
+        let mount = Arc::new(HostMount { space, allowance, checks_modes: platform::is_superuser() });
+        Arc::new(HostDirectory { dir, mount, visit: None })
     }
 }
 
-/// Accounts for what a mount puts on the host's disk.
-struct Space {
-    quota: Arc<Quota>,
-    /// Set if the quota covers the whole folder, which is then measured on first need and when it seems full.
-    root: Option<Arc<Dir>>,
-    measured: Mutex<Option<Instant>>,
+/// What all directories and files of one mounted folder share.
+struct HostMount {
+    space: Space,
+    allowance: Arc<Allowance>,
+    /// The system does not hold root to permission bits, but the sandbox's user is not root.
+    checks_modes: bool,
 }
 
-impl Space {
-    fn claim(&self, bytes: u64) -> Result<()> {
-        let Some(root) = &self.root else { return self.quota.claim(bytes) };
-        let mut measured = self.measured.lock();
-        if let Some(at) = *measured {
-            let claimed = self.quota.claim(bytes);
-            if claimed.is_ok() || at.elapsed() < Duration::from_secs(5) {
-                return claimed;
-            }
-        }
-        self.quota.set_used(measure(root));
-        *measured = Some(Instant::now());
-        self.quota.claim(bytes)
+impl HostMount {
+    fn require(&self, mode: u32, bits: u32) -> Result<()> {
+        if self.checks_modes && mode & bits != bits { Err(Errno::EACCES) } else { Ok(()) }
     }
-
-    /// Does `work`, which adds `bytes` if it succeeds.
-    fn grow<T>(&self, bytes: u64, work: impl FnOnce() -> io::Result<T>) -> Result<T> {
-        if bytes > 0 {
-            self.claim(bytes)?;
-        }
-        Ok(work().inspect_err(|_| self.quota.release(bytes))?)
-    }
-
-    /// Accounts for the removal of one name of `file`.
-    fn forget(&self, file: &Metadata) {
-        self.quota.release(Quota::ENTRY_COST + if file.is_file() && file.links <= 1 { file.size } else { 0 });
-    }
-}
-
-fn measure(root: &Dir) -> u64 {
-    let mut total = 0u64;
-    let mut open: Vec<_> = root.entries().into_iter().collect();
-    while let Some(entries) = open.last_mut() {
-        let Some(Ok(entry)) = entries.next() else {
-            open.pop();
-            continue;
-        };
-        let Ok(metadata) = entry.metadata() else { continue };
-        total = total.saturating_add(Quota::ENTRY_COST + if metadata.is_file() { metadata.len() } else { 0 });
-        if metadata.is_dir() {
-            open.extend(entry.open_dir().and_then(|dir| dir.entries()));
-        }
-    }
-    total
 }
 
 fn describe(metadata: &cap_std::fs::Metadata) -> Metadata {
@@ -117,13 +89,63 @@ fn existing_name(name: &[u8]) -> Result<&Path> {
 
 struct HostDirectory {
     dir: Arc<Dir>,
-    space: Arc<Space>,
+    mount: Arc<HostMount>,
+    /// Set below the mount's root, where a directory is open only while paths through it are used.
+    visit: Option<Visit>,
+}
+
+struct Visit {
+    _ticket: Ticket,
+    mode: OnceLock<u32>,
+}
+
+impl HostDirectory {
+    /// Tests the owner's permission bits of this directory, unless the system will.
+    fn require(&self, bits: u32) -> Result<()> {
+        if !self.mount.checks_modes {
+            return Ok(());
+        }
+        let known = self.visit.as_ref().map(|visit| &visit.mode);
+        let mode = match known.and_then(OnceLock::get) {
+            Some(&mode) => mode,
+            None => self.stat(b".")?.mode,
+        };
+        self.mount.require(known.map_or(mode, |known| *known.get_or_init(|| mode)), bits)
+    }
+
+    fn require_vacant(&self, name: &[u8]) -> Result<()> {
+        if if_present(self.stat(name))?.is_some() { Err(Errno::EEXIST) } else { self.require(WRITE) }
+    }
+
+    fn open_descriptor(&self, name: &[u8], options: &OpenOptions, existing: Option<&Metadata>) -> Result<Descriptor> {
+        let creates = existing.is_none();
+        let access =
+            descriptors::Access { read: options.read, write: options.write || creates, append: options.append };
+        let ticket = self.mount.allowance.take()?;
+        let ticket = match existing {
+            Some(file) => match Descriptor::reuse(file, access, ticket) {
+                Ok(descriptor) => return Ok(descriptor),
+                Err(ticket) => ticket,
+            },
+            None => ticket,
+        };
+        let mut host = cap_std::fs::OpenOptions::new();
+        host.read(access.read).write(access.write).follow(FollowSymlinks::No);
+        host.create(creates).create_new(creates && options.exclusive);
+        platform::prepare_open(&mut host, options.mode & HOST_MODE_BITS, access.append);
+        let name = host_name(name)?;
+        let file =
+            self.mount.space.grow(if creates { Quota::ENTRY_COST } else { 0 }, || self.dir.open_with(name, &host))?;
+        Ok(Descriptor::new(file, access, ticket))
+    }
 }
 
 impl Directory for HostDirectory {
     fn descend(&self, name: &[u8]) -> Result<Step> {
+        self.require(SEARCH)?;
+        let visit = Some(Visit { _ticket: self.mount.allowance.take()?, mode: OnceLock::new() });
         match self.dir.open_dir_nofollow(existing_name(name)?) {
-            Ok(dir) => Ok(Step::Directory(Arc::new(Self { dir: Arc::new(dir), space: self.space.clone() }))),
+            Ok(dir) => Ok(Step::Directory(Arc::new(Self { dir: Arc::new(dir), mount: self.mount.clone(), visit }))),
             // Hosts disagree on the error for a link or a file, so look.
             Err(error) => match self.stat(name)?.kind {
                 FileType::Symlink => self.read_link(name).map(Step::Symlink),
@@ -134,12 +156,15 @@ impl Directory for HostDirectory {
     }
 
     fn stat(&self, name: &[u8]) -> Result<Metadata> {
-        let metadata =
-            if name == b"." { self.dir.dir_metadata() } else { self.dir.symlink_metadata(existing_name(name)?) };
-        Ok(describe(&metadata?))
+        if name == b"." {
+            return Ok(describe(&self.dir.dir_metadata()?));
+        }
+        self.require(SEARCH)?;
+        Ok(describe(&self.dir.symlink_metadata(existing_name(name)?)?))
     }
 
     fn list(&self) -> Result<Vec<DirEntry>> {
+        self.require(READ)?;
         let mut entries = Vec::new();
         for entry in self.dir.entries()? {
             let entry = entry?;
@@ -165,22 +190,29 @@ impl Directory for HostDirectory {
             // A FIFO, socket or device would block a thread, or reach another program of the host.
             Some(_) => return Err(Errno::ENXIO),
         }
-        let creates = existing.is_none();
-        let mut host = cap_std::fs::OpenOptions::new();
-        host.read(options.read).write(options.write || creates).follow(FollowSymlinks::No);
-        host.create(creates).create_new(creates && options.exclusive);
-        platform::prepare_open(&mut host, options.mode & HOST_MODE_BITS);
-        let name = host_name(name)?;
-        let file = self.space.grow(if creates { Quota::ENTRY_COST } else { 0 }, || self.dir.open_with(name, &host))?;
-        let file = HostFile { file, space: self.space.clone() };
-        let opened = file.metadata()?;
-        if !opened.is_file() {
-            return Err(Errno::ENXIO);
+        match existing {
+            Some(file) => self.mount.require(file.mode, options.permission_bits())?,
+            None => self.require(WRITE)?,
         }
-        if options.truncate && options.write && !creates {
+        let descriptor = self.open_descriptor(name, options, existing.as_ref())?;
+        let file = HostFile::new(descriptor, self.mount.clone(), existing.is_none())?;
+        if options.truncate && options.write && existing.is_some() {
             file.set_len(0)?;
         }
         Ok(regular(file, options))
+    }
+
+    fn open_unnamed(&self) -> Result<Option<Box<dyn Unnamed>>> {
+        self.require(WRITE | SEARCH)?;
+        let ticket = self.mount.allowance.take()?;
+        let Some(file) = platform::open_unnamed(&self.dir) else { return Ok(None) };
+        self.mount.space.grow(Quota::ENTRY_COST, || Ok(()))?;
+        let descriptor = Descriptor::new(file, descriptors::Access { read: true, write: true, append: false }, ticket);
+        Ok(Some(Box::new(UnnamedFile::new(HostFile::new(descriptor, self.mount.clone(), true)?, self.dir.clone()))))
+    }
+
+    fn copy_owner(&self, from: &[u8], to: &[u8]) -> Result<()> {
+        Ok(platform::copy_owner(&self.dir, existing_name(from)?, host_name(to)?)?)
     }
 
     fn read_link(&self, name: &[u8]) -> Result<Vec<u8>> {
@@ -191,32 +223,36 @@ impl Directory for HostDirectory {
     }
 
     fn create(&self, name: &[u8], node: NewNode<'_>) -> Result<()> {
-        let name = host_name(name)?;
-        if self.dir.symlink_metadata(name).is_ok() {
-            return Err(Errno::EEXIST);
-        }
-        self.space.grow(Quota::ENTRY_COST, || match node {
-            NewNode::Directory(mode) => platform::create_dir(&self.dir, name, mode & HOST_MODE_BITS),
-            NewNode::Symlink(target) => platform::symlink(&self.dir, name, target),
+        let path = host_name(name)?;
+        self.require_vacant(name)?;
+        self.mount.space.grow(Quota::ENTRY_COST, || match node {
+            NewNode::Directory(mode) => platform::create_dir(&self.dir, path, mode & HOST_MODE_BITS),
+            NewNode::Symlink(target) => platform::symlink(&self.dir, path, target),
             NewNode::Fifo(_) => Err(Errno::ENOTSUP.into()),
-        })
+        })?;
+        if let Ok(made) = self.stat(name) {
+            self.mount.space.note_created(&made);
+        }
+        Ok(())
     }
 
     fn remove(&self, name: &[u8], directory: bool) -> Result<()> {
         let removed = self.stat(name)?;
+        self.require(WRITE)?;
         match (removed.is_dir(), directory) {
             (true, true) => self.dir.remove_dir(host_name(name)?)?,
             (false, false) => self.dir.remove_file_or_symlink(host_name(name)?)?,
             (true, false) => return Err(Errno::EISDIR),
             (false, true) => return Err(Errno::ENOTDIR),
         }
-        self.space.forget(&removed);
+        self.mount.space.forget(&removed);
         Ok(())
     }
 
     fn rename(&self, name: &[u8], to: &dyn Directory, new_name: &[u8]) -> Result<()> {
         let to: &Self = same_mount(to)?;
         let (moved, replaced) = (self.stat(name)?, if_present(to.stat(new_name))?);
+        self.require(WRITE).and(to.require(WRITE))?;
         let replaced = replaced.filter(|replaced| !replaced.is_same_file(&moved));
         let (name, new_name) = (host_name(name)?, host_name(new_name)?);
         // Windows would let a directory replace a file.
@@ -227,15 +263,19 @@ impl Directory for HostDirectory {
             _ => self.dir.rename(name, &to.dir, new_name)?,
         }
         if let Some(replaced) = replaced {
-            self.space.forget(&replaced);
+            self.mount.space.forget(&replaced);
         }
         Ok(())
     }
 
     fn link(&self, name: &[u8], to: &dyn Directory, new_name: &[u8]) -> Result<()> {
         let to: &Self = same_mount(to)?;
+        let file = self.stat(name)?;
+        to.require_vacant(new_name)?;
         let (name, new_name) = (host_name(name)?, host_name(new_name)?);
-        self.space.grow(Quota::ENTRY_COST, || self.dir.hard_link(name, &to.dir, new_name))
+        self.mount.space.grow(Quota::ENTRY_COST, || self.dir.hard_link(name, &to.dir, new_name))?;
+        self.mount.space.note_grown(&file, Quota::ENTRY_COST);
+        Ok(())
     }
 
     fn change(&self, name: &[u8], change: Change) -> Result<()> {
@@ -254,47 +294,5 @@ impl Directory for HostDirectory {
                 Ok(self.dir.set_symlink_times(name, spec(accessed)?, spec(modified)?)?)
             }
         }
-    }
-}
-
-struct HostFile {
-    file: File,
-    space: Arc<Space>,
-}
-
-/// Makes finding a file's end and writing there one step, for all sandboxes that append to it.
-fn append_lock(inode: u64) -> &'static Mutex<()> {
-    static LOCKS: [Mutex<()>; 64] = [const { Mutex::new(()) }; 64];
-    &LOCKS[(inode % 64) as usize]
-}
-
-impl Storage for HostFile {
-    fn metadata(&self) -> Result<Metadata> {
-        Ok(describe(&self.file.metadata()?))
-    }
-
-    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        Ok(platform::read_at(&self.file, buffer, offset)?)
-    }
-
-    fn write_at(&self, data: &[u8], offset: Option<u64>) -> Result<u64> {
-        let before = self.metadata()?;
-        let appending = offset.is_none().then(|| append_lock(before.inode).lock());
-        let length = if appending.is_some() { self.file.metadata()?.len() } else { before.size };
-        let start = offset.unwrap_or(length);
-        let end = start + data.len() as u64;
-        self.space.grow(end.saturating_sub(length), || platform::write_all_at(&self.file, data, start))?;
-        Ok(end)
-    }
-
-    fn set_len(&self, length: u64) -> Result<()> {
-        let old = self.file.metadata()?.len();
-        self.space.grow(length.saturating_sub(old), || self.file.set_len(length))?;
-        self.space.quota.release(old.saturating_sub(length));
-        Ok(())
-    }
-
-    fn sync(&self) -> Result<()> {
-        Ok(self.file.sync_data()?)
     }
 }

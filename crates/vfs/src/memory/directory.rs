@@ -5,14 +5,11 @@ use std::sync::Arc;
 use super::{Body, Entries, Node};
 use crate::directory::{if_present, same_mount};
 use crate::file::{Storage, regular};
+use crate::metadata::{READ, SEARCH, WRITE};
 use crate::{
     Change, DirEntry, Directory, Errno, FileType, Handle, Metadata, NewNode, OpenOptions, Quota, Result, Step,
     Timestamp,
 };
-
-const READ: u32 = 0o400;
-const WRITE: u32 = 0o200;
-const SEARCH: u32 = 0o100;
 
 impl Node {
     fn child(&self, name: &[u8]) -> Result<Arc<Node>> {
@@ -85,7 +82,7 @@ impl Node {
 
     fn open_existing(self: Arc<Self>, options: &OpenOptions) -> Result<Handle> {
         let state = self.state.read();
-        let allowed = state.require(if options.read { READ } else { 0 } | if options.write { WRITE } else { 0 });
+        let allowed = state.require(options.permission_bits());
         match &state.body {
             Body::Symlink(_) => return Err(Errno::ELOOP),
             Body::Directory(_) => return Err(Errno::EISDIR),

@@ -10,9 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::{Mutex, RwLock};
 
-use crate::file::Storage;
+use crate::file::{Storage, regular};
 use crate::pipe::Pipe;
-use crate::{Change, Errno, FileType, Metadata, Quota, Result, Timestamp};
+use crate::{Change, Errno, FileType, Handle, Metadata, OpenOptions, Quota, Result, Timestamp};
 pub(crate) use contents::Contents;
 pub(crate) use tree::{Item, Record};
 
@@ -187,6 +187,12 @@ impl Node {
             other => sunaba_meter::exempt(|| drop(other)),
         }
     }
+}
+
+/// A file in memory that belongs to no filesystem, and holds at most `limit` bytes.
+pub fn memory_file(limit: u64) -> Handle {
+    let node = Node::with_body(&Store::new(Arc::new(Quota::new(limit))), Body::File(Contents::default()), 0o600);
+    regular(node, &OpenOptions::READ_WRITE)
 }
 
 impl Drop for Node {

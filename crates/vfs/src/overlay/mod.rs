@@ -74,13 +74,7 @@ fn copy_attributes(directory: &dyn Directory, name: &[u8], from: &Metadata) -> R
 }
 
 fn copy_contents(from: &Handle, to: &Handle) -> Result<()> {
-    let mut buffer = vec![0; 64 << 10];
-    let mut offset = 0;
-    while let count @ 1.. = from.read_at(&mut buffer, offset)? {
-        to.write_at(&buffer[..count], offset)?;
-        offset += count as u64;
-    }
-    Ok(())
+    crate::file::copy_contents(from, to, 0..u64::MAX)
 }
 
 /// One directory of an overlay, in both layers.
