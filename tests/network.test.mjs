@@ -48,6 +48,49 @@ async function connected(t, network) {
   return { seen, url, run: (script, options) => output(box, script, options) };
 }
 
+describe("the loopback", () => {
+  /** Answers one request on a port, in the background, and keeps the request in the file `asked`. */
+  const answering = (port, head = "200 OK") => `
+    printf 'HTTP/1.1 ${head}\\r\\nContent-Length: 7\\r\\n\\r\\ninside\\n' > reply; mkfifo "gate${port}"
+    { read -r < gate${port}; cat reply; } | nc -l ${port} | { sed -un '/^\\r$/q; s/\\r//p' > asked; echo > gate${port}; cat >/dev/null; } &`;
+  const patiently = "curl -s --retry 50 --retry-connrefused --retry-delay 1";
+
+  it("joins commands with the network off", async (t) => {
+    const script = `${answering(8000, "200 Fine")}\n${patiently} -i 'http://a:b@localhost:8000/x?y'; wait; sed '/^User-Agent/d' asked`;
+    assert.equal(
+      await output(await sandbox(t), script),
+      "HTTP/1.1 200 Fine\r\nContent-Length: 7\r\n\r\ninside\nGET /x?y HTTP/1.1\nHost: localhost:8000\nAccept: */*\nAuthorization: Basic YTpi\n",
+    );
+  });
+
+  it("carries a stream larger than its buffers, and frees the port afterwards", async (t) => {
+    const script = `nc -l 9000 | wc -c &
+      until { exec 3<>/dev/tcp/127.0.0.1/9000; } 2>/dev/null; do sleep 0.01; done
+      head -c 3000000 /dev/zero >&3; exec 3>&-; wait; nc -z localhost 9000; echo $?`;
+    assert.equal(await output(await sandbox(t), script), "3000000\n1\n");
+  });
+
+  it("belongs to one sandbox", async (t) => {
+    const [one, other] = [await sandbox(t), await sandbox(t)];
+    await one.jobs.start("nc -lk 8000");
+    const taken = await output(one, "until nc -z localhost 8000; do sleep 0.01; done; nc -l 8000");
+    assert.equal(taken, "nc: Address already in use\n");
+    assert.equal(await output(other, "nc -z localhost 8000; echo $?"), "1\n");
+  });
+
+  it("wins over an allowed origin with the same port, and gets no injected headers", async (t) => {
+    const { run, seen, url } = await connected(t, (url) => ({ headers: { [url]: { "X-Key": "secret" } } }));
+    const { port } = new URL(url);
+    const listening = `nc -lk ${port} > asked & until nc -z localhost ${port}; do sleep 0.01; done`;
+    const asked = await run(
+      `${listening}; curl -s $U & until grep -q Accept asked; do sleep 0.01; done; kill $(jobs -p); cat asked`,
+    );
+    assert.match(asked, /^GET \/ HTTP/);
+    assert.doesNotMatch(asked, /secret/);
+    assert.deepEqual(seen, []);
+  });
+});
+
 describe("the network policy", () => {
   it("is off by default", async (t) => {
     const { url, seen } = await serve(t);

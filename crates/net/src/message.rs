@@ -80,6 +80,10 @@ impl http_body::Body for Body {
         Poll::Ready(self.next_block().map(|block| block.map(Frame::data)).transpose())
     }
 
+    fn is_end_stream(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn size_hint(&self) -> SizeHint {
         SizeHint::with_exact(self.size())
     }

@@ -5,7 +5,7 @@ use std::io;
 
 use bstr::ByteSlice;
 
-use crate::{Errno, Opt, Process};
+use crate::{Errno, Opt, Process, original};
 
 /// A command's exit status, or why it gave up.
 pub type Outcome = Result<u8, Failure>;
@@ -149,6 +149,9 @@ impl Command {
             let _ = writeln!(text, "{}", line.trim_end());
         }
         let _ = writeln!(text, "{}", self.summary);
+        if let Some(banner) = original::banner(self.name) {
+            let _ = writeln!(text, "Compatible with {banner}.");
+        }
         let options: String = self.options.iter().filter_map(Opt::help_line).collect();
         let differences: String = self.differences.iter().map(|line| format!("  - {line}\n")).collect();
         for (title, section) in [("", &*options), ("", self.details), ("In this sandbox:\n", &differences)] {
@@ -161,7 +164,13 @@ impl Command {
 
     /// Answers `--help` or `--version`, named without dashes, and returns how the command should end.
     pub(crate) fn answer(&self, process: &Process, long: &str) -> Failure {
-        let version = || format!("{} (sunaba) {}\n", self.name, env!("CARGO_PKG_VERSION"));
+        let ours = env!("CARGO_PKG_VERSION");
+        let version = || match original::banner(self.name) {
+            Some(banner) => {
+                format!("{banner}\nThis is sunaba {ours}'s own implementation, compatible with that version.\n")
+            }
+            None => format!("{} (sunaba) {ours}\n", self.name),
+        };
         let text = if long == "help" { self.help() } else { version() };
         process.stdout().write_all(text.as_bytes()).err().unwrap_or(Failure::Exit(0))
     }
@@ -178,6 +187,13 @@ impl Command {
             None => (self.run)(process),
         };
         conclude(process, outcome, self.failure_status)
+    }
+}
+
+impl Process {
+    /// Answers as for `--help` or `--version`, named without dashes, and returns how the command should end.
+    pub fn answer(&self, long: &str) -> Failure {
+        self.command.map_or(Failure::Exit(0), |command| command.answer(self, long))
     }
 }
 

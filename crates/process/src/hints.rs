@@ -15,7 +15,6 @@ const HINTS: &[(&str, &str)] = &[
         "gcc g++ cc c++ clang rustc cargo go javac java cmake",
         "There are no compilers here, and native programs cannot run. Write the job in an interpreter from `ls /usr/bin`.",
     ),
-    ("make", "There is no make here. Run the Makefile's commands directly."),
     (
         "docker podman kubectl systemctl service crontab",
         "There are no containers or services here. Run the commands directly.",
@@ -28,7 +27,7 @@ const HINTS: &[(&str, &str)] = &[
         "Packages cannot be installed with it here. Pure JavaScript packages work from a node_modules folder.",
     ),
     (
-        "ssh scp sftp rsync nc netcat telnet ping dig nslookup",
+        "ssh scp sftp rsync telnet ping dig nslookup",
         "There are no raw network connections here. Copy local files with `cp -a`.",
     ),
     ("top htop", "Use `ps` to list this sandbox's processes."),

@@ -51,6 +51,7 @@ impl System {
     /// A system whose `/usr/bin` shows `registry`.
     pub fn new(fs: FileSystem, registry: Arc<Registry>, max_processes: usize) -> sunaba_vfs::Result<Self> {
         fs.mount_read_only(b"/usr/bin", registry.clone())?;
+        fs.mount_read_only(b"/proc", Arc::new(crate::procfs::Folder::root()))?;
         Ok(Self {
             fs,
             registry,

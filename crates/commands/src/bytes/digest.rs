@@ -1,6 +1,8 @@
 //! The algorithms of `cksum` and its relatives.
 
+use hmac::{KeyInit, Mac, SimpleHmac};
 use sha2::Digest;
+use sha2::digest::common::BlockSizeUser;
 use sunaba_process::{Errno, Reader};
 
 static CRC: crc::Crc<u32, crc::Table<16>> = crc::Crc::<u32, crc::Table<16>>::new(&crc::CRC_32_CKSUM);
@@ -13,17 +15,27 @@ pub(super) struct Hash {
     /// As a tagged line names it.
     pub tag: &'static str,
     pub bytes: usize,
-    pub compute: fn(&mut Reader<'_>) -> Result<Vec<u8>, Errno>,
+    pub compute: fn(&mut Reader<'_>) -> Sum,
+    /// The HMAC with a key.
+    pub keyed: fn(&[u8], &mut Reader<'_>) -> Sum,
 }
 
+type Sum = Result<Vec<u8>, Errno>;
+
 pub(super) const HASHES: [Hash; 7] = [
-    Hash { name: "md5", tag: "MD5", bytes: 16, compute: compute::<md5::Md5> },
-    Hash { name: "sha1", tag: "SHA1", bytes: 20, compute: compute::<sha1::Sha1> },
-    Hash { name: "sha224", tag: "SHA224", bytes: 28, compute: compute::<sha2::Sha224> },
-    Hash { name: "sha256", tag: "SHA256", bytes: 32, compute: compute::<sha2::Sha256> },
-    Hash { name: "sha384", tag: "SHA384", bytes: 48, compute: compute::<sha2::Sha384> },
-    Hash { name: "sha512", tag: "SHA512", bytes: 64, compute: compute::<sha2::Sha512> },
-    Hash { name: "blake2b", tag: "BLAKE2b", bytes: 64, compute: compute::<blake2::Blake2b512> },
+    Hash { name: "md5", tag: "MD5", bytes: 16, compute: compute::<md5::Md5>, keyed: keyed::<md5::Md5> },
+    Hash { name: "sha1", tag: "SHA1", bytes: 20, compute: compute::<sha1::Sha1>, keyed: keyed::<sha1::Sha1> },
+    Hash { name: "sha224", tag: "SHA224", bytes: 28, compute: compute::<sha2::Sha224>, keyed: keyed::<sha2::Sha224> },
+    Hash { name: "sha256", tag: "SHA256", bytes: 32, compute: compute::<sha2::Sha256>, keyed: keyed::<sha2::Sha256> },
+    Hash { name: "sha384", tag: "SHA384", bytes: 48, compute: compute::<sha2::Sha384>, keyed: keyed::<sha2::Sha384> },
+    Hash { name: "sha512", tag: "SHA512", bytes: 64, compute: compute::<sha2::Sha512>, keyed: keyed::<sha2::Sha512> },
+    Hash {
+        name: "blake2b",
+        tag: "BLAKE2b",
+        bytes: 64,
+        compute: compute::<blake2::Blake2b512>,
+        keyed: keyed::<blake2::Blake2b512>,
+    },
 ];
 
 /// Gives each block to `update`, and returns the length of the input.
@@ -40,6 +52,12 @@ fn compute<D: Digest>(input: &mut Reader<'_>) -> Result<Vec<u8>, Errno> {
     let mut state = D::new();
     feed(input, |block| state.update(block))?;
     Ok(state.finalize().to_vec())
+}
+
+fn keyed<D: Digest + BlockSizeUser>(key: &[u8], input: &mut Reader<'_>) -> Sum {
+    let mut state = SimpleHmac::<D>::new_from_slice(key).map_err(|_| Errno::EINVAL)?;
+    feed(input, |block| state.update(block))?;
+    Ok(state.finalize().into_bytes().to_vec())
 }
 
 /// One of the old checksums: it gives the sum and the size, as they are printed.

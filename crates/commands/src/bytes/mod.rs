@@ -9,6 +9,7 @@ mod dd;
 mod digest;
 mod file;
 mod hexdump;
+mod openssl;
 mod strings;
 mod sums;
 mod verify;
@@ -21,6 +22,7 @@ pub(crate) static COMMANDS: &[Command] = &[
     dd::COMMAND,
     file::COMMAND,
     hexdump::COMMAND,
+    openssl::COMMAND,
     strings::COMMAND,
     sums::CKSUM,
     sums::SHASUM,

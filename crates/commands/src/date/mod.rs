@@ -5,12 +5,13 @@ use sunaba_text::time::jiff::tz::TimeZone;
 use sunaba_text::time::{self, strftime};
 use sunaba_vfs::Timestamp;
 
+mod cal;
 mod command;
 mod grammar;
 mod resolve;
 mod tokens;
 
-pub(crate) static COMMANDS: &[Command] = &[command::COMMAND];
+pub(crate) static COMMANDS: &[Command] = &[cal::COMMAND, command::COMMAND];
 
 /// The present and the time zone, as a process sees them.
 #[derive(Clone)]

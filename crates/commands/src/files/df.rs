@@ -141,8 +141,10 @@ fn run(process: &mut Process) -> Outcome {
             report(process, process.fs().mount_of(file).naming(file).map(|mount| rows.push(Row::new(mount, file))))?;
     }
     if args.operands.is_empty() {
-        let is_real =
-            |mount: &MountInfo| args.has("all") || (mount.kind != MountKind::Devices && mount.target != b"/usr/bin");
+        let is_real = |mount: &MountInfo| {
+            args.has("all")
+                || (mount.kind != MountKind::Devices && !matches!(&mount.target[..], b"/usr/bin" | b"/proc"))
+        };
         rows.extend(process.system().fs.mounts().into_iter().filter(is_real).map(|mount| Row::new(mount, b"-")));
     }
     let names = |name, row: &Row<'_>| {

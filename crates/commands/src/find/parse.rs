@@ -453,8 +453,7 @@ impl<'a> Parser<'a> {
             }
             "-noleaf" | "-warn" | "-nowarn" => {}
             "-help" | "--help" | "-version" | "--version" => {
-                let question = [b"--", name.trim_start_matches('-').as_bytes()].concat();
-                return Err(Failure::Exit(self.process.spawn(vec![b"/usr/bin/find".to_vec(), question])?.status()));
+                return Err(self.process.answer(name.trim_start_matches('-')));
             }
             _ => return Err(refuse!("unknown predicate `{name}'")),
         }

@@ -1,7 +1,7 @@
 //! What `grep`'s command line asks for.
 
 use bstr::ByteSlice;
-use sunaba_process::{Arg, Failure, Given, Parser, Process};
+use sunaba_process::{Arg, Failure, Given, Process};
 use sunaba_text::glob::{self, Glob};
 use sunaba_text::number;
 use sunaba_text::regex::{self, Dialect, Extent, Lines, Regex};
@@ -269,10 +269,10 @@ impl<'a> Pending<'a> {
                 self.color = match &option.value.unwrap_or(b"auto").to_ascii_lowercase()[..] {
                     b"always" | b"yes" | b"force" => true,
                     b"never" | b"no" | b"none" | b"auto" | b"tty" | b"if-tty" => false,
-                    _ => return answer(process, "--help"),
+                    _ => return Err(process.answer("help")),
                 }
             }
-            "V" => return answer(process, "--version"),
+            "V" => return Err(process.answer("version")),
             _ => return Err(option.unsupported()),
         }
         Ok(())
@@ -327,9 +327,4 @@ impl<'a> Pending<'a> {
             flags,
         })
     }
-}
-
-/// Ends the command as `--help` or `--version` would.
-fn answer(process: &Process, option: &str) -> Result<(), Failure> {
-    Parser::new(process, &[], &[option.into()]).parse_all().map(drop)
 }

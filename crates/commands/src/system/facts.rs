@@ -1,9 +1,8 @@
 //! Facts that scripts look up before they start: `getconf`, `locale` and `free`.
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, DEFAULT_PATH, Failure, Opt, Outcome, Process};
+use sunaba_process::{Command, DEFAULT_PATH, Failure, Opt, Outcome, PROCESSORS, Process};
 
-use super::uname::PROCESSORS;
 use crate::report::at_most;
 
 pub(super) const GETCONF: Command = Command::new("getconf", "Print a limit of the system.", "NAME [PATH]", getconf)

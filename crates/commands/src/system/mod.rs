@@ -6,8 +6,11 @@ use sunaba_text::quote;
 mod env;
 mod facts;
 mod flock;
+mod getent;
 mod getopt;
 mod identity;
+mod killall;
+mod nc;
 mod nice;
 mod nohup;
 mod pager;
@@ -20,6 +23,7 @@ mod stdbuf;
 mod time;
 mod timeout;
 mod uname;
+mod uptime;
 mod uuidgen;
 mod which;
 
@@ -31,12 +35,16 @@ pub(crate) static COMMANDS: &[Command] = &[
     facts::GETCONF,
     facts::LOCALE,
     flock::COMMAND,
+    getent::COMMAND,
     getopt::COMMAND,
     identity::GROUPS,
     identity::HOSTNAME,
     identity::ID,
     identity::WHOAMI,
     identity::WHOAMI.alias("logname", "Print the user's login name."),
+    killall::COMMAND,
+    killall::PIDOF,
+    nc::COMMAND,
     nice::COMMAND,
     nohup::COMMAND,
     pager::CLEAR,
@@ -55,6 +63,7 @@ pub(crate) static COMMANDS: &[Command] = &[
     uname::ARCH,
     uname::COMMAND,
     uname::NPROC,
+    uptime::COMMAND,
     uuidgen::COMMAND,
     which::COMMAND,
 ];

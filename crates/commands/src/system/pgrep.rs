@@ -8,7 +8,7 @@ use sunaba_text::regex::{Dialect, Extent, Options, Regex};
 use sunaba_vfs::USER_ID;
 
 use super::parse_id;
-use super::ps::{program_name, settled_tasks};
+use super::ps::settled_tasks;
 use super::timeout::parse_signal;
 use crate::report::Context;
 
@@ -41,7 +41,7 @@ const OPTIONS: &[Opt] = &[
 ];
 
 fn is_chosen(process: &Process, args: &Parsed<'_>, regex: Option<&Regex>, task: &Task) -> Result<bool, Failure> {
-    let subject = if args.has("full") { task.args().join(&b' ') } else { program_name(task) };
+    let subject = if args.has("full") { task.args().join(&b' ') } else { task.program_name() };
     let mut chosen = regex.map_or(Ok(true), |regex| regex.is_match(&subject)).map_err(Failure::new)?;
     for option in &args.options {
         let names = |list: &[u8], id| list.split_str(",").any(|item| parse_id(item.trim_ascii()) == Some(id));
@@ -80,21 +80,24 @@ fn choose(process: &Process, args: &Parsed<'_>) -> Result<Vec<Arc<Task>>, Failur
     Ok(tasks)
 }
 
+/// Takes `-SIGNAL` out of a command line, and gives it without the dash.
+pub(super) fn take_dashed_signal(words: &mut Vec<Vec<u8>>) -> Option<Vec<u8>> {
+    let is_signal =
+        |word: &Vec<u8>| word.strip_prefix(b"-").is_some_and(|name| name == b"0" || Signal::parse(name).is_some());
+    words.iter().position(is_signal).map(|index| words.remove(index).split_off(1))
+}
+
 fn run(process: &mut Process) -> Outcome {
     let (kills, mut words) = (process.name() == b"pkill", process.args()[1..].to_vec());
-    let mut given = words.extract_if(.., |word| {
-        kills && word.strip_prefix(b"-").is_some_and(|name| name == b"0" || Signal::parse(name).is_some())
-    });
-    let dashed = given.next();
-    drop(given);
+    let dashed = kills.then(|| take_dashed_signal(&mut words)).flatten();
     let args = Parser::new(process, OPTIONS, &words).parse_all()?;
-    let signal = match args.last("signal").map(|option| option.bytes()).or(dashed.as_ref().map(|word| &word[1..])) {
+    let signal = match args.last("signal").map(|option| option.bytes()).or(dashed.as_deref()) {
         Some(b"0") => None,
         name => Some(parse_signal(name.unwrap_or(b"TERM"))?).filter(|_| kills),
     };
     let (tasks, out) = (choose(process, &args)?, process.stdout());
     for (index, task) in tasks.iter().enumerate() {
-        let (pid, name) = (task.pid(), program_name(task));
+        let (pid, name) = (task.pid(), task.program_name());
         signal.into_iter().for_each(|signal| task.signal(signal));
         if kills && args.has("echo") {
             writeln!(out, "{} killed (pid {pid})", name.as_bstr())?;

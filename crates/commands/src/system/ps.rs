@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use sunaba_process::{Arg, Command, Errno, Failure, Opt, Outcome, Parser, Process, Task};
-use sunaba_vfs::{Timestamp, USER_ID, path};
+use sunaba_vfs::{Timestamp, USER_ID};
 
 use super::{USER_NAME, parse_id};
 use crate::date::Clock;
@@ -61,16 +61,12 @@ const FIELDS: [(&str, &str, isize); 23] = [
 ];
 
 /// The name of a task's program, cut as Linux cuts it.
-pub(super) fn program_name(task: &Task) -> Vec<u8> {
-    task.args().first().map_or(Vec::new(), |name| path::basename(name).iter().take(15).copied().collect())
-}
-
 /// The sandbox's processes. On Linux the lister starts slowly enough for `job & ps` to show the job's own name.
 pub(super) fn settled_tasks(process: &Process) -> Result<Vec<Arc<Task>>, Errno> {
     let is_starting = |task: &Arc<Task>| {
         task.is_background()
             && task.started().elapsed() < SETTLING
-            && matches!(&program_name(task)[..], b"bash" | b"sh")
+            && matches!(&task.program_name()[..], b"bash" | b"sh")
     };
     let began = Instant::now();
     while began.elapsed() < SETTLING && process.system().tasks().iter().any(is_starting) {
@@ -98,7 +94,7 @@ fn cell(process: &Process, task: &Task, field: usize) -> String {
         "uid" => USER_ID.to_string(),
         "stat" | "state" if task.is_stopped() => "T".into(),
         "stat" | "state" => if task.pid() == process.task().pid() { "R" } else { "S" }.into(),
-        "comm" => program_name(task).to_str_lossy().into(),
+        "comm" => task.program_name().to_str_lossy().into(),
         "args" | "cmd" => task.args().join(&b' ').to_str_lossy().replace('\n', " "),
         "etime" if age >= 3600 => format!("{:02}:{:02}:{:02}", age / 3600, age / 60 % 60, age % 60),
         "etime" => format!("{:02}:{:02}", age / 60, age % 60),
@@ -173,7 +169,7 @@ fn run(process: &mut Process) -> Outcome {
             items(list).any(|item| match by {
                 "pid" => is(task.pid(), item),
                 "ppid" => is(task.parent_pid(), item),
-                "C" => program_name(task) == item,
+                "C" => task.program_name() == item,
                 _ => parse_id(item) == Some(USER_ID),
             })
         };

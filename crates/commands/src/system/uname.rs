@@ -1,13 +1,12 @@
 //! The machine that the sandbox claims to be, on every host: `uname`, `arch` and `nproc`.
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, Opt, Outcome, Process};
+use sunaba_process::{Command, Opt, Outcome, PROCESSORS, Process};
 
 use super::HOST_NAME;
 use crate::report::at_most;
 
 const MACHINE: &str = "x86_64";
-pub(super) const PROCESSORS: u64 = 4;
 
 const FACTS: [(&str, &str); 8] = [
     ("kernel-name", "Linux"),

@@ -22,6 +22,7 @@ pub(super) fn get(switches: Switches) -> Arc<Catalog> {
 
 fn build(switches: Switches) -> Catalog {
     let engines: &[(bool, &'static [Command])] = &[
+        (true, sunaba_make::COMMANDS),
         (true, sunaba_shell::COMMANDS),
         #[cfg(feature = "awk")]
         (true, sunaba_awk::COMMANDS),
