@@ -1,13 +1,9 @@
 // Builds the package: node scripts/build.mjs. CARGO_BUILD_TARGET and CARGO_TARGET_DIR are honoured.
-import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fail, install, ROOT, run } from "./shared.mjs";
+import { exists, fail, install, pythonProgram, ROOT, run } from "./shared.mjs";
 
 const windows = process.platform === "win32";
-/** @param {string} program */
-const exists = (program) => spawnSync(program, ["--version"], { stdio: "ignore" }).status === 0;
-const python = windows && !exists("python3") ? "python" : "python3";
 
 function requireTools() {
   const missing = [
@@ -15,7 +11,7 @@ function requireTools() {
     !exists("cargo") && "cargo: install Rust 1.95 or later with rustup",
     // Rust's MSVC toolchain brings its C compiler along, and not on the PATH.
     !windows && !process.env.CC && !exists("cc") && "cc: install a C compiler, such as gcc or clang",
-    !exists(python) && "python3: install Python 3.9 or later, with pip",
+    !exists(pythonProgram()) && "python3: install Python 3.9 or later, with pip",
   ].filter(Boolean);
   if (missing.length > 0) fail(`sunaba cannot be built without:\n${missing.map((line) => `  - ${line}`).join("\n")}`);
 }
@@ -32,15 +28,9 @@ function buildAddon() {
   renameSync(join(ROOT, "new.node"), join(ROOT, "sunaba.node"));
 }
 
-function buildPython() {
-  const target = process.env.CARGO_BUILD_TARGET;
-  const script = join(ROOT, "crates/python/build/build.py");
-  run(python, ["-B", script, join(ROOT, "runtime/python"), ...(target ? [target] : [])]);
-}
-
 requireTools();
 install(ROOT);
 buildAddon();
-buildPython();
+run(process.execPath, [join(ROOT, "scripts/build-guests.mjs")]);
 run(process.execPath, [join(ROOT, "scripts/notices.mjs")]);
 run(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);

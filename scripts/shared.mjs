@@ -46,3 +46,8 @@ export function buildPlugin() {
   install(cwd);
   npm(["run", "build", "--silent"], { cwd });
 }
+
+/** @param {string} program */
+export const exists = (program) => spawnSync(program, ["--version"], { stdio: "ignore" }).status === 0;
+
+export const pythonProgram = () => (process.platform === "win32" && !exists("python3") ? "python" : "python3");

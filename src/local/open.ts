@@ -1,5 +1,6 @@
 // The in-process backend.
 import { isUint8Array } from "node:util/types";
+import { binaryPath } from "../addon";
 import { Link } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
@@ -130,6 +131,7 @@ function openParams(settings: Settings, limits: Limits, { forkOf, snapshot }: Or
     maxMemoryBytes: limits.maxMemoryBytes,
     maxFileSystemBytes: limits.maxFileSystemBytes,
     maxProcesses: limits.maxProcesses,
+    runtime: binaryPath("runtime"),
     network: settings.network,
 
     javascript: settings.javascript && javascriptParams(settings.javascript),

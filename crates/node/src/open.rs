@@ -113,6 +113,8 @@ struct LocalParams {
     max_memory_bytes: Option<u64>,
     max_file_system_bytes: Option<u64>,
     max_processes: Option<usize>,
+    /// The folder of the WebAssembly guests.
+    runtime: PathBuf,
     /// The options of each engine that is on.
     network: Option<Value>,
     javascript: Option<Value>,
@@ -159,7 +161,7 @@ fn open_local(request: &Request) -> Result<Value> {
 
 /// What each engine that is on finds with `Process::extension`.
 fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<Extension>> {
-    let mut extensions: Vec<Extension> = Vec::new();
+    let mut extensions: Vec<Extension> = vec![Arc::new(sunaba_wasm::RuntimeFolder(params.runtime.clone()))];
     #[cfg(feature = "js")]
     if let Some(options) = &params.javascript {
         let options = crate::javascript::Params::deserialize(options);

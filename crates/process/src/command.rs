@@ -11,7 +11,7 @@ use crate::{Errno, Opt, Process, original};
 pub type Outcome = Result<u8, Failure>;
 
 /// Why a command gave up. It is printed after the command's name, and sets the status.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Failure {
     /// A call failed.
     Io(Errno),

@@ -1,6 +1,6 @@
 """Links the shared library libpython with our C code and libc into one module, as a dynamic loader would.
 
-The module imports its memory and has no data segments, so that every thread can be an instance of it. What the
+The module has no data segments, so that every thread can be an instance of it. What the
 segments held is returned as a memory image. Every global but the stack pointer becomes a constant.
 """
 
@@ -73,8 +73,6 @@ class Linker:
             for item in self.ours.imported_functions
         ]
         targets += [index + self.our_shift for index in range(len(targets), len(targets) + len(self.ours.bodies))]
-        # The one replacement that libc itself has to use: its allocator grows the memory through the host.
-        targets[self.ours.exports["sbrk"][1]] = self._our_export("sbrk")
         return targets
 
     def _our_address(self, name: str) -> int:
@@ -142,18 +140,18 @@ class Linker:
         type_of = [unsigned(self.types.index(signature)) for signature in self.signatures]
         exports = {entry: self.ours.exports[entry][1] + self.our_shift for entry in ENTRY_POINTS}
         imports = [name(item.module) + name(item.name) + b"\0" + kind for item, kind in zip(self.imports, type_of)]
-        shared_memory = name("sandbox") + name("memory") + b"\x02\x03" + unsigned(1) + unsigned(PAGE)
         entries = vector(map(unsigned, self.table[self.table_start :]))
         return wasm.encode(
             {
                 wasm.TYPE: vector(self.types),
-                wasm.IMPORT: vector([*imports, shared_memory]),
+                wasm.IMPORT: vector(imports),
                 wasm.FUNCTION: vector(type_of[len(imports) :]),
                 wasm.TABLE: vector([b"\x70\x01" + unsigned(len(self.table)) * 2]),
+                wasm.MEMORY: vector([b"\0" + unsigned(1)]),
                 wasm.GLOBAL: vector([b"\x7f\x01" + constant(self.ours.globals[0].offset) + b"\x0b"]),
                 wasm.EXPORT: vector(
                     [name(entry) + b"\0" + unsigned(index) for entry, index in exports.items()]
-                    + [name("stack_pointer") + b"\x03\0"]
+                    + [name("stack_pointer") + b"\x03\0", name("memory") + b"\x02\0"]
                 ),
                 wasm.ELEMENT: vector([b"\0" + constant(self.table_start) + b"\x0b" + entries]),
                 wasm.CODE: vector(map(sized, self._code(list(exports.values())))),

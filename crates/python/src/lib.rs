@@ -2,8 +2,7 @@
 //!
 //! The build step (`build/`) links CPython with our C code (`guest/c`), compiles it to machine code, and saves its
 //! memory after start-up, with our Python code (`guest/python`) and the common modules imported. A command maps that
-//! image copy-on-write and calls into it, so it pays only for the pages that it touches. On Linux, those pages
-//! are then put back as they were, and the next command need not map or copy them again.
+//! image copy-on-write and calls into it, so it pays only for the pages that it touches.
 //!
 //! `host` has the functions that the module imports, and `calls` answers what Python code asks for directly.
 
@@ -12,8 +11,6 @@ mod host;
 mod interpreter;
 mod kernel;
 mod library;
-mod machine;
-mod memory;
 mod processor;
 mod runtime;
 mod scheduler;
@@ -99,10 +96,6 @@ pub static COMMANDS: &[Command] =
 fn run(process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
     let settings =
         process.extension::<Settings>().ok_or_else(|| Failure::new("Python is not set up in this sandbox"))?;
-    let runtime = runtime::Runtime::get(&settings.runtime).map_err(|error| {
-        // The outer causes name the host's paths.
-        let cause = error.root_cause();
-        Failure::new(format_args!("the Python runtime is missing or damaged; install sunaba again ({cause})"))
-    })?;
+    let runtime = runtime::Runtime::get(&settings.runtime)?;
     interpreter::Interpreter::run(runtime, process, arguments)
 }

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use sunaba_vfs::{
     DirEntry, Directory, Errno, FileType, Handle, Metadata, OpenOptions, Result, Step, Timestamp, bytes_file,
 };
-use wasmtime::format_err;
+use sunaba_wasm::read_at;
 
-use crate::runtime::{Runtime, read_at};
+use crate::runtime::Runtime;
 
 /// It is followed by the length of the index, the index, and the files. `pack` in build/build.py writes it.
 const FORMAT: &[u8] = b"sunaba python library 1\n";
@@ -57,14 +57,14 @@ fn parse_index(index: &str, mut offset: u64) -> Option<Vec<BTreeMap<Vec<u8>, Ent
 }
 
 impl Library {
-    pub fn read(mut file: File) -> wasmtime::Result<Self> {
+    pub fn read(mut file: File) -> std::io::Result<Self> {
         let (mut format, mut length, mut index) = ([0; FORMAT.len()], [0; 4], String::new());
         file.read_exact(&mut format)?;
         file.read_exact(&mut length)?;
         let length = u64::from(u32::from_le_bytes(length));
         (&file).take(length).read_to_string(&mut index)?;
         let folders = parse_index(&index, FORMAT.len() as u64 + 4 + length).filter(|_| format == FORMAT);
-        Ok(Self { file, folders: folders.ok_or_else(|| format_err!("library.bin has an unknown format"))? })
+        Ok(Self { file, folders: folders.ok_or_else(|| std::io::Error::other("library.bin has an unknown format"))? })
     }
 }
 

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use parking_lot::MutexGuard;
 use sunaba_process::Errno;
+use sunaba_wasm::View;
 
 use crate::interpreter::Interpreter;
 use crate::kernel::Kernel;
-use crate::memory::View;
 use crate::scheduler::Bell;
 
 /// How long a thread waits for its turn before it asks the running one to give way: CPython's own interval.
@@ -46,7 +46,7 @@ impl Thread {
             return Err(Errno::ECANCELED);
         }
         // SAFETY: it is this thread's turn, and the borrow keeps it from ending the turn or running guest code.
-        Ok(unsafe { View::new(&self.interpreter.memory) })
+        Ok(unsafe { self.interpreter.memory.view() })
     }
 
     pub fn kernel(&self) -> MutexGuard<'_, Kernel> {
@@ -59,7 +59,7 @@ impl Thread {
             interpreter.check()?;
             if interpreter.task.wait_until(Some(Instant::now() + PATIENCE), |waker| self.bell.poll(waker))?.is_none() {
                 interpreter.impatient.store(true, Relaxed);
-                interpreter.runtime.engine.increment_epoch();
+                interpreter.runtime.guest.tick();
             }
         }
         interpreter.impatient.store(false, Relaxed);
@@ -86,7 +86,7 @@ impl Thread {
             }
             if std::mem::take(&mut self.was_signalled) || signalled() {
                 // The guest learns of the signal when it looks up, which this makes it do at once.
-                self.interpreter.runtime.engine.increment_epoch();
+                self.interpreter.runtime.guest.tick();
                 return Err(Errno::EINTR);
             }
             if expired {

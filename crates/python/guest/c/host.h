@@ -26,7 +26,6 @@ struct host_time {
 
 HOST(int, call, const char *request, long length);
 HOST(void, take, void *reply);
-HOST(int, grow, unsigned pages);
 
 HOST(int, open, int directory, const char *path, int flags, int mode);
 HOST(int, stat, int directory, const char *path, int follow, struct host_stat *out);

@@ -4,14 +4,6 @@
 
 #include "host.h"
 
-enum { WASM_PAGE = 1 << 16 };
-
-/* Growth goes through the host, which charges it to the call's memory limit. */
-REPLACE(void *, sbrk, intptr_t bytes) {
-  int old_pages = checked(host_grow((uintptr_t)bytes / WASM_PAGE));
-  return old_pages < 0 ? (void *)-1 : (void *)((uintptr_t)old_pages * WASM_PAGE);
-}
-
 /* This libpython has no pymalloc, and libc's allocator is slow for small objects. They come from slabs instead, each of
  * one size class; `slab_class` is zero for the memory that libc manages. */
 enum { GRAIN = 16, LARGEST = 512, SLAB_BITS = 14, SLAB = 1 << SLAB_BITS, ARENA = 32 * SLAB };

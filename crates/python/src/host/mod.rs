@@ -6,9 +6,9 @@ mod threads;
 mod wasi;
 
 use sunaba_process::Errno;
-use wasmtime::{Caller, Engine, Linker};
+use sunaba_wasm::wasmtime::{self, Caller, Linker};
+use sunaba_wasm::{Seat, catch_up};
 
-use crate::processor::Seat;
 use crate::thread::Thread;
 
 type Result<T = ()> = std::result::Result<T, Errno>;
@@ -78,14 +78,15 @@ fn nothing(result: Result) -> wasmtime::Result<()> {
 /// Defines each import as the method of [`Thread`] with its name, and says how the result reaches the guest.
 macro_rules! define {
     ($linker:ident, $module:literal: $($name:ident($($argument:ident: $type:ty),*) -> $convert:ident;)*) => {
-        $($linker.func_wrap($module, stringify!($name), |mut caller: Caller<'_, Seat>, $($argument: $type),*| {
-            $convert(caller.data_mut().thread()?.$name($($argument),*))
+        $($linker.func_wrap($module, stringify!($name), |mut caller: Caller<'_, Seat<Thread>>, $($argument: $type),*| {
+            let result = $convert(caller.data_mut().state.$name($($argument),*))?;
+            // Other threads may have had a turn.
+            catch_up(&mut caller).map(|()| result)
         })?;)*
     };
 }
 
-pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Seat>> {
-    let mut linker = Linker::new(engine);
+pub fn define(linker: &mut Linker<Seat<Thread>>) -> wasmtime::Result<()> {
     define! { linker, "wasi_snapshot_preview1":
         clock_res_get(clock: u32, out: u32) -> errno;
         clock_time_get(clock: u32, precision: u64, out: u32) -> errno;
@@ -109,7 +110,6 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Seat>> {
     define! { linker, "sandbox":
         call(request: u32, length: u32) -> number;
         take(out: u32) -> nothing;
-        grow(pages: u32) -> number;
         open(directory: i32, path: u32, flags: u32, mode: u32) -> number;
         stat(directory: i32, path: u32, follow: u32, out: u32) -> status;
         access(directory: i32, path: u32, mode: u32) -> status;
@@ -137,7 +137,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<Seat>> {
         index_lock(fd: u32, first: u32, count: u32, flags: i32) -> flag;
         index_unmap(fd: u32) -> status;
     }
-    Ok(linker)
+    Ok(())
 }
 
 impl Thread {
@@ -160,18 +160,8 @@ impl Thread {
         self.answer(reply)
     }
 
-    fn grow(&mut self, pages: u32) -> Result<u32> {
-        self.interpreter.grow(pages)
-    }
-
     fn local_time(&mut self, seconds: i64, out: u32) -> Result {
-        const ABBREVIATION_BYTES: usize = 16;
-        let zone = self.kernel().zone.clone();
-        let info = zone.to_offset_info(sunaba_text::time::timestamp(seconds, 0));
-        let mut record = [info.offset().seconds(), info.dst().is_dst().into()].map(i32::to_le_bytes).concat();
-        let end = record.len() + ABBREVIATION_BYTES;
-        record.extend(info.abbreviation().bytes().take(ABBREVIATION_BYTES - 1));
-        record.resize(end, 0);
+        let record = sunaba_wasm::local_time(&self.kernel().zone, seconds);
         self.memory()?.write(out, &record)
     }
 }

@@ -1,6 +1,5 @@
 //! Starting threads, and the waits that libc builds locks, sleeps and `select` on.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
@@ -8,7 +7,6 @@ use sunaba_process::Errno;
 
 use super::Result;
 use crate::kernel::Details;
-use crate::processor::Processor;
 use crate::thread::{Start, Thread};
 
 const POLLIN: u16 = 1;
@@ -24,16 +22,11 @@ fn deadline(nanoseconds: i64) -> Option<Instant> {
 impl Thread {
     /// A thread counts as a process against the sandbox's limit.
     pub(super) fn thread_spawn(&mut self, record: u32, stack_top: u32) -> Result {
-        let interpreter = self.interpreter.clone();
-        interpreter.has_threads.store(true, Relaxed);
-        let thread = Thread::new(&interpreter, Some(Start { record, stack_top }));
+        let thread = Thread::new(&self.interpreter, Some(Start { record, stack_top }));
         let carrier = self.kernel().fork();
         carrier
             .start(move |_| {
-                match Processor::new(&interpreter.runtime, &interpreter.memory) {
-                    Ok(mut processor) => processor.run(thread),
-                    Err(error) => interpreter.end(Err(error)),
-                }
+                thread.run();
                 0
             })
             .map(drop)

@@ -4,13 +4,11 @@ use std::io::SeekFrom;
 use std::task::{Poll, Waker};
 
 use sunaba_process::Errno;
-use sunaba_vfs::Timestamp;
 
 use super::Result;
 use crate::thread::Thread;
 
 const NONBLOCK: u32 = 4;
-const REAL_TIME: u32 = 0;
 /// One call moves no more than this, so that a kill is noticed between calls.
 const LARGEST_TRANSFER: u32 = 16 << 20;
 
@@ -123,16 +121,8 @@ impl Thread {
         self.memory()?.write(out, &1u64.to_le_bytes())
     }
 
-    /// The monotonic and processor clocks both count from the start of the command.
     pub(super) fn clock_time_get(&mut self, clock: u32, _precision: u64, out: u32) -> Result {
-        // Code that starts from `last = 0` expects the monotonic clock to be far from zero.
-        const UPTIME_AT_START: u64 = 1_000_000 * 1_000_000_000;
-        let elapsed = || self.interpreter.task.started().elapsed().as_nanos() as u64;
-        let nanoseconds = match clock {
-            REAL_TIME => Timestamp::now().as_nanos() as u64,
-            1 => UPTIME_AT_START + elapsed(),
-            _ => elapsed(),
-        };
+        let nanoseconds = sunaba_wasm::clock(&self.interpreter.task, clock);
         self.memory()?.write(out, &nanoseconds.to_le_bytes())
     }
 

@@ -1,0 +1,79 @@
+/* Small blocks come from slabs, each of one size class. `slab_class` is zero for the memory that libc manages. */
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "guest.h"
+
+enum { GRAIN = 16, LARGEST = 512, SLAB_BITS = 14, SLAB = 1 << SLAB_BITS, ARENA = 32 * SLAB };
+
+static uint8_t slab_class[1 << (32 - SLAB_BITS)];
+static char *arena, *arena_end;
+static struct {
+  void *freed;
+  char *fresh, *end;
+} classes[LARGEST / GRAIN + 1];
+
+#define CLASS_OF(block) slab_class[(uintptr_t)(block) >> SLAB_BITS]
+
+static __attribute__((noinline)) int add_slab(unsigned class) {
+  if (arena == arena_end) {
+    char *memory = aligned_alloc(SLAB, ARENA);
+    if (!memory) return 0;
+    arena = memory;
+    arena_end = memory + ARENA;
+  }
+  CLASS_OF(arena) = class;
+  classes[class].fresh = arena;
+  classes[class].end = arena + SLAB - SLAB % (class * GRAIN);
+  arena += SLAB;
+  return 1;
+}
+
+void *guest_malloc(size_t size) {
+  if (size > LARGEST) return malloc(size);
+  unsigned class = size ? (size + GRAIN - 1) / GRAIN : 1;
+  void **block = classes[class].freed;
+  if (block) {
+    classes[class].freed = *block;
+    return block;
+  }
+  if (classes[class].fresh == classes[class].end && !add_slab(class)) return NULL;
+  block = (void **)classes[class].fresh;
+  classes[class].fresh += class * GRAIN;
+  return block;
+}
+
+void guest_free(void *block) {
+  unsigned class = CLASS_OF(block);
+  if (!class) return free(block);
+  *(void **)block = classes[class].freed;
+  classes[class].freed = block;
+}
+
+void *guest_calloc(size_t count, size_t size) {
+  if ((uint64_t)count * size > LARGEST) return calloc(count, size);
+  void *block = guest_malloc(count * size);
+  return block ? memset(block, 0, count * size) : NULL;
+}
+
+void *guest_realloc(void *block, size_t size) {
+  size_t room = CLASS_OF(block) * GRAIN;
+  if (!room) return block ? realloc(block, size) : guest_malloc(size);
+  if (size <= room) return block;
+  void *larger = guest_malloc(size);
+  if (!larger) return NULL;
+  memcpy(larger, block, room);
+  guest_free(block);
+  return larger;
+}
+
+size_t guest_usable_size(const void *block) {
+  size_t room = CLASS_OF(block) * GRAIN;
+  return room || !block ? room : malloc_usable_size((void *)block);
+}
+
+/* Forgets the holes that start-up left, so that new blocks do not dirty pages all over the image. */
+EXPORT(seal_heap) void seal_heap(void) {
+  for (size_t class = 0; class < sizeof classes / sizeof *classes; class++) classes[class].freed = NULL;
+}
