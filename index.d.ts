@@ -151,6 +151,8 @@ export type Awaitable<T> = T | Promise<T>;
 export interface JavaScriptOptions {
   /** A script that runs in the global scope before each program. */
   bootstrap?: string;
+  /** The URL of a registry for `npm install NAME`. There is no default. The `network` option must allow it. */
+  registry?: string;
   /** What scripts may call, as `await host.NAME(...args)`. */
   functions?: Record<string, HostFunction>;
 }

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { fail, ROOT } from "./shared.mjs";
 
 const ACCEPTED =
-  `0BSD Apache-2.0 BSD-2-Clause BSD-3-Clause BSL-1.0 CC0-1.0 CDLA-Permissive-2.0 ISC MIT MIT-0 Unicode-3.0
+  `0BSD Apache-2.0 BlueOak-1.0.0 BSD-2-Clause BSD-3-Clause BSL-1.0 CC0-1.0 CDLA-Permissive-2.0 ISC MIT MIT-0 Unicode-3.0
   Unicode-DFS-2016 Unlicense Zlib bzip2-1.0.6`.split(/\s+/);
 
 /** Whether an SPDX expression can be satisfied with accepted licences. @param {string} expression @returns {boolean} */
@@ -50,7 +50,19 @@ function licenceTexts(folder, depth = 1) {
   });
 }
 
-const crates = linkedCrates();
+/** The npm packages that the JavaScript runtime's library is built with, described as crates are. */
+function bundledPackages() {
+  const folder = join(ROOT, "crates/js/vendor");
+  const { packages } = JSON.parse(readFileSync(join(folder, "package-lock.json"), "utf8"));
+  const shipped = Object.keys(packages).filter((location) => location !== "" && !packages[location].dev);
+  return shipped.map((location) => {
+    const manifest_path = join(folder, location, "package.json");
+    const { name, version, license, author = "" } = JSON.parse(readFileSync(manifest_path, "utf8"));
+    return { name, version, license, authors: [author.name ?? author], manifest_path, source: "registry+npm" };
+  });
+}
+
+const crates = [...linkedCrates(), ...bundledPackages()];
 const refused = crates.filter(
   ({ license, source }) => !isAccepted(license ?? "") || !/^(registry|sparse)\+/.test(source),
 );
@@ -68,7 +80,7 @@ writeFileSync(
   join(ROOT, "THIRD-PARTY-NOTICES.md"),
   `# Third-party notices
 
-The addon contains these Rust crates. SQLite and the time zone database, which two of them embed, are in the public
+The addon and its runtimes contain these Rust crates and npm packages. SQLite and the time zone database, which two of them embed, are in the public
 domain. The licences of CPython and of what comes with it are beside it, under \`runtime/\`.
 
 | Crate | Licence | Authors |

@@ -89,3 +89,14 @@ export const env: Check<[string, string][]> = (value, name) => {
   if (bad) throw invalid(`${name} cannot hold ${JSON.stringify(bad[0])}: a name has no "=", and nothing has a NUL`);
   return variables;
 };
+
+/** The URL of a package index or registry. */
+export const packageSource: Check<string> = (value, name) => {
+  const text = string(value, name);
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !["http:", "https:"].includes(url.protocol)) throw invalid(`${name} must be an http or https URL`);
+  if (url.username || url.password) {
+    throw invalid(`${name} must not hold credentials`, "Scripts can read it. Use network.headers instead.");
+  }
+  return url.href;
+};

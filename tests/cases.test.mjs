@@ -11,7 +11,7 @@ for (const topic of findTopics(process.env.CASES?.split(",") ?? [])) {
     for (const each of topic.cases) {
       it(each.name, async () => {
         assert.ok(recorded[each.name], `not recorded: run "npm run record -- ${topic.name}"`);
-        const javascript = /\b(node|js-exec)\b/.test(each.script);
+        const javascript = /\b(node|np[mx]|js-exec)\b/.test(each.script);
         const python = /\b(python|pip)3?\b/.test(each.script);
         const box = await createSandbox({ cwd: CWD, env: ENV, javascript, python });
         const { stdout, stderr, exitCode } = await box.exec(each.script, { encoding: "buffer" });

@@ -22,6 +22,11 @@ fn collect(directory: &Path, prefix: &str, found: &mut Vec<(String, String)>) ->
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=lib");
+    println!("cargo::rerun-if-changed=vendor/build.mjs");
+    println!("cargo::rerun-if-changed=vendor/package-lock.json");
+    if !std::process::Command::new("node").arg("vendor/build.mjs").status()?.success() {
+        return Err("vendor/build.mjs failed".into());
+    }
     let mut files = Vec::new();
     collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("lib"), "", &mut files)?;
     files.sort();

@@ -4,13 +4,17 @@ import * as check from "../check";
 import type { HostFunction } from "../types";
 
 export const javascript = check.switchOr(
-  check.options({ bootstrap: check.string, functions: check.entriesOf(check.callable as check.Check<HostFunction>) }),
+  check.options({
+    bootstrap: check.string,
+    registry: check.packageSource,
+    functions: check.entriesOf(check.callable as check.Check<HostFunction>),
+  }),
 );
 
 type Settings = NonNullable<ReturnType<typeof javascript>>;
 
-export function javascriptParams({ bootstrap, functions = [] }: Settings): object {
-  return { bootstrap, functions: functions.map(([name]) => name) };
+export function javascriptParams({ bootstrap, registry, functions = [] }: Settings): object {
+  return { bootstrap, registry, functions: functions.map(([name]) => name) };
 }
 
 export function serveFunctions(link: Link, functions: [string, HostFunction][]): void {

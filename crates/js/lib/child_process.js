@@ -20,7 +20,7 @@ function prepare(file, rest) {
   return {
     argv: shell ? [shell, "-c", [file, ...args].join(" ")] : [file, ...args],
     command: [file, ...args].join(" "),
-    cwd: options.cwd ? require("internal/fs/sync").toPath(options.cwd, "options.cwd") : undefined,
+    cwd: options.cwd ? require("internal/fs/arguments").toPath(options.cwd, "options.cwd") : undefined,
     env: Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${value}`])),
     stdio: Array.from({ length: Math.max(3, stdio.length) }, (_, fd) => {
       const how = stdio[fd] ?? (fd < 3 ? "pipe" : "ignore");
@@ -156,7 +156,7 @@ module.exports = {
   execSync: (command, options) => runChecked(prepare(command, withShell([options]))),
   execFileSync: (file, ...rest) => runChecked(prepare(file, rest)),
   fork(script, ...rest) {
-    const { argv, options } = prepare(require("internal/fs/sync").toPath(script, "modulePath"), rest);
+    const { argv, options } = prepare(require("internal/fs/arguments").toPath(script, "modulePath"), rest);
     const standard = Array.isArray(options.stdio)
       ? options.stdio.slice(0, 3)
       : new Array(3).fill(options.stdio ?? (options.silent ? "pipe" : "inherit"));

@@ -1,98 +1,76 @@
 const loop = require("internal/loop");
 const errors = require("internal/errors");
+const check = require("internal/validate");
 const { Buffer } = require("buffer");
-const { KeyObject, toBytes } = require("internal/crypto/base");
+const { KeyObject, SecretKeyObject, toBytes } = require("internal/crypto/base");
 const { HASHES, ...hashing } = require("internal/crypto/hash");
+const random = require("internal/crypto/random");
 
-const host = native.bindings.crypto;
 const ciphers = () => require("internal/crypto/cipher");
-
-function randomFillSync(target, offset = 0, count = undefined) {
-  const unit = target.BYTES_PER_ELEMENT ?? 1;
-  host.random(
-    Buffer._coerce(target, undefined, "buf").subarray(
-      offset * unit,
-      count === undefined ? undefined : (offset + count) * unit,
-    ),
-  );
-  return target;
-}
-
-function randomBytes(size) {
-  errors.validateInteger(size, "size", 0, 2 ** 31 - 1);
-  return randomFillSync(Buffer.alloc(size));
-}
-
-function randomInt(...bounds) {
-  const [min, max] = bounds.length < 2 ? [0, bounds[0]] : bounds;
-  if (!Number.isSafeInteger(min)) throw errors.invalidType("min", "a safe integer", min);
-  if (!Number.isSafeInteger(max)) throw errors.invalidType("max", "a safe integer", max);
-  if (max <= min) throw errors.outOfRange("max", `greater than the value of "min" (${min})`, max);
-  const span = max - min;
-  if (span >= 2 ** 48) throw errors.outOfRange("max - min", `<= ${2 ** 48 - 1}`, span);
-  // Draws beyond the last whole multiple of the span would favour low numbers.
-  for (;;) {
-    const draw = randomBytes(6).readUIntBE(0, 6);
-    if (draw < 2 ** 48 - (2 ** 48 % span)) return min + (draw % span);
-  }
-}
-
-function randomUUID() {
-  const bytes = randomBytes(16);
-  bytes[6] = (bytes[6] & 0x0f) | 0x40;
-  bytes[8] = (bytes[8] & 0x3f) | 0x80;
-  return bytes.toString("hex").replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
-}
 
 function timingSafeEqual(first, second) {
   const [a, b] = [first, second].map((data, i) => {
-    if (typeof data === "string")
-      throw errors.invalidType(`buf${i + 1}`, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", data);
-    return Buffer._coerce(data);
+    if (ArrayBuffer.isView(data) || check.isAnyArrayBuffer(data)) return Buffer._coerce(data);
+    throw errors.invalidType(`buf${i + 1}`, ["ArrayBuffer", "Buffer", "TypedArray", "DataView"], data);
   });
-  if (a.length !== b.length)
+  if (a.length !== b.length) {
     throw errors.coded(
       RangeError,
       "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH",
       "Input buffers must have the same byte length",
     );
+  }
   return a.reduce((difference, byte, i) => difference | (byte ^ b[i]), 0) === 0;
 }
 
+function generateKeySync(type, options) {
+  errors.validateString(type, "type");
+  check.validateObject(options, "options");
+  if (type === "hmac") check.validateInt32(options.length, "options.length", 8);
+  else if (type === "aes") check.validateOneOf(options.length, "options.length", [128, 192, 256]);
+  else throw errors.invalidValue("type", type, "must be a supported key type");
+  return new SecretKeyObject(random.randomBytes(options.length / 8));
+}
+
+/** The work is done at once, and reported in a later turn of the loop. */
 const withCallback =
   (run) =>
   (...args) => {
-    const callback = args.pop();
+    const callback = typeof args.at(-1) === "function" ? args.pop() : undefined;
+    const result = run(...args);
     errors.validateFunction(callback, "callback");
-    loop.defer(callback, null, run(...args));
+    loop.defer(callback, null, result);
   };
+
+/** For a function that takes at most `count` arguments before its optional callback. */
 const either =
-  (run) =>
+  (run, count) =>
   (...args) =>
-    (typeof args.at(-1) === "function" ? withCallback(run) : run)(...args);
+    (typeof args.at(-1) === "function" || args[count] !== undefined ? withCallback(run) : run)(...args);
 
 const crypto = {
   ...hashing,
+  ...random,
   KeyObject,
-  randomFillSync,
-  randomUUID,
   timingSafeEqual,
-  randomBytes: either(randomBytes),
-  randomInt: either(randomInt),
-  randomFill: withCallback(randomFillSync),
+  generateKeySync,
+  randomBytes: either(random.randomBytes, 1),
+  randomInt: either(random.randomInt, 2),
+  randomFill: withCallback(random.randomFillSync),
   pbkdf2: withCallback(hashing.pbkdf2Sync),
   scrypt: withCallback(hashing.scryptSync),
   hkdf: withCallback(hashing.hkdfSync),
-  hash: (algorithm, data, encoding = "hex") => hashing.createHash(algorithm).update(data).digest(encoding),
+  generateKey: withCallback(generateKeySync),
   getHashes: () => [...HASHES],
   getCiphers: () => [...ciphers().CIPHERS],
-  getRandomValues: (target) => randomFillSync(target),
-  createCipheriv: (...args) => new (ciphers().Cipher)(true, ...args),
-  createDecipheriv: (...args) => new (ciphers().Cipher)(false, ...args),
-  createSecretKey: (key, encoding) => new KeyObject(Buffer.from(toBytes(key, "key", encoding))),
-  generateKeySync: (_type, { length }) => new KeyObject(randomBytes(length / 8)),
+  getFips: () => 0,
+  createCipheriv: (...args) => new crypto.Cipheriv(...args),
+  createDecipheriv: (...args) => new crypto.Decipheriv(...args),
+  createSecretKey: (key, encoding) => new SecretKeyObject(Buffer.from(toBytes(key, "key", encoding))),
   constants: {},
 };
+require.define(crypto, { pseudoRandomBytes: crypto.randomBytes, prng: crypto.randomBytes, rng: crypto.randomBytes });
+for (const name of ["Cipheriv", "Decipheriv", "getCipherInfo"]) require.lazy(crypto, name, () => ciphers()[name]);
 require.lazy(crypto, "webcrypto", () => require("internal/web/crypto").crypto);
 require.lazy(crypto, "subtle", () => crypto.webcrypto.subtle);
 

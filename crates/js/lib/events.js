@@ -1,4 +1,5 @@
 const errors = require("internal/errors");
+const check = require("internal/validate");
 
 const errorMonitor = Symbol("events.errorMonitor");
 const rejectionSymbol = Symbol.for("nodejs.rejection");
@@ -6,16 +7,23 @@ const kCapture = Symbol("kCapture");
 /** Has no use here, but is seen whenever a script prints an emitter. */
 const kShapeMode = Symbol("shapeMode");
 
+let defaultMaxListeners = 10;
+
 // Not a class: much code still inherits with `EventEmitter.call(this)`.
 function EventEmitter(options) {
-  if (!Object.hasOwn(this, "_events")) {
+  EventEmitter.init.call(this, options);
+}
+
+EventEmitter.init = function init(options) {
+  if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) {
     this._events = Object.create(null);
     this._eventsCount = 0;
   }
-  this._maxListeners ??= undefined;
+  this._maxListeners ||= undefined;
   this[kShapeMode] = false;
-  this[kCapture] = options?.captureRejections ?? EventEmitter.captureRejections;
-}
+  if (options?.captureRejections) check.validateBoolean(options.captureRejections, "options.captureRejections");
+  this[kCapture] = options?.captureRejections || EventEmitter.prototype[kCapture];
+};
 
 const listenersOf = (emitter, type) => {
   const stored = emitter._events?.[type];
@@ -30,16 +38,27 @@ function store(emitter, type, list) {
   emitter._eventsCount += Number(list.length > 0) - Number(had);
 }
 
+function warnOfLeak(emitter, type, count, max) {
+  const subject = require("internal/inspect").inspect(emitter, { depth: -1 });
+  const fact = `${count} ${String(type)} listeners added to ${subject}. MaxListeners is ${max}.`;
+  const warning = new Error(
+    `Possible EventEmitter memory leak detected. ${fact} Use emitter.setMaxListeners() to increase limit`,
+  );
+  require("process").emitWarning(Object.assign(warning, { name: "MaxListenersExceededWarning", emitter, type, count }));
+}
+
 function add(emitter, type, listener, prepend) {
   errors.validateFunction(listener, "listener");
-  if (emitter._events === undefined) EventEmitter.call(emitter);
+  if (emitter._events === undefined) Object.assign(emitter, { _events: Object.create(null), _eventsCount: 0 });
   if (emitter._events.newListener !== undefined) emitter.emit("newListener", type, listener.listener ?? listener);
   const existing = listenersOf(emitter, type);
-  store(emitter, type, prepend ? [listener, ...existing] : [...existing, listener]);
-  const max = emitter._maxListeners ?? EventEmitter.defaultMaxListeners;
-  if (max > 0 && existing.length === max) {
-    const message = `Possible EventEmitter memory leak detected. ${max + 1} ${String(type)} listeners added. Use emitter.setMaxListeners() to increase limit`;
-    require("process").emitWarning(message, "MaxListenersExceededWarning");
+  const list = prepend ? [listener, ...existing] : [...existing, listener];
+  store(emitter, type, list);
+  const max = emitter._maxListeners ?? defaultMaxListeners;
+  if (existing.warned) list.warned = true;
+  else if (max > 0 && list.length > max && list.length > 1) {
+    list.warned = true;
+    warnOfLeak(emitter, type, list.length, max);
   }
   return emitter;
 }
@@ -58,23 +77,44 @@ function onceWrapper(emitter, type, listener) {
 }
 
 function forwardRejection(emitter, result, type, args) {
-  result.then(undefined, (error) =>
-    require("internal/loop").nextTick(() => {
-      if (typeof emitter[rejectionSymbol] === "function") emitter[rejectionSymbol](error, type, ...args);
-      else emitter.emit("error", error);
-    }),
-  );
+  const report = (error) => {
+    if (typeof emitter[rejectionSymbol] === "function") return emitter[rejectionSymbol](error, type, ...args);
+    // A listener for errors that itself rejects must not start this again.
+    emitter[kCapture] = false;
+    try {
+      return emitter.emit("error", error);
+    } finally {
+      emitter[kCapture] = true;
+    }
+  };
+  try {
+    const { then } = result;
+    if (typeof then === "function")
+      then.call(result, undefined, (error) => require("internal/loop").nextTick(report, error));
+  } catch (error) {
+    emitter.emit("error", error);
+  }
+}
+
+function unhandled(error) {
+  if (error instanceof Error) return error;
+  let shown;
+  try {
+    shown = require("internal/inspect").inspect(error);
+  } catch {
+    shown = error;
+  }
+  return errors.coded(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${shown})`, { context: error });
 }
 
 Object.assign(EventEmitter.prototype, {
+  _events: undefined,
+  _eventsCount: 0,
+  _maxListeners: undefined,
   emit(type, ...args) {
     if (type === "error") {
       if (this._events?.[errorMonitor] !== undefined) this.emit(errorMonitor, ...args);
-      if (this._events?.error === undefined) {
-        if (args[0] instanceof Error) throw args[0];
-        const shown = require("internal/inspect").inspect(args[0]);
-        throw errors.coded(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${shown})`, { context: args[0] });
-      }
+      if (this._events?.error === undefined) throw unhandled(args[0]);
     }
     const stored = this._events?.[type];
     if (stored === undefined) return false;
@@ -82,8 +122,7 @@ Object.assign(EventEmitter.prototype, {
     else {
       for (const listener of listenersOf(this, type)) {
         const result = listener.apply(this, args);
-        if (this[kCapture] && type !== "error" && typeof result?.then === "function")
-          forwardRejection(this, result, type, args);
+        if (this[kCapture] && result !== undefined && result !== null) forwardRejection(this, result, type, args);
       }
     }
     return true;
@@ -105,13 +144,18 @@ Object.assign(EventEmitter.prototype, {
     const list = listenersOf(this, type);
     const at = list.findLastIndex((entry) => entry === listener || entry.listener === listener);
     if (at < 0) return this;
-    store(this, type, list.toSpliced(at, 1));
+    store(this, type, Object.assign(list.toSpliced(at, 1), list.warned && { warned: true }));
     if (this._events.removeListener !== undefined) this.emit("removeListener", type, list[at].listener ?? listener);
     return this;
   },
   removeAllListeners(...types) {
-    for (const type of types.length > 0 ? types : this.eventNames()) {
-      for (const listener of listenersOf(this, type).toReversed()) this.removeListener(type, listener);
+    const isLast = (type) => Number(type === "removeListener");
+    const all =
+      types.length > 0 ? types.slice(0, 1) : Reflect.ownKeys(this._events ?? {}).sort((a, b) => isLast(a) - isLast(b));
+    for (const type of all) {
+      const list = listenersOf(this, type);
+      if (this._events?.removeListener) for (const listener of list.toReversed()) this.removeListener(type, listener);
+      else if (list.length > 0) store(this, type, []);
     }
     return this;
   },
@@ -123,124 +167,82 @@ Object.assign(EventEmitter.prototype, {
   },
   listenerCount(type, listener) {
     return listener
-      ? this.listeners(type).filter((entry) => entry === listener).length
+      ? listenersOf(this, type).filter((entry) => entry === listener || entry.listener === listener).length
       : listenersOf(this, type).length;
   },
   eventNames() {
     return Reflect.ownKeys(this._events ?? {});
   },
   setMaxListeners(count) {
-    if (!(count >= 0)) throw errors.outOfRange("setMaxListeners", ">= 0", count);
+    check.validateNumber(count, "setMaxListeners", 0);
     this._maxListeners = count;
     return this;
   },
   getMaxListeners() {
-    return this._maxListeners ?? EventEmitter.defaultMaxListeners;
+    return this._maxListeners ?? defaultMaxListeners;
   },
 });
 EventEmitter.prototype.addListener = EventEmitter.prototype.on;
 EventEmitter.prototype.off = EventEmitter.prototype.removeListener;
 
-/** Adds listeners to emitters and event targets alike, and returns a function that removes them all. */
-function subscribe(subscriptions) {
-  const active = subscriptions.filter(([source]) => source !== undefined);
-  for (const [source, type, listener] of active) (source.on ?? source.addEventListener).call(source, type, listener);
-  return () => {
-    for (const [source, type, listener] of active)
-      (source.removeListener ?? source.removeEventListener).call(source, type, listener);
-  };
-}
+require.define(EventEmitter.prototype, { [kCapture]: false });
 
-function once(emitter, type, { signal } = {}) {
-  return new Promise((resolve, reject) => {
-    if (signal?.aborted) throw new errors.AbortError(signal);
-    const settle = (how, value) => {
-      stop();
-      how(value);
-    };
-    const stop = subscribe([
-      [emitter, type, (...args) => settle(resolve, args)],
-      [type !== "error" && emitter.on ? emitter : undefined, "error", (error) => settle(reject, error)],
-      [signal, "abort", () => settle(reject, new errors.AbortError(signal))],
-    ]);
-  });
-}
-
-function on(emitter, type, { signal, close = [], highWaterMark = Infinity, unwrap = false } = {}) {
-  if (signal?.aborted) throw new errors.AbortError(signal);
-  let queue = [];
-  let head = 0;
-  let paused = false;
-  let ending;
-  const waiting = [];
-
-  function next() {
-    if (head < queue.length) return Promise.resolve({ value: queue[head++], done: false });
-    queue = [];
-    head = 0;
-    if (ending === undefined) {
-      if (paused) emitter.resume();
-      paused = false;
-      return new Promise((resolve) => waiting.push(resolve));
-    }
-    const outcome = ending;
-    ending = {};
-    return "error" in outcome ? Promise.reject(outcome.error) : Promise.resolve({ value: undefined, done: true });
-  }
-
-  function receive(...args) {
-    const value = unwrap ? args[0] : args;
-    if (waiting.length > 0) waiting.shift()({ value, done: false });
-    else if (queue.push(value) - head > highWaterMark && !paused) {
-      paused = true;
-      emitter.pause();
-    }
-  }
-
-  function end(outcome) {
-    stop();
-    ending ??= outcome;
-    for (const resolve of waiting.splice(0)) resolve(next());
-  }
-
-  const stop = subscribe([
-    [emitter, type, receive],
-    [type !== "error" && emitter.on ? emitter : undefined, "error", (error) => end({ error })],
-    [signal, "abort", () => end({ error: new errors.AbortError(signal) })],
-    ...close.map((name) => [emitter, name, () => end({})]),
-  ]);
-  return {
-    next,
-    return() {
-      queue = [];
-      end({});
-      return next();
-    },
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
-}
+const waiting = () => require("internal/event_waiting");
+const targets = () => require("internal/web/events");
+const isTarget = (source) => typeof source?.addEventListener === "function";
+const notASource = (name, source) => errors.invalidType(name, ["EventEmitter", "EventTarget"], source);
 
 module.exports = Object.assign(EventEmitter, {
   EventEmitter,
-  once,
-  on,
+  once: (emitter, type, options) => waiting().once(emitter, type, options),
+  on: (emitter, type, options) => waiting().on(emitter, type, options),
   errorMonitor,
-  captureRejections: false,
+  usingDomains: false,
   captureRejectionSymbol: rejectionSymbol,
-  defaultMaxListeners: 10,
-  listenerCount: (emitter, type) => emitter.listenerCount(type),
-  getEventListeners: (source, type) =>
-    source.listeners ? source.listeners(type) : require("internal/web/events").listenersOf(source, type),
-  getMaxListeners: (source) => source.getMaxListeners?.() ?? EventEmitter.defaultMaxListeners,
-  setMaxListeners(count, ...sources) {
-    if (sources.length === 0) EventEmitter.defaultMaxListeners = count;
-    for (const source of sources) source.setMaxListeners?.(count);
+  listenerCount: (emitter, type) => (emitter.listenerCount ?? EventEmitter.prototype.listenerCount).call(emitter, type),
+  getEventListeners(source, type) {
+    if (typeof source?.listeners === "function") return source.listeners(type);
+    if (isTarget(source)) return targets().listenersOf(source, type);
+    throw notASource("emitter", source);
+  },
+  getMaxListeners(source) {
+    if (typeof source?.getMaxListeners === "function") return source._maxListeners ?? defaultMaxListeners;
+    if (isTarget(source)) return targets().limits.get(source) ?? defaultMaxListeners;
+    throw notASource("emitter", source);
+  },
+  setMaxListeners(count = defaultMaxListeners, ...sources) {
+    check.validateNumber(count, "setMaxListeners", 0);
+    if (sources.length === 0) defaultMaxListeners = count;
+    for (const source of sources) {
+      if (typeof source?.setMaxListeners === "function") source.setMaxListeners(count);
+      else if (isTarget(source)) targets().limits.set(source, count);
+      else throw notASource("eventTargets", source);
+    }
   },
   addAbortListener(signal, listener) {
-    if (signal.aborted) queueMicrotask(listener);
-    return { [Symbol.dispose]: subscribe([[signal, "abort", listener]]) };
+    check.validateAbortSignal(signal ?? null, "signal");
+    check.validateFunction(listener, "listener");
+    if (signal.aborted) queueMicrotask(() => listener());
+    else signal.addEventListener("abort", listener, { once: true, [targets().kUnstoppable]: true });
+    return { __proto__: null, [Symbol.dispose]: () => signal.removeEventListener("abort", listener) };
   },
 });
-require.define(EventEmitter, { _subscribe: subscribe });
+Object.defineProperties(EventEmitter, {
+  defaultMaxListeners: {
+    enumerable: true,
+    get: () => defaultMaxListeners,
+    set(count) {
+      check.validateNumber(count, "defaultMaxListeners", 0);
+      defaultMaxListeners = count;
+    },
+  },
+  captureRejections: {
+    enumerable: true,
+    get: () => EventEmitter.prototype[kCapture],
+    set(value) {
+      check.validateBoolean(value, "EventEmitter.captureRejections");
+      EventEmitter.prototype[kCapture] = value;
+    },
+  },
+});
+require.lazy(EventEmitter, "EventEmitterAsyncResource", () => waiting().asyncResourceClass());

@@ -1,67 +1,85 @@
 const loop = require("internal/loop");
-const errors = require("internal/errors");
-const constants = require("internal/fs/constants");
-const { exists, readArguments, sync } = require("internal/fs/sync");
+const { validateFunction } = require("internal/errors");
+const { toPath, toSeconds, withBuffer } = require("internal/fs/arguments");
+const { exists, operations, perform, signalOf } = require("internal/fs/operations");
 
-const fs = { constants, F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1, existsSync: exists };
+const kFields = Symbol.for("nodejs.util.promisify.fields");
+const watching = () => require("internal/fs/watch");
+const named = (name, method) => Object.defineProperty(method, "name", { value: name });
 
-/** The work is done at once and reported in a later turn of the loop. Wrong arguments throw, as in Node. */
-const withCallback =
-  (operation) =>
-  (...args) => {
-    const callback = args.pop();
-    errors.validateFunction(callback, "cb");
-    try {
-      const result = operation(...args);
-      if (result instanceof Promise)
-        result.then(
-          () => loop.defer(callback, null),
-          (error) => loop.defer(callback, error),
-        );
-      else if (result === undefined) loop.defer(callback, null);
-      else if (Array.isArray(result) && result.spread) loop.defer(callback, null, ...result);
-      else loop.defer(callback, null, result);
-    } catch (error) {
-      if (error instanceof TypeError || error instanceof RangeError) throw error;
-      // Node makes these outside the script's stack, and prints them without one.
-      error.stack = `${error}`;
-      loop.defer(callback, error);
-    }
-  };
-
-for (const name in sync) {
-  fs[`${name}Sync`] = sync[name];
-  fs[name] = withCallback(sync[name]);
+const fs = { constants: require("internal/fs/constants"), existsSync: exists, _toUnixTimestamp: toSeconds };
+for (const [name, value] of Object.entries({ F_OK: 0, R_OK: 4, W_OK: 2, X_OK: 1 })) {
+  Object.defineProperty(fs, name, { value, enumerable: true });
 }
-fs.realpathSync.native = fs.realpathSync;
-fs.realpath.native = fs.realpath;
 
 /** These report a count and then the data. */
-function transfer(name, fields, normalize = (args) => args) {
-  fs[name] = withCallback((fd, ...rest) => {
-    const args = normalize(rest);
-    return Object.assign([sync[name](fd, ...args), args[0]], { spread: true });
-  });
-  fs[name][Symbol.for("nodejs.util.promisify.fields")] = fields;
-}
-transfer("read", ["bytesRead", "buffer"], readArguments);
-transfer("write", ["bytesWritten", "buffer"]);
-transfer("readv", ["bytesRead", "buffers"]);
-transfer("writev", ["bytesWritten", "buffers"]);
+const TRANSFERS = {
+  read: ["bytesRead", "buffer"],
+  write: ["bytesWritten", "buffer"],
+  readv: ["bytesRead", "buffers"],
+  writev: ["bytesWritten", "buffers"],
+};
 
-fs.close = (fd, callback = () => {}) => withCallback(sync.close)(fd, callback);
-fs.exists = (path, callback) => loop.defer(callback, exists(path));
-fs.exists[Symbol.for("nodejs.util.promisify.custom")] = async (path) => exists(path);
-fs.createReadStream = (path, options) => new fs.ReadStream(path, options);
-fs.createWriteStream = (path, options) => new fs.WriteStream(path, options);
-errors.addUnavailable(
-  fs,
-  "fs",
-  "watch watchFile unwatchFile statfs statfsSync lutimes lutimesSync lchown lchownSync openAsBlob",
-);
+/** Without a callback, a wrong argument before it is still the first thing to be named. */
+function refuseCallback(name, given) {
+  try {
+    operations[name](...given);
+  } catch (error) {
+    if (error.code !== "ERR_INVALID_ARG_VALUE" && !error.message.includes('"options')) throw error;
+  }
+  validateFunction(given.length > 1 ? given.at(-1) : undefined, "cb");
+}
+
+function withCallback(name) {
+  return (...all) => {
+    const at = all.findLastIndex((value) => typeof value === "function");
+    if (at < 0) refuseCallback(name, all);
+    const given = name === "read" ? [all[0], ...withBuffer(all.slice(1, at))] : all.slice(0, at);
+    const callback = all[at];
+    perform(operations[name](...given), signalOf(name, given), (error, result) => {
+      if (name in TRANSFERS) callback(error, result ?? 0, given[1]);
+      else if (result === undefined) callback(error);
+      else callback(error, result);
+    });
+  };
+}
+
+for (const name in operations) {
+  fs[name] = named(name, withCallback(name));
+  fs[`${name}Sync`] = named(`${name}Sync`, (...given) => operations[name](...given)());
+}
+for (const name in TRANSFERS) require.define(fs[name], { [kFields]: TRANSFERS[name] });
+fs.realpath.native = fs.realpathNative;
+fs.realpathSync.native = fs.realpathNativeSync;
+delete fs.realpathNative;
+delete fs.realpathNativeSync;
+
+function rethrow(error) {
+  if (error) throw error;
+}
+
+const { close } = fs;
+Object.assign(fs, {
+  close: (fd, callback = rethrow) => close(fd, callback),
+  exists(path, callback) {
+    validateFunction(callback, "cb");
+    loop.defer(callback, exists(path));
+  },
+  createReadStream: (path, options) => new fs.ReadStream(path, options),
+  createWriteStream: (path, options) => new fs.WriteStream(path, options),
+  openAsBlob: async (path, options) => new Blob([fs.readFileSync(toPath(path))], options),
+  watch: (...given) => watching().watch(...given),
+  watchFile: (...given) => watching().watchFile(...given),
+  unwatchFile: (...given) => watching().unwatchFile(...given),
+});
+require.define(fs.exists, {
+  [Symbol.for("nodejs.util.promisify.custom")]: named("exists", async (path) => exists(path)),
+});
 
 require.lazy(fs, "promises", () => require("fs/promises"));
 for (const name of ["Stats", "Dirent", "Dir"]) require.lazy(fs, name, () => require("internal/fs/entries")[name]);
-for (const name of ["ReadStream", "WriteStream"]) require.lazy(fs, name, () => require("internal/fs/streams")[name]);
+for (const name of ["ReadStream", "WriteStream"]) {
+  for (const key of [name, `File${name}`]) require.lazy(fs, key, () => require("internal/fs/streams")[name]);
+}
 
 module.exports = fs;

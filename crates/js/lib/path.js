@@ -1,17 +1,18 @@
 const { invalidType, validateString } = require("internal/errors");
 
-const cwd = () => native.bindings.process.cwd();
+const cwd = () => require.ifLoaded("process")?.cwd?.() ?? native.bindings.process.cwd();
 
 /**
  * The path functions for one system.
- * @param {{ sep: string, delimiter: string, separators: RegExp, root: RegExp }} system
+ * @param {{ sep: string, delimiter: string, separators: RegExp, root: RegExp, tidyRoot: (root: string) => string }} system
  */
-function create({ sep, delimiter, separators, root: rootPattern }) {
+function create({ sep, delimiter, separators, root: rootPattern, tidyRoot }) {
   const isSeparator = (character) => character === "/" || character === sep;
   const rootOf = (path) => rootPattern.exec(path)[0];
+  const isRooted = (root) => isSeparator(root[0]) || isSeparator(root.at(-1));
   const isAbsolute = (path) => {
     validateString(path, "path");
-    return isSeparator(rootOf(path).at(-1));
+    return isRooted(rootOf(path));
   };
 
   function segments(path, root) {
@@ -20,7 +21,7 @@ function create({ sep, delimiter, separators, root: rootPattern }) {
       if (part === "" || part === ".") continue;
       if (part !== "..") kept.push(part);
       else if (kept.length > 0 && kept.at(-1) !== "..") kept.pop();
-      else if (!isSeparator(root.at(-1))) kept.push(part);
+      else if (!isRooted(root)) kept.push(part);
     }
     return kept;
   }
@@ -28,19 +29,31 @@ function create({ sep, delimiter, separators, root: rootPattern }) {
   function normalize(path) {
     validateString(path, "path");
     const root = rootOf(path);
-    const body = segments(path, root).join(sep) || (isSeparator(root.at(-1)) ? "" : ".");
-    return root.replaceAll("/", sep) + body + (body !== "" && isSeparator(path.at(-1)) ? sep : "");
+    const body = segments(path, root).join(sep) || (isRooted(root) ? "" : ".");
+    // On Windows a relative path must not come to look as if it named a drive.
+    const guard = sep !== "/" && root === "" && /^[a-z]:|:([\\/]|$)/i.test(body) ? `.${sep}` : "";
+    return guard + tidyRoot(root) + body + (body !== "" && isSeparator(path.at(-1)) ? sep : "");
   }
 
+  /** The last path that names a drive or share decides it, and paths on another are passed over. */
   function resolve(...paths) {
-    let path = "";
-    for (let i = paths.length - 1; i >= -1 && !isAbsolute(path); i--) {
+    let [device, tail, rooted] = ["", "", false];
+    for (let i = paths.length - 1; i >= -1 && !(rooted && (device !== "" || sep === "/")); i--) {
       const part = i < 0 ? cwd() : paths[i];
-      validateString(part, `paths[${i}]`);
-      if (part !== "") path = part + sep + path;
+      if (typeof part !== "string") validateString(part, `paths[${i}]`);
+      const root = rootOf(part);
+      const own = root.length > 1 ? tidyRoot(root).replace(/\\$/, "") : "";
+      if (own !== "" && device !== "" && own.toLowerCase() !== device.toLowerCase()) continue;
+      device ||= own;
+      if (!rooted) [tail, rooted] = [part.slice(root.length) + sep + tail, isRooted(root)];
     }
-    const root = rootOf(path);
-    return root.replaceAll("/", sep) + segments(path, root).join(sep);
+    return (
+      device +
+        (rooted ? sep : "") +
+        segments(tail, "")
+          .filter((part) => !rooted || part !== "..")
+          .join(sep) || "."
+    );
   }
 
   function parse(path) {
@@ -63,26 +76,48 @@ function create({ sep, delimiter, separators, root: rootPattern }) {
     isAbsolute,
     join(...paths) {
       for (const path of paths) validateString(path, "path");
-      return normalize(paths.filter((path) => path !== "").join(sep));
+      const parts = paths.filter((path) => path !== "");
+      const joined = parts.join(sep);
+      // Only the first part can begin the name of a share.
+      return normalize(sep === "/" || /^[\\/]{2}[^\\/]/.test(parts[0]) ? joined : joined.replace(/^[\\/]+/, sep));
     },
     relative(from, to) {
       validateString(from, "from");
       validateString(to, "to");
       const [source, target] = [resolve(from), resolve(to)];
-      if (rootOf(source).toLowerCase() !== rootOf(target).toLowerCase()) return target;
-      const [up, down] = [source, target].map((path) => segments(path, rootOf(path)));
+      const [up, down] = [source, target].map((path) => path.split(sep).filter(Boolean));
+      if (sep !== "/" && rootOf(source + target).length > 1 && up[0]?.toLowerCase() !== down[0]?.toLowerCase())
+        return target;
       const same = (a, b) => (sep === "/" ? a === b : a.toLowerCase() === b?.toLowerCase());
       let shared = 0;
       while (shared < up.length && same(up[shared], down[shared])) shared++;
       return [...up.slice(shared).fill(".."), ...down.slice(shared)].join(sep);
     },
-    toNamespacedPath: (path) => path,
-    dirname: (path) => parse(path).dir || ".",
+    toNamespacedPath(path) {
+      if (sep === "/" || typeof path !== "string" || path === "") return path;
+      const whole = resolve(path);
+      if (/^\\\\[^?.]/.test(whole)) return `\\\\?\\UNC\\${whole.slice(2)}`;
+      return /^[a-z]:\\/i.test(whole) ? `\\\\?\\${whole}` : path;
+    },
+    dirname(path) {
+      const { dir } = parse(path);
+      return sep === "/" && dir === "/" && /^\/\/[^/]/.test(path) ? "//" : dir || ".";
+    },
     basename(path, suffix) {
-      if (suffix !== undefined) validateString(suffix, "ext");
-      const { base } = parse(path);
+      if (suffix !== undefined) validateString(suffix, "suffix");
+      const { base: found, root } = parse(path);
+      const base = found === "" && isSeparator(root[0]) ? (root.split(separators).findLast(Boolean) ?? "") : found;
       if (suffix === path) return "";
       return suffix && suffix !== base && base.endsWith(suffix) ? base.slice(0, -suffix.length) : base;
+    },
+    matchesGlob(path, pattern) {
+      validateString(path, "path");
+      validateString(pattern, "pattern");
+      const options = { windowsPathsNoEscape: true, nonegate: true, nocomment: true, optimizationLevel: 2 };
+      return require("vendor/minimatch").minimatch(path, pattern, {
+        ...options,
+        platform: sep === "/" ? "linux" : "win32",
+      });
     },
     extname: (path) => parse(path).ext,
     format(parts) {
@@ -98,12 +133,19 @@ function create({ sep, delimiter, separators, root: rootPattern }) {
   };
 }
 
-const posix = create({ sep: "/", delimiter: ":", separators: "/", root: /^\/?/ });
-posix.posix = posix;
+const posix = create({ sep: "/", delimiter: ":", separators: "/", root: /^\/?/, tidyRoot: (root) => root });
+Object.assign(posix, { posix, _makeLong: posix.toNamespacedPath });
 require.lazy(posix, "win32", () => {
-  const root = /^(?:[\\/]{2}[^\\/]+[\\/][^\\/]+[\\/]|[a-zA-Z]:[\\/]?|[\\/]?)/;
-  const win32 = create({ sep: "\\", delimiter: ";", separators: /[\\/]/, root });
-  return Object.assign(win32, { posix, win32 });
+  const root = /^(?:[\\/]{2}[^\\/]+[\\/]+[^\\/]+[\\/]?|[a-zA-Z]:[\\/]?|[\\/]?)/;
+  const tidyRoot = (text) =>
+    /^[\\/]{2}/.test(text)
+      ? `\\\\${text
+          .split(/[\\/]+/)
+          .filter(Boolean)
+          .join("\\")}\\`
+      : text.replace("/", "\\");
+  const win32 = create({ sep: "\\", delimiter: ";", separators: /[\\/]/, root, tidyRoot });
+  return Object.assign(win32, { posix, win32, _makeLong: win32.toNamespacedPath });
 });
 
 module.exports = posix;

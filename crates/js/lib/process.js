@@ -60,6 +60,7 @@ Object.assign(process, {
   platform: "linux",
   arch: "x64",
   features: {},
+  config: { target_defaults: {}, variables: {} },
   argv,
   argv0: "node",
   execArgv: launch.execArgv,

@@ -1,123 +1,223 @@
-// Input is never a terminal here, so there is no line editing: this splits lines and asks questions.
-
 const EventEmitter = require("events");
 const { StringDecoder } = require("string_decoder");
-const { coded } = require("internal/errors");
+const errors = require("internal/errors");
+const loop = require("internal/loop");
+const check = require("internal/validate");
+const cursor = require("internal/readline/cursor");
 
-class Interface extends EventEmitter {
-  #prompt;
-  #answer;
-  #partial = "";
-  #afterReturn = false;
-  #decoder = new StringDecoder("utf8");
-  #stop;
-  #lines;
+const kState = Symbol("state");
+const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
 
-  constructor(first, second) {
-    super();
-    const { input, output, prompt = "> ", signal } = first?.input ? first : { input: first, output: second };
-    Object.assign(this, { input, output, terminal: false, line: "", history: [], paused: false, closed: false });
-    this.#prompt = prompt;
-    this.#stop = EventEmitter._subscribe([
-      [input, "data", (chunk) => this.#receive(chunk)],
-      [input, "end", () => this.#end()],
-      [input, "error", (error) => this.emit("error", error)],
-      [signal, "abort", () => this.close()],
-    ]);
-    input.resume();
+function checkOptions({ completer, history, historySize, tabSize, escapeCodeTimeout, signal }) {
+  if (completer !== undefined && typeof completer !== "function") throw errors.invalidValue("completer", completer);
+  if (history !== undefined) check.validateArray(history, "history");
+  if (historySize !== undefined && !(typeof historySize === "number" && historySize >= 0)) {
+    throw errors.invalidValue("historySize", historySize, "is invalid", RangeError);
   }
+  if (tabSize !== undefined) check.validateUint32(tabSize, "tabSize", 1);
+  if (escapeCodeTimeout !== undefined && !Number.isFinite(escapeCodeTimeout))
+    throw errors.invalidValue("input.escapeCodeTimeout", escapeCodeTimeout);
+  check.validateAbortSignal(signal, "options.signal");
+}
 
-  #receive(chunk) {
-    let text = this.#decoder.write(chunk);
-    if (this.#afterReturn && text.startsWith("\n")) text = text.slice(1);
-    this.#afterReturn = text.endsWith("\r");
-    const lines = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
-    lines[0] = this.#partial + lines[0];
-    this.#partial = lines.pop();
-    for (const line of lines) {
-      const answer = this.#answer;
-      this.#answer = undefined;
-      if (answer) answer(line);
-      else this.emit("line", line);
-    }
+// Not a class: packages inherit from it with `call`.
+function Interface(...args) {
+  if (!(this instanceof Interface)) return new Interface(...args);
+  EventEmitter.call(this);
+  const options = args[0]?.input ? args[0] : { input: args[0], output: args[1], completer: args[2], terminal: args[3] };
+  checkOptions(options);
+  const {
+    input,
+    output,
+    completer,
+    prompt = "> ",
+    signal,
+    history = [],
+    historySize = 30,
+    tabSize = 8,
+    escapeCodeTimeout = 500,
+  } = options;
+  Object.assign(this, {
+    input,
+    output,
+    completer,
+    history,
+    historySize,
+    tabSize,
+    escapeCodeTimeout,
+    line: "",
+    cursor: 0,
+  });
+  this.terminal = Boolean(options.terminal ?? output?.isTTY);
+  this.crlfDelay = Math.max(100, options.crlfDelay || 0);
+  this.removeHistoryDuplicates = Boolean(options.removeHistoryDuplicates);
+  const state = { prompt, partial: "", decoder: new StringDecoder("utf8"), deliver: (line) => deliver(this, line) };
+  require.define(this, { [kState]: state });
+  const listeners = { error: (error) => this.emit("error", error), end: () => end(this) };
+  if (this.terminal) {
+    state.editor = new (require("internal/readline/editor").Editor)(this, state);
+    listeners.keypress = (text, key) => state.editor.press(text, key);
+    module.exports.emitKeypressEvents(input, this);
+    input.setRawMode?.(true);
+  } else listeners.data = (chunk) => receive(this, chunk);
+  for (const type in listeners) input.on(type, listeners[type]);
+  this.once("close", () => Object.keys(listeners).map((type) => input.removeListener(type, listeners[type])));
+  if (signal) this.once("close", EventEmitter.addAbortListener(signal, () => this.close())[Symbol.dispose]);
+  input.resume();
+}
+Object.setPrototypeOf(Interface, EventEmitter);
+Object.setPrototypeOf(Interface.prototype, EventEmitter.prototype);
+
+/** Ends the question that is open, if any, and gives its callback. */
+function takeQuestion(state) {
+  const { question } = state;
+  if (question) Object.assign(state, { question: undefined, prompt: question.promptBefore });
+  question?.stopListening?.();
+  return question?.answer;
+}
+
+function deliver(reader, line) {
+  const answer = takeQuestion(reader[kState]);
+  if (answer) answer(line);
+  else reader.emit("line", line);
+}
+
+function receive(reader, chunk) {
+  const state = reader[kState];
+  let text = state.decoder.write(chunk);
+  if (text === "") return;
+  if (text.startsWith("\n") && Date.now() - state.returnAt <= reader.crlfDelay) text = text.slice(1);
+  state.returnAt = text.endsWith("\r") ? Date.now() : undefined;
+  const lines = text.split(/[\r\u2028\u2029]/.test(text) ? LINE_END : "\n");
+  lines[0] = state.partial + lines[0];
+  state.partial = lines.pop();
+  for (const line of lines) deliver(reader, line);
+}
+
+function end(reader) {
+  const rest = reader.terminal ? reader.line : reader[kState].partial;
+  if (rest !== "") reader.emit("line", rest);
+  reader.close();
+}
+
+function ask(reader, query, signal, answer) {
+  const state = reader[kState];
+  if (reader.closed) throw errors.coded(Error, "ERR_USE_AFTER_CLOSE", "readline was closed");
+  if (!state.question) {
+    const abandon = () => takeQuestion(state) && state.editor?.endLine();
+    const stopListening = signal && EventEmitter.addAbortListener(signal, abandon)[Symbol.dispose];
+    state.question = { answer, promptBefore: state.prompt, stopListening };
+    reader.setPrompt(query);
   }
+  reader.prompt();
+}
 
-  #end() {
-    if (this.#partial !== "") this.emit("line", this.#partial);
-    this.close();
-  }
-
-  question(query, ...args) {
-    if (this.closed) throw coded(Error, "ERR_USE_AFTER_CLOSE", "readline was closed");
-    this.#answer ??= args.at(-1);
-    this.resume();
-    this.output?.write(query);
-  }
-
+Object.assign(Interface.prototype, {
+  question(query, ...rest) {
+    const [options, answer] = typeof rest[0] === "function" ? [undefined, rest[0]] : rest;
+    check.validateAbortSignal(options?.signal, "options.signal");
+    if (!options?.signal?.aborted && typeof answer === "function") ask(this, query, options?.signal, answer);
+  },
   setPrompt(prompt) {
-    this.#prompt = prompt;
-  }
-
+    this[kState].prompt = prompt;
+  },
   getPrompt() {
-    return this.#prompt;
-  }
-
-  prompt() {
-    this.resume();
-    this.output?.write(this.#prompt);
-  }
-
-  write(data) {
-    this.resume();
-    if (data) this.#receive(data);
-  }
-
+    return this[kState].prompt;
+  },
+  prompt(keepCursor) {
+    if (this.paused) this.resume();
+    if (!this.terminal) return this._writeToOutput(this[kState].prompt);
+    if (!keepCursor) this.cursor = 0;
+    return this._refreshLine();
+  },
+  write(data, key) {
+    if (this.paused) this.resume();
+    if (this.terminal) this[kState].editor.press(data, key);
+    else if (data !== undefined) receive(this, data);
+  },
+  getCursorPos() {
+    return cursor.positionAfter(this[kState].prompt + this.line.slice(0, this.cursor), this);
+  },
+  clearLine() {
+    this[kState].editor?.endLine();
+  },
   pause() {
     if (this.paused) return this;
-    this.paused = true;
     this.input.pause();
+    this.paused = true;
     this.emit("pause");
     return this;
-  }
-
+  },
   resume() {
     if (!this.paused) return this;
-    this.paused = false;
     this.input.resume();
+    this.paused = false;
     this.emit("resume");
     return this;
-  }
-
+  },
   close() {
     if (this.closed) return;
     this.pause();
+    if (this.terminal) this.input.setRawMode?.(false);
     this.closed = true;
-    this.#stop();
     this.emit("close");
-  }
-
+  },
+  // Prompt libraries replace these two, to hide or redraw what is typed.
+  _writeToOutput(text) {
+    errors.validateString(text, "stringToWrite");
+    this.output?.write(text);
+  },
+  _refreshLine() {
+    this[kState].editor?.redraw();
+  },
   [Symbol.asyncIterator]() {
-    this.#lines ??= EventEmitter.on(this, "line", { close: ["close"], highWaterMark: 1024, unwrap: true });
-    return this.#lines;
-  }
+    this[kState].lines ??= EventEmitter.on(this, "line", { close: ["close"], highWaterMark: 1024, unwrap: true });
+    return this[kState].lines;
+  },
+});
+Object.defineProperty(Interface.prototype, "columns", {
+  get() {
+    return this.output?.columns || Infinity;
+  },
+});
+
+Interface.prototype.question[Symbol.for("nodejs.util.promisify.custom")] = function question(query, options) {
+  return new Promise((resolve, reject) => {
+    const signal = options?.signal;
+    check.validateAbortSignal(signal, "options.signal");
+    if (signal?.aborted) throw new errors.AbortError(signal);
+    const listening = signal && EventEmitter.addAbortListener(signal, () => reject(new errors.AbortError(signal)));
+    ask(this, query, signal, (answer) => {
+      listening?.[Symbol.dispose]();
+      resolve(answer);
+    });
+  });
+};
+
+/** Writes a control sequence, if there is one and a stream to take it. */
+function send(stream, sequence, callback) {
+  if (callback !== undefined) errors.validateFunction(callback, "callback");
+  if (sequence !== "" && stream !== undefined && stream !== null) return stream.write(sequence, callback);
+  if (callback) loop.nextTick(callback, null);
+  return true;
 }
 
-/** Makes a function that writes a terminal control sequence. */
-const control =
-  (sequence) =>
-  (stream, ...args) => {
-    const callback = typeof args.at(-1) === "function" ? args.pop() : undefined;
-    return stream?.write(sequence(...args), callback) ?? true;
-  };
-const step = (by, forward, back) => (by ? `\x1b[${Math.abs(by)}${by > 0 ? forward : back}` : "");
+function cursorTo(stream, x, ...rest) {
+  const [y, callback] = typeof rest[0] === "function" ? [undefined, rest[0]] : rest;
+  if (Number.isNaN(x) || Number.isNaN(y)) throw errors.invalidValue(Number.isNaN(x) ? "x" : "y", Number.NaN);
+  if (stream && typeof x !== "number" && typeof y === "number") {
+    throw errors.coded(TypeError, "ERR_INVALID_CURSOR_POS", "Cannot set cursor row without setting its column");
+  }
+  return send(stream, typeof x === "number" ? cursor.to(x, y) : "", callback);
+}
 
 module.exports = {
   Interface,
   createInterface: (...args) => new Interface(...args),
-  clearLine: control((direction) => `\x1b[${direction < 0 ? 1 : direction > 0 ? 0 : 2}K`),
-  clearScreenDown: control(() => "\x1b[0J"),
-  cursorTo: control((x, y) => (y === undefined ? `\x1b[${x + 1}G` : `\x1b[${y + 1};${x + 1}H`)),
-  moveCursor: control((x, y) => step(x, "C", "D") + step(y, "B", "A")),
+  clearLine: (stream, direction, callback) => send(stream, cursor.clearLine(direction), callback),
+  clearScreenDown: (stream, callback) => send(stream, cursor.CLEAR_DOWN, callback),
+  cursorTo,
+  moveCursor: (stream, x, y, callback) => send(stream, cursor.by(x, y), callback),
+  emitKeypressEvents: (stream, reader) => require("internal/readline/keys").emitKeypressEvents(stream, reader),
 };
-require("internal/errors").addUnavailable(module.exports, "readline", "emitKeypressEvents");
 require.lazy(module.exports, "promises", () => require("readline/promises"));

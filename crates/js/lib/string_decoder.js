@@ -24,7 +24,9 @@ function StringDecoder(encoding) {
 
 StringDecoder.prototype.write = function (chunk) {
   if (typeof chunk === "string") return chunk;
-  const fresh = Buffer._coerce(chunk, undefined, "buf");
+  require("internal/validate").validateView(chunk, "buf");
+  if (this?._held === undefined) throw require("internal/errors").invalidThis("StringDecoder");
+  const fresh = Buffer._adopt(chunk);
   const data = this._held.length === 0 ? fresh : Buffer.concat([this._held, fresh]);
   const end = data.length - incomplete(data, this.encoding);
   this._held = end === data.length ? EMPTY : Buffer.from(data.subarray(end));

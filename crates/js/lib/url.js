@@ -1,121 +1,96 @@
 const errors = require("internal/errors");
 const { hrefToPath, pathToHref } = require("internal/file_url");
+const { isObject, validateObject } = require("internal/validate");
 
 const web = () => require("internal/web/url");
-const SLASHED = /^(https?|ftp|gopher|file|wss?):$/;
+const legacy = () => require("internal/legacy_url");
+const domainToUnicode = (domain) => native.bindings.url.toUnicode(`${domain}`);
+const badPath = (rule) => errors.coded(TypeError, "ERR_INVALID_FILE_URL_PATH", `File URL path ${rule}`);
 
-function fileURLToPath(url) {
-  if (typeof url !== "string" && typeof url?.href !== "string")
-    throw errors.invalidType("path", "of type string or an instance of URL", url);
-  const { protocol, hostname, href } = typeof url === "string" ? new (web().URL)(url) : url;
-  if (protocol !== "file:") throw errors.coded(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
-  if (hostname !== "")
-    throw errors.coded(TypeError, "ERR_INVALID_FILE_URL_HOST", 'File URL host must be "localhost" or empty on linux');
-  return hrefToPath(href);
+function toWindowsPath({ hostname, pathname }) {
+  if (/%2f|%5c/i.test(pathname)) throw badPath("must not include encoded \\ or / characters");
+  const path = decodeURIComponent(pathname.replaceAll("/", "\\"));
+  if (hostname !== "") return `\\\\${domainToUnicode(hostname)}${path}`;
+  if (!/^\\[a-z]:/i.test(path)) throw badPath("must be absolute");
+  return path.slice(1);
 }
 
-function pathToFileURL(path) {
+function fileURLToPath(given, options) {
+  const isUrl = given?.href && given.protocol && given.auth === undefined && given.path === undefined;
+  if (typeof given !== "string" && !isUrl) throw errors.invalidType("path", ["string", "URL"], given);
+  const url = isUrl ? given : new (web().URL)(given);
+  if (url.protocol !== "file:")
+    throw errors.coded(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
+  if (options?.windows) return toWindowsPath(url);
+  if (url.hostname !== "")
+    throw errors.coded(TypeError, "ERR_INVALID_FILE_URL_HOST", 'File URL host must be "localhost" or empty on linux');
+  if (/%2f/i.test(url.pathname)) throw badPath("must not include encoded / characters");
+  return hrefToPath(url.href);
+}
+
+function fromWindowsPath(path) {
+  const [, host, rest] = /^\\\\(?:\?\\UNC\\)?([^\\]*)(\\.*)?$/s.exec(path.replace(/^\\\\\?\\(?!UNC)/, "")) ?? [];
+  if (host === undefined) {
+    const whole = require("path")
+      .win32.resolve(path.replace(/^\\\\\?\\/, ""))
+      .replaceAll("\\", "/");
+    return pathToHref(`/${whole}${/[\\/]$/.test(path) ? "/" : ""}`.replace(/^\/+|\/+$/g, "/"));
+  }
+  if (host === "" || rest === undefined)
+    throw errors.invalidValue("path", path, host ? "Missing UNC resource path" : "Empty UNC servername");
+  return pathToHref(rest.replaceAll("\\", "/")).replace("//", `//${host}`);
+}
+
+function pathToFileURL(path, options) {
+  errors.validateString(path, "path");
+  if (options?.windows) return new (web().URL)(fromWindowsPath(path));
   const resolved = require("path").resolve(path);
   return new (web().URL)(pathToHref(path.endsWith("/") && resolved !== "/" ? `${resolved}/` : resolved));
 }
 
-/** The result of the older `url.parse`. */
-class Url {
-  constructor() {
-    for (const key of "protocol slashes auth host port hostname hash search query pathname path href".split(" "))
-      this[key] = null;
-  }
-
-  format() {
-    return format(this);
-  }
-}
-
-function parse(text, parseQuery, slashesDenoteHost) {
-  errors.validateString(text, "url");
-  const url = new Url();
-  const safe = text.trim().replace(/[ "'<>^`{|}\t\r\n]/g, (c) => (c === "'" ? "%27" : encodeURIComponent(c)));
-  const [, scheme, body, search, hash] = /^([a-z][a-z\d.+-]*:)?([^?#]*)(\?[^#]*)?(#.*)?$/is.exec(safe);
-  url.protocol = scheme?.toLowerCase() ?? null;
-  let rest = body.replaceAll("\\", "/");
-  const slashes = rest.startsWith("//") && Boolean(scheme || slashesDenoteHost);
-  if (slashes || (scheme && !SLASHED.test(url.protocol))) {
-    const [, auth, hostname, port, tail] = /^(?:\/\/)?(?:([^/]*)@)?(\[[^\]]*\]|[^/:]*)(?::(\d*))?(.*)$/s.exec(rest);
-    const host = hostname.toLowerCase() + (port ? `:${port}` : "");
-    Object.assign(url, {
-      slashes: slashes || null,
-      auth: auth ? decodeURIComponent(auth) : null,
-      host,
-      port: port || null,
-      hostname: hostname.toLowerCase().replace(/^\[|\]$/g, ""),
-    });
-    rest = tail || (hostname && SLASHED.test(url.protocol) ? "/" : "");
-  }
-  Object.assign(url, {
-    hash: hash ?? null,
-    search: search ?? null,
-    pathname: rest || null,
-    path: rest + (search ?? "") || null,
-  });
-  url.query = parseQuery ? require("querystring").parse(search?.slice(1)) : (search?.slice(1) ?? null);
-  url.href = format(url);
-  return url;
-}
-
-function formatStandard(original, { auth = true, fragment = true, search = true, unicode = false } = {}) {
+function formatStandard(original, options) {
+  if (options) validateObject(options, "options");
   const url = new (web().URL)(original);
-  if (!auth) Object.assign(url, { username: "", password: "" });
-  if (!fragment) url.hash = "";
-  if (!search) url.search = "";
-  return unicode ? url.href.replace(url.hostname, module.exports.domainToUnicode(url.hostname)) : url.href;
+  if (!(options?.auth ?? true)) Object.assign(url, { username: "", password: "" });
+  if (!(options?.fragment ?? true)) url.hash = "";
+  if (!(options?.search ?? true)) url.search = "";
+  return options?.unicode && url.hostname ? url.href.replace(url.hostname, domainToUnicode(url.hostname)) : url.href;
 }
 
 function format(url, options) {
-  if (typeof url === "string") return parse(url).href;
-  if (url[Symbol.toStringTag] === "URL") return formatStandard(url, options);
-  const prefixed = (mark, part) => (part ? (part.startsWith(mark) ? "" : mark) + part : "");
-  const protocol = url.protocol ? url.protocol.replace(/:?$/, ":") : "";
-  const auth = url.auth ? `${encodeURIComponent(url.auth).replace("%3A", ":")}@` : "";
-  const name = url.hostname?.includes(":") ? `[${url.hostname}]` : url.hostname;
-  const host = url.host ? auth + url.host : name ? auth + name + (url.port ? `:${url.port}` : "") : "";
-  const slashes = url.slashes || (SLASHED.test(protocol) && (host !== "" || protocol === "file:"));
-  const pathname = (url.pathname ?? "").replace(/[#?]/g, encodeURIComponent);
-  const search = url.search || (typeof url.query === "object" ? require("querystring").stringify(url.query) : "");
-  return (
-    protocol +
-    (slashes ? `//${host}${prefixed("/", pathname)}` : host + pathname) +
-    prefixed("?", search) +
-    prefixed("#", url.hash)
-  );
+  if (typeof url === "string") return legacy().parse(url).href;
+  if (!isObject(url)) throw errors.invalidType("urlObject", ["Object", "string"], url);
+  return url[Symbol.toStringTag] === "URL" ? formatStandard(url, options) : legacy().Url.prototype.format.call(url);
 }
 
-function resolve(from, to) {
-  const { URL } = web();
-  const url = new URL(to, new URL(from, "relative://"));
-  if (url.protocol !== "relative:") return url.href;
-  const path = url.pathname + url.search + url.hash;
-  return from.startsWith("/") || to.startsWith("/") ? path : path.slice(1);
-}
-
-module.exports = {
-  Url,
-  parse,
-  format,
-  resolve,
-  fileURLToPath,
-  pathToFileURL,
-  domainToASCII: (domain) => native.bindings.url.toAscii(`${domain}`),
-  domainToUnicode: (domain) => native.bindings.url.toUnicode(`${domain}`),
-  urlToHttpOptions: ({ protocol, hostname, hash, search, pathname, href, port, username, password }) => ({
+function urlToHttpOptions(url) {
+  validateObject(url, "url");
+  const { protocol, hostname, hash, search, pathname, href, port, username, password } = url;
+  return {
+    __proto__: null,
+    ...url,
     protocol,
-    hostname: hostname.replace(/^\[|\]$/g, ""),
+    hostname: hostname?.replace(/^\[|\]$/g, ""),
     hash,
     search,
     pathname,
-    path: pathname + search,
+    path: `${pathname ?? ""}${search ?? ""}`,
     href,
     ...(port !== "" && { port: Number(port) }),
     ...((username || password) && { auth: decodeURIComponent(`${username}:${password}`) }),
-  }),
+  };
+}
+
+module.exports = {
+  parse: (...args) => legacy().parse(...args),
+  resolve: (from, to) => legacy().parse(from, false, true).resolve(to),
+  resolveObject: (from, to) => (from ? legacy().parse(from, false, true).resolveObject(to) : to),
+  format,
+  fileURLToPath,
+  pathToFileURL,
+  domainToASCII: (domain) => native.bindings.url.toAscii(`${domain}`),
+  domainToUnicode,
+  urlToHttpOptions,
 };
+require.lazy(module.exports, "Url", () => legacy().Url);
 for (const name of ["URL", "URLSearchParams"]) require.lazy(module.exports, name, () => web()[name]);

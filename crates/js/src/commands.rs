@@ -49,7 +49,6 @@ const NODE: Command = Command::new("node", "Run JavaScript or TypeScript.", "[OP
         "The engine is QuickJS, an interpreter: heavy computation is slower, and rarer error messages are worded differently.",
         "There are no servers, sockets, worker threads, native addons, WebAssembly, file watchers or REPL.",
         "crypto has no public-key algorithms, and zlib has no Brotli.",
-        "There is no npm; packages of pure JavaScript work from a node_modules folder.",
         "TypeScript files run without a flag. Types are not checked, and decorators and JSX are refused.",
         "--max-old-space-size has no effect: the sandbox's memory limit applies.",
     ]);
@@ -66,7 +65,22 @@ pub static COMMANDS: &[Command] = &[
     )
     .options(JS_EXEC_OPTIONS)
     .failure_status(2),
+    Command::new("npm", "Run a project's scripts and install its packages.", "COMMAND [ARG]...", |it| npm(it, "npm"))
+        .verbatim()
+        .differences(NPM_DIFFERENCES),
+    Command::new("npx", "Run a package's command.", "[OPTION]... COMMAND [ARG]...", |it| npm(it, "npx")).verbatim(),
 ];
+
+const NPM_DIFFERENCES: &[&str] = &[
+    "There is no registry unless the operator has set one. Folders and tarballs can always be installed.",
+    "Native addons and git dependencies are refused, and so are the commands that publish, log in or audit.",
+];
+
+/// The library reads these command lines itself, since a script may be given any option.
+fn npm(process: &mut Process, command: &'static str) -> Outcome {
+    let args = process.args().iter().skip(1).map(|word| text(word)).collect();
+    engine::run(process, Launch { command, args, ..Launch::default() })
+}
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()

@@ -66,6 +66,7 @@ impl Launch {
             ("testOnly", self.test_only.into()),
             ("timeZone", process.env.get("TZ").map(Data::text).into()),
             ("bootstrap", options.bootstrap.clone().into()),
+            ("registry", options.registry.clone().into()),
             ("functions", Data::list(options.functions.iter().flat_map(|functions| functions.names()))),
         ];
         fields.retain(|(_, value)| match value {

@@ -20,6 +20,8 @@ pub use commands::COMMANDS;
 pub struct Options {
     /// A script that runs in the global scope before each program.
     pub bootstrap: Option<String>,
+    /// The URL that npm fetches packages from.
+    pub registry: Option<String>,
     /// What scripts may call as `host.NAME(...)`.
     pub functions: Option<Arc<dyn HostFunctions>>,
 }

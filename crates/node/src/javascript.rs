@@ -11,13 +11,14 @@ use crate::callbacks::Callbacks;
 #[derive(Deserialize)]
 pub struct Params {
     bootstrap: Option<String>,
+    registry: Option<String>,
     functions: Vec<String>,
 }
 
 impl Params {
     pub fn into_options(self, callbacks: &Callbacks) -> Options {
         let functions = Functions { names: self.functions, callbacks: callbacks.clone() };
-        Options { bootstrap: self.bootstrap, functions: Some(Arc::new(functions)) }
+        Options { bootstrap: self.bootstrap, registry: self.registry, functions: Some(Arc::new(functions)) }
     }
 }
 

@@ -1,119 +1,154 @@
-const loop = require("internal/loop");
-const { addUnavailable } = require("internal/errors");
-const { optionsOf, readArguments, sync } = require("internal/fs/sync");
+const EventEmitter = require("events");
+const errors = require("internal/errors");
+const { kDescriptor, optionsOf, toData, withBuffer } = require("internal/fs/arguments");
+const { operations, perform, signalOf } = require("internal/fs/operations");
 
-/** Does the work at once, and settles in a later turn of the loop. */
-const later = (work) =>
+const run = (name, ...given) =>
   new Promise((resolve, reject) => {
-    try {
-      const result = work();
-      if (result instanceof Promise) resolve(result);
-      else loop.defer(resolve, result);
-    } catch (error) {
-      loop.defer(reject, error);
-    }
+    perform(operations[name](...given), signalOf(name, given), (error, result) =>
+      error ? reject(error) : resolve(result),
+    );
   });
 
+const isIterable = (data) =>
+  typeof data === "object" && !ArrayBuffer.isView(data) && (data?.[Symbol.asyncIterator] || data?.[Symbol.iterator]);
+
 /** Writes text, bytes, or whatever an iterable or a stream yields. */
-async function writeWhole(method, file, data, options) {
-  const iterable =
-    typeof data === "object" && !ArrayBuffer.isView(data) && (data?.[Symbol.asyncIterator] || data?.[Symbol.iterator]);
-  if (!iterable) return later(() => sync[method](file, data, options));
-  const { flag = method === "writeFile" ? "w" : "a", mode } = optionsOf(options);
-  const fd = file instanceof FileHandle ? file.fd : sync.open(file, flag, mode);
+async function writeWhole(name, file, data, options) {
+  if (!isIterable(data)) return run(name, file, data, options);
+  const { flag = name === "writeFile" ? "w" : "a", mode, encoding, signal, flush } = optionsOf(options);
+  if (signal?.aborted) throw new errors.AbortError(signal);
+  const fd = file instanceof FileHandle ? file.fd : operations.open(file, flag, mode)();
   try {
-    for await (const chunk of data) sync.writeFile(fd, chunk, options);
+    for await (const chunk of data) {
+      if (signal?.aborted) throw new errors.AbortError(signal);
+      operations.write(fd, toData(ArrayBuffer.isView(chunk) ? chunk : Buffer.from(chunk, encoding)))();
+    }
+    if (flush) operations.fsync(fd)();
   } finally {
-    if (!(file instanceof FileHandle)) sync.close(fd);
+    if (!(file instanceof FileHandle)) operations.close(fd)();
   }
 }
 
-class FileHandle {
+class FileHandle extends EventEmitter {
+  #fd;
+  #closing;
+  #isLocked = false;
+
   constructor(fd) {
-    this.fd = fd;
+    super();
+    this.#fd = fd;
   }
 
-  read(...args) {
-    const [buffer, ...rest] = readArguments(args);
-    return this.#use((fd) => ({ __proto__: null, bytesRead: sync.read(fd, buffer, ...rest), buffer }));
+  get fd() {
+    return this.#fd;
   }
 
-  write(buffer, ...rest) {
-    return this.#use((fd) => ({ __proto__: null, bytesWritten: sync.write(fd, buffer, ...rest), buffer }));
+  get [kDescriptor]() {
+    return this.#fd;
   }
 
-  readv(buffers, position) {
-    return this.#use((fd) => ({ __proto__: null, bytesRead: sync.readv(fd, buffers, position), buffers }));
+  #open(syscall) {
+    if (this.#fd < 0) throw Object.assign(new Error("file closed"), { code: "EBADF", syscall });
+    return this.#fd;
   }
 
-  writev(buffers, position) {
-    return this.#use((fd) => ({ __proto__: null, bytesWritten: sync.writev(fd, buffers, position), buffers }));
+  async read(...given) {
+    const [buffer, ...rest] = ArrayBuffer.isView(given[0]) ? given : withBuffer(given.slice(0, 1));
+    // Unlike `fs.read`, this takes the rest of the buffer if the length is left out.
+    if (rest.length > 0 && !(rest[0] instanceof Object)) rest[1] ??= buffer.byteLength - (rest[0] ?? 0);
+    return { __proto__: null, bytesRead: await run("read", this.#open("read"), buffer, ...rest), buffer };
   }
 
-  writeFile(data, options) {
+  async write(buffer, ...rest) {
+    return { __proto__: null, bytesWritten: await run("write", this.#open("write"), buffer, ...rest), buffer };
+  }
+
+  async readv(buffers, position) {
+    return { __proto__: null, bytesRead: await run("readv", this.#open("readv"), buffers, position), buffers };
+  }
+
+  async writev(buffers, position) {
+    return { __proto__: null, bytesWritten: await run("writev", this.#open("writev"), buffers, position), buffers };
+  }
+
+  async writeFile(data, options) {
+    this.#open("writeFile");
     return writeWhole("writeFile", this, data, options);
   }
 
   appendFile(data, options) {
-    return writeWhole("appendFile", this, data, options);
+    return this.writeFile(data, options);
   }
 
   createReadStream(options) {
-    return require("fs").createReadStream(undefined, { ...optionsOf(options), fd: this });
+    return require("fs").createReadStream(undefined, { ...options, fd: this });
   }
 
   createWriteStream(options) {
-    return require("fs").createWriteStream(undefined, { ...optionsOf(options), fd: this });
+    return require("fs").createWriteStream(undefined, { ...options, fd: this });
   }
 
   readLines(options) {
     return require("readline").createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
-  close() {
-    const { fd } = this;
-    this.fd = -1;
-    return later(() => (fd < 0 ? undefined : sync.close(fd)));
+  readableWebStream() {
+    if (this.#fd < 0 || this.#isLocked) {
+      throw errors.coded(
+        Error,
+        "ERR_INVALID_STATE",
+        `Invalid state: The FileHandle is ${this.#fd < 0 ? "closed" : "locked"}`,
+      );
+    }
+    this.#isLocked = true;
+    const pull = async (controller) => {
+      const { bytesRead, buffer } = this.#fd < 0 ? { bytesRead: 0 } : await this.read(new Uint8Array(65_536));
+      if (bytesRead > 0) return controller.enqueue(buffer.subarray(0, bytesRead));
+      controller.close();
+      controller.byobRequest?.respond(0);
+    };
+    return new ReadableStream({ type: "bytes", pull });
   }
+
+  close = () => {
+    if (this.#fd < 0) return this.#closing;
+    this.#closing = run("close", this.#fd);
+    this.#fd = -1;
+    this.emit("close");
+    return this.#closing;
+  };
 
   [Symbol.asyncDispose]() {
     return this.close();
   }
 
-  #use(work) {
-    return later(() => {
-      if (this.fd < 0) throw Object.assign(new Error("file closed"), { code: "EBADF" });
-      return work(this.fd);
-    });
-  }
-
   static {
-    const operations = {
-      readFile: "readFile",
-      stat: "fstat",
-      truncate: "ftruncate",
-      chmod: "fchmod",
-      chown: "fchown",
-      utimes: "futimes",
-      sync: "fsync",
-      datasync: "fdatasync",
-    };
-    for (const name in operations) {
-      FileHandle.prototype[name] = function (...args) {
-        return this.#use((fd) => sync[operations[name]](fd, ...args));
-      };
+    const names = { readFile: "readFile", sync: "fsync", datasync: "fdatasync" };
+    for (const name of ["stat", "truncate", "chmod", "chown", "utimes"]) names[name] = `f${name}`;
+    for (const [method, name] of Object.entries(names)) {
+      require.define(FileHandle.prototype, {
+        async [method](...given) {
+          return run(name, this.#open(name), ...given);
+        },
+      });
     }
   }
 }
 
 const promises = {
   constants: require("internal/fs/constants"),
-  open: (path, flags, mode) => later(() => new FileHandle(sync.open(path, flags, mode))),
+  open: async (path, flags, mode) => new FileHandle(await run("open", path, flags, mode)),
   writeFile: (file, data, options) => writeWhole("writeFile", file, data, options),
   appendFile: (file, data, options) => writeWhole("appendFile", file, data, options),
+  realpath: (path, options) => run("realpathNative", path, options),
+  watch: (path, options) => require("internal/fs/watch").changes(path, options),
+  async lchmod() {
+    throw errors.coded(Error, "ERR_METHOD_NOT_IMPLEMENTED", "The lchmod() method is not implemented");
+  },
 };
-const BY_PATH =
-  "access chmod chown copyFile cp link lstat mkdir mkdtemp opendir readdir readFile readlink realpath rename rm rmdir stat symlink truncate unlink utimes";
-for (const name of BY_PATH.split(" ")) promises[name] = (...args) => later(() => sync[name](...args));
+const BY_PATH = `access chmod chown copyFile cp lchown link lstat lutimes mkdir mkdtemp opendir readdir readFile readlink
+  rename rm rmdir stat statfs symlink truncate unlink utimes`;
+for (const name of BY_PATH.split(/\s+/)) promises[name] = { [name]: (...given) => run(name, ...given) }[name];
 
-module.exports = addUnavailable(promises, "fs.promises", "watch statfs lutimes lchown");
+module.exports = promises;

@@ -3,9 +3,9 @@
 const { coded, outOfRange, validateNumber } = require("internal/errors");
 
 function checkOffset(buffer, offset, size) {
-  if (buffer[offset] !== undefined && buffer[offset + size - 1] !== undefined) return;
+  if (typeof offset === "number" && buffer[offset] !== undefined && buffer[offset + size - 1] !== undefined) return;
   validateNumber(offset, "offset");
-  if (!Number.isInteger(offset)) throw outOfRange("offset", "an integer", offset);
+  if (Math.floor(offset) !== offset) throw outOfRange("offset", "an integer", offset);
   if (buffer.length < size)
     throw coded(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", "Attempt to access memory outside buffer bounds");
   throw outOfRange("offset", `>= 0 and <= ${buffer.length - size}`, offset);
@@ -18,12 +18,23 @@ function readInteger(buffer, offset, size, signed, little) {
   return signed && value >= 2 ** (8 * size - 1) ? value - 2 ** (8 * size) : value;
 }
 
-function writeInteger(buffer, number, offset, size, signed, little) {
-  const span = 2 ** (8 * size);
+function checkSize(size) {
+  validateNumber(size, "byteLength");
+  if (Math.floor(size) !== size) throw outOfRange("byteLength", "an integer", size);
+  if (size < 1 || size > 6) throw outOfRange("byteLength", ">= 1 and <= 6", size);
+  return size;
+}
+
+function writeInteger(buffer, given, offset, size, signed, little) {
+  const [number, span] = [Number(given), 2 ** (8 * size)];
   const min = signed ? -span / 2 : 0;
-  if (number < min || number >= min + span) throw outOfRange("value", `>= ${min} and <= ${min + span - 1}`, number);
+  if (number < min || number > min + span - 1) {
+    const power = `2 ** ${8 * size - Number(signed)}`;
+    const wide = `>= ${signed ? `-(${power})` : 0} and < ${power}`;
+    throw outOfRange("value", size > 4 ? wide : `>= ${min} and <= ${min + span - 1}`, number);
+  }
   checkOffset(buffer, offset, size);
-  let value = Math.trunc(number < 0 ? Number(number) + span : number);
+  let value = Math.trunc(number) + (number <= -1 ? span : 0);
   for (let i = 0; i < size; i++, value = Math.floor(value / 256))
     buffer[offset + (little ? i : size - 1 - i)] = value % 256;
   return offset + size;
@@ -65,10 +76,11 @@ for (const [order, little] of [
     add(
       type + order,
       function (offset, size) {
-        return readInteger(this, offset, size, signed, little);
+        if (offset === undefined) validateNumber(offset, "offset");
+        return readInteger(this, offset, checkSize(size), signed, little);
       },
       function (value, offset, size) {
-        return writeInteger(this, value, offset, size, signed, little);
+        return writeInteger(this, value, offset, checkSize(size), signed, little);
       },
     );
   }

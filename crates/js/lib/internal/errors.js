@@ -78,18 +78,55 @@ function describe(value) {
 
 const role = (name) => (name.includes(".") ? "property" : "argument");
 
-/** @param {string} expected such as "of type string" or "an instance of Array" */
-function invalidType(name, expected, value) {
+const either = (words) =>
+  words.length < 3 ? words.join(" or ") : `${words.slice(0, -1).join(", ")}, or ${words.at(-1)}`;
+
+/** Words a list of types and classes: "of type string or an instance of Buffer". */
+function expectation(kinds) {
+  const hasClass = kinds.some((kind) => /^[A-Z]/.test(kind) && !/^(Function|Object)$/.test(kind));
+  const isType = (kind) => /^([a-z]+|Function)$/.test(kind) || (kind === "Object" && !hasClass);
+  const types = kinds.filter(isType).map((kind) => kind.toLowerCase());
+  const classes = kinds.filter((kind) => !isType(kind));
+  const parts = [
+    types.length > 0 && `${types.length > 1 ? "one " : ""}of type ${either(types)}`,
+    classes.length > 0 && `an instance of ${either(classes)}`,
+  ];
+  return parts.filter(Boolean).join(" or ");
+}
+
+/** @param {string | string[]} kinds a phrase such as "a safe integer", or the types and classes that would do */
+function invalidType(name, kinds, value) {
+  const expected = typeof kinds === "string" && kinds.includes(" ") ? kinds : expectation([kinds].flat());
   const subject = name.endsWith(" argument") ? name : `"${name}" ${role(name)}`;
   return coded(TypeError, "ERR_INVALID_ARG_TYPE", `The ${subject} must be ${expected}. Received ${describe(value)}`);
 }
 
-const invalidValue = (name, value, reason = "is invalid") =>
-  coded(TypeError, "ERR_INVALID_ARG_VALUE", `The ${role(name)} '${name}' ${reason}. Received ${inspect(value)}`);
+function invalidValue(name, value, reason = "is invalid", Type = TypeError) {
+  const shown = inspect(value).replace(/^(.{128}).+/s, "$1...");
+  return coded(Type, "ERR_INVALID_ARG_VALUE", `The ${role(name)} '${name}' ${reason}. Received ${shown}`);
+}
+
+function missingArguments(...names) {
+  const quoted = names.map((name) => `"${name}"`);
+  const list = quoted.length < 3 ? quoted.join(" and ") : `${quoted.slice(0, -1).join(", ")}, and ${quoted.at(-1)}`;
+  return coded(TypeError, "ERR_MISSING_ARGS", `The ${list} argument${names.length > 1 ? "s" : ""} must be specified`);
+}
+
+const invalidThis = (type) => coded(TypeError, "ERR_INVALID_THIS", `Value of "this" must be of type ${type}`);
+
+function invalidReturn(expected, name, value) {
+  const message = `Expected ${expected} to be returned from the "${name}" function but got ${describe(value)}.`;
+  return coded(TypeError, "ERR_INVALID_RETURN_VALUE", message);
+}
+
+function unknownEncoding(name) {
+  return coded(TypeError, "ERR_UNKNOWN_ENCODING", require("util").format("Unknown encoding: %s", name));
+}
 
 function outOfRange(name, range, value) {
   let shown = inspect(value);
-  if (Number.isInteger(value) && Math.abs(value) > 2 ** 32) shown = shown.replace(/\B(?=(\d{3})+$)/g, "_");
+  const isWhole = Number.isInteger(value) || typeof value === "bigint";
+  if (isWhole && Math.abs(Number(value)) > 2 ** 32) shown = shown.replace(/\B(?=(\d{3})+n?$)/g, "_");
   const message = `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
   return coded(RangeError, "ERR_OUT_OF_RANGE", message);
 }
@@ -108,7 +145,7 @@ function addUnavailable(target, owner, names) {
 
 class AbortError extends Error {
   constructor(signal) {
-    super("The operation was aborted", signal === undefined ? undefined : { cause: signal.reason });
+    super("The operation was aborted", signal?.reason === undefined ? undefined : { cause: signal.reason });
     this.code = "ABORT_ERR";
     this.name = "AbortError";
   }
@@ -131,12 +168,16 @@ module.exports = {
   AbortError,
   addUnavailable,
   coded,
+  invalidReturn,
+  invalidThis,
   invalidType,
   invalidValue,
+  missingArguments,
   outOfRange,
   shortSystemError,
   systemError,
   unavailable,
+  unknownEncoding,
   validateFunction: typeCheck("function"),
   validateInteger,
   validateNumber,

@@ -5,6 +5,7 @@ const { inspect, isBuiltinName } = require("internal/inspect");
 /** Whether `%s` inspects an object, which it does unless the script gave it a way to become a string. */
 function lacksOwnToString(object) {
   if (typeof object[Symbol.toPrimitive] === "function" && !(object instanceof Date)) return false;
+  if (typeof object.toString !== "function") return true;
   let owner = object;
   while (owner !== null && !Object.hasOwn(owner, "toString")) owner = Object.getPrototypeOf(owner);
   return owner === null || (owner !== object && isBuiltinName(owner.constructor?.name));

@@ -66,6 +66,7 @@ function runBody(source, name) {
 function runJsExec() {
   const name = launch.file ?? "[eval]";
   require.lazy(globalThis, "require", () => cjs()._makeRequire(cjs()._forScript(name)), false);
+  require("fs").readFileBuffer = (path) => new Uint8Array(require("fs").readFileSync(path)).buffer;
   require.lazy(globalThis, "fs", () => require("fs"), false);
   if (launch.file !== undefined && /\.([cm]?ts|[cm]js)$/.test(launch.file)) return cjs().runMain(launch.file);
   let source = launch.source ?? require("fs").readFileSync(launch.file, "utf8");
@@ -76,6 +77,7 @@ function runJsExec() {
 
 function runEntry() {
   if (launch.command === "js-exec") return runJsExec();
+  if (launch.command !== "node") return void require("internal/npm/cli").main(launch);
   if (launch.test) return require("internal/test/files").run();
   if (launch.check) return cjs()._checkSyntax(launch.file, launch.source);
   if (launch.source === undefined) return cjs().runMain(launch.file);

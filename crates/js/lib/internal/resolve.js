@@ -6,14 +6,14 @@ const { coded } = require("internal/errors");
 const files = native.bindings.fs;
 
 const BUILTINS = new Set(
-  `assert assert/strict buffer child_process console constants crypto events fs fs/promises http https module os path
-  path/posix path/win32 perf_hooks process querystring readline readline/promises stream stream/consumers
+  `assert assert/strict buffer child_process console constants crypto diagnostics_channel events fs fs/promises http https module os path
+  path/posix path/win32 perf_hooks process punycode querystring readline readline/promises stream stream/consumers
   stream/promises stream/web string_decoder timers timers/promises tty url util util/types vm zlib`.split(/\s+/),
 );
 const PREFIX_ONLY = new Set(["test"]);
 /** Node has these and we do not. They load, since packages import them for paths that they never take. */
 const ABSENT = new Set(
-  "async_hooks cluster dgram diagnostics_channel dns dns/promises domain http2 inspector net punycode repl tls trace_events v8 wasi worker_threads".split(
+  "async_hooks cluster dgram dns dns/promises domain http2 inspector net repl tls trace_events v8 wasi worker_threads".split(
     " ",
   ),
 );

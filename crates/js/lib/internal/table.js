@@ -26,10 +26,14 @@ function draw(columns) {
 }
 
 function render(data, wanted) {
-  if (data instanceof Map || data instanceof Set) {
-    const index = ["(iteration index)", Array.from(data, (_, i) => cell(i))];
-    const keys = data instanceof Map ? [["Key", Array.from(data.keys(), cell)]] : [];
-    return draw([index, ...keys, ["Values", Array.from(data.values(), cell)]]);
+  const kind = native.classOf(data);
+  if (/^(Map|Set)( Iterator)?$/.test(kind)) {
+    const items = [...data];
+    const isPair = (item) => Array.isArray(item) && item.length === 2;
+    const hasKeys = kind === "Map" || (kind === "Map Iterator" && items.every(isPair));
+    const index = ["(iteration index)", items.map((_, i) => cell(i))];
+    const keys = hasKeys ? [["Key", items.map(([key]) => cell(key))]] : [];
+    return draw([index, ...keys, ["Values", items.map((item) => cell(hasKeys ? item[1] : item))]]);
   }
   const rows = Object.keys(data);
   const columns = Object.create(null);

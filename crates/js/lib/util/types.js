@@ -23,6 +23,7 @@ for (const name of SAME_NAME.split(" ")) KINDS[name] = name;
 const types = {
   isArrayBufferView: ArrayBuffer.isView,
   isTypedArray: (value) => ArrayBuffer.isView(value) && kindOf(value) !== "DataView",
+  isExternal: () => false,
   isProxy: (value) => native.proxyParts(value) !== undefined,
   isModuleNamespaceObject: (value) => value?.[Symbol.toStringTag] === "Module",
   isKeyObject: (value) => value?.[Symbol.toStringTag] === "KeyObject",

@@ -1,48 +1,109 @@
 // What hashes and ciphers share: keys, encodings, and being streams.
 
 const { Buffer } = require("buffer");
+const errors = require("internal/errors");
+const check = require("internal/validate");
 
 const kSecret = Symbol("secret");
 
 class KeyObject {
-  type = "secret";
+  #type;
 
-  constructor(secret) {
-    require.define(this, { [kSecret]: secret, [Symbol.toStringTag]: "KeyObject" });
-    this.symmetricKeySize = secret.length;
+  constructor(type, handle) {
+    if (!["secret", "public", "private"].includes(type)) throw errors.invalidValue("type", type);
+    if (!check.isObject(handle)) throw errors.invalidType("handle", "object", handle);
+    this.#type = type;
   }
 
-  export() {
-    return Buffer.from(this[kSecret]);
+  get type() {
+    return this.#type;
+  }
+
+  static from(key) {
+    if (key?.[Symbol.toStringTag] !== "CryptoKey") throw errors.invalidType("key", "CryptoKey", key);
+    return new SecretKeyObject(key[kSecret]);
   }
 
   equals(other) {
-    return this[kSecret].equals(other[kSecret]);
+    if (!(other instanceof KeyObject)) throw errors.invalidType("otherKeyObject", "KeyObject", other);
+    const whole = (key) => JSON.stringify(key.export({ format: "jwk" }));
+    return this.type === other.type && whole(this) === whole(other);
+  }
+}
+require.define(KeyObject.prototype, { [Symbol.toStringTag]: "KeyObject" });
+
+class SecretKeyObject extends KeyObject {
+  constructor(secret) {
+    super("secret", secret);
+    require.define(this, { [kSecret]: secret });
+  }
+
+  get symmetricKeySize() {
+    return this[kSecret].length;
+  }
+
+  export(options = {}) {
+    check.validateObject(options, "options");
+    check.validateOneOf(options.format, "options.format", [undefined, "buffer", "jwk"]);
+    return options.format === "jwk"
+      ? { kty: "oct", k: this[kSecret].toString("base64url") }
+      : Buffer.from(this[kSecret]);
   }
 }
 
-const toBytes = (data, name, encoding) => data?.[kSecret] ?? Buffer._coerce(data, encoding, name);
+/** A key, salt or the like. */
+function toBytes(data, name, encoding) {
+  if (data?.[kSecret] !== undefined) return data[kSecret];
+  if (typeof data === "string" || ArrayBuffer.isView(data) || check.isAnyArrayBuffer(data))
+    return Buffer._coerce(data, encoding);
+  const kinds = ["string", "ArrayBuffer", "Buffer", "TypedArray", "DataView"];
+  throw errors.invalidType(name, name === "key" ? [...kinds, "KeyObject", "CryptoKey"] : kinds, data);
+}
+
+/** The argument of `update`. */
+function dataOf(data, encoding) {
+  if (ArrayBuffer.isView(data)) return Buffer._adopt(data);
+  if (typeof data !== "string") throw errors.invalidType("data", ["string", "Buffer", "TypedArray", "DataView"], data);
+  if (/^hex$/i.test(encoding) && data.length % 2 === 1)
+    throw errors.invalidValue("encoding", encoding, `is invalid for data of length ${data.length}`);
+  return Buffer.from(data, Buffer.isEncoding(encoding) ? encoding : "utf8");
+}
 
 function present(bytes, encoding) {
-  const buffer = Buffer._adopt(bytes);
-  return Buffer.isEncoding(encoding) ? buffer.toString(encoding) : buffer;
+  const [buffer, name] = [Buffer._adopt(bytes), encoding && `${encoding}`];
+  return Buffer.isEncoding(name) ? buffer.toString(name) : buffer;
 }
+
+/** Node's classes of this module work without `new`. */
+const callable = (Class) => new Proxy(Class, { apply: (_class, _self, args) => new Class(...args) });
 
 /** Makes a class a Transform from the moment that an instance is used as one, which few are. */
 function streamOnDemand({ prototype }) {
+  const awaken = (instance) => {
+    const { Transform } = require("stream");
+    if (!Object.hasOwn(instance, "_readableState")) {
+      Object.setPrototypeOf(prototype, Transform.prototype);
+      require.define(instance, { _readableState: undefined, _writableState: undefined });
+      Transform.call(instance, instance._options);
+      instance._writableState.decodeStrings = false;
+    }
+    return Transform.prototype;
+  };
   const names = "on once addListener prependListener emit write end read pipe setEncoding destroy".split(" ");
   for (const name of [...names, Symbol.asyncIterator]) {
     require.define(prototype, {
       [name](...args) {
-        const { Transform } = require("internal/stream/duplex");
-        if (this._readableState === undefined) {
-          Object.setPrototypeOf(prototype, Transform.prototype);
-          Transform.call(this);
-        }
-        return Transform.prototype[name].apply(this, args);
+        return awaken(this)[name].apply(this, args);
+      },
+    });
+  }
+  for (const name of ["_readableState", "_writableState"]) {
+    Object.defineProperty(prototype, name, {
+      get() {
+        return awaken(this) && this[name];
       },
     });
   }
 }
 
-module.exports = { KeyObject, kSecret, present, streamOnDemand, toBytes };
+module.exports = { KeyObject, SecretKeyObject, callable, dataOf, kSecret, present, streamOnDemand, toBytes };

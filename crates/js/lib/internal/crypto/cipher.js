@@ -3,10 +3,11 @@
 const errors = require("internal/errors");
 const { Buffer } = require("buffer");
 const { StringDecoder } = require("string_decoder");
-const { streamOnDemand, toBytes } = require("internal/crypto/base");
+const { callable, dataOf, streamOnDemand, toBytes } = require("internal/crypto/base");
 
 const host = native.bindings.crypto;
 const BLOCK = 16;
+const TAG_LENGTHS = [4, 8, 12, 13, 14, 15, 16];
 const CIPHERS = [128, 192, 256].flatMap((bits) =>
   ["cbc", "cfb", "ctr", "ecb", "gcm", "ofb"].map((mode) => `aes-${bits}-${mode}`),
 );
@@ -19,6 +20,17 @@ const opensslError = (number, reason) =>
   });
 const stateError = (operation) =>
   errors.coded(Error, "ERR_CRYPTO_INVALID_STATE", `Invalid state for operation ${operation}`);
+
+function checkTagLength(length, allowed) {
+  if (!allowed.includes(length))
+    throw errors.coded(TypeError, "ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${length}`);
+}
+
+const nameOf = (algorithm) =>
+  algorithm
+    .toLowerCase()
+    .replace(/^aes(\d+)$/, "aes-$1-cbc")
+    .replace(/^id-aes/, "aes-");
 
 class Cipher {
   #state;
@@ -33,8 +45,8 @@ class Cipher {
 
   constructor(encrypts, algorithm, key, iv, options) {
     errors.validateString(algorithm, "cipher");
-    const name = algorithm.toLowerCase().replace(/^aes(\d+)$/, "aes-$1-cbc");
-    if (/^(chacha20|des|camellia|aria|sm4|aes-\d+-(ccm|ocb|xts))/.test(name))
+    const name = nameOf(algorithm);
+    if (/^(chacha20|des|camellia|aria|sm4|aes-\d+-(ccm|ocb|xts)|aes-?\d+-wrap)/.test(name))
       throw errors.unavailable(`The cipher ${algorithm}`);
     if (!CIPHERS.includes(name)) throw errors.coded(Error, "ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
     const [, bits, mode] = name.split("-");
@@ -47,7 +59,11 @@ class Cipher {
     this.#state = host.cipher(mode, secret, vector, encrypts);
     this.#mode = mode;
     this.#encrypts = encrypts;
-    this.#tagLength = options?.authTagLength;
+    this.#tagLength = options?.authTagLength ?? undefined;
+    require.define(this, { _options: options });
+    if (this.#tagLength === undefined) return;
+    if (this.#tagLength >>> 0 !== this.#tagLength) throw errors.invalidValue("options.authTagLength", this.#tagLength);
+    if (mode === "gcm") checkTagLength(this.#tagLength, TAG_LENGTHS);
   }
 
   get #inBlocks() {
@@ -61,12 +77,14 @@ class Cipher {
   #present(bytes, encoding, method) {
     if (!encoding || encoding === "buffer") return bytes;
     this.#decoder ??= new StringDecoder(encoding);
+    if (this.#decoder.encoding !== Buffer._encodingOf(encoding))
+      throw errors.coded(Error, "ERR_INTERNAL_ASSERTION", "Cannot change encoding");
     return this.#decoder[method](bytes);
   }
 
   update(data, inputEncoding, outputEncoding) {
     if (this.#finished) throw new Error("Trying to add data in unsupported state");
-    const all = Buffer.concat([this.#held, toBytes(data, "data", inputEncoding)]);
+    const all = Buffer.concat([this.#held, dataOf(data, inputEncoding)]);
     // When decrypting, the last block may be the padding.
     const kept = this.#inBlocks
       ? all.length % BLOCK || (this.#padded && !this.#encrypts ? Math.min(BLOCK, all.length) : 0)
@@ -101,6 +119,7 @@ class Cipher {
   }
 
   setAutoPadding(padded = true) {
+    if (this.#finished) throw stateError("setAutoPadding");
     this.#padded = padded;
     return this;
   }
@@ -117,17 +136,15 @@ class Cipher {
   }
 
   setAuthTag(data, encoding) {
-    if (this.#encrypts || this.#mode !== "gcm" || this.#finished) throw stateError("setAuthTag");
+    if (this.#encrypts || this.#mode !== "gcm" || this.#finished || this.#tag) throw stateError("setAuthTag");
     const tag = toBytes(data, "buffer", encoding);
-    if (!(this.#tagLength ? [this.#tagLength] : [4, 8, 12, 13, 14, 15, 16]).includes(tag.length)) {
-      throw errors.coded(TypeError, "ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${tag.length}`);
-    }
+    checkTagLength(tag.length, this.#tagLength ? [this.#tagLength] : TAG_LENGTHS);
     this.#tag = Buffer.from(tag);
     return this;
   }
 
-  _transform(chunk, _encoding, done) {
-    done(null, this.update(chunk));
+  _transform(chunk, encoding, done) {
+    done(null, this.update(chunk, encoding));
   }
 
   _flush(done) {
@@ -141,4 +158,49 @@ class Cipher {
 }
 streamOnDemand(Cipher);
 
-module.exports = { CIPHERS, Cipher };
+class Cipheriv extends Cipher {
+  constructor(...args) {
+    super(true, ...args);
+  }
+}
+
+class Decipheriv extends Cipher {
+  constructor(...args) {
+    super(false, ...args);
+  }
+}
+
+/** OpenSSL's number for each cipher: that of the 128-bit one, and the step to the next size. */
+const NUMBERS = { ecb: [418, 4], cbc: [419, 4], ofb: [420, 4], cfb: [421, 4], gcm: [895, 3], ctr: [904, 1] };
+
+function infoOf(name) {
+  const [, bits, mode] = name.split("-");
+  const [first, step] = NUMBERS[mode];
+  return {
+    mode,
+    name: mode === "gcm" ? `id-aes${bits}-gcm` : name,
+    nid: first + (step * (bits - 128)) / 64,
+    blockSize: mode === "cbc" || mode === "ecb" ? BLOCK : 1,
+    ...(mode !== "ecb" && { ivLength: mode === "gcm" ? 12 : BLOCK }),
+    keyLength: bits / 8,
+  };
+}
+
+function getCipherInfo(wanted, options = {}) {
+  const check = require("internal/validate");
+  if (typeof wanted !== "string" && typeof wanted !== "number")
+    throw errors.invalidType("nameOrNid", ["string", "number"], wanted);
+  check.validateObject(options, "options");
+  for (const name of ["keyLength", "ivLength"])
+    if (options[name] !== undefined) check.validateInt32(options[name], `options.${name}`);
+  const name = CIPHERS.find((one) =>
+    typeof wanted === "string" ? one === nameOf(wanted) : infoOf(one).nid === wanted,
+  );
+  if (name === undefined) return undefined;
+  const info = infoOf(name);
+  const { keyLength = info.keyLength, ivLength = info.ivLength } = options;
+  const fits = keyLength === info.keyLength && (ivLength === info.ivLength || (info.mode === "gcm" && ivLength > 0));
+  return fits ? Object.assign(info, ivLength && { ivLength }) : undefined;
+}
+
+module.exports = { CIPHERS, Cipheriv: callable(Cipheriv), Decipheriv: callable(Decipheriv), getCipherInfo };

@@ -45,9 +45,10 @@ function crypt(encrypts, algorithm, key, input) {
   const create = encrypts ? node.createCipheriv : node.createDecipheriv;
   const data = toBytes(input, "data");
   const end = encrypts ? data.length : data.length - authTagLength;
+  if (end < 0) throw new DOMException("The provided data is too small.", "OperationError");
   try {
     const cipher = create(`aes-${key.algorithm.length}-${mode}`, key, algorithm.iv ?? algorithm.counter, {
-      authTagLength,
+      authTagLength: authTagLength || undefined,
     });
     if (algorithm.additionalData) cipher.setAAD(algorithm.additionalData);
     if (end < data.length) cipher.setAuthTag(data.subarray(end));

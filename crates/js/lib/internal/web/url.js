@@ -1,4 +1,4 @@
-const { coded } = require("internal/errors");
+const { coded, missingArguments } = require("internal/errors");
 const { expose, iterable, withPair } = require("internal/web/interface");
 
 const parser = native.bindings.url;
@@ -23,12 +23,13 @@ class URLSearchParams {
   #changed;
 
   constructor(init = "") {
-    if (typeof init !== "object" || init === null) this.#pairs = parseQuery(toText(init));
+    if (Object(init) !== init) this.#pairs = parseQuery(toText(init ?? ""));
     else {
       this.#pairs = Array.from(Symbol.iterator in init ? init : Object.entries(init), (pair) => {
-        if (pair?.length !== 2)
+        const items = typeof pair === "object" && pair?.[Symbol.iterator] ? [...pair] : [];
+        if (items.length !== 2)
           throw coded(TypeError, "ERR_INVALID_TUPLE", "Each query pair must be an iterable [name, value] tuple");
-        return Array.from(pair, toText);
+        return items.map(toText);
       });
     }
   }
@@ -121,12 +122,15 @@ class URL {
   #parts;
   #parameters;
 
-  constructor(input, base) {
+  constructor(...args) {
+    if (args.length === 0) throw missingArguments("url");
+    const [input, base] = args;
     this.#parts = parse(input, base);
   }
 
-  static canParse(input, base) {
-    return tryParse(input, base) !== undefined;
+  static canParse(...args) {
+    if (args.length === 0) throw missingArguments("url");
+    return tryParse(...args) !== undefined;
   }
 
   static parse(input, base) {

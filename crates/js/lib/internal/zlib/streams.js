@@ -1,0 +1,140 @@
+// zlib's stream classes. They are functions, since packages inherit from them with `call`.
+
+const { Buffer } = require("buffer");
+const { Transform, finished } = require("stream");
+const { coded } = require("internal/errors");
+const loop = require("internal/loop");
+const { Codec, KINDS, SYNC_FLUSH, inRange } = require("internal/zlib/codec");
+
+const kCodec = Symbol("codec");
+/** Goes on with the output that the reader had no room for. */
+const kResume = Symbol("resume");
+const EMPTY = Buffer.alloc(0);
+/** A flush waits its turn among the writes, as an empty chunk. This has the mode of each such chunk. */
+const flushes = new WeakMap();
+/** zlib's modes from the weakest to the strongest. */
+const STRENGTH = [0, 5, 1, 2, 3, 4];
+
+function inherit(Class, Base) {
+  Object.setPrototypeOf(Class, Base);
+  Object.setPrototypeOf(Class.prototype, Base.prototype);
+  return Class;
+}
+
+function Zlib(kind, options, codec = new Codec(kind, options ?? {})) {
+  Transform.call(this, { ...options, encoding: null, objectMode: false, writableObjectMode: false, flush: undefined });
+  require.define(this, { [kCodec]: codec, [kResume]: undefined });
+  // Packages look at `_handle` to see whether the stream is open.
+  Object.assign(this, { bytesWritten: codec.bytesRead, _handle: { close() {} }, _chunkSize: codec.chunkSize });
+  Object.assign(this, {
+    _level: codec.settings.level,
+    _strategy: codec.settings.strategy,
+    _finishFlushFlag: codec.finishFlush,
+  });
+}
+inherit(Zlib, Transform);
+
+function* pieces(blocks, size) {
+  for (const block of blocks) for (let at = 0; at < block.length; at += size) yield block.subarray(at, at + size);
+}
+
+function pump(stream, output, done) {
+  const codec = stream[kCodec];
+  for (;;) {
+    if (stream.destroyed) return done();
+    let next;
+    try {
+      next = output.next();
+    } catch (error) {
+      return stream.destroy(error);
+    }
+    stream.bytesWritten = codec.bytesRead;
+    if (next.done) break;
+    // The last piece of a flush must not wait for a reader, or its callback would.
+    if (stream.push(next.value) || next.value.length < codec.chunkSize) continue;
+    stream[kResume] = () => pump(stream, output, done);
+    return undefined;
+  }
+  if (codec.hasTrailer) stream.push(null);
+  return done();
+}
+
+Object.assign(Zlib.prototype, {
+  _transform(chunk, _encoding, done) {
+    const codec = this[kCodec];
+    const isLast = this.writableEnded && this.writableLength === chunk.length;
+    const mode = flushes.get(chunk) ?? codec.defaultFlush;
+    const last = STRENGTH.indexOf(mode) > STRENGTH.indexOf(codec.finishFlush) ? mode : codec.finishFlush;
+    loop.defer(pump, this, pieces(codec.process(chunk, isLast ? last : mode), codec.chunkSize), done);
+  },
+  _flush(done) {
+    this._transform(EMPTY, "buffer", done);
+  },
+  _final(done) {
+    done();
+  },
+  _read(size) {
+    const resume = this[kResume];
+    this[kResume] = undefined;
+    if (resume) loop.defer(resume);
+    else Transform.prototype._read.call(this, size);
+  },
+  _destroy(error, done) {
+    this._handle = null;
+    done(error);
+  },
+  /** Not documented, but tar and pngjs compress through it. */
+  _processChunk(chunk, mode, done) {
+    const output = this[kCodec].whole(chunk, mode);
+    this.bytesWritten = this[kCodec].bytesRead;
+    if (done === undefined) return output;
+    this.push(output);
+    return loop.defer(done);
+  },
+  flush(...args) {
+    const [mode = this[kCodec].fullFlush, done] = typeof args[0] === "function" ? [undefined, args[0]] : args;
+    if (this.writableFinished) return void (done && loop.nextTick(done));
+    if (this.writableEnded) return void (done && this.once("end", done));
+    const marker = Buffer.alloc(0);
+    flushes.set(marker, mode);
+    return void this.write(marker, done);
+  },
+  params(level, strategy, done) {
+    inRange(level, "level", -1, 9);
+    inRange(strategy, "strategy", 0, 4);
+    if (level === this._level && strategy === this._strategy) return loop.nextTick(done);
+    return this.flush(SYNC_FLUSH, () => {
+      if (this.destroyed) return;
+      this[kCodec].setLevel(level);
+      Object.assign(this, { _level: level, _strategy: strategy });
+      done?.();
+    });
+  },
+  reset() {
+    if (!this._handle) throw coded(Error, "ERR_INTERNAL_ASSERTION", "zlib binding closed");
+    this[kCodec].reset();
+  },
+  close(done) {
+    if (done) finished(this, done);
+    this.destroy();
+  },
+});
+for (const [name, get] of Object.entries({
+  _closed: (stream) => !stream._handle,
+  bytesRead: (stream) => stream.bytesWritten,
+})) {
+  Object.defineProperty(Zlib.prototype, name, {
+    configurable: true,
+    get() {
+      return get(this);
+    },
+  });
+}
+
+for (const kind in KINDS) {
+  const Class = function (options, codec) {
+    if (!(this instanceof Class)) return new Class(options);
+    Zlib.call(this, kind, options, codec instanceof Codec ? codec : undefined);
+  };
+  module.exports[kind] = inherit(Object.defineProperty(Class, "name", { value: kind }), Zlib);
+}
