@@ -256,9 +256,9 @@ failure(lambda: raw.recv(1))`;
     const count = seen.length;
     const offline = await python(
       await open(t, { env: online.env }),
-      `${PRELUDE}failure(lambda: urlopen(base + '/echo'))`,
+      `${PRELUDE}for url in base + '/echo', 'http://example.invalid': failure(lambda: urlopen(url))`,
     );
-    assert.match(offline.stdout, /^URLError .*switched off/);
+    assert.match(offline.stdout, /^URLError .*Connection refused.*\nURLError .*switched off/);
     assert.equal(seen.length, count);
   });
 

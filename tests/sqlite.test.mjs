@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { it } from "node:test";
 import { folder, sandbox } from "./support/fixtures.mjs";
 
@@ -24,34 +25,45 @@ it("keeps ATTACH, VACUUM INTO, URIs and writefile inside the sandbox", async (t)
      ATTACH 'file:${inside}/' || 'attached.db' AS a; CREATE TABLE a.u(y);
      SELECT writefile('${inside}/file', 'x');
      VACUUM INTO 'file:${inside}/unix.db?vfs=unix';
-     ATTACH 'file:${inside}/windows.db?vfs=win32' AS w;
-     ATTACH 'file:/shared?vfs=memdb' AS m;`,
+     ATTACH 'file:${inside}/windows.db?vfs=win32' AS w;`,
   );
   assert.deepEqual(await box.fs.readdir(inside), ["attached.db", "copy.db", "file"]);
   assert.deepEqual(readdirSync(host), []);
   assert.deepEqual(
     stderr.match(/no such vfs: \w+/g),
-    ["unix", "win32", "memdb"].map((vfs) => `no such vfs: ${vfs}`),
+    ["unix", "win32"].map((vfs) => `no such vfs: ${vfs}`),
   );
 });
 
-it("refuses what would reach the host process, by name", async (t) => {
+it("loads no extension, and lets no pragma outlive its command", async (t) => {
   const box = await sandbox(t);
   for (const [input, message] of [
-    ["PRAGMA hard_heap_limit = 1;", /not authorized/],
-    ["PRAGMA temp_store_directory = '/tmp';", /not authorized/],
-    ["SELECT fts3_tokenizer('simple');", /not authorized/],
-    ["SELECT load_extension('x');", /not authorized/],
+    ["SELECT load_extension('x');", /no such function/],
     [".load x", /\.load is not supported/],
   ]) {
     const { stderr, exitCode } = await sql(box, ":memory:", input);
     assert.match(stderr, message);
     assert.equal(exitCode, 1);
   }
+  assert.equal((await sql(box, ":memory:", "PRAGMA hard_heap_limit = 1;")).stdout, "1\n");
+  assert.equal((await sql(box, ":memory:", "PRAGMA hard_heap_limit;")).stdout, "0\n");
+});
+
+it("draws new random numbers in each command", async (t) => {
+  const { stdout } = await (await sandbox(t)).exec("for i in 1 2 3; do sqlite3 :memory: 'SELECT random()'; done");
+  assert.equal(new Set(stdout.trim().split("\n")).size, 3);
+});
+
+it("stops inside a built-in function", async (t) => {
+  const box = await sandbox(t);
+  const slow = "SELECT instr(printf('%.*c', 20000000, 'a'), printf('%.*c', 2000000, 'a') || 'b');";
+  assert.equal((await sql(box, ":memory:", slow, { timeoutMs: 300 })).stopped, "timeout");
+  // A later call waits for whatever the stopped one still runs.
+  assert.equal((await sql(box, ":memory:", "SELECT 1;")).stdout, "1\n");
 });
 
 it("shares no in-memory database between sandboxes", async (t) => {
-  const name = "file:common?mode=memory&cache=shared";
+  const name = "file:/common?vfs=memdb";
   const other = await sandbox(t);
   const peek = () => sql(other, name, "SELECT count(*) FROM sqlite_schema;");
   const box = await sandbox(t, { commands: { peek: async () => ({ stdout: (await peek()).stdout }) } });
@@ -124,4 +136,43 @@ for (const journal of ["delete", "wal"]) {
     assert.equal(after.stdout, "200\nok\n");
     assert.ok(!existsSync(log));
   });
+}
+
+const HOST_PROGRAM = `import sqlite3, sys
+database = sqlite3.connect(sys.argv[1], timeout=0, isolation_level=None)
+for line in sys.stdin:
+    try: print(database.execute(line).fetchall(), flush=True)
+    except sqlite3.Error as error: print(error, flush=True)`;
+
+const CLIENTS = {
+  sqlite3: (box, text) => sql(box, "/data/a.db", text),
+  python3: (box, text) =>
+    box.exec('python3 -c "$1" /data/a.db | tr -d "[(,)]" | grep .', { args: [HOST_PROGRAM], stdin: text }),
+};
+
+for (const [client, ask] of Object.entries(CLIENTS)) {
+  for (const journal of ["delete", "wal"]) {
+    const skip = process.platform === "win32" && "there the two take turns";
+    it(`${client} shares a ${journal}-mode database with a program on the host`, { skip }, async (t) => {
+      const host = folder(t);
+      const program = spawn("python3", ["-c", HOST_PROGRAM, join(host, "a.db")]);
+      t.after(() => program.kill());
+      const answers = createInterface({ input: program.stdout })[Symbol.asyncIterator]();
+      const onHost = async (text) => program.stdin.write(`${text}\n`) && (await answers.next()).value;
+      const box = await sandbox(t, { python: true, ...mounted(host) });
+      const inside = async (text) => ask(box, text).then(({ stdout, stderr }) => stdout + stderr);
+      for (const text of [`PRAGMA journal_mode = ${journal}`, "CREATE TABLE t(x)", "INSERT INTO t VALUES(1)"])
+        await onHost(text);
+      assert.equal(await inside("INSERT INTO t VALUES(2);\nSELECT sum(x) FROM t;"), "3\n");
+      assert.equal(await onHost("SELECT sum(x) FROM t"), "[(3,)]");
+      for (const text of ["BEGIN", "INSERT INTO t VALUES(4)"]) await onHost(text);
+      assert.match(await inside("INSERT INTO t VALUES(8);"), /database is locked/);
+      assert.equal(await inside("SELECT sum(x) FROM t;"), "3\n");
+      assert.equal(await onHost("COMMIT"), "[]");
+      assert.equal(existsSync(join(host, "a.db-wal")), journal === "wal");
+      program.kill("SIGKILL");
+      await once(program, "exit");
+      assert.equal(await inside("SELECT sum(x) FROM t;"), "7\n");
+    });
+  }
 }

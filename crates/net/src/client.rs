@@ -57,7 +57,7 @@ impl Network {
     }
 
     /// Whether the operator allowed something at this URL's very origin.
-    pub(crate) fn lists_origin(&self, url: &url::Url) -> bool {
+    pub fn lists_origin(&self, url: &url::Url) -> bool {
         self.policy.lists_origin(url)
     }
 

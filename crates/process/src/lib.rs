@@ -31,6 +31,7 @@ pub mod stack;
 mod stream;
 mod supervisor;
 mod system;
+mod table;
 mod task;
 pub mod wait;
 
@@ -50,4 +51,5 @@ pub use socket::{Address, Socket, Transport, is_local_name};
 pub use stream::Stream;
 pub use sunaba_vfs::{Draft, Errno, Handle, OpenOptions};
 pub use system::{Approver, Extension, HOST_NAME, KERNEL_RELEASE, LockKey, System, USER_NAME};
+pub use table::{Details, FileTable};
 pub use task::{Task, Watch};

@@ -11,6 +11,7 @@ from __future__ import annotations
 import io
 import re
 import struct
+import sys
 import tarfile
 import zlib
 from pathlib import Path
@@ -22,17 +23,14 @@ import wasm
 from guestkit import Files, cached, compile_c, crate_file, digest, read_tree
 
 HERE = Path(__file__).resolve().parent
+SQLITE = HERE.parents[1] / "sqlite"
+sys.path.append(str(SQLITE / "build"))
+import sqlite_recipe  # noqa: E402
+
 GUEST = HERE.parent / "guest"
 
 #: The Bytecode Alliance's build of CPython 3.14.0 for WASI travels in this crate.
 CPYTHON = ("componentize-py", "0.25.1", "addb8010b8a05a736a7efaee36975e616bdc4762c458a3ad553405354b90ed47")
-#: That build's own SQLite has no WAL, FTS5 or local time, so the sqlite3 command's version takes its place.
-SQLITE = ("libsqlite3-sys", "0.41.0", "7afda52a0fe64b054cb7027592478e1121f85e3a81cb767e9920eeb4578572aa")
-SQLITE_OPTIONS = [
-    *(f"-DSQLITE_{name}" for name in ("OS_OTHER", "THREADSAFE=0", "TEMP_STORE=3", "OMIT_LOAD_EXTENSION", "USE_URI")),
-    *(f"-DSQLITE_ENABLE_{name}" for name in ("FTS4", "FTS5", "RTREE", "MATH_FUNCTIONS", "PERCENTILE", "DBSTAT_VTAB")),
-    *("-DSQLITE_DEFAULT_MEMSTATUS=0", "-DHAVE_LOCALTIME_R", "-Dlocaltime_r=wrap_localtime_r"),
-]
 MAIN_STACK = 4 << 20
 LIBRARY_FORMAT = b"sunaba python library 1\n"
 LEFT_OUT = re.compile(r"idlelib/|tkinter/|turtle|ensurepip/|pydoc_data/topics|config-3|ctypes/macholib/|site-packages/")
@@ -50,16 +48,11 @@ def standard_library() -> Files:
     return {path: data for path, data in files.items() if not LEFT_OUT.match(path)}
 
 
-def compile_sqlite() -> bytes:
-    return compile_c(
-        {"sqlite3.c": crate_file(SQLITE, "sqlite3/sqlite3.c")}, ["-Os", *SQLITE_OPTIONS, "-c", "sqlite3.c"]
-    )
-
-
 def link_module(sources: Files) -> tuple[bytes, bytes]:
     library = wasm.Module(cpython_file("libpython3.14.so"))
-    header = crate_file(SQLITE, "sqlite3/sqlite3.h")
-    sqlite = compile_sqlite()
+    recipe = sqlite_recipe.sources()
+    header = recipe["sqlite3.h"]
+    sqlite = compile_c({"sqlite3.c": recipe["sqlite3.c"]}, ["-O2", *sqlite_recipe.OPTIONS, "-c", "sqlite3.c"])
     options = ["-O2", "-Wall", "-Werror", f"-DMAIN_STACK={MAIN_STACK}", f"-DLIBRARY_DATA_SIZE={library.data_size}"]
     options += ["-D_WASI_EMULATED_PROCESS_CLOCKS", "-std=gnu23"]
     headers = {"sqlite3.h": header, "host.h": sources["host.h"]}
@@ -68,6 +61,7 @@ def link_module(sources: Files) -> tuple[bytes, bytes]:
         for name, source in sources.items()
         if name.endswith(".c")
     }
+    objects["vfs.o"] = compile_c(recipe, ["-O2", "-c", "vfs.c"])
     replaced = {name.decode() for data in objects.values() for name in re.findall(rb"__wrap_(\w+)", data)}
     interface = set(re.findall(r"^SQLITE_API .*?(sqlite3_\w+)\(", header.decode(), re.MULTILINE))
     exports = link.needed_symbols(library, replaced) + sorted(interface.intersection(library.names.values()))
@@ -89,7 +83,15 @@ def build(target: str) -> Files:
     tools = guestkit.install(HERE / "requirements.txt")
     scripts = read_tree(HERE, "*.py")
     sources = read_tree(GUEST / "c", "*.[ch]")
-    key = digest(sources, CPYTHON, SQLITE, SQLITE_OPTIONS, MAIN_STACK, scripts["link.py"], scripts["wasm.py"])
+    key = digest(
+        sources,
+        CPYTHON,
+        sqlite_recipe.sources(),
+        sqlite_recipe.OPTIONS,
+        MAIN_STACK,
+        scripts["link.py"],
+        scripts["wasm.py"],
+    )
     module, memory = cached("link", key, lambda: link_module(sources))
     code = guestkit.precompile(module, target)
 
@@ -124,4 +126,4 @@ def build(target: str) -> Files:
 
 
 if __name__ == "__main__":
-    guestkit.main(build, [HERE, GUEST])
+    guestkit.main(build, [HERE, GUEST, SQLITE / "build", SQLITE / "guest"])

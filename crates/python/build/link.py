@@ -10,7 +10,7 @@ import wasm
 from wasm import Module, Reader, constant, sized, unsigned, vector
 
 PAGE = 1 << 16
-HOST_MODULES = ("wasi_snapshot_preview1", "sandbox")
+HOST_MODULES = ("wasi_snapshot_preview1", "sandbox", "sqlite")
 ENTRY_POINTS = ("initialize", "seal_heap", "run", "run_thread", "interrupt", "malloc")
 #: The value of a global that is not a constant.
 STACK_POINTER = -1

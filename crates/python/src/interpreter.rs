@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use sunaba_process::{Disposition, Errno, Failure, Outcome, Process, Signal, Task};
 use sunaba_wasm::Memory;
 
-use crate::kernel::Kernel;
+use crate::kernel::{Inheritance, Kernel};
 use crate::runtime::Runtime;
 use crate::scheduler::Scheduler;
 use crate::thread::Thread;
@@ -17,6 +17,7 @@ pub struct Interpreter {
     pub memory: Arc<Memory>,
     pub task: Arc<Task>,
     pub arguments: Vec<Vec<u8>>,
+    pub forked_at: Option<u32>,
     pub kernel: Mutex<Kernel>,
     pub scheduler: Scheduler,
     /// Whether a thread has waited so long for its turn that the running one should give way.
@@ -25,21 +26,39 @@ pub struct Interpreter {
     ending: OnceLock<Outcome>,
 }
 
+/// What a program starts from: the saved memory, or a copy of its parent.
+pub struct Origin {
+    pub memory: Arc<Memory>,
+    pub inheritance: Inheritance,
+    /// The stack pointer of the thread that forked.
+    pub forked_at: Option<u32>,
+}
+
 impl Interpreter {
     pub fn run(runtime: Arc<Runtime>, process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
-        let task = process.task().clone();
-        let memory = runtime.guest.memory("memory.bin", &task)?;
+        let task = process.task();
+        let memory = runtime.guest.memory("memory.bin", task)?;
         // The handlers that CPython installs as it starts.
         task.set_disposition(Signal::PIPE, Disposition::Ignore);
         if task.disposition(Signal::INT) == Disposition::Default {
             task.set_disposition(Signal::INT, Disposition::Catch);
         }
+        Self::run_from(
+            Origin { memory, inheritance: Inheritance::default(), forked_at: None },
+            runtime,
+            process,
+            arguments,
+        )
+    }
+
+    pub fn run_from(origin: Origin, runtime: Arc<Runtime>, process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
         let interpreter = Arc::new(Self {
             runtime,
-            memory,
-            task,
+            memory: origin.memory,
+            task: process.task().clone(),
+            forked_at: origin.forked_at,
             arguments,
-            kernel: Mutex::new(Kernel::take_over(process)),
+            kernel: Mutex::new(Kernel::new(process, origin.inheritance)),
             scheduler: Scheduler::default(),
             impatient: AtomicBool::new(false),
             ending: OnceLock::new(),

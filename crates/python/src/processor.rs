@@ -29,10 +29,15 @@ fn enter(instance: &mut Instance<Thread>) -> Result<Option<u8>, Failure> {
     let mut store = instance.store();
     store.data_mut().state.await_turn()?;
     catch_up(&mut store).map_err(Fault::from)?;
-    let Some(start) = store.data().state.start else { return Ok(Some(instance.call::<(), u32>("run", ())? as u8)) };
-    Seat::set_stack_pointer(store, start.stack_top).map_err(Fault::from)?;
-    instance.call::<u32, ()>("run_thread", start.record)?;
-    Ok(None)
+    let thread = &store.data().state;
+    let (start, forked_at) = (thread.start, thread.interpreter.forked_at);
+    if let Some(top) = start.map(|start| start.stack_top).or(forked_at.map(|at| at.wrapping_sub(RED_ZONE))) {
+        Seat::set_stack_pointer(store, top).map_err(Fault::from)?;
+    }
+    Ok(match start {
+        Some(start) => instance.call::<u32, ()>("run_thread", start.record).map(|()| None)?,
+        None => Some(instance.call::<(), u32>(if forked_at.is_some() { "run_forked" } else { "run" }, ())? as u8),
+    })
 }
 
 impl Host for Thread {

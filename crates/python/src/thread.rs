@@ -6,7 +6,8 @@ use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
 
 use parking_lot::MutexGuard;
-use sunaba_process::Errno;
+use sunaba_process::{Errno, Process};
+use sunaba_sqlite::Files;
 use sunaba_wasm::View;
 
 use crate::interpreter::Interpreter;
@@ -100,8 +101,35 @@ impl Thread {
         }
     }
 
+    /// Waits for a transfer on `fd`, unless it is non-blocking.
+    pub fn transfer<T>(
+        &mut self,
+        fd: u32,
+        mut poll: impl FnMut(&mut Self, &Waker) -> Poll<Result<T, Errno>>,
+    ) -> Result<T, Errno> {
+        let nonblocking = self.kernel().details(fd)?.nonblocking;
+        self.wait(|thread, waker| match poll(thread, waker) {
+            Poll::Pending if nonblocking => Poll::Ready(Err(Errno::EAGAIN)),
+            other => other,
+        })
+    }
+
     pub fn wait<T>(&mut self, poll: impl FnMut(&mut Self, &Waker) -> Poll<Result<T, Errno>>) -> Result<T, Errno> {
         self.wait_until(None, poll)?.ok_or(Errno::ETIMEDOUT)
+    }
+}
+
+impl sunaba_sqlite::Client for Thread {
+    fn with_files<T>(&mut self, work: impl FnOnce(&mut Files, &Process) -> T) -> T {
+        let Kernel { databases, table, .. } = &mut *self.kernel();
+        work(databases, &table.process)
+    }
+
+    fn pause(&mut self, duration: Duration) -> Result<(), Errno> {
+        match self.wait_until(Instant::now().checked_add(duration), |_, _| Poll::<Result<(), Errno>>::Pending) {
+            Ok(_) | Err(Errno::EINTR) => Ok(()),
+            Err(errno) => Err(errno),
+        }
     }
 }
 

@@ -1,16 +1,17 @@
 //! The `sqlite3` command: the real SQLite library on the sandbox's filesystem, under a shell of our own.
 //!
-//! `engine` is all the unsafe code: it confines the library and wraps it. `shell` reads input and runs dot commands,
-//! and `output` prints rows. [`Locks`] is shared with Python's `sqlite3` module, so both can use one database at once.
+//! The library is a WebAssembly guest, which `engine` wraps. `shell` reads input and runs dot commands, and `output`
+//! prints rows. Python's `sqlite3` module is built from the same recipe, and its files go through the same `vfs`.
+#![forbid(unsafe_code)]
 
 mod engine;
-mod locks;
 mod output;
 mod shell;
+mod vfs;
 
 use sunaba_process::Command;
 
-pub use locks::{INDEX_REGION_BYTES, Locks};
+pub use vfs::{Client, Files, define as define_vfs};
 
 /// The commands of this crate.
 pub static COMMANDS: &[Command] = &[Command::new(
@@ -25,5 +26,4 @@ pub static COMMANDS: &[Command] = &[Command::new(
     "JSON, quote and insert modes and .dump print a real number with the fewest digits that read back exactly.",
     "Of the shell's own SQL functions there are readfile, writefile, regexp and generate_series.",
     "Extensions cannot be loaded, and archives (-A, -zip, .archive) and .recover are absent.",
-    "Locks are shared by all sandboxes of the host process, but programs outside it do not see them.",
 ])];

@@ -48,14 +48,6 @@ HOST(void *, thread_self, void);
 HOST(int, sleep, void *address, int64_t nanoseconds);
 HOST(void, wake, void *address);
 
-HOST(int, database_lock, int fd, int level);
-HOST(int, database_unlock, int fd, int level);
-HOST(int, database_reserved, int fd);
-HOST(int, index_map, int fd, int region, int extend);
-HOST(int, index_exchange, int fd, int region, void *copy, void *shadow);
-HOST(int, index_lock, int fd, int first, int count, int flags);
-HOST(int, index_unmap, int fd);
-
 #define FOREVER (-1)
 #define NANOSECONDS 1000000000LL
 

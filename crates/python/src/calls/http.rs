@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::task::Context;
 
 use sunaba_net::{Error, ErrorKind, Network, Request};
-use sunaba_process::Errno;
+use sunaba_process::{Errno, is_local_name};
 
 use super::{Arguments, Reply, Value};
 use crate::thread::Thread;
@@ -39,9 +39,19 @@ fn drive<T>(thread: &mut Thread, future: impl Future<Output = T>) -> Result<T, E
     thread.wait(|_, waker| future.as_mut().poll(&mut Context::from_waker(waker)).map(Ok))
 }
 
-/// Fails if no request could succeed.
-pub fn network(thread: &mut Thread, _: &mut Arguments) -> Reply {
-    Ok(thread.kernel().process.extension::<Network>().map_or_else(network_is_off, |_| Value::None))
+/// Fails if no request to a host and port that the sandbox does not serve could succeed.
+pub fn network(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
+    let (host, port) = (String::from_utf8_lossy(&arguments.bytes()?).into_owned(), arguments.integer::<u16>()?);
+    let network = thread.kernel().process.extension::<Network>();
+    // Scripts wait for their own server by trying it, so a port with no listener must look as it does on Linux.
+    let lists = |scheme| {
+        let request = Request::new("GET", &format!("{scheme}://{host}:{port}/"));
+        network.as_ref().zip(request.ok()).is_some_and(|(network, request)| network.lists_origin(&request.url))
+    };
+    if is_local_name(&host) && !["http", "https"].into_iter().any(lists) {
+        return Err(Errno::ECONNREFUSED);
+    }
+    Ok(network.map_or_else(network_is_off, |_| Value::None))
 }
 
 /// Sends a request, and gives the response's number, status and headers.

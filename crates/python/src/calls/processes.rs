@@ -12,6 +12,11 @@ const ALARM: u32 = 14;
 /// What a shell gives for a program that exists and cannot run.
 const CANNOT_RUN: u8 = 126;
 
+/// The process id, and the parent's.
+pub fn identity(thread: &mut Thread, _: &mut Arguments) -> Reply {
+    Ok(Value::list([thread.interpreter.task.pid(), thread.interpreter.task.parent_pid()]))
+}
+
 pub fn spawn(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
     let (program, words) = (arguments.bytes()?, arguments.list(Arguments::bytes)?);
     let mut kernel = thread.kernel();

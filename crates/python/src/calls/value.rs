@@ -119,8 +119,12 @@ impl Arguments {
 
     /// Reads a list, all of whose items are read alike.
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T, Errno>) -> Result<Vec<T>, Errno> {
-        let mut items = Self::new(self.0.next().ok_or(Errno::EINVAL)?)?;
+        let mut items = Self::new(self.value()?)?;
         std::iter::from_fn(|| (items.0.len() > 0).then(|| read(&mut items))).collect()
+    }
+
+    pub fn value(&mut self) -> Result<Value, Errno> {
+        self.0.next().ok_or(Errno::EINVAL)
     }
 
     pub fn bytes(&mut self) -> Result<Vec<u8>, Errno> {

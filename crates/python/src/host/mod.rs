@@ -1,6 +1,6 @@
 //! The functions that the module imports: WASI preview 1 for descriptors and clocks, and `guest/c/host.h` for the rest.
 
-mod databases;
+mod fork;
 mod paths;
 mod threads;
 mod wasi;
@@ -38,6 +38,7 @@ fn wasi_errno(errno: Errno) -> wasmtime::Result<i32> {
         ENOMEM => 48,
         ENOSPC => 51,
         ENOSYS => 52,
+        ENOTCONN => 53,
         ENOTDIR => 54,
         ENOTEMPTY => 55,
         ENOTSUP => 58,
@@ -65,10 +66,6 @@ fn number(result: Result<u32>) -> wasmtime::Result<i32> {
 
 fn status(result: Result) -> wasmtime::Result<i32> {
     number(result.map(|()| 0))
-}
-
-fn flag(result: Result<bool>) -> wasmtime::Result<i32> {
-    number(result.map(u32::from))
 }
 
 fn nothing(result: Result) -> wasmtime::Result<()> {
@@ -129,15 +126,12 @@ pub fn define(linker: &mut Linker<Seat<Thread>>) -> wasmtime::Result<()> {
         thread_self() -> number;
         sleep(address: u32, nanoseconds: i64) -> status;
         wake(address: u32) -> nothing;
-        database_lock(fd: u32, level: i32) -> flag;
-        database_unlock(fd: u32, level: i32) -> flag;
-        database_reserved(fd: u32) -> flag;
-        index_map(fd: u32, region: u32, extend: u32) -> flag;
-        index_exchange(fd: u32, region: u32, copy: u32, shadow: u32) -> status;
-        index_lock(fd: u32, first: u32, count: u32, flags: i32) -> flag;
-        index_unmap(fd: u32) -> status;
     }
-    Ok(())
+    linker.func_wrap("sandbox", "fork", |mut caller: Caller<'_, Seat<Thread>>| {
+        let stack_pointer = Seat::stack_pointer(&mut caller)?;
+        number(caller.data_mut().state.fork(stack_pointer))
+    })?;
+    sunaba_sqlite::define_vfs(linker)
 }
 
 impl Thread {

@@ -1,10 +1,9 @@
 //! The calls that take paths. Flags and records are those of wasi-libc.
 
-use sunaba_process::{Errno, OpenOptions};
+use sunaba_process::{Details, Errno, OpenOptions};
 use sunaba_vfs::{Access, FileType, Missing, Timestamp, USER_ID, path};
 
 use super::Result;
-use crate::kernel::Details;
 use crate::thread::Thread;
 
 const O_APPEND: u32 = 1;
@@ -46,11 +45,7 @@ impl Thread {
         }
         let mut kernel = self.kernel();
         let path = Some(path::join(kernel.process.cwd(), &path));
-        kernel.install(
-            None,
-            file,
-            Details { path, nonblocking: has(O_NONBLOCK), write_only: !options.read, ..Details::default() },
-        )
+        kernel.install(None, file, Details { path, nonblocking: has(O_NONBLOCK), write_only: !options.read })
     }
 
     pub(super) fn stat(&mut self, directory: i32, path: u32, follow: u32, out: u32) -> Result {

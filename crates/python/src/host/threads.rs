@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use sunaba_process::Errno;
 
 use super::Result;
-use crate::kernel::Details;
 use crate::thread::{Start, Thread};
 
 const POLLIN: u16 = 1;
@@ -73,10 +72,9 @@ impl Thread {
             let (fd, wanted) = (u32::from_le_bytes([*a, *b, *c, *d]), u16::from_le_bytes([*low, *high]));
             let events = match kernel.file(fd) {
                 Ok(file) => {
-                    let &mut Details { write_only, sends_through, .. } = kernel.details(fd)?;
+                    let write_only = kernel.details(fd)?.write_only;
                     let readable = wanted & POLLIN != 0 && !write_only && file.poll_readable(waker).is_ready();
-                    let outlet = sends_through.and_then(|pipe| kernel.file(pipe).ok()).unwrap_or(file);
-                    let writable = wanted & POLLOUT != 0 && outlet.poll_writable(waker).is_ready();
+                    let writable = wanted & POLLOUT != 0 && file.poll_writable(waker).is_ready();
                     (u16::from(readable) * POLLIN) | (u16::from(writable) * POLLOUT)
                 }
                 Err(_) => POLLNVAL,

@@ -1,7 +1,7 @@
 //! The part of WASI preview 1 that CPython's libc still calls once paths go another way.
 
 use std::io::SeekFrom;
-use std::task::{Poll, Waker};
+use std::task::Waker;
 
 use sunaba_process::Errno;
 
@@ -22,15 +22,6 @@ impl Thread {
 
     fn write_count(&mut self, out: u32, count: usize) -> Result {
         self.memory()?.write(out, &(count as u32).to_le_bytes())
-    }
-
-    /// Waits for a transfer on `fd`, unless it is non-blocking.
-    fn transfer(&mut self, fd: u32, mut poll: impl FnMut(&mut Self, &Waker) -> Poll<Result<usize>>) -> Result<usize> {
-        let nonblocking = self.kernel().details(fd)?.nonblocking;
-        self.wait(|thread, waker| match poll(thread, waker) {
-            Poll::Pending if nonblocking => Poll::Ready(Err(Errno::EAGAIN)),
-            other => other,
-        })
     }
 
     pub(super) fn fd_read(&mut self, fd: u32, buffers: u32, count: u32, out: u32) -> Result {

@@ -1,123 +1,183 @@
-//! The library, confined: its files, memory, clock and randomness all go through the running process.
+//! The library as a WebAssembly guest. Nothing that it returns is trusted: every address is checked.
 
-mod allocator;
 mod database;
 mod functions;
 mod statement;
-mod vfs;
 
-use std::cell::RefCell;
-use std::ffi::{CStr, c_int, c_void};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::time::Duration;
 
-use rusqlite::ffi;
 use sunaba_process::{Errno, Failure, Process};
 use sunaba_text::time;
+use sunaba_wasm::wasmtime::{self, Linker, TypedFunc, WasmParams, WasmResults};
+use sunaba_wasm::{Fault, Host, Instance, Loader, Seat, View};
 
-pub use database::{Database, Error, Open};
-pub use statement::{Statement, Value};
+pub use self::database::{Database, Error, Open};
+pub use self::statement::{Statement, Value};
+use crate::vfs::{self, Client, Files};
 
-thread_local! {
-    /// The process that the library is working for. Its callbacks have no other way to know.
-    static CURRENT: RefCell<Option<Rc<Process>>> = const { RefCell::new(None) };
+/// What the guest's imports work on.
+struct State {
+    process: Process,
+    files: Files,
+    functions: functions::Functions,
 }
 
-fn current() -> Result<Rc<Process>, Errno> {
-    CURRENT.with_borrow(Clone::clone).ok_or(Errno::ECANCELED)
+impl Host for State {
+    const NAME: &'static str = "sqlite";
+    const NATIVE_STACK: usize = 4 << 20;
+
+    fn define(linker: &mut Linker<Seat<Self>>) -> wasmtime::Result<()> {
+        sunaba_wasm::define_basics(linker, |state| time::zone(state.process.env.get("TZ")))?;
+        vfs::define(linker)?;
+        functions::define(linker)
+    }
 }
 
-/// While it lives, the library works for one process on this thread.
-pub struct Engine {
-    outer: Option<Rc<Process>>,
+impl Client for State {
+    fn with_files<T>(&mut self, work: impl FnOnce(&mut Files, &Process) -> T) -> T {
+        work(&mut self.files, &self.process)
+    }
+
+    fn pause(&mut self, duration: Duration) -> Result<(), Errno> {
+        self.process.sleep(duration)
+    }
+}
+
+/// The exports that are called for each row or value, and so are looked up once.
+struct Frequent {
+    step: TypedFunc<u32, i32>,
+    reset: TypedFunc<u32, i32>,
+    column: TypedFunc<(u32, u32, u32), i32>,
+    malloc: TypedFunc<u32, u32>,
+    bind_bytes: TypedFunc<(u32, u32, u32, u32, u32), i32>,
+}
+
+struct Running {
+    instance: RefCell<Instance<State>>,
+    frequent: Frequent,
+    /// The address of `results` in guest/command.c.
+    results: u32,
+    /// After this, the guest is not called again.
+    fault: OnceCell<Fault>,
+}
+
+/// The library of one command. Clones share it.
+#[derive(Clone)]
+pub struct Engine(Rc<Running>);
+
+/// Bytes in the guest's memory, followed by a zero.
+pub struct Text {
+    engine: Engine,
+    address: u32,
+    length: u32,
+}
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        let _ = self.engine.call::<u32, ()>("sqlite3_free", self.address);
+    }
 }
 
 impl Engine {
-    pub fn enter(process: &Process) -> Result<Self, Failure> {
-        static CONFINED: LazyLock<Result<(), &str>> = LazyLock::new(confine);
-        CONFINED.map_err(Failure::new)?;
-        Ok(Self { outer: CURRENT.replace(Some(Rc::new(process.share()))) })
+    pub fn start(process: &Process) -> Result<Self, Failure> {
+        static GUEST: Loader<State> = Loader::new();
+        let state = State { process: process.share(), files: Files::default(), functions: Default::default() };
+        let mut instance = GUEST.of(process)?.start("memory.bin", process.task(), state)?;
+        let frequent = Frequent {
+            step: instance.function("sqlite3_step")?,
+            reset: instance.function("sqlite3_reset")?,
+            column: instance.function("column")?,
+            malloc: instance.function("sqlite3_malloc")?,
+            bind_bytes: instance.function("bind_bytes")?,
+        };
+        let results = instance.call("results", ())?;
+        Ok(Self(Rc::new(Running { instance: instance.into(), frequent, results, fault: OnceCell::new() })))
     }
 
     /// Takes up a change of the working directory.
     pub fn follow(&self, process: &Process) {
-        CURRENT.set(Some(Rc::new(process.share())));
+        self.0.instance.borrow_mut().parts().1.process = process.share();
     }
-}
 
-impl Drop for Engine {
-    fn drop(&mut self) {
-        CURRENT.set(self.outer.take());
+    /// Fails once the guest has crashed or been stopped. Calls that cannot fail otherwise give nothing from then on.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.0.fault.get().cloned().map_or(Ok(()), Err)
     }
-}
 
-fn confine() -> Result<(), &'static str> {
-    const OWN_LOCAL_TIME: c_int = 2;
-    // SAFETY: this runs once, before any other use of the library, and each call gets the arguments that it documents.
-    unsafe {
-        let compiled_with = |option: &CStr| ffi::sqlite3_compileoption_used(option.as_ptr()) != 0;
-        if !compiled_with(c"OMIT_SHARED_CACHE") || !compiled_with(c"MAX_WORKER_THREADS=0") {
-            return Err(
-                "this build of SQLite lacks the options in .cargo/config.toml, without which it is not confined",
-            );
-        }
-        let configured = [
-            ffi::sqlite3_config(ffi::SQLITE_CONFIG_MALLOC, &allocator::methods()),
-            ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0),
-            ffi::sqlite3_initialize(),
-        ];
-        if configured != [ffi::SQLITE_OK; 3] {
-            return Err("SQLite could not be set up");
-        }
-        // A URI can name any registered VFS: the system's reach the host, and "memdb" is shared by the whole process.
-        while let Some(other) = ffi::sqlite3_vfs_find(std::ptr::null()).as_mut() {
-            ffi::sqlite3_vfs_unregister(other);
-        }
-        ffi::sqlite3_vfs_register(Box::leak(Box::new(vfs::methods())), 1);
-        let local_time: unsafe extern "C" fn(*const c_void, *mut c_void) -> c_int = local_time;
-        ffi::sqlite3_test_control(ffi::SQLITE_TESTCTRL_LOCALTIME_FAULT, OWN_LOCAL_TIME, local_time);
+    fn guarded<T>(&self, work: impl FnOnce(&mut Instance<State>) -> Result<T, Fault>) -> Result<T, Fault> {
+        self.check()?;
+        work(&mut self.0.instance.borrow_mut()).map_err(|fault| self.0.fault.get_or_init(|| fault).clone())
     }
-    Ok(())
-}
 
-/// Takes the place of C's `localtime`, which would use the host's zone.
-unsafe extern "C" fn local_time(seconds: *const c_void, fields: *mut c_void) -> c_int {
-    let Ok(process) = current() else { return 1 };
-    // SAFETY: the library passes a `time_t`, which has 64 bits on all our targets.
-    let instant = time::timestamp(unsafe { *seconds.cast::<i64>() }, 0);
-    let local = time::zone(process.env.get("TZ")).to_datetime(instant);
-    let [second, minute, hour, day, month] =
-        [local.second(), local.minute(), local.hour(), local.day(), local.month() - 1].map(c_int::from);
-    // SAFETY: it passes a `struct tm`, which starts with these six fields everywhere.
-    unsafe { *fields.cast() = [second, minute, hour, day, month, c_int::from(local.year()) - 1900] };
-    0
-}
+    fn call<P: WasmParams, R: WasmResults>(&self, name: &str, arguments: P) -> Result<R, Fault> {
+        self.guarded(|instance| instance.call(name, arguments))
+    }
 
-/// The library's version and the identity of its source.
-pub fn version() -> String {
-    // SAFETY: the result is a static string.
-    let source = unsafe { CStr::from_ptr(ffi::sqlite3_sourceid()) };
-    format!("{} {}", rusqlite::version(), source.to_string_lossy())
-}
+    fn invoke<P: WasmParams, R: WasmResults>(
+        &self,
+        choose: fn(&Frequent) -> &TypedFunc<P, R>,
+        arguments: P,
+    ) -> Result<R, Fault> {
+        self.guarded(|instance| instance.invoke(choose(&self.0.frequent), arguments))
+    }
 
-/// Whether `sql` ends with a whole statement.
-pub fn is_complete(sql: &[u8]) -> bool {
-    // SAFETY: the text is terminated. The newline ends a comment, which would otherwise count as open.
-    unsafe { ffi::sqlite3_complete([sql, b"\n\0"].concat().as_ptr().cast()) != 0 }
-}
+    fn with_memory<T>(&self, work: impl FnOnce(View<'_>) -> Result<T, Errno>) -> Result<T, Fault> {
+        let stray = |_| Fault::Crash("the engine gave an address outside its memory".into());
+        self.guarded(|instance| work(instance.parts().0).map_err(stray))
+    }
 
-/// Whether `word` needs quotes to be a name.
-pub fn is_keyword(word: &[u8]) -> bool {
-    // SAFETY: the length is the slice's.
-    c_int::try_from(word.len())
-        .is_ok_and(|length| unsafe { ffi::sqlite3_keyword_check(word.as_ptr().cast(), length) } != 0)
-}
+    /// The two pointers or the one number that the last call left, and a length.
+    fn results(&self) -> Result<[u32; 3], Fault> {
+        self.with_memory(|memory| memory.words(self.0.results))
+    }
 
-/// The bytes of a C string; none for a null pointer.
-///
-/// # Safety
-/// `text` is null, or terminated and valid for `'a`.
-unsafe fn bytes<'a>(text: *const std::ffi::c_char) -> &'a [u8] {
-    // SAFETY: as the caller promises.
-    if text.is_null() { b"" } else { unsafe { CStr::from_ptr(text) }.to_bytes() }
+    /// Calls an export that gives a C string. A null pointer is an empty one.
+    fn string<P: WasmParams>(&self, name: &str, arguments: P) -> Result<Vec<u8>, Fault> {
+        match self.call(name, arguments)? {
+            0 => Ok(Vec::new()),
+            address => self.with_memory(|memory| memory.c_string(address).map(<[u8]>::to_vec)),
+        }
+    }
+
+    /// Copies `bytes` and a zero into a block that the caller must have freed.
+    fn allocate(&self, bytes: &[u8]) -> Result<u32, Error> {
+        let size = i32::try_from(bytes.len() + 1).map_err(|_| Error::new("string or blob too big"))?.cast_unsigned();
+        let address = self.invoke(|exports| &exports.malloc, size)?;
+        if address == 0 {
+            return Err(Error::new("out of memory"));
+        }
+        self.with_memory(|memory| {
+            let block = memory.bytes(address, size)?;
+            block[..bytes.len()].copy_from_slice(bytes);
+            block[bytes.len()] = 0;
+            Ok(address)
+        })
+        .map_err(Error::from)
+    }
+
+    /// Gives the library a copy of `bytes`.
+    pub fn text(&self, bytes: &[u8]) -> Result<Text, Error> {
+        Ok(Text { engine: self.clone(), address: self.allocate(bytes)?, length: bytes.len() as u32 })
+    }
+
+    /// The library's version and the identity of its source.
+    pub fn version(&self) -> String {
+        let parts = ["sqlite3_libversion", "sqlite3_sourceid"].map(|name| self.string(name, ()).unwrap_or_default());
+        String::from_utf8_lossy(&parts.join(&b' ')).into_owned()
+    }
+
+    /// Whether `sql` ends with a whole statement.
+    pub fn is_complete(&self, sql: &[u8]) -> bool {
+        // The newline ends a comment, which would otherwise count as open.
+        let text = self.text(&[sql, b"\n"].concat());
+        text.is_ok_and(|text| self.call("sqlite3_complete", text.address).is_ok_and(|answer: i32| answer != 0))
+    }
+
+    /// Whether `word` needs quotes to be a name.
+    pub fn is_keyword(&self, word: &[u8]) -> bool {
+        let ask = |text: Text| self.call("sqlite3_keyword_check", (text.address, text.length));
+        self.text(word).is_ok_and(|text| ask(text).is_ok_and(|answer: i32| answer != 0))
+    }
 }

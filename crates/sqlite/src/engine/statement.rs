@@ -1,13 +1,11 @@
 //! A compiled statement and its current row.
 
-use std::ffi::c_int;
-use std::marker::PhantomData;
-use std::ptr::NonNull;
-use std::slice;
+use sunaba_wasm::Fault;
 
-use rusqlite::ffi;
+use super::database::DONE;
+use super::{Database, Engine, Error};
 
-use super::{Database, Error, bytes};
+const ROW: i32 = 100;
 
 #[derive(Clone, Copy)]
 pub enum Value<'a> {
@@ -18,121 +16,109 @@ pub enum Value<'a> {
     Blob(&'a [u8]),
 }
 
-/// Its pointer is valid until it is dropped, which is what every call to the library below relies on. The library
-/// checks column and parameter numbers itself.
-pub struct Statement<'d>(NonNull<ffi::sqlite3_stmt>, PhantomData<&'d Database>);
+pub struct Statement<'d> {
+    database: &'d Database,
+    address: u32,
+    /// The bytes of the column that was last asked for.
+    cell: Vec<u8>,
+}
 
-impl Statement<'_> {
-    /// # Safety
-    /// `raw` is null, or a statement that nobody else owns, of a connection that outlives the result.
-    pub(super) unsafe fn from_raw(raw: *mut ffi::sqlite3_stmt) -> Option<Self> {
-        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
+impl<'d> Statement<'d> {
+    pub(super) fn new(database: &'d Database, address: u32) -> Self {
+        Self { database, address, cell: Vec::new() }
     }
 
-    fn error(&self) -> Error {
-        // SAFETY: see the type.
-        unsafe { Error::last(ffi::sqlite3_db_handle(self.0.as_ptr())) }
+    pub fn engine(&self) -> &'d Engine {
+        self.database.engine()
     }
 
     /// Moves to the next row, and returns whether there is one. After the last, the statement can run again.
     pub fn step(&mut self) -> Result<bool, Error> {
-        // SAFETY: see the type.
-        let code = unsafe { ffi::sqlite3_step(self.0.as_ptr()) };
-        if code == ffi::SQLITE_ROW {
+        let code = self.engine().invoke(|exports| &exports.step, self.address)?;
+        if code == ROW {
             return Ok(true);
         }
-        let result = if code == ffi::SQLITE_DONE { Ok(false) } else { Err(self.error()) };
-        // SAFETY: see the type.
-        unsafe { ffi::sqlite3_reset(self.0.as_ptr()) };
+        let result = if code == DONE { Ok(false) } else { Err(self.database.last_error()) };
+        self.engine().invoke(|exports| &exports.reset, self.address)?;
         result
     }
 
     /// Sets a parameter, counted from 0.
     pub fn bind(&mut self, index: usize, value: Value<'_>) -> Result<(), Error> {
-        let (raw, index, copy) = (self.0.as_ptr(), index as c_int + 1, ffi::SQLITE_TRANSIENT());
-        // SAFETY: see the type; the library copies the bytes before it returns.
-        let code = unsafe {
-            match value {
-                Value::Null => ffi::sqlite3_bind_null(raw, index),
-                Value::Integer(number) => ffi::sqlite3_bind_int64(raw, index, number),
-                Value::Real(number) => ffi::sqlite3_bind_double(raw, index, number),
-                Value::Text(text) => ffi::sqlite3_bind_text64(
-                    raw,
-                    index,
-                    text.as_ptr().cast(),
-                    text.len() as u64,
-                    copy,
-                    ffi::SQLITE_UTF8 as u8,
-                ),
-                Value::Blob(data) => {
-                    ffi::sqlite3_bind_blob64(raw, index, data.as_ptr().cast(), data.len() as u64, copy)
-                }
+        let (engine, address, index) = (self.engine(), self.address, index as u32 + 1);
+        self.database.expect_ok(match value {
+            Value::Null => engine.call("sqlite3_bind_null", (address, index))?,
+            Value::Integer(number) => engine.call("sqlite3_bind_int64", (address, index, number))?,
+            Value::Real(number) => engine.call("sqlite3_bind_double", (address, index, number))?,
+            Value::Text(bytes) | Value::Blob(bytes) => {
+                let (block, is_text) = (engine.allocate(bytes)?, matches!(value, Value::Text(_)).into());
+                engine.invoke(|exports| &exports.bind_bytes, (address, index, block, bytes.len() as u32, is_text))?
             }
-        };
-        if code == ffi::SQLITE_OK { Ok(()) } else { Err(self.error()) }
+        })
+    }
+
+    fn number(&self, export: &str) -> u32 {
+        self.engine().call(export, self.address).unwrap_or(0)
     }
 
     /// The names of the parameters; one that has none is `?` and its number.
     pub fn parameters(&self) -> Vec<Vec<u8>> {
-        // SAFETY: see the type; the names are copied.
-        unsafe {
-            let name = |index| match bytes(ffi::sqlite3_bind_parameter_name(self.0.as_ptr(), index)) {
-                b"" => format!("?{index}").into_bytes(),
-                name => name.to_vec(),
-            };
-            (1..=ffi::sqlite3_bind_parameter_count(self.0.as_ptr())).map(name).collect()
-        }
+        let name = |index| {
+            let name = self.engine().string("sqlite3_bind_parameter_name", (self.address, index)).ok()?;
+            Some(if name.is_empty() { format!("?{index}").into_bytes() } else { name })
+        };
+        (1..=self.number("sqlite3_bind_parameter_count").min(u16::MAX.into())).map_while(name).collect()
     }
 
     /// 1 for `EXPLAIN`, 2 for `EXPLAIN QUERY PLAN`, otherwise 0.
-    pub fn explains(&self) -> c_int {
-        // SAFETY: see the type.
-        unsafe { ffi::sqlite3_stmt_isexplain(self.0.as_ptr()) }
+    pub fn explains(&self) -> u32 {
+        self.number("sqlite3_stmt_isexplain")
     }
 
+    /// The library counts them in 16 bits, whatever it answers.
     pub fn column_count(&self) -> usize {
-        // SAFETY: see the type.
-        unsafe { ffi::sqlite3_column_count(self.0.as_ptr()) as usize }
+        usize::from(self.number("sqlite3_column_count") as u16)
     }
 
     pub fn column_names(&self) -> Vec<Vec<u8>> {
-        // SAFETY: see the type; the names are copied.
-        let name = |column| unsafe { bytes(ffi::sqlite3_column_name(self.0.as_ptr(), column as c_int)) }.to_vec();
-        (0..self.column_count()).map(name).collect()
+        let name = |column| self.engine().string("sqlite3_column_name", (self.address, column as u32));
+        (0..self.column_count()).map(|column| name(column).unwrap_or_default()).collect()
     }
 
     /// A column as text, up to its first zero byte, as the real shell prints it.
     pub fn text(&mut self, column: usize) -> Option<&[u8]> {
-        // SAFETY: see the type; the text lasts until the next call on this statement, which the borrow forbids.
-        unsafe {
-            let text = ffi::sqlite3_column_text(self.0.as_ptr(), column as c_int);
-            (!text.is_null()).then(|| bytes(text.cast()))
-        }
+        if let Ok(Value::Text(text)) = self.column(column, true) { Some(text) } else { None }
     }
 
     pub fn value(&mut self, column: usize) -> Value<'_> {
-        let (raw, index) = (self.0.as_ptr(), column as c_int);
-        // SAFETY: as in `text`.
-        unsafe {
-            match ffi::sqlite3_column_type(raw, index) {
-                ffi::SQLITE_INTEGER => Value::Integer(ffi::sqlite3_column_int64(raw, index)),
-                ffi::SQLITE_FLOAT => Value::Real(ffi::sqlite3_column_double(raw, index)),
-                ffi::SQLITE_TEXT => Value::Text(self.text(column).unwrap_or_default()),
-                ffi::SQLITE_BLOB => match ffi::sqlite3_column_blob(raw, index) {
-                    data if data.is_null() => Value::Blob(b""),
-                    data => {
-                        Value::Blob(slice::from_raw_parts(data.cast(), ffi::sqlite3_column_bytes(raw, index) as usize))
-                    }
-                },
-                _ => Value::Null,
-            }
+        self.column(column, false).unwrap_or(Value::Null)
+    }
+
+    fn column(&mut self, column: usize, as_text: bool) -> Result<Value<'_>, Fault> {
+        const INTEGER: i32 = 1;
+        const FLOAT: i32 = 2;
+        const TEXT: i32 = 3;
+        const BLOB: i32 = 4;
+        let engine = self.engine();
+        let kind = engine.invoke(|exports| &exports.column, (self.address, column as u32, as_text.into()))?;
+        let [low, high, length] = engine.results()?;
+        let bits = u64::from(high) << 32 | u64::from(low);
+        if matches!(kind, TEXT | BLOB) {
+            self.cell.clear();
+            engine.with_memory(|memory| memory.bytes(low, length).map(|bytes| self.cell.extend_from_slice(bytes)))?;
         }
+        Ok(match kind {
+            INTEGER => Value::Integer(bits.cast_signed()),
+            FLOAT => Value::Real(f64::from_bits(bits)),
+            TEXT => Value::Text(&self.cell),
+            BLOB => Value::Blob(&self.cell),
+            _ => Value::Null,
+        })
     }
 }
 
 impl Drop for Statement<'_> {
     fn drop(&mut self) {
-        // SAFETY: see the type; this is the last use.
-        unsafe { ffi::sqlite3_finalize(self.0.as_ptr()) };
+        let _ = self.engine().call::<_, i32>("sqlite3_finalize", self.address);
     }
 }

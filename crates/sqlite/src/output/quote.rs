@@ -4,7 +4,7 @@ use std::io::Write;
 
 use bstr::ByteSlice;
 
-use crate::engine::{self, Value};
+use crate::engine::{Engine, Value};
 
 /// `text` between two `mark`s, with those inside it doubled.
 pub fn enclosed(mark: u8, text: &[u8]) -> Vec<u8> {
@@ -23,10 +23,10 @@ fn push_enclosed(out: &mut Vec<u8>, mark: u8, text: &[u8]) {
 }
 
 /// A name as SQL, with quotes only if it needs them.
-pub fn name(name: &[u8]) -> Vec<u8> {
+pub fn name(engine: &Engine, name: &[u8]) -> Vec<u8> {
     let plain = name.first().is_some_and(|first| !first.is_ascii_digit())
         && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && !engine::is_keyword(name);
+        && !engine.is_keyword(name);
     if plain { name.to_vec() } else { enclosed(b'"', name) }
 }
 

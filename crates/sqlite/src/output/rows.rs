@@ -1,7 +1,7 @@
 //! The modes that print each row as it comes.
 
 use super::{Format, Mode, Problem, Sink, quote};
-use crate::engine::{Statement, Value};
+use crate::engine::{Engine, Statement, Value};
 
 pub fn print(format: &Format, statement: &mut Statement<'_>, out: &mut Sink<'_>) -> Result<(), Problem> {
     if !statement.step()? {
@@ -9,7 +9,7 @@ pub fn print(format: &Format, statement: &mut Statement<'_>, out: &mut Sink<'_>)
     }
     let names = statement.column_names();
     let labels: Vec<_> = names.iter().map(|name| label(format, name, &names)).collect();
-    let (start, between, end) = frame(format, &names);
+    let (start, between, end) = frame(format, statement.engine(), &names);
     if format.shows_headers() {
         header(format, &names, (&start, between, end), &mut out.buffer);
     }
@@ -37,13 +37,13 @@ pub fn print(format: &Format, statement: &mut Statement<'_>, out: &mut Sink<'_>)
 }
 
 /// What comes before a row, between its cells, and after it.
-fn frame<'a>(format: &'a Format, names: &[Vec<u8>]) -> (Vec<u8>, &'a [u8], &'a [u8]) {
+fn frame<'a>(format: &'a Format, engine: &Engine, names: &[Vec<u8>]) -> (Vec<u8>, &'a [u8], &'a [u8]) {
     match format.mode {
         Mode::Html => (b"<TR><TD>".into(), b"</TD>\n<TD>", b"</TD>\n</TR>\n"),
         Mode::Json => (b"{".into(), b",", b"}"),
         Mode::Line => (Vec::new(), &format.row_separator, &format.row_separator),
         Mode::Insert => {
-            let listed = names.iter().map(|name| quote::name(name)).collect::<Vec<_>>().join(&b',');
+            let listed = names.iter().map(|name| quote::name(engine, name)).collect::<Vec<_>>().join(&b',');
             let columns = if format.shows_headers() { [b"(", &listed[..], b")"].concat() } else { Vec::new() };
             ([b"INSERT INTO ", &format.table[..], &columns, b" VALUES("].concat(), b",", b");\n")
         }

@@ -4,7 +4,6 @@ use bstr::ByteSlice;
 use sunaba_process::{Failure, Outcome};
 
 use super::{Shell, dump, files, import, schema, settings};
-use crate::engine;
 use crate::output::Problem;
 
 pub type Words<'a> = &'a [Vec<u8>];
@@ -73,7 +72,7 @@ static COMMANDS: &[DotCommand] = dot_commands! {
     "tables" 2 "?PATTERN?" (0, 1), "List tables and views", schema::tables;
     "timeout" 5 "MS" (0, 1), "Wait this long for a locked database", settings::timeout;
     "timer" 5 "on|off" (1, 1), "Time each statement", |shell, words| switch(shell, words, |s| &mut s.switches.timer);
-    "version" 1 "" (0, 0), "Print SQLite's version", |shell, _| shell.say(format!("SQLite {}", engine::version()));
+    "version" 1 "" (0, 0), "Print SQLite's version", |shell, _| shell.say(format!("SQLite {}", shell.engine.version()));
     "width" 1 "NUM..." (0, ANY), "Set column widths; negative aligns right", settings::width;
 };
 

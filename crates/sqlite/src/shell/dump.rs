@@ -58,7 +58,7 @@ impl Dump {
         }
         if !self.data_only {
             for object in objects("type != 'table' ORDER BY rowid")? {
-                out.line(&[&schema::statement(&object[1])])?;
+                out.line(&[&schema::statement(database.engine(), &object[1])])?;
             }
             out.put(if self.writable_schema { "PRAGMA writable_schema=OFF;\nCOMMIT;\n" } else { "COMMIT;\n" });
         }
@@ -78,7 +78,7 @@ impl Dump {
                 let unlock: &[u8] = if first { b"PRAGMA writable_schema=ON;\n" } else { b"" };
                 [unlock, insert, &name, b",", &name, b",0,", &sql, b");"].concat()
             }
-            None => schema::statement(sql),
+            None => schema::statement(database.engine(), sql),
         };
         if !self.data_only {
             out.line(&[&definition])?;
@@ -87,10 +87,12 @@ impl Dump {
             return Ok(());
         }
         let columns = database.list("SELECT name FROM pragma_table_info(?, 'main')", &[name])?;
-        let mut columns = columns.iter().map(|column| quote::name(column)).collect::<Vec<_>>().join(&b',');
-        let mut table = quote::name(name);
-        let select =
-            |columns: &[u8]| database.prepare(&[b"SELECT ", columns, b" FROM main.", &quote::name(name)].concat());
+        let mut columns =
+            columns.iter().map(|column| quote::name(database.engine(), column)).collect::<Vec<_>>().join(&b',');
+        let mut table = quote::name(database.engine(), name);
+        let select = |columns: &[u8]| {
+            database.prepare(&[b"SELECT ", columns, b" FROM main.", &quote::name(database.engine(), name)].concat())
+        };
         // The rowid needs no column of its own if the table has none, or if its one key is the rowid.
         let keyed = "SELECT 1 FROM pragma_table_info(?, 'main') WHERE pk \
             GROUP BY 1 HAVING count(*) = 1 AND upper(type) = 'INTEGER'";

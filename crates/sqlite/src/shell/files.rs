@@ -144,18 +144,18 @@ pub fn open(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
 }
 
 /// The schema and the database that `?DB? FILE` name.
-fn other_database(words: Words<'_>, access: Open) -> Result<(&[u8], Database), Problem> {
+fn other_database<'w>(shell: &Shell<'_>, words: Words<'w>, access: Open) -> Result<(&'w [u8], Database), Problem> {
     if let Some(word) = words.iter().find(|word| option(word).is_some()) {
         return refuse(format_args!("Error: {} is not supported in this sandbox", word.as_bstr()));
     }
     let (schema, file) = if let [schema, file] = words { (&schema[..], file) } else { (&b"main"[..], &words[0]) };
-    let database =
-        Database::open(file, access).or_else(|_| refuse(format_args!("Error: cannot open \"{}\"", file.as_bstr())))?;
+    let database = Database::open(&shell.engine, file, access)
+        .or_else(|_| refuse(format_args!("Error: cannot open \"{}\"", file.as_bstr())))?;
     Ok((schema, database))
 }
 
 pub fn backup(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
-    let (schema, copy) = other_database(words, Open::Create)?;
+    let (schema, copy) = other_database(shell, words, Open::Create)?;
     Ok(copy.copy_from(b"main", shell.database()?, schema)?)
 }
 
@@ -170,6 +170,6 @@ pub fn clone(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
 }
 
 pub fn restore(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
-    let (schema, source) = other_database(words, Open::ReadOnly)?;
+    let (schema, source) = other_database(shell, words, Open::ReadOnly)?;
     Ok(shell.database()?.copy_from(schema, &source, b"main")?)
 }

@@ -158,7 +158,7 @@ fn insert(database: &Database, table: &[u8], records: &mut Records<'_>) -> Resul
         match statement.step() {
             Ok(_) => added += 1,
             Err(error) => {
-                records.shell.process.check()?;
+                records.shell.check()?;
                 records.warn(line, format_args!("INSERT failed: {}", error.message));
                 failed += 1;
             }

@@ -14,7 +14,7 @@ use std::cell::OnceCell;
 use bstr::ByteSlice;
 use sunaba_process::{Failure, Outcome, Process};
 
-use crate::engine::{self, Database, Engine, Open};
+use crate::engine::{Database, Engine, Open};
 use crate::output::{Format, Mode, Problem, Sink};
 
 pub const OPTIONS_HELP: &str = "\
@@ -68,7 +68,7 @@ struct Shell<'p> {
     process: &'p mut Process,
     file: Vec<u8>,
     access: Open,
-    /// Opened at its first use, so that the file is not created sooner. It has to go before `engine`.
+    /// Opened at its first use, so that the file is not created sooner.
     database: OnceCell<Database>,
     engine: Engine,
     format: Format,
@@ -79,13 +79,20 @@ struct Shell<'p> {
 }
 
 impl Shell<'_> {
+    /// Fails if the process was killed or the library has crashed, which makes any other error meaningless.
+    fn check(&self) -> Result<(), Failure> {
+        self.process.check()?;
+        Ok(self.engine.check()?)
+    }
+
     fn database(&self) -> Result<&Database, Failure> {
         if let Some(database) = self.database.get() {
             return Ok(database);
         }
-        let database = Database::open(&self.file, self.access).map_err(|error| {
+        let database = Database::open(&self.engine, &self.file, self.access).or_else(|error| {
+            self.check()?;
             self.complain(format!("Error: unable to open database \"{}\": {}", self.file.as_bstr(), error.message));
-            Failure::Exit(1)
+            Err(Failure::Exit(1))
         })?;
         Ok(self.database.get_or_init(|| database))
     }
@@ -134,7 +141,7 @@ impl Shell<'_> {
                 _ => {}
             },
             "help" | "version" => {
-                let text = if name == "help" { crate::COMMANDS[0].help() } else { engine::version() + "\n" };
+                let text = if name == "help" { crate::COMMANDS[0].help() } else { self.engine.version() + "\n" };
                 self.process.stdout().write_all(text.as_bytes())?;
                 return Err(Failure::Exit(0));
             }
@@ -202,7 +209,7 @@ pub fn run(process: &mut Process) -> Outcome {
         file: file.to_vec(),
         access: if has("readonly") { Open::ReadOnly } else { Open::Create },
         database: OnceCell::new(),
-        engine: Engine::enter(process)?,
+        engine: Engine::start(process)?,
         process,
         format: Format::default(),
         switches: Switches { bail: has("bail"), ..Switches::default() },
@@ -211,5 +218,6 @@ pub fn run(process: &mut Process) -> Outcome {
     };
     let outcome = shell.work(&options, commands);
     shell.end_redirection()?;
-    outcome
+    shell.database.take();
+    shell.check().and(outcome)
 }

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::Shell;
 use super::dot::{Done, Words, option, refuse};
-use crate::engine::{Database, Error};
+use crate::engine::{Database, Engine, Error};
 use crate::output::{Format, Mode, quote};
 
 const SCREEN_WIDTH: usize = 80;
@@ -57,10 +57,10 @@ fn list_names(shell: &Shell<'_>, condition: &str, pattern: Words<'_>) -> Done {
 }
 
 /// A definition as a statement. A table with a quoted name may have been made by a virtual table, and so exist already.
-pub fn statement(sql: &[u8]) -> Vec<u8> {
+pub fn statement(engine: &Engine, sql: &[u8]) -> Vec<u8> {
     let last_line = sql.lines().next_back().unwrap_or_default();
     let ending: &[u8] =
-        if last_line.contains_str("--") && !crate::engine::is_complete(&[sql, b";"].concat()) { b"\n;" } else { b";" };
+        if last_line.contains_str("--") && !engine.is_complete(&[sql, b";"].concat()) { b"\n;" } else { b";" };
     match sql.strip_prefix(b"CREATE TABLE ") {
         Some(rest @ [b'\'' | b'"', ..]) => [b"CREATE TABLE IF NOT EXISTS ", rest, ending].concat(),
         _ => [sql, ending].concat(),
@@ -112,7 +112,7 @@ fn annotate(database: &Database, schema: &[u8], name: &[u8], sql: &[u8]) -> Vec<
     } else if schema == b"temp" {
         b"temp.".into()
     } else {
-        [&quote::name(schema)[..], b"."].concat()
+        [&quote::name(database.engine(), schema)[..], b"."].concat()
     };
     let kinds = ["TABLE", "INDEX", "UNIQUE INDEX", "VIEW", "TRIGGER", "VIRTUAL TABLE"];
     let Some(start) =
@@ -125,8 +125,9 @@ fn annotate(database: &Database, schema: &[u8], name: &[u8], sql: &[u8]) -> Vec<
         // A view of a missing table has no columns to show.
         let columns = database.list("SELECT name FROM pragma_table_info(?, ?)", &[name, schema]).unwrap_or_default();
         if !columns.is_empty() {
-            let listed = columns.iter().map(|column| quote::name(column)).collect::<Vec<_>>().join(&b',');
-            out.extend([b"\n/* ", &prefix[..], &quote::name(name), b"(", &listed, b") */"].concat());
+            let listed =
+                columns.iter().map(|column| quote::name(database.engine(), column)).collect::<Vec<_>>().join(&b',');
+            out.extend([b"\n/* ", &prefix[..], &quote::name(database.engine(), name), b"(", &listed, b") */"].concat());
         }
     }
     out
@@ -154,7 +155,7 @@ pub fn statements(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
     for schema in schemas(database)? {
         for row in database.query(select_from(&schema, "name, sql", &condition), &[pattern, &schema])? {
             let sql = annotate(database, &schema, &row[0], &row[1]);
-            shell.say(statement(&if indented { indent(&sql) } else { sql }))?;
+            shell.say(statement(&shell.engine, &if indented { indent(&sql) } else { sql }))?;
         }
     }
     Ok(())
@@ -167,7 +168,7 @@ pub fn full(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
     let database = shell.database()?;
     let own = |schema| select_from(schema, "sql, rowid", "sql NOT NULL AND name NOT LIKE 'sqlite_%'");
     for sql in database.list([&own(b"main")[..], b" UNION ALL ", &own(b"temp"), b" ORDER BY 2"].concat(), &[])? {
-        shell.say(statement(&if words.is_empty() { sql } else { indent(&sql) }))?;
+        shell.say(statement(&shell.engine, &if words.is_empty() { sql } else { indent(&sql) }))?;
     }
     let Ok(mut statistics) = database.prepare(b"SELECT * FROM sqlite_stat1") else {
         return shell.say("/* No STAT tables available */");

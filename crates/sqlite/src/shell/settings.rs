@@ -65,7 +65,7 @@ pub fn mode(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
         Mode::Quote => format.separate(",", "\n"),
         Mode::Tcl => format.separate(" ", "\n"),
         Mode::Line | Mode::Column => format.row_separator = b"\n".into(),
-        Mode::Insert => format.table = quote::name(operands.get(1).unwrap_or(&&b"table"[..])),
+        Mode::Insert => format.table = quote::name(&shell.engine, operands.get(1).unwrap_or(&&b"table"[..])),
         _ => {}
     }
     if mode == Mode::Column {
@@ -130,7 +130,7 @@ pub fn show(shell: &mut Shell<'_>, _: Words<'_>) -> Done {
 pub fn parameter(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
     const CREATE: &str = "CREATE TABLE IF NOT EXISTS temp.sqlite_parameters(key TEXT PRIMARY KEY, value) WITHOUT ROWID";
     let database = shell.database()?;
-    let exists = database.has_temporary_table(c"sqlite_parameters");
+    let exists = database.has_temporary_table(b"sqlite_parameters");
     // Names that start with sqlite_ are reserved unless the schema is writable.
     let create =
         || ["PRAGMA writable_schema=ON", CREATE, "PRAGMA writable_schema=OFF"].map(|sql| database.execute(sql));

@@ -29,7 +29,7 @@ fn excerpt(sql: &[u8], offset: usize) -> Vec<u8> {
 /// Gives the statement's parameters the values from `.parameter set`.
 fn bind_parameters(database: &Database, statement: &mut Statement<'_>) -> Result<(), Error> {
     let names = statement.parameters();
-    if names.is_empty() || !database.has_temporary_table(c"sqlite_parameters") {
+    if names.is_empty() || !database.has_temporary_table(b"sqlite_parameters") {
         return Ok(());
     }
     for (index, name) in names.iter().enumerate() {
@@ -47,18 +47,18 @@ impl Shell<'_> {
     pub(super) fn run_sql(&mut self, sql: &[u8], line: Option<usize>) -> Outcome {
         let started = Instant::now();
         let database = self.database()?;
-        let terminated = [sql, b"\0"].concat();
-        let mut rest = &terminated[..];
+        let mut rest = sql;
         // The text of a statement that could not be compiled.
         let mut unparsed = None;
         let result = self.print(|out| {
+            let script = self.engine.text(sql)?;
             loop {
                 let text = rest.trim_ascii_start();
                 rest = text;
                 if rest.first().is_none_or(|&byte| byte == 0) {
                     return Ok(());
                 }
-                let prepared = database.prepare_next(&mut rest).inspect_err(|_| unparsed = text.strip_suffix(b"\0"))?;
+                let prepared = database.prepare_next(&script, &mut rest).inspect_err(|_| unparsed = Some(text))?;
                 if let Some(statement) = prepared {
                     self.run_statement(database, statement, &text[..text.len() - rest.len()], out)?;
                 }
@@ -66,7 +66,7 @@ impl Shell<'_> {
         });
         let status = match result {
             Err(Problem::Sql(error)) => {
-                self.process.check()?;
+                self.check()?;
                 self.report(&error, unparsed, line)
             }
             other => self.settle(other)?,
@@ -77,7 +77,7 @@ impl Shell<'_> {
                 writeln!(self.process.stdout(), "Run Time: real {seconds:.3} user {seconds:.6} sys 0.000000")?;
             }
             if self.switches.changes && status == 0 {
-                let (last, total) = database.changes();
+                let [last, total] = database.changes();
                 self.settle(self.say(format!("changes: {last}   total_changes: {total}")))?;
             }
         }

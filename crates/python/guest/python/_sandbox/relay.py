@@ -5,6 +5,7 @@ import contextlib
 import errno
 import http.client
 import io
+import os
 import re
 import urllib.error
 import urllib.request
@@ -12,7 +13,7 @@ from typing import Any
 
 from . import sockets
 from .host import call, failure
-from .sockets import Address, Connection
+from .sockets import Route
 
 REQUEST_LINE = re.compile(rb"([A-Z-]+) (\S+) HTTP/1\.[01]\r?\n")
 #: They describe this leg of the journey; the host writes its own.
@@ -20,22 +21,22 @@ HOP_HEADERS = {b"connection", b"keep-alive", b"transfer-encoding", b"expect", b"
 LONGEST_LINE = 1 << 16
 
 
-def connect(client: Connection, address: Address) -> None:
-    if address[1] in sockets.closed_ports and address[0] in sockets.LOCAL_HOSTS:
-        raise failure(errno.ECONNREFUSED)
-    call("network")
-    server = Connection()
-    server.name = address
-    client.join(server)
-    _thread.start_new_thread(serve, (client, server))
+def connect(fd: int, client: Route, address: tuple[str, int]) -> None:
+    """Makes the socket `fd` one end of a pair, whose other end is served here."""
+    host, port = f"[{address[0]}]" if ":" in address[0] else address[0], int(address[1])
+    call("network", host, port)
+    near, far = call("socket_pair")
+    os.dup2(near, fd)
+    os.close(near)
+    client.outside = address
+    _thread.start_new_thread(serve, (client, f"{host}:{port}", far))
 
 
-def serve(client: Connection, server: Connection) -> None:
-    host, port = server.name
-    reader, writer = open(server.incoming, "rb"), open(server.outgoing, "wb")  # noqa: SIM115
+def serve(client: Route, authority: str, fd: int) -> None:
+    reader, writer = open(fd, "rb", closefd=False), open(fd, "wb")  # noqa: SIM115
     try:
         while line := reader.readline(LONGEST_LINE):
-            origin = f"{'https' if client.secure else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+            origin = f"{'https' if client.secure else 'http'}://{authority}"
             forward(origin.encode(), client.unverified, line, reader, writer)
     except OSError as error:
         client.error = error

@@ -1,245 +1,277 @@
-"""Stream sockets made of pipes.
-
-A socket can reach a listener in the same interpreter. Any other address leads to `relay`, which speaks HTTP only.
-"""
+"""Sockets on the sandbox's own loopback. An address outside it leads to `relay`, which speaks HTTP only."""
 
 import _socket
-import collections
+import contextlib
 import errno
-import itertools
+import ipaddress
 import os
 import select
+import struct
+import time
 from collections.abc import Buffer, Callable
 from typing import Any
 
+from . import names
 from .host import call, failure, provide
 
-type Address = tuple[str, int]
+type Address = tuple[Any, ...] | str | bytes
 
-LOCAL_HOSTS = ("", "0.0.0.0", "127.0.0.1", "localhost", "::", "::1")
-listeners: dict[int, Connection] = {}
-#: Connections on their way from `_accept` or `detach` to the socket that is made from their number.
-detached: dict[int, Connection] = {}
-#: The ports that have had a listener here, and so do not mean the host's.
-closed_ports: set[int] = set()
-ports = itertools.count(32768)
-#: Set by `relay`, which needs modules that need this one.
-connect_outside: Callable[[Connection, Address], None] | None = None
+#: What a connection holds in each direction.
+BUFFERED = 1 << 20
 
 
-class Connection:
-    """What the sockets that share a descriptor have in common. `incoming` is that descriptor."""
+class Route:
+    """What a socket keeps when another takes over its descriptor, as `ssl` has one do."""
 
     def __init__(self) -> None:
-        self.incoming, self.feed = os.pipe()
-        self.outgoing = -1
-        self.name: Address = ("0.0.0.0", 0)
-        self.peer: Address | None = None
-        self.backlog: collections.deque[Connection] = collections.deque()
         self.options: dict[tuple[int, int], object] = {}
+        #: Where it leads, if that is out of the sandbox.
+        self.outside: tuple[str, int] | None = None
         self.secure = self.unverified = False
         #: Why the other side went away.
         self.error: OSError | None = None
 
-    def join(self, other: Connection) -> None:
-        self.outgoing, other.outgoing, self.feed, other.feed = other.feed, self.feed, -1, -1
-        self.peer, other.peer = other.name, self.name
-        for each in self, other:
-            call("send_through", each.incoming, each.outgoing)
 
-    def close(self, *ends: str) -> None:
-        for end in ends:
-            if (fd := getattr(self, end)) != -1:
-                setattr(self, end, -1)
-                os.close(fd)
+#: On their way from `detach` to the socket that is made from their number.
+detached: dict[int, Route] = {}
+#: Set by `relay`, which needs modules that need this one.
+connect_outside: Callable[[int, Route, tuple[str, int]], None] | None = None
 
 
 @provide(_socket)
 class socket:  # noqa: N801
-    __slots__ = "_connection", "_family", "_timeout"
-    proto = 0
+    __slots__ = "_family", "_fd", "_open", "_proto", "_timeout", "_type"
 
     def __init__(self, family: int = -1, type: int = -1, proto: int = -1, fileno: int | None = None) -> None:
-        self._connection = None
-        if type not in (-1, _socket.SOCK_STREAM):
-            raise failure(errno.EPROTONOSUPPORT, "only stream sockets are available in this sandbox")
-        if fileno is not None and fileno not in detached:
-            raise failure(errno.ENOTSOCK)
-        self._family = _socket.AF_INET if family == -1 else family
-        self._timeout = _socket.getdefaulttimeout()
-        self._connection = Connection() if fileno is None else detached.pop(fileno)
+        self._fd, self._proto = -1, max(proto, 0)
+        is_nonblocking = type != -1 and type & _socket.SOCK_NONBLOCK
+        if fileno is None:
+            self._family = _socket.AF_INET if family == -1 else int(family)
+            self._type = _socket.SOCK_STREAM if type == -1 else type & ~(_socket.SOCK_NONBLOCK | _socket.SOCK_CLOEXEC)
+            if self._family not in (_socket.AF_INET, _socket.AF_INET6, _socket.AF_UNIX):
+                raise failure(errno.EAFNOSUPPORT)
+            if self._type not in names.PROTOCOLS:
+                raise failure(errno.EPROTONOSUPPORT, "only stream and datagram sockets are available in this sandbox")
+            self._fd, self._open = call("socket", self._type == _socket.SOCK_DGRAM), Route()
+        else:
+            is_datagram, local, _ = call("socket_names", fileno)
+            self._family = family_of(local) if family == -1 else int(family)
+            self._type = _socket.SOCK_DGRAM if is_datagram else _socket.SOCK_STREAM
+            self._fd, self._open = fileno, detached.pop(fileno, None) or Route()
+        socket.settimeout(self, 0 if is_nonblocking else _socket.getdefaulttimeout())
 
     family = property(lambda self: self._family)
-    type = property(lambda self: _socket.SOCK_STREAM)
+    type = property(lambda self: self._type)
+    proto = property(lambda self: self._proto)
     timeout = property(lambda self: self._timeout)
 
-    @property
-    def _open(self) -> Connection:
-        if self._connection is None:
-            raise failure(errno.EBADF)
-        return self._connection
-
     def fileno(self) -> int:
-        return self._connection.incoming if self._connection else -1
+        return self._fd
+
+    def _number(self) -> int:
+        if self._fd == -1:
+            raise failure(errno.EBADF)
+        return self._fd
 
     def detach(self) -> int:
-        connection, self._connection = self._open, None
-        detached[connection.incoming] = connection
-        return connection.incoming
+        fd, self._fd = self._fd, -1
+        if self._open.outside or self._open.secure:
+            detached[fd] = self._open
+        return fd
 
-    def close(self) -> None:
-        connection, self._connection = getattr(self, "_connection", None), None
-        if connection:
-            if listeners.get(connection.name[1]) is connection:
-                del listeners[connection.name[1]]
-                closed_ports.add(connection.name[1])
-            for each in connection, *connection.backlog:
-                each.close("incoming", "outgoing", "feed")
+    def close(self, close: Callable[[int], None] = os.close) -> None:
+        fd, self._fd = getattr(self, "_fd", -1), -1
+        if fd != -1:
+            close(fd)
 
-    __del__ = close
+    def __del__(self) -> None:
+        with contextlib.suppress(OSError):
+            socket.close(self)
 
     def shutdown(self, how: int) -> None:
-        if how != _socket.SHUT_RD:
-            call("send_through", self._open.incoming, None)
-            self._open.close("outgoing")
+        call("shutdown", self._number(), how != _socket.SHUT_WR, how != _socket.SHUT_RD)
 
     def settimeout(self, timeout: float | None) -> None:
+        if timeout is not None and timeout < 0:
+            raise ValueError("Timeout value out of range")
         self._timeout = None if timeout is None else float(timeout)
+        os.set_blocking(self._number(), timeout is None)
 
     def gettimeout(self) -> float | None:
         return self._timeout
 
     def setblocking(self, flag: bool) -> None:
-        self._timeout = None if flag else 0.0
+        self.settimeout(None if flag else 0)
 
     def getblocking(self) -> bool:
         return self._timeout != 0
 
-    def setsockopt(self, level: int, option: int, value: object) -> None:
+    def setsockopt(self, level: int, option: int, value: object, length: int = 0) -> None:
+        """Options are only remembered: the loopback has no delays, buffers to size or ports that linger."""
+        self._number()
         self._open.options[level, option] = value
 
-    def getsockopt(self, level: int, option: int) -> object:
-        return self._open.options.get((level, option), 0)
+    def getsockopt(self, level: int, option: int, length: int | None = None) -> object:
+        self._number()
+        fixed = {_socket.SO_TYPE: self._type, _socket.SO_RCVBUF: BUFFERED, _socket.SO_SNDBUF: BUFFERED}
+        value = self._open.options.get((level, option), fixed.get(option, 0) if level == _socket.SOL_SOCKET else 0)
+        return struct.pack("i", value)[:length] if length and isinstance(value, int) else value
+
+    def _encode(self, address: Address) -> object:
+        """A path, or an IP address's bytes and a port. None for a name that would have to be looked up."""
+        if self._family == _socket.AF_UNIX:
+            return os.fsencode(address)
+        if not isinstance(address, tuple):
+            raise TypeError(f"AF_INET address must be tuple, not {type(address).__name__}")
+        if not 0 <= address[1].__index__() <= 0xFFFF:
+            raise OverflowError("port must be 0-65535.")
+        found = names.literal(address[0], self._family)
+        return found and [found.packed, int(address[1])]
+
+    def _decode(self, address: Any) -> Address:
+        if self._family == _socket.AF_UNIX:
+            return address if address and address[0] == 0 else os.fsdecode(address or b"")
+        is_v6 = self._family == _socket.AF_INET6
+        packed, port = address if isinstance(address, list) else (bytes(16 if is_v6 else 4), 0)
+        host = str(ipaddress.ip_address(packed))
+        return (f"::ffff:{host}" if len(packed) == 4 else host, port, 0, 0) if is_v6 else (host, port)
+
+    def _known(self, address: Address) -> object:
+        if (encoded := self._encode(address)) is None:
+            raise names.unknown()
+        return encoded
 
     def getsockname(self) -> Address:
-        return self._open.name
+        return self._decode(call("socket_names", self._number())[1])
 
     def getpeername(self) -> Address:
-        if self._open.peer is None:
+        if (peer := call("socket_names", self._number())[2]) is None:
             raise failure(errno.ENOTCONN)
-        return self._open.peer
+        return self._open.outside or self._decode(peer)
 
     def bind(self, address: Address) -> None:
-        host, port = address[:2]
-        if host not in LOCAL_HOSTS:
-            raise failure(errno.EADDRNOTAVAIL)
-        if port in listeners:
-            raise failure(errno.EADDRINUSE)
-        self._open.name = {"": "0.0.0.0", "localhost": "127.0.0.1"}.get(host, host), port or next(ports)
+        call("bind", self._number(), self._known(address))
 
     def listen(self, backlog: int = 0) -> None:
-        if not self._open.name[1]:
-            self.bind(("", 0))
-        listeners[self._open.name[1]] = self._open
+        call("listen", self._number())
 
     def _accept(self) -> tuple[int, Address]:
-        self.recv(1)
-        connection = self._open.backlog.popleft()
-        detached[connection.incoming] = connection
-        return connection.incoming, connection.peer
+        fd, peer = self._attempt(select.POLLIN, call, "accept", self._number())
+        return fd, self._decode(peer)
 
     def connect(self, address: Address) -> None:
-        host, port = address[:2]
-        ours = self._open
-        ours.name = "127.0.0.1", ours.name[1] or next(ports)
-        if listener := host in LOCAL_HOSTS and listeners.get(port):
-            theirs = Connection()
-            theirs.name = "127.0.0.1", port
-            ours.join(theirs)
-            listener.backlog.append(theirs)
-            os.write(listener.feed, b"\0")
-        else:
-            connect_outside(ours, (host, port))
+        encoded = self._encode(address)
+        try:
+            if encoded is None:
+                raise failure(errno.ENETUNREACH)
+            call("connect", self._number(), encoded)
+        except OSError as error:
+            may_leave = self._family != _socket.AF_UNIX and self._type == _socket.SOCK_STREAM
+            if not (may_leave and error.errno in (errno.ENETUNREACH, errno.ECONNREFUSED)):
+                raise
+            connect_outside(self._number(), self._open, (os.fsdecode(address[0]), address[1]))
+            self.settimeout(self._timeout)
 
     def connect_ex(self, address: Address) -> int:
         """A port scan gets no answer but from listeners here: only a whole HTTP request ever leaves."""
-        if address[0] not in LOCAL_HOSTS:
+        try:
+            call("connect", self._number(), self._known(address))
+        except _socket.gaierror:
             return errno.ENETUNREACH
-        if address[1] not in listeners:
-            return errno.ECONNREFUSED
-        self.connect(address)
+        except OSError as error:
+            return error.errno
         return 0
 
-    def _expired(self) -> OSError:
-        return TimeoutError("timed out") if self._timeout else failure(errno.EAGAIN)
+    def _attempt[T](self, event: int, work: Callable[..., T], *arguments: object, flags: int = 0) -> T:
+        """Runs `work`, and again while the socket is not ready for `event` and the timeout has not passed."""
+        if flags & _socket.MSG_DONTWAIT and not self._await(event, 0):
+            raise failure(errno.EAGAIN)
+        deadline = self._timeout and time.monotonic() + self._timeout
+        while True:
+            try:
+                return work(*arguments)
+            except BlockingIOError:
+                if deadline == 0:
+                    raise
+            # Without a timeout, another socket on the descriptor has made it non-blocking.
+            if not self._await(event, deadline and max(0, deadline - time.monotonic()) * 1000):
+                raise TimeoutError("timed out")
+
+    def _await(self, event: int, milliseconds: float | None) -> bool:
+        waiter = select.poll()
+        waiter.register(self._number(), event)
+        return bool(waiter.poll(milliseconds))
+
+    def recvfrom(self, size: int, flags: int = 0) -> tuple[bytes, Address | None]:
+        if self._type == _socket.SOCK_STREAM:
+            return socket.recv(self, size, flags), None
+        if flags & ~_socket.MSG_DONTWAIT:
+            raise failure(errno.ENOTSUP, "of the flags for datagrams, only MSG_DONTWAIT is available in this sandbox")
+        data, sender = self._attempt(select.POLLIN, call, "receive_from", self._number(), flags=flags)
+        return data[:size], self._decode(sender)
 
     def recv(self, size: int, flags: int = 0) -> bytes:
-        connection = self._open
-        if flags:
-            raise failure(errno.ENOTSUP, "recv takes no flags in this sandbox")
-        if connection.peer is None and connection.name[1] not in listeners:
-            raise failure(errno.ENOTCONN)
-        if self._timeout is not None and not select.select([connection.incoming], [], [], self._timeout)[0]:
-            raise self._expired()
-        data = os.read(connection.incoming, min(size, 1 << 16))
-        if size and not data and connection.error:
-            raise connection.error
+        if size < 0:
+            raise ValueError("negative buffersize in recv")
+        if self._type == _socket.SOCK_DGRAM:
+            return socket.recvfrom(self, size, flags)[0]
+        if flags & ~(_socket.MSG_DONTWAIT | _socket.MSG_PEEK | _socket.MSG_WAITALL):
+            raise failure(errno.ENOTSUP)
+        read = (call, "peek") if flags & _socket.MSG_PEEK else (os.read,)
+        data = self._attempt(select.POLLIN, *read, self._number(), min(size, BUFFERED), flags=flags) if size else b""
+        if size and not data and self._open.error:
+            raise self._open.error
+        while flags == _socket.MSG_WAITALL and len(data) < size and (more := socket.recv(self, size - len(data))):
+            data += more
         return data
 
-    def recv_into(self, buffer: Buffer, nbytes: int = 0, flags: int = 0) -> int:
+    def recvfrom_into(self, buffer: Buffer, nbytes: int = 0, flags: int = 0) -> tuple[int, Address | None]:
         view = memoryview(buffer).cast("B")
-        data = self.recv(nbytes or len(view), flags)
+        data, sender = socket.recvfrom(self, nbytes or len(view), flags)
         view[: len(data)] = data
-        return len(data)
+        return len(data), sender
+
+    def recv_into(self, buffer: Buffer, nbytes: int = 0, flags: int = 0) -> int:
+        return socket.recvfrom_into(self, buffer, nbytes, flags)[0]
 
     def send(self, data: Buffer, flags: int = 0) -> int:
-        connection = self._open
-        if connection.outgoing == -1:
-            raise failure(errno.EPIPE)
-        if self._timeout and not select.select([], [connection.outgoing], [], self._timeout)[1]:
-            raise self._expired()
+        if self._open.secure and not self._open.outside:
+            raise failure(errno.EPROTO, "servers inside the sandbox speak plain HTTP: use an http:// URL")
+        if flags & _socket.MSG_DONTWAIT and self._type == _socket.SOCK_STREAM:
+            data = memoryview(data).cast("B")[: select.PIPE_BUF]
         try:
-            os.set_blocking(connection.outgoing, self._timeout is None)
-            return os.write(connection.outgoing, data)
+            return self._attempt(select.POLLOUT, os.write, self._number(), data, flags=flags)
         except BrokenPipeError as error:
-            raise connection.error or error from None
+            raise self._open.error or error from None
 
     def sendall(self, data: Buffer, flags: int = 0) -> None:
         view = memoryview(data).cast("B")
         while view:
-            view = view[self.send(view) :]
+            view = view[socket.send(self, view, flags) :]
+
+    def sendto(self, data: Buffer, *flags_and_address: Any) -> int:
+        if self._type == _socket.SOCK_STREAM:
+            return socket.send(self, data, *flags_and_address[:-1])
+        data = bytes(memoryview(data))
+        call("send_to", self._number(), data, self._known(flags_and_address[-1]))
+        return len(data)
 
 
-_socket.SocketType = socket
-_socket.AF_UNIX = 3
-_socket.has_ipv6 = False
+def family_of(address: object) -> int:
+    if isinstance(address, bytes):
+        return _socket.AF_UNIX
+    return _socket.AF_INET6 if address and len(address[0]) == 16 else _socket.AF_INET
+
+
+_socket.SocketType, _socket.dup, _socket.close = socket, os.dup, os.close
+# Libraries take these to mean that descriptors can be sent.
+for name in "CMSG_LEN", "CMSG_SPACE", "SCM_RIGHTS":
+    vars(_socket).pop(name, None)
 
 
 @provide(_socket)
 def socketpair(family: int = -1, type: int = -1, proto: int = 0) -> tuple[socket, socket]:
-    pair = socket(family, type), socket(family, type)
-    pair[0]._open.join(pair[1]._open)
-    return pair
-
-
-@provide(_socket)
-def gethostname() -> str:
-    return os.uname().nodename
-
-
-@provide(_socket)
-def getaddrinfo(host: str | bytes | None, port: str | int | None, *_: int) -> list[tuple[Any, ...]]:
-    """The name stands for itself: the host resolves it when it sends a request, under the network policy."""
-    name = os.fsdecode(host or "localhost")
-    address = "127.0.0.1" if name == "localhost" else name, int({"http": 80, "https": 443}.get(port, port or 0))
-    return [(_socket.AF_INET, _socket.SOCK_STREAM, _socket.IPPROTO_TCP, "", address)]
-
-
-@provide(_socket)
-def gethostbyname(host: str) -> str:
-    if host in ("localhost", gethostname()):
-        return "127.0.0.1"
-    try:
-        return _socket.inet_ntoa(_socket.inet_aton(host))
-    except OSError:
-        raise _socket.gaierror(_socket.EAI_FAIL, "name lookup is not available in this sandbox") from None
+    if type not in (-1, _socket.SOCK_STREAM):
+        raise failure(errno.EPROTONOSUPPORT, "only pairs of stream sockets are available in this sandbox")
+    first, second = call("socket_pair")
+    return socket(fileno=first), socket(fileno=second)
