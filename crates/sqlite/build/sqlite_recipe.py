@@ -1,4 +1,4 @@
-"""The one SQLite: its source, its options and its VFS. The sqlite3 command and Python's module are both built from it."""
+"""The one SQLite, for the sqlite3 command and Python's module: its source, its options and its VFS."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The lookups of `socket`. Only the sandbox's own names have an address: the host resolves others, as it sends a request."""
+"""The lookups of `socket`. Only the sandbox's own names have an address: the host resolves the others itself."""
 
 import _socket
 import ipaddress
