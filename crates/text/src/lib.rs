@@ -6,6 +6,7 @@
 pub mod class;
 pub mod escape;
 pub mod glob;
+pub mod ignore;
 pub mod interrupt;
 pub mod number;
 pub mod printf;

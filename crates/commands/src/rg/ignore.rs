@@ -2,10 +2,10 @@
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, Process};
+use sunaba_text::ignore::{Dialect, Rules};
 use sunaba_vfs::{Missing, path};
 
 use super::describe;
-use super::globs::Rules;
 use super::settings::Filter;
 use super::types::Types;
 
@@ -27,7 +27,9 @@ pub(super) struct Ignore<'a> {
     types: Types<'a>,
     globs: Rules,
     global: Rules,
-    given: Rules,
+    /// Whether `-g` names files to search, so that the others are not.
+    globs_select: bool,
+    given: Vec<Rules>,
     /// From `/` down.
     levels: Vec<Level>,
     /// How many of the levels are above the root of the walk.
@@ -38,22 +40,27 @@ pub(super) struct Ignore<'a> {
 
 impl<'a> Ignore<'a> {
     pub fn new(process: &'a Process, filter: &'a Filter<'a>, types: Types<'a>) -> Result<Self, Failure> {
-        let [mut globs, mut global, mut given] = <[Rules; 3]>::default();
-        let plain = filter.globs.iter().map(|glob| (glob, filter.all_globs_caseless));
-        for (glob, ignore_case) in plain.chain(filter.caseless_globs.iter().map(|glob| (glob, true))) {
-            globs.add(glob, ignore_case).map_err(Failure::new)?;
+        let plain = filter.globs.iter().map(|&glob| (glob, filter.all_globs_caseless));
+        let caseless = filter.caseless_globs.iter().map(|&glob| (glob, true));
+        let globs = Rules::from_lines(plain.chain(caseless), Dialect::Ripgrep);
+        if let Some(problem) = globs.problems.first() {
+            return Err(Failure::new(&problem.message));
         }
+        let mut given = Vec::new();
         for file in filter.ignore_files.iter().filter(|_| !filter.no_ignore_files) {
-            if let Err(errno) = load(process, filter, file, &mut given) {
-                process.warn(describe(file, errno));
+            match load(process, filter, file) {
+                Ok(rules) => given.push(rules),
+                Err(errno) => process.warn(describe(file, errno)),
             }
         }
         let home = || process.env.get("HOME").map(|home| path::join(home, b".config"));
         let config = process.env.get("XDG_CONFIG_HOME").map(<[u8]>::to_vec).or_else(home);
-        if let Some(config) = config.filter(|_| !filter.no_global && !filter.no_vcs) {
-            let _absent = load(process, filter, &path::join(&config, b"git/ignore"), &mut global);
-        }
-        Ok(Self { process, filter, types, globs, global, given, levels: Vec::new(), above: 0, real: Vec::new() })
+        let global = config
+            .filter(|_| !filter.no_global && !filter.no_vcs)
+            .and_then(|config| load(process, filter, &path::join(&config, b"git/ignore")).ok())
+            .unwrap_or_default();
+        let (globs_select, levels, real) = (globs.has_plain(), Vec::new(), Vec::new());
+        Ok(Self { process, filter, types, globs, global, globs_select, given, levels, above: 0, real })
     }
 
     /// Begins a walk of the directory `root`.
@@ -84,11 +91,9 @@ impl<'a> Ignore<'a> {
         let minds_exclude = minds_git && !filter.no_exclude && (is_repository || filter.no_require_git);
         let wanted = [!filter.no_dot, !filter.no_dot, minds_git, minds_exclude];
         let rules = std::array::from_fn(|kind| {
-            let (mut rules, file) = (Rules::default(), inside(FILES[kind]));
-            if obey && wanted[kind] && process.fs().metadata(&file).is_ok_and(|file| file.is_file()) {
-                let _unreadable = load(process, filter, &file, &mut rules);
-            }
-            rules
+            let file = inside(FILES[kind]);
+            let is_read = obey && wanted[kind] && process.fs().metadata(&file).is_ok_and(|file| file.is_file());
+            if is_read { load(process, filter, &file).unwrap_or_default() } else { Rules::default() }
         });
         self.levels.push(Level { prefix: self.real.len(), rules, is_repository });
     }
@@ -108,11 +113,12 @@ impl<'a> Ignore<'a> {
         let relative = relative.strip_prefix(b"/").unwrap_or(relative);
         match self.globs.verdict(relative, is_dir) {
             Some(wanted) => return !wanted,
-            None if !is_dir && self.globs.has_plain() => return true,
+            None if !is_dir && self.globs_select => return true,
             None => {}
         }
         let global = || self.global.verdict(relative, is_dir).filter(|_| self.is_in_repository());
-        let ignored = self.found_verdict(is_dir).or_else(global).or_else(|| self.given.verdict(relative, is_dir));
+        let given = || self.given.iter().rev().find_map(|rules| rules.verdict(relative, is_dir));
+        let ignored = self.found_verdict(is_dir).or_else(global).or_else(given);
         match (ignored, if is_dir { None } else { self.types.wants(name) }) {
             (Some(true), _) | (_, Some(false)) => true,
             (None, None) => !self.filter.hidden && name.starts_with(b"."),
@@ -129,15 +135,11 @@ impl<'a> Ignore<'a> {
     }
 }
 
-fn load(process: &Process, filter: &Filter, file: &[u8], rules: &mut Rules) -> Result<(), Errno> {
-    let text = process.read_file(file)?;
-    for (index, line) in text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).lines().enumerate() {
-        process.check()?;
-        if let Err(problem) = rules.add(line, filter.caseless_ignores)
-            && !filter.no_ignore_messages
-        {
-            process.warn(format_args!("{}: line {}: {problem}", file.as_bstr(), index + 1));
-        }
+fn load(process: &Process, filter: &Filter, file: &[u8]) -> Result<Rules, Errno> {
+    let rules = Rules::parse(&process.read_file(file)?, Dialect::Ripgrep, filter.caseless_ignores);
+    process.check()?;
+    for problem in rules.problems.iter().filter(|_| !filter.no_ignore_messages) {
+        process.warn(format_args!("{}: line {}: {}", file.as_bstr(), problem.line, problem.message));
     }
-    Ok(())
+    Ok(rules)
 }

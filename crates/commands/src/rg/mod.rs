@@ -1,7 +1,6 @@
 //! `rg`, as ripgrep behaves when its output is not a terminal.
 
 mod files;
-mod globs;
 mod ignore;
 mod json;
 mod matcher;

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use sunaba_process::{Failure, Given, Outcome, Output};
-
-use super::globs::{PathGlob, glob_error};
+use sunaba_text::ignore::{GlobList, PathGlob, Problem};
 
 /// ripgrep's types, as `--type-list` prints them.
 const BUILT_IN: &str = include_str!("types.txt");
@@ -16,7 +15,7 @@ type Definitions<'a> = BTreeMap<&'a [u8], Vec<&'a [u8]>>;
 pub(super) struct Types<'a> {
     changes: &'a [Given<'a>],
     /// Each glob with whether it selects.
-    chosen: Vec<(PathGlob, bool)>,
+    chosen: GlobList<(&'a [u8], bool)>,
     any_selected: bool,
 }
 
@@ -51,6 +50,7 @@ fn definitions<'a>(changes: &[Given<'a>]) -> Result<Definitions<'a>, Failure> {
 
 impl<'a> Types<'a> {
     pub fn new(changes: &'a [Given<'a>]) -> Result<Self, Failure> {
+        let malformed = |pattern: &[u8], why: &str| Failure::new(Problem::describe(pattern, why));
         let mut chosen = Vec::new();
         let types = if changes.is_empty() { Definitions::new() } else { definitions(changes)? };
         for change in changes.iter().filter(|change| matches!(change.name, "type" | "type-not")) {
@@ -59,16 +59,19 @@ impl<'a> Types<'a> {
                 return Err(Failure::new(format_args!("unrecognized file type: {}", name.as_bstr())));
             }
             for pattern in types.iter().filter(|(key, _)| name == b"all" || name == **key).flat_map(|entry| entry.1) {
-                let glob = PathGlob::new(pattern, false).map_err(|why| Failure::new(glob_error(pattern, why)))?;
-                chosen.push((glob, change.name == "type"));
+                let glob = PathGlob::new(&pattern.to_str_lossy(), false).map_err(|why| malformed(pattern, &why))?;
+                chosen.push((glob, (*pattern, change.name == "type")));
             }
         }
-        Ok(Self { changes, any_selected: chosen.iter().any(|(_, selects)| *selects), chosen })
+        let mut failure = None;
+        let chosen = GlobList::new(chosen, |(pattern, _), why| failure = Some(malformed(pattern, &why)));
+        let any_selected = chosen.values().any(|(_, selects)| *selects);
+        failure.map_or(Ok(Self { changes, any_selected, chosen }), Err)
     }
 
     /// Whether a file of this name is wanted, if the types have a say.
     pub fn wants(&self, name: &[u8]) -> Option<bool> {
-        let last = self.chosen.iter().rfind(|(glob, _)| glob.is_match(name));
+        let last = self.chosen.last_match(name, |_| true);
         last.map(|(_, selects)| *selects).or(self.any_selected.then_some(false))
     }
 
