@@ -8,22 +8,36 @@ export * from "./remote";
 /**
  * Opens a computer for an agent. By default it is a bash inside this process, on a filesystem in memory.
  *
- * An open sandbox does not keep Node alive. An option that the backend does not know is a `validation` error.
+ * An open sandbox does not keep Node alive. Here and in every method, an unknown option or argument is a `validation`
+ * error.
  */
 export function createSandbox(options?: LocalOptions): Promise<LocalSandbox>;
 export function createSandbox<O extends RemoteOptions>(options: O): Promise<RemoteSandboxOf<O["backend"]>>;
 export function createSandbox(options: SandboxOptions): Promise<Sandbox>;
 
-/** Caps what all in-process sandboxes of this process use together, those of worker threads included. */
-export function setProcessLimits(limits: {
+/**
+ * Caps what all in-process sandboxes of this process use together, those of worker threads included. A limit that is
+ * left out stays as it is, and `Infinity` lifts one. Returns the limits as they were.
+ */
+export function setProcessLimits(limits: ProcessLimits): Required<ProcessLimits>;
+
+export interface ProcessLimits {
+  /**
+   * For running calls, their output, lasting shells and files in memory. The default is half of the machine's memory,
+   * or of the container's. Past it a call stops with `memory`, and past seven eighths a write fails with `ENOSPC`.
+   */
+  maxMemoryBytes?: number;
+  /**
+   * How many `exec` calls run at once; jobs do not count. The rest wait, and sandboxes take turns. The wait counts
+   * against `timeoutMs`. The default is no limit but that of `maxThreads`.
+   */
+  maxRunningCalls?: number;
   /**
    * The default is 4,096. Calls take up to three quarters and then wait their turn; a pipeline stage or `&` job that
    * finds no thread fails with "fork: Resource temporarily unavailable".
    */
   maxThreads?: number;
-  /** For running calls and files in memory. Past it, a call stops with `memory` and a write fails with `ENOSPC`. */
-  maxMemoryBytes?: number;
-}): void;
+}
 
 export type SandboxOptions = LocalOptions | NativeOptions | RemoteOptions;
 
@@ -223,7 +237,10 @@ export interface Sandbox extends AsyncDisposable {
 
   /** Copies a file or a tree from the host. Each file is streamed, checksummed, and never left half written. */
   push(hostPath: string, path: string, options?: TransferOptions): Promise<TransferReport>;
-  /** Copies a file or a tree to the host, as `push` does. No name in the tree can lead out of `hostPath`. */
+  /**
+   * Copies a file or a tree to the host, as `push` does. No name in the tree can lead out of `hostPath`. Holes stay
+   * holes. Files in memory whose sizes add up to more than their quota, by holes or links, are refused with `EFBIG`.
+   */
   pull(path: string, hostPath: string, options?: TransferOptions): Promise<TransferReport>;
 
   /** Aborts the calls in flight and frees the sandbox. Safe to repeat. */
@@ -257,8 +274,8 @@ export interface LocalSandbox extends Sandbox {
 }
 
 /**
- * Its calls run one after another. Descriptors and `&` processes end with each call, and a call that is stopped for
- * memory resets the shell.
+ * Its calls run one after another, and the wait counts against `timeoutMs`. Descriptors and `&` processes end with each
+ * call, and a call that is stopped for memory resets the shell.
  */
 export interface Shell extends AsyncDisposable {
   /** The working directory after the last call. */
@@ -313,14 +330,17 @@ export interface ScriptOptions {
   stdin?: string | Uint8Array;
   /** `$1`, `$2` and so on: the safe way to pass text that you do not control. */
   args?: string[];
-  /** For `exec`, in place of the sandbox's limit. A job has no limit without it. */
+  /** For `exec`, in place of the sandbox's limit. It runs from the call, through any wait. A job has no limit without it. */
   timeoutMs?: number;
 }
 
 export interface ExecOptions<Encoding extends "utf8" | "buffer" = "utf8"> extends ScriptOptions {
   /** Stops the script, with `stopped: "aborted"`. */
   signal?: AbortSignal;
-  /** Gets output as it is written; text is never cut inside a character. If it throws, `exec` stops and rejects. */
+  /**
+   * Gets output as it is written; text is never cut inside a character. If it throws or its promise rejects, `exec`
+   * stops and rejects. The script does not wait for such promises, but the result does, for up to a second.
+   */
   onOutput?: (chunk: Encoding extends "buffer" ? Buffer : string, stream: "stdout" | "stderr") => void;
   /** `buffer` gives the exact bytes. */
   encoding?: Encoding;

@@ -1,6 +1,7 @@
 // Finds and loads the native addon, on first use.
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { totalmem } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, SunabaError } from "./errors";
 
@@ -56,9 +57,14 @@ export function binaryPath(...names: string[]): string {
   return join(binaries, ...names);
 }
 
+/** The machine's memory, or the container's if that is less. Without a limit, Node reports 0 or a huge number. */
+function availableMemory(): number {
+  return Math.min(totalmem() || Infinity, process.constrainedMemory?.() || Infinity);
+}
+
 export function loadBridge(ring: () => void): NativeBridge {
   try {
-    return new (load(binaryPath("sunaba.node")).Bridge)(ring);
+    return new (load(binaryPath("sunaba.node")).Bridge)(ring, availableMemory());
   } catch (cause) {
     const reason = messageOf(cause).split("\n")[0];
     throw new SunabaError("unsupported", `sunaba's native addon for ${platformName()} did not load: ${reason}`, {

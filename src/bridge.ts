@@ -1,6 +1,7 @@
 // Requests to the addon and its messages back. crates/node is the other half.
 import { setImmediate } from "node:timers";
 import { loadBridge, type Message, type NativeBridge, type Part } from "./addon";
+import { observe } from "./callbacks";
 import { errorFromJson, messageOf } from "./errors";
 import type { Logger, LogLevel } from "./types";
 
@@ -12,9 +13,17 @@ export interface Reply<T = unknown> {
 export interface RequestOptions {
   bytes?: Uint8Array;
   signal?: AbortSignal;
-  /** Hears of the request's progress. If it throws, the request is cancelled and rejects with that. */
+  /** Hears of the request's progress. */
   onEvent?(value: never, parts: Part[]): void;
+  /** The embedder's callback that `onEvent` feeds. It gets a way to cancel the request, and what `onEvent` throws. */
+  listener?: { cancel?(): void; fail(error: unknown): void };
 }
+
+/** A limit as the addon takes it. JSON has no `Infinity`, and a limit that is missing is refused. */
+export type WireLimit = number | "none";
+
+export const toWire = (limit: number): WireLimit => (limit === Infinity ? "none" : limit);
+export const fromWire = (limit: WireLimit): number => (limit === "none" ? Infinity : limit);
 
 /** Answers the engine's questions on one topic. */
 export type Handler = (
@@ -28,11 +37,12 @@ interface Pending extends RequestOptions {
   resolve(reply: Reply<never>): void;
   reject(error: unknown): void;
   cancel?(): void;
-  thrown?: { error: unknown };
 }
 
 /** After so many messages, timers and I/O get their turn. */
 const MESSAGES_PER_TURN = 16;
+/** Of what a handler threw, which may quote a whole input. */
+const MAX_ERROR_CHARS = 1 << 20;
 
 const pending = new Map<number, Pending>();
 const questions = new Map<number, AbortController>();
@@ -108,35 +118,37 @@ function settle(id: number, done: boolean, json: string, parts: Part[]): void {
   pending.delete(id);
   if (pending.size === 0) keepAlive?.unref();
   if (request.cancel) request.signal?.removeEventListener("abort", request.cancel);
-  if (request.thrown) request.reject(request.thrown.error);
-  else if (done) request.resolve({ value: (json ? JSON.parse(json) : undefined) as never, parts });
-  else request.reject(errorFromJson(json));
+  try {
+    if (done) request.resolve({ value: (json ? JSON.parse(json) : undefined) as never, parts });
+    else request.reject(errorFromJson(json));
+  } catch (error) {
+    request.reject(error);
+  }
 }
 
 function notify(id: number, json: string, parts: Part[]): void {
   const request = pending.get(id);
-  if (!request || request.thrown) return;
   try {
-    request.onEvent?.(JSON.parse(json) as never, parts);
+    request?.onEvent?.(JSON.parse(json) as never, parts);
   } catch (error) {
-    request.thrown = { error };
-    bridge().cancel(id);
+    request?.listener?.fail(error);
   }
 }
 
 async function answer(id: number, json: string, parts: Part[]): Promise<void> {
-  const { sandbox, topic, input } = JSON.parse(json);
   const controller = new AbortController();
   questions.set(id, controller);
   try {
+    const { sandbox, topic, input } = JSON.parse(json);
     const handler = listeners.get(sandbox)?.deref()?.handlers.get(topic);
     if (!handler) throw new Error("the sandbox is closed");
     const context = { bytes: (parts[0] as Buffer | undefined) ?? NO_BYTES, signal: controller.signal };
     const { value, bytes } = await handler(input as never, context);
     bridge().answer(id, toJson({ value }), bytes);
   } catch (error) {
+    const message = messageOf(error).slice(0, MAX_ERROR_CHARS);
     const code = (error as { code?: unknown } | undefined)?.code;
-    bridge().answer(id, toJson({ error: { message: messageOf(error), code: typeof code === "string" ? code : null } }));
+    bridge().answer(id, toJson({ error: { message, code: typeof code === "string" ? code : null } }));
   } finally {
     questions.delete(id);
   }
@@ -144,11 +156,7 @@ async function answer(id: number, json: string, parts: Part[]): Promise<void> {
 
 function log(sandbox: number, json: string): void {
   const { level, message, fields } = JSON.parse(json);
-  try {
-    listeners.get(sandbox)?.deref()?.logger?.[level as LogLevel]?.(message, fields);
-  } catch (error) {
-    process.emitWarning(`sunaba: the logger threw: ${messageOf(error)}`);
-  }
+  observe("the logger", () => listeners.get(sandbox)?.deref()?.logger?.[level as LogLevel]?.(message, fields));
 }
 
 /** One sandbox's line to the addon. When it is collected, the addon lets the sandbox go. */
@@ -172,14 +180,15 @@ export class Link {
     return new Promise((resolve, reject) => {
       lastRequest = (lastRequest % 0x7fffffff) + 1;
       const id = lastRequest;
-      const { bytes, signal, onEvent } = options ?? {};
-      const request: Pending = { link: this, resolve, reject, signal, onEvent };
+      const { bytes, signal, onEvent, listener } = options ?? {};
+      const request: Pending = { link: this, resolve, reject, signal, onEvent, listener };
       bridge().request(id, this.id, method, toJson(params), bytes, signal?.aborted);
       if (pending.size === 0) {
         keepAlive?.ref();
         void SETTLED.then(awaitBriefly);
       }
       pending.set(id, request);
+      if (listener) listener.cancel = () => bridge().cancel(id);
       if (signal) {
         request.cancel = () => bridge().cancel(id);
         signal.addEventListener("abort", request.cancel);
@@ -190,6 +199,15 @@ export class Link {
   /** As `request`, for its JSON alone. */
   async call<T = void>(method: string, params?: unknown, options?: RequestOptions): Promise<T> {
     return (await this.request<T>(method, params, options)).value;
+  }
+
+  /** As `request`, for a list of any length. The event loop turns between its pages, and their items go to `each`. */
+  async list<T>(method: string, params: unknown, each: (item: T) => void): Promise<void> {
+    const { parts } = await this.request(method, params);
+    for (const [index, page] of parts.entries()) {
+      if (index > 0) await new Promise(setImmediate);
+      for (const item of JSON.parse(page.toString())) each(item);
+    }
   }
 
   /** Runs a method that cannot block, on this thread. */

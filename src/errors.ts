@@ -41,5 +41,9 @@ export function errorFromJson(json: string): SunabaError {
 
 /** The message of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  try {
+    return String(thrown instanceof Error ? thrown.message : thrown);
+  } catch {
+    return "a value that cannot be shown as text";
+  }
 }

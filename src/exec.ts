@@ -1,11 +1,12 @@
 import { StringDecoder } from "node:string_decoder";
 import type { Part } from "./addon";
-import type { Link } from "./bridge";
+import { type Link, toWire } from "./bridge";
+import { Listener, within } from "./callbacks";
 import * as check from "./check";
 import type { CallLimits, ExecResult } from "./types";
 
 type StreamName = "stdout" | "stderr";
-type OnOutput = (chunk: string | Buffer, stream: StreamName) => void;
+type OnOutput = (chunk: string | Buffer, stream: StreamName) => unknown;
 
 // What V8 can hold, with room for the line about a stop.
 const MAX_TEXT_BYTES = 500 * 2 ** 20;
@@ -35,7 +36,7 @@ class Relay {
   readonly #decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
 
   constructor(
-    readonly onOutput: OnOutput,
+    readonly listener: Listener<Parameters<OnOutput>>,
     readonly binary: boolean,
   ) {}
 
@@ -51,16 +52,18 @@ class Relay {
   }
 
   #emit(chunk: string | Buffer, stream: StreamName): void {
-    if (chunk.length > 0) this.onOutput(chunk, stream);
+    if (chunk.length > 0) this.listener.tell(chunk, stream);
   }
 }
 
 export interface ExecTarget {
   link: Link;
   /** With `maxOutputBytes` missing, output goes to `onOutput` alone, without a limit. */
-  limits: CallLimits;
+  limits: CallLimits & { timeoutMs: number };
   /** The lasting shell to run in. The call updates it. */
   shell?: ShellState;
+  /** Resolves when it is this call's turn in that shell. The wait counts against its time. */
+  turn?: Promise<unknown>;
   /** Input comes from the link's handler for `stdin`. */
   stdinOnDemand?: boolean;
 }
@@ -77,26 +80,38 @@ interface Ending extends Pick<ExecResult, "exitCode" | "stopped"> {
 }
 
 export async function exec(target: ExecTarget, script: unknown, options: unknown): Promise<ExecResult<never>> {
-  const { cwd, env, stdin, args, timeoutMs, signal, onOutput, encoding } = execOptions(options, "exec options");
+  const checked = execOptions(options, "exec options");
+  const { cwd, env, stdin, args, timeoutMs = target.limits.timeoutMs, signal, onOutput, encoding } = checked;
+  const began = performance.now();
   const binary = encoding === "buffer";
-  const relay = onOutput && new Relay(onOutput, binary);
+  const relay = onOutput && new Relay(new Listener("onOutput", onOutput), binary);
   const { maxOutputBytes } = target.limits;
   const params = {
     script: check.string(script, "the script"),
     cwd,
     env,
     args,
-    timeoutMs: timeoutMs ?? target.limits.timeoutMs,
-    maxOutputBytes: maxOutputBytes && Math.min(maxOutputBytes, binary ? MAX_BUFFER_BYTES : MAX_TEXT_BYTES),
+    timeoutMs: toWire(timeoutMs),
+    maxOutputBytes: maxOutputBytes ? Math.min(maxOutputBytes, binary ? MAX_BUFFER_BYTES : MAX_TEXT_BYTES) : "none",
     streamed: relay && true,
     binary,
     shell: target.shell?.id,
     stdinOnDemand: target.stdinOnDemand,
   };
   const bytes = stdin === undefined ? undefined : toBytes(stdin);
-  const request = { bytes, signal, onEvent: relay?.receive };
-  const { value, parts } = await target.link.request<number | Ending>("exec", params, request);
-  relay?.end();
+  if (target.turn) {
+    const givenUp = !(await within(target.turn, timeoutMs, signal));
+    // A timer may fire a little early.
+    const waitedMs = givenUp && !signal?.aborted ? timeoutMs : performance.now() - began;
+    Object.assign(params, { givenUp, waitedMs });
+  }
+  const request = { bytes, signal, onEvent: relay?.receive, listener: relay?.listener };
+  let reply = target.link.request<number | Ending>("exec", params, request);
+  if (relay) {
+    const relayed = reply.finally(() => relay.end());
+    reply = relay.listener.around(relayed, signal, () => began + timeoutMs - performance.now());
+  }
+  const { value, parts } = await reply;
   const [stdout, stderr] = parts as [never, never];
   if (typeof value === "number") return { stdout, stderr, exitCode: value };
   const { exitCode, stopped, shell } = value;

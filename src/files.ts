@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { exactMethods } from "./arguments";
 import type { Link } from "./bridge";
 import * as check from "./check";
 import { toBytes } from "./exec";
@@ -66,11 +67,11 @@ export function createFs(link: Link): SandboxFs {
     const directories = [""];
     for (const directory of directories) {
       const parentPath = directory ? posix.join(path, directory) : path;
-      for (const [name, kind] of (await call<[string, Kind][]>("readdir", parentPath)).value) {
+      await link.list<[string, Kind]>("fs.readdir", { path: check.string(parentPath, "the path") }, ([name, kind]) => {
         const relative = directory ? `${directory}/${name}` : name;
         found.push(withFileTypes ? Object.assign(new FileKind(kind), { name, parentPath }) : relative);
         if (recursive && kind === "directory") directories.push(relative);
-      }
+      });
     }
     return found;
   }
@@ -81,7 +82,7 @@ export function createFs(link: Link): SandboxFs {
     return encoding ? bytes.toString(encoding) : bytes;
   }
 
-  return {
+  return exactMethods<SandboxFs>({
     readFile: readFile as SandboxFs["readFile"],
     readdir: readdir as SandboxFs["readdir"],
     writeFile: (path, data, options) => write(path, data, options, "w"),
@@ -107,5 +108,5 @@ export function createFs(link: Link): SandboxFs {
       await call("symlink", path, { other: check.string(target, "the target") });
     },
     readlink: async (path) => (await call<string>("readlink", path)).value,
-  };
+  });
 }

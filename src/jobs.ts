@@ -1,4 +1,5 @@
-import type { Link } from "./bridge";
+import { exactMethods } from "./arguments";
+import { type Link, toWire } from "./bridge";
 import * as check from "./check";
 import { SCRIPT_OPTIONS, toBytes } from "./exec";
 import type { Job, JobLogs, JobReceipt, Jobs } from "./types";
@@ -26,27 +27,28 @@ function toReceipt({ label, state, exitCode, startedMs, finishedMs, summary }: W
 }
 
 function job(link: Link, label: string): Job {
-  return {
+  return exactMethods<Job>({
     label,
     status: async () => toReceipt(await link.call("jobs.status", { label })),
     cancel: async () => toReceipt(await link.call("jobs.cancel", { label })),
     async wait(options) {
-      const { timeoutMs, signal } = waitOptions(options, "wait options");
-      return toReceipt(await link.call("jobs.wait", { label, timeoutMs }, { signal }));
+      const { timeoutMs = Infinity, signal } = waitOptions(options, "wait options");
+      return toReceipt(await link.call("jobs.wait", { label, timeoutMs: toWire(timeoutMs) }, { signal }));
     },
     async logs(options) {
       const params = { label, ...logOptions(options, "logs options") };
       const { value, parts } = await link.request<Omit<JobLogs, "stdout" | "stderr">>("jobs.logs", params);
       return { stdout: parts[0] as string, stderr: parts[1] as string, ...value };
     },
-  };
+  });
 }
 
 export function createJobs(link: Link): Jobs {
-  return {
+  return exactMethods<Jobs>({
     async start(script, options) {
-      const { label, stdin, ...rest } = startOptions(options, "job options");
-      const exec = { script: check.string(script, "the script"), ...rest };
+      const { label, stdin, timeoutMs = Infinity, ...rest } = startOptions(options, "job options");
+      const limits = { timeoutMs: toWire(timeoutMs), maxOutputBytes: "none" };
+      const exec = { script: check.string(script, "the script"), ...limits, ...rest };
       return job(link, await link.call<string>("jobs.start", { label, exec }, { bytes: toBytes(stdin ?? "") }));
     },
     async get(label) {
@@ -54,6 +56,10 @@ export function createJobs(link: Link): Jobs {
       await found.status();
       return found;
     },
-    list: async () => (await link.call<WireReceipt[]>("jobs.list")).map(toReceipt),
-  };
+    async list() {
+      const receipts: JobReceipt[] = [];
+      await link.list<WireReceipt>("jobs.list", {}, (receipt) => receipts.push(toReceipt(receipt)));
+      return receipts;
+    },
+  });
 }

@@ -6,9 +6,9 @@ import type { Sandbox } from "./types";
 
 const names = check.listOf(check.string);
 
-/** Gives `null` for all variables. */
-const inheritEnv: check.Check<string[] | null> = (value, name) =>
-  value === true ? null : names(value === false ? [] : value, name);
+/** Gives "none", for no limit, if all variables are wanted. */
+const inheritEnv: check.Check<string[] | "none"> = (value, name) =>
+  value === true ? "none" : names(value === false ? [] : value, name);
 
 const nativeOptions = check.options({ ...COMMON_OPTIONS, shell: check.string, inheritEnv });
 

@@ -1,10 +1,16 @@
-import { Link } from "./bridge";
+import { fromWire, Link, toWire, type WireLimit } from "./bridge";
 import * as check from "./check";
+import type { ProcessLimits } from "./types";
 
-const processLimits = check.options({ maxThreads: check.limit, maxMemoryBytes: check.limit });
+const processLimits = check.options({
+  maxThreads: check.limit,
+  maxRunningCalls: check.limit,
+  maxMemoryBytes: check.limit,
+});
 
-export function setProcessLimits(limits: unknown): void {
-  const given = Object.entries(processLimits(limits, "the limits"));
-  const finite = given.map(([name, limit]) => [name, Math.min(limit, Number.MAX_SAFE_INTEGER)]);
-  new Link().callNow("engine.setLimits", Object.fromEntries(finite));
+export function setProcessLimits(limits: unknown): Required<ProcessLimits> {
+  const given = Object.entries(processLimits(limits, "the limits")).map(([name, limit]) => [name, toWire(limit)]);
+  const before = new Link().callNow<Record<string, WireLimit>>("engine.setLimits", Object.fromEntries(given));
+  const entries = Object.entries(before).map(([name, limit]) => [name, fromWire(limit)]);
+  return Object.fromEntries(entries);
 }

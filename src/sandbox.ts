@@ -1,6 +1,8 @@
 // What every backend's sandbox has.
 import { posix, resolve } from "node:path";
+import { exactMethods } from "./arguments";
 import type { Link } from "./bridge";
+import { Listener } from "./callbacks";
 import * as check from "./check";
 import { exec } from "./exec";
 import { createFs } from "./files";
@@ -98,7 +100,10 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
       path: check.string(path, "the path"),
       watched: onProgress !== undefined,
     };
-    return this.#link.call(method, params, { signal, onEvent: onProgress && ((progress) => onProgress(progress)) });
+    if (!onProgress) return this.#link.call(method, params, { signal });
+    const listener = new Listener("onProgress", onProgress);
+    const onEvent = (progress: never): void => listener.tell(progress);
+    return listener.around(this.#link.call(method, params, { signal, onEvent, listener }), signal);
   }
 
   close(): Promise<void> {
@@ -116,6 +121,8 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
     return this.close();
   }
 }
+
+exactMethods(BaseSandbox.prototype);
 
 /** Writes the `files` option into a new sandbox, which is closed if that fails. */
 export async function seed<T extends Sandbox>(box: T, files: [string, string | Uint8Array][]): Promise<T> {

@@ -28,6 +28,12 @@ describe("a crowd", () => {
     for (const { stopped } of await Promise.all(running)) assert.equal(stopped, "aborted");
   });
 
+  it("of pipelines that double without end is stopped", async () => {
+    const box = await createSandbox();
+    assert.match((await box.exec("f() { f | f; }; f", { timeoutMs: 300 })).stopped, /timeout|memory/);
+    assert.equal((await box.exec("echo a | cat")).stdout, "a\n");
+  });
+
   it("of calls in a row lets the event loop turn", async () => {
     const box = await createSandbox();
     let turned = false;
@@ -40,14 +46,58 @@ describe("a crowd", () => {
 });
 
 describe("setProcessLimits", () => {
-  afterEach(() => setProcessLimits({ maxThreads: 4096, maxMemoryBytes: 2 ** 50 }));
+  const defaults = setProcessLimits({});
+  afterEach(() => setProcessLimits(defaults));
+
+  /** Starts `script`, and resolves once it has printed something. */
+  const begin = (box, script) =>
+    new Promise((resolve) => {
+      const result = box.exec(script, { onOutput: () => resolve({ result }) });
+    });
+
+  it("returns the limits as they were", () => {
+    assert.deepEqual(setProcessLimits({ maxRunningCalls: 3, maxMemoryBytes: Infinity }), defaults);
+    assert.deepEqual(setProcessLimits({}), { maxThreads: 4096, maxRunningCalls: 3, maxMemoryBytes: Infinity });
+  });
+
+  it("counts a wait against the deadline, and ends it at an abort or close()", async () => {
+    setProcessLimits({ maxRunningCalls: 1 });
+    const [busy, other, closing] = await open(3, { limits: { timeoutMs: Infinity } });
+    const { result } = await begin(busy, "echo; sleep 1000");
+    const waiting = [
+      other.exec("touch ran", { timeoutMs: 50 }),
+      other.exec("touch ran", { signal: AbortSignal.timeout(50) }),
+      closing.exec("touch ran"),
+    ];
+    assert.equal((await (await other.jobs.start(":")).wait()).exitCode, 0);
+    await closing.close();
+    const results = await Promise.all(waiting);
+    assert.deepEqual(
+      results.map(({ stopped }) => stopped),
+      ["timeout", "aborted", "aborted"],
+    );
+    assert.match(results[0].stderr, /never started.*\n.*time limit of 50 ms/);
+    assert.deepEqual(await other.fs.readdir("."), []);
+    await busy.close();
+    assert.equal((await result).stopped, "aborted");
+    assert.equal((await other.exec("echo ok")).stdout, "ok\n");
+  });
+
+  it("keeps threads for calls when sandboxes are full of sleepers", async () => {
+    setProcessLimits({ maxThreads: 128 });
+    const [other, ...hogs] = await open(3);
+    for (const hog of hogs) await begin(hog, "(for i in {1..200}; do sleep 1000 & done) 2>&-; echo; sleep 1000");
+    assert.equal((await other.exec("sleep 0.01 | cat; echo ok")).stdout, "ok\n");
+    await Promise.all(hogs.map((hog) => hog.close()));
+  });
 
   it("caps memory over all sandboxes, files included", async () => {
     setProcessLimits({ maxMemoryBytes: 64 * MEGABYTE });
     const [one, other] = await open(2);
     const write = `head -c ${40 * MEGABYTE} /dev/zero > file`;
     assert.equal((await one.exec(write)).exitCode, 0);
-    assert.match((await other.exec(`${write}; rm file`)).stderr, /No space left|memory/);
+    const { stderr } = await other.exec(`${write}; rm file; echo removed >&2`);
+    assert.match(stderr, /No space left.*\nremoved\n.*all sandboxes .* 64 MiB/);
     assert.equal((await other.exec("x=a; while :; do x=$x$x; done")).stopped, "memory");
     await one.close();
     assert.equal((await other.exec(write)).exitCode, 0);

@@ -1,7 +1,8 @@
 // The in-process backend.
 import { isUint8Array } from "node:util/types";
 import { binaryPath } from "../addon";
-import { Link } from "../bridge";
+import { exactMethods } from "../arguments";
+import { Link, toWire } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
 import type { AppliedChanges, BeforeCommand, Change, Limits, LocalSandbox } from "../types";
@@ -96,6 +97,8 @@ export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
   }
 }
 
+exactMethods(Local.prototype, "shell");
+
 /** The programs of a sandbox. */
 export function listCommands(box: Local): Promise<CommandInfo[]> {
   return BaseSandbox.internals(box).link.call("sandbox.commands");
@@ -118,7 +121,7 @@ function connect(settings: Settings): Link {
   return link;
 }
 
-function openParams(settings: Settings, limits: Limits, { forkOf, snapshot }: Origin): object {
+function openParams(settings: Settings, limits: Required<Limits>, { forkOf, snapshot }: Origin): object {
   return {
     cwd: settings.cwd,
     forkOf: forkOf?.id,
@@ -128,10 +131,10 @@ function openParams(settings: Settings, limits: Limits, { forkOf, snapshot }: Or
     commands: [...(settings.commands?.keys() ?? [])],
     approves: settings.beforeCommand !== undefined,
     logs: settings.logger !== undefined,
-    maxMemoryBytes: limits.maxMemoryBytes,
-    maxFileSystemBytes: limits.maxFileSystemBytes,
-    maxProcesses: limits.maxProcesses,
     runtime: binaryPath("runtime"),
+    maxMemoryBytes: toWire(limits.maxMemoryBytes),
+    maxFileSystemBytes: toWire(limits.maxFileSystemBytes),
+    maxProcesses: toWire(limits.maxProcesses),
     network: settings.network,
 
     javascript: settings.javascript && javascriptParams(settings.javascript),

@@ -1,3 +1,4 @@
+import { exactMethods } from "../arguments";
 import { invalid } from "../check";
 import { type ExecTarget, exec, type ShellState } from "../exec";
 import type { ExecResult, Shell } from "../types";
@@ -11,7 +12,8 @@ export function newShellState(): ShellState {
 export class LastingShell implements Shell {
   readonly #target: ExecTarget & { shell: ShellState };
   readonly #firstCwd: string;
-  #queue: Promise<unknown> = Promise.resolve();
+  /** Settles when all calls so far have. */
+  #queue?: Promise<unknown>;
   #closed = false;
 
   constructor(target: ExecTarget, cwd: string) {
@@ -25,8 +27,11 @@ export class LastingShell implements Shell {
 
   async exec(script: string, options?: unknown): Promise<ExecResult<never>> {
     if (this.#closed) throw invalid("the shell is closed", "Open another with box.shell().");
-    const result = this.#queue.then(() => exec(this.#target, script, options));
-    this.#queue = result.catch(() => {});
+    const result = exec({ ...this.#target, turn: this.#queue }, script, options);
+    const queue = Promise.allSettled([this.#queue, result]).then(() => {
+      if (this.#queue === queue) this.#queue = undefined;
+    });
+    this.#queue = queue;
     return result;
   }
 
@@ -41,3 +46,5 @@ export class LastingShell implements Shell {
     return this.close();
   }
 }
+
+exactMethods(LastingShell.prototype);

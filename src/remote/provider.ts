@@ -1,4 +1,5 @@
 // What a service has, apart from any one machine.
+import { exactMethods } from "../arguments";
 import { Link } from "../bridge";
 import * as check from "../check";
 import type { Listing, Provider } from "../types";
@@ -20,7 +21,7 @@ export function provider(given: unknown): Provider {
     return { items: items.map((item) => convert(item)), complete };
   }
 
-  return {
+  return exactMethods<Provider>({
     backend: options.backend as Provider["backend"],
     list: (filter) => list("list", filter, toInfo),
     images: () => list("images"),
@@ -36,5 +37,5 @@ export function provider(given: unknown): Provider {
     projects: () => list("projects"),
     recommend: (needs) => call("recommend", needs),
     usage: () => call("usage"),
-  };
+  });
 }

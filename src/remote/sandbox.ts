@@ -1,4 +1,5 @@
 // A sandbox on another machine.
+import { exactMethods } from "../arguments";
 import * as check from "../check";
 import { BaseSandbox } from "../sandbox";
 import type { ExposedPort, MachineInfo, ReleaseResult } from "../types";
@@ -133,3 +134,5 @@ export class Remote extends BaseSandbox {
     return Remote.control(this, "finish", { results });
   }
 }
+
+exactMethods(Remote.prototype);

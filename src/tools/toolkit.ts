@@ -1,3 +1,4 @@
+import { observe, warnOfFailure, watch } from "../callbacks";
 import * as check from "../check";
 import { messageOf } from "../errors";
 import { BaseSandbox, COMMON_OPTIONS } from "../sandbox";
@@ -64,7 +65,8 @@ function bindTool(name: string, tool: ToolDefinition, template: string, { box, v
       } catch (thrown) {
         outcome = { error: explain(thrown, variables) };
       }
-      onCall?.({ name, input, ...outcome, durationMs: performance.now() - started });
+      const logged = onCall?.({ name, input, ...outcome, durationMs: performance.now() - started });
+      watch(logged, (error) => warnOfFailure("onCall", error));
       if ("error" in outcome) throw outcome.error;
       return outcome.output;
     },
@@ -115,7 +117,8 @@ export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Pro
   const { images = true, maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS, prefix = "", cloud, logger, onCall } = settings;
   const jobs = "jobs" in settings ? settings.jobs : {};
   const templates = new Map(settings.templates);
-  const warn = (message: string) => (logger ? logger.warn?.(message, {}) : process.emitWarning(`sunaba: ${message}`));
+  const warn = (message: string) =>
+    logger ? observe("the logger", () => logger.warn?.(message, {})) : process.emitWarning(`sunaba: ${message}`);
 
   const scratch = new Scratch(box);
   const output = new OutputClipper(scratch, maxOutputChars);

@@ -1,7 +1,7 @@
 //! A call of a script, and the rules for its output that all backends share.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -32,6 +32,8 @@ pub struct Exec {
     pub env: Vec<(String, String)>,
     /// All of its input.
     pub stdin: Vec<u8>,
+    /// When the caller asked. Time spent waiting since then counts against `timeout`.
+    pub since: Instant,
     /// `None` is no limit.
     pub timeout: Option<Duration>,
     /// The most that is kept of stdout and stderr together; more stops the script. With `None` nothing is kept and
@@ -59,12 +61,26 @@ impl Exec {
             cwd: None,
             env: Vec::new(),
             stdin: Vec::new(),
+            since: Instant::now(),
             timeout: Some(Self::DEFAULT_TIMEOUT),
             max_output_bytes: Some(Self::DEFAULT_MAX_OUTPUT_BYTES),
             cancel: Cancel::new(),
             on_output: None,
             on_overdue: None,
         }
+    }
+
+    /// When it must be stopped.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.since.checked_add(self.timeout?)
+    }
+
+    /// The result of a script that was given up while it waited for `what`.
+    pub fn never_started(&self, what: &str) -> Output {
+        let is_late = self.deadline().is_some_and(|deadline| deadline <= Instant::now());
+        let collector = Collector::new(self);
+        collector.remark(&format!("the script never started: it was waiting for {what}"));
+        collector.finish(0, Some(if is_late { Stopped::Timeout } else { Stopped::Aborted }))
     }
 
     /// Refuses what no real process can be given.
@@ -159,10 +175,23 @@ impl Collector {
         if state.overflowed || state.finished {
             return false;
         }
-        let room = self.limit.map_or(usize::MAX, |limit| limit - state.stdout.len() - state.stderr.len());
+        let room = self.limit.map_or(usize::MAX, |limit| limit.saturating_sub(state.stdout.len() + state.stderr.len()));
         state.overflowed = bytes.len() > room;
         self.append(&mut state, stream, &bytes[..bytes.len().min(room)]);
         !state.overflowed
+    }
+
+    /// Adds a line of sunaba's own to stderr, whatever the limit.
+    pub fn remark(&self, text: &str) {
+        let mut state = self.state.lock();
+        if !state.finished {
+            self.append_remark(&mut state, text);
+        }
+    }
+
+    fn append_remark(&self, state: &mut Collected, text: &str) {
+        let line = format!("{}sunaba: {text}\n", if state.stderr_mid_line { "\n" } else { "" });
+        self.append(state, Stream::Stderr, line.as_bytes());
     }
 
     /// The result of the call. A stop replaces the exit code and adds its line; an overflow is a stop even if the
@@ -172,8 +201,7 @@ impl Collector {
         state.finished = true;
         let stopped = if state.overflowed { Some(Stopped::Output) } else { stopped };
         if let Some(stopped) = stopped {
-            let line = format!("{}sunaba: {}\n", if state.stderr_mid_line { "\n" } else { "" }, self.explain(stopped));
-            self.append(&mut state, Stream::Stderr, line.as_bytes());
+            self.append_remark(&mut state, &self.explain(stopped));
         }
         Output {
             stdout: std::mem::take(&mut state.stdout),

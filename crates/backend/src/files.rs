@@ -106,6 +106,15 @@ pub struct Staged {
     pub permissions: u32,
 }
 
+/// A budget that some of a sandbox's files share.
+#[derive(Clone, Debug)]
+pub struct Capacity {
+    /// Where those files are.
+    pub mount: Vec<u8>,
+    /// What they can hold together.
+    pub bytes: u64,
+}
+
 /// A file that is being written. Only [`finish`](Self::finish) says that the bytes arrived.
 pub trait FileWriter: Write + Send {
     /// Sends what is left and closes the file.

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use cancel::{Cancel, Registration};
 pub use error::{Error, ErrorKind, Result};
 pub use exec::{Collector, Exec, OnOutput, Output, Stopped, Stream};
-pub use files::{DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, Staged, WriteMode, WriteOptions};
+pub use files::{Capacity, DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, Staged, WriteMode, WriteOptions};
 
 /// What a backend can do. A call that needs something that is `false` here fails as [`ErrorKind::Unsupported`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -118,6 +118,11 @@ pub trait Backend: std::any::Any + Send + Sync {
     /// Moves each temporary file to its target.
     fn commit(&self, files: &[Staged]) -> Result<()> {
         files.iter().try_for_each(|file| self.rename(&file.part, &file.target))
+    }
+
+    /// The budget that a script had to fit this file into, if it made the file.
+    fn capacity(&self, _path: &str) -> Option<Capacity> {
+        None
     }
 
     /// The checksum of each file.

@@ -68,8 +68,8 @@ pub(crate) fn type_error<T>(value: &Value, problem: &str) -> Result<T> {
 /// Checks time, stack and memory on behalf of a process.
 pub(crate) struct Guard<'a> {
     pub process: &'a Process,
-    /// The lowest usable stack address. Asking the thread each time would cost more than a step of evaluation.
-    stack_end: usize,
+    /// The address below which the stack must be checked. Asking the thread each time would cost more than a step of evaluation.
+    next_check: std::cell::Cell<usize>,
 }
 
 #[inline(always)]
@@ -80,7 +80,7 @@ fn stack_position() -> usize {
 
 impl<'a> Guard<'a> {
     pub fn new(process: &'a Process) -> Self {
-        Self { process, stack_end: stack_position().saturating_sub(stack::remaining()) }
+        Self { process, next_check: stack::next_check().into() }
     }
 
     /// For each turn of a loop.
@@ -92,8 +92,9 @@ impl<'a> Guard<'a> {
     /// For each level of a recursion.
     #[inline]
     pub fn descend(&self) -> Result<()> {
-        if stack_position() < self.stack_end {
+        if stack_position() < self.next_check.get() {
             stack::check()?;
+            self.next_check.set(stack::next_check());
         }
         self.tick()
     }

@@ -7,6 +7,8 @@ use std::alloc::Layout;
 use std::cell::Cell;
 use std::ptr::null_mut;
 
+use crate::allocator::TAG_SIZE;
+
 const STEP: usize = 16;
 const CLASSES: usize = 32;
 /// What a thread keeps at most.
@@ -23,11 +25,11 @@ impl Class {
             .then(|| Self(layout.size().saturating_sub(1) / STEP))
     }
 
-    /// What every block of this class is allocated as, on any thread.
+    /// What every block of this class is allocated as, on any thread. The tag fills what glibc would leave as padding.
     #[inline]
     pub fn layout(self) -> Layout {
         // SAFETY: the size is small, and the alignment is a type's.
-        unsafe { Layout::from_size_align_unchecked((self.0 + 1) * STEP, align_of::<usize>()) }
+        unsafe { Layout::from_size_align_unchecked((self.0 + 1) * STEP + TAG_SIZE, align_of::<usize>()) }
     }
 }
 

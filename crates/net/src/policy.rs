@@ -8,6 +8,7 @@ use crate::{Error, ErrorKind, Request};
 
 /// The operator's settings, as `NetworkOptions` in `index.d.ts` describes them.
 #[derive(Default, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Options {
     /// URL prefixes, and perhaps `public`. Without it, all public addresses.
     pub allow: Option<Vec<String>>,

@@ -6,10 +6,13 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use serde_json::json;
-use sunaba_backend::{Exec, Output, Result, Stopped, Stream};
+use sunaba_backend::{Exec, Output, Stopped, Stream};
 use sunaba_local::inprocess::{InProcess, LastingShell};
+use sunaba_process::admission::{Kind, Seat};
 
-use crate::host::{Host, Message, Part};
+use crate::host::Host;
+use crate::limit::Limit;
+use crate::message::{Message, Part};
 use crate::request::Request;
 use crate::{input, open};
 
@@ -18,7 +21,7 @@ const MAX_UNDELIVERED: usize = 1 << 20;
 const MAX_UNDELIVERED_CHUNKS: usize = 1024;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Params {
     script: String,
     #[serde(default)]
@@ -26,8 +29,15 @@ pub struct Params {
     cwd: Option<String>,
     #[serde(default)]
     env: Vec<(String, String)>,
-    timeout_ms: Option<f64>,
-    max_output_bytes: Option<usize>,
+    timeout_ms: Limit<f64>,
+    /// How much of that time has gone in JavaScript's own queue.
+    #[serde(default)]
+    waited_ms: f64,
+    /// Its wait in that queue was given up, so it is only to be reported.
+    #[serde(default)]
+    given_up: bool,
+    /// With none, output is only streamed.
+    max_output_bytes: Limit<usize>,
     #[serde(default)]
     streamed: bool,
     #[serde(default)]
@@ -38,21 +48,19 @@ pub struct Params {
     stdin_on_demand: bool,
 }
 
-pub fn duration(milliseconds: Option<f64>) -> Option<Duration> {
-    milliseconds.and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1e3).ok())
-}
-
 impl Params {
     pub fn into_exec(self, request: &mut Request) -> Exec {
         let relay = self.streamed.then(|| Relay::new(request));
+        let waited = Limit::At(self.waited_ms).duration().unwrap_or_default();
         Exec {
             script: self.script,
             args: self.args,
             cwd: self.cwd,
             env: self.env,
             stdin: std::mem::take(&mut request.payload.bytes),
-            timeout: duration(self.timeout_ms),
-            max_output_bytes: self.max_output_bytes,
+            since: request.since.checked_sub(waited).unwrap_or(request.since),
+            timeout: self.timeout_ms.duration(),
+            max_output_bytes: self.max_output_bytes.finite(),
             cancel: request.cancel.clone(),
             on_output: relay.map(|relay| Arc::new(move |stream, bytes: &[u8]| relay.push(stream, bytes)) as _),
             on_overdue: None,
@@ -60,22 +68,42 @@ impl Params {
     }
 }
 
-pub fn serve(request: &mut Request) -> Result<Message> {
-    let params: Params = request.params()?;
-    let Params { binary, shell, stdin_on_demand, .. } = params;
-    let mut exec = params.into_exec(request);
-    let (host, id) = (request.host.clone(), request.id);
-    // JavaScript takes the first reply to a request and ignores the second.
-    exec.on_overdue = Some(Arc::new(move |output| host.send("done", id, reply(output, None, binary))));
-    let sandbox = request.sandbox()?;
-    let shell = shell.map(|number| sandbox.shells.lock().entry(number).or_default().clone());
-    let output = if shell.is_some() || stdin_on_demand {
-        let stdin = stdin_on_demand.then(|| input::on_demand(open::callbacks(request)));
-        sandbox.backend_as::<InProcess>("lasting shells")?.run_script(&exec, shell.clone(), stdin)?
-    } else {
-        sandbox.backend.exec(&exec)?
+pub fn serve(mut request: Request) {
+    let (params, sandbox) = match request.params::<Params>().and_then(|params| Ok((params, request.sandbox()?.clone())))
+    {
+        Ok(found) => found,
+        Err(error) => return request.reply_with(|_| Err(error)),
     };
-    Ok(reply(output, shell.as_deref(), binary))
+    let Params { binary, shell, stdin_on_demand, given_up, .. } = params;
+    let mut exec = params.into_exec(&mut request);
+    if given_up {
+        return request.reply_with(|_| Ok(reply(exec.never_started("the shell's earlier calls"), None, binary)));
+    }
+    let (host, id) = (request.host.clone(), request.id);
+    exec.on_overdue = Some(Arc::new(move |output| host.reply(id, Ok(reply(output, None, binary)))));
+    let Some(local) = sandbox.in_process() else {
+        return request.reply_with(|_| {
+            if shell.is_some() || stdin_on_demand {
+                sandbox.backend_as::<InProcess>("lasting shells")?;
+            }
+            Ok(reply(sandbox.backend.exec(&exec)?, None, binary))
+        });
+    };
+    let exec = Arc::new(exec);
+    let script = exec.clone();
+    let run = move |seat| {
+        request.reply_with(|request| {
+            let sandbox = request.sandbox()?;
+            let shell = shell.map(|number| sandbox.shells.lock().entry(number).or_default().clone());
+            let stdin = stdin_on_demand.then(|| input::on_demand(open::callbacks(request)));
+            let output = sandbox.backend_as::<InProcess>("scripts")?.run_script(seat, &script, shell.clone(), stdin)?;
+            Ok(reply(output, shell.as_deref(), binary))
+        });
+    };
+    match Seat::take(Kind::Call) {
+        Some(seat) => run(Some(seat)),
+        None => local.await_seat(Kind::Call, &exec, run),
+    }
 }
 
 fn reply(Output { stdout, stderr, exit_code, stopped }: Output, shell: Option<&LastingShell>, binary: bool) -> Message {

@@ -4,11 +4,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sunaba_backend::{FileKind, Metadata, Remove, Result, WriteMode, WriteOptions};
 
-use crate::host::{Message, Part};
+use crate::message::{Message, Part};
 use crate::request::Request;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Params {
     path: String,
     /// The new name of a rename, or the text of a link.
@@ -30,8 +30,7 @@ pub fn serve(request: &Request) -> Result<Message> {
         "fs.lstat" => return Ok(describe(backend.lstat(&path)?).into()),
         "fs.readlink" => return Ok(json!(backend.read_link(&path)?).into()),
         "fs.readdir" => {
-            let entries = backend.read_dir(&path)?.into_iter().map(|entry| json!([entry.name, kind(entry.kind)]));
-            return Ok(entries.collect::<Value>().into());
+            return Message::list(backend.read_dir(&path)?.into_iter().map(|entry| (entry.name, kind(entry.kind))));
         }
         "fs.writeFile" => {
             let how = match flag.as_str() {

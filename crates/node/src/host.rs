@@ -3,46 +3,27 @@
 use std::collections::{HashMap, VecDeque};
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
+use napi::Env;
 use napi::bindgen_prelude::{Buffer, Either, Function};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use sunaba_backend::Cancel;
-use sunaba_process::pool;
+use sunaba_backend::{Cancel, Error, Result};
 use sunaba_process::wait::lock_without_yielding;
+use sunaba_process::{Task, pool};
 
+use crate::message::{Message, Part, Payload};
 use crate::open::Sandbox;
 
 const BRIEF: Duration = Duration::from_micros(250);
-
-/// Data beside a message's JSON: a string or a Buffer.
-pub enum Part {
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-/// What goes to JavaScript.
-#[derive(Default)]
-pub struct Message {
-    pub json: String,
-    pub parts: Vec<Part>,
-}
-
-impl From<Value> for Message {
-    fn from(value: Value) -> Self {
-        Self { json: value.to_string(), parts: Vec::new() }
-    }
-}
-
-/// What comes from JavaScript.
-pub struct Payload {
-    pub json: String,
-    pub bytes: Vec<u8>,
-}
+/// A script chooses the size of a question, and V8 may need many times that to parse it.
+const MAX_QUESTION_BYTES: usize = 32 << 20;
+/// V8 hears of the sandboxes' memory in steps of this size.
+const REPORT_STEP: i64 = 4 << 20;
 
 /// A message as JavaScript gets it: kind, id, JSON and parts.
 pub type Outgoing = (&'static str, u32, String, Vec<Either<String, Buffer>>);
@@ -73,6 +54,7 @@ pub struct Host {
     pub requests: Mutex<HashMap<u32, Cancel>>,
     questions: Mutex<HashMap<u32, Answer>>,
     next_question: AtomicU32,
+    reported_memory: AtomicI64,
 }
 
 impl Host {
@@ -86,11 +68,34 @@ impl Host {
             requests: Mutex::default(),
             questions: Mutex::default(),
             next_question: AtomicU32::new(0),
+            reported_memory: AtomicI64::new(0),
         }))
     }
 
     pub fn send(&self, kind: &'static str, id: u32, message: Message) {
         self.send_later(kind, id, move || message);
+    }
+
+    /// Ends request `id`. JavaScript takes the first reply and ignores a second.
+    pub fn reply(&self, id: u32, result: Result<Message>) {
+        match result.and_then(|message| message.check_size().map(|()| message)) {
+            Ok(message) => self.send("done", id, message),
+            Err(error) => self.send("failed", id, Message { json: error_json(&error), parts: Vec::new() }),
+        }
+    }
+
+    /// Tells V8 what sandboxes hold. It sees only their small handles, and would be in no hurry to collect those.
+    pub fn report_memory(&self, env: &Env) {
+        let (before, used) = (self.reported_memory.load(Relaxed), sunaba_meter::total_used() as i64);
+        if (used - before).abs() < REPORT_STEP {
+            return;
+        }
+        // What running calls hold comes and goes, and no collection would free it.
+        let is_idle = lock_without_yielding(&self.requests).is_empty();
+        let held = if is_idle { used } else { before.max(sunaba_meter::total_claimed() as i64).min(used) };
+        if held != before && env.adjust_external_memory(held - before).is_ok() {
+            self.reported_memory.store(held, Relaxed);
+        }
     }
 
     /// Sends what `write` gives when it is called, on the JavaScript thread.
@@ -166,9 +171,19 @@ impl Host {
     /// Calls the handler that JavaScript keeps under `topic` for `sandbox`.
     pub fn ask(self: &Arc<Self>, sandbox: u32, topic: &str, input: Value, bytes: Option<Vec<u8>>) -> Question {
         let id = self.next_question.fetch_add(1, Relaxed);
-        self.questions.lock().insert(id, Answer::Awaited(None));
         let json = json!({ "sandbox": sandbox, "topic": topic, "input": input }).to_string();
-        self.send("question", id, Message { json, parts: bytes.map(Part::Bytes).into_iter().collect() });
+        let message = Message { json, parts: bytes.map(Part::Bytes).into_iter().collect() };
+        let refusal = match message.check_size() {
+            _ if message.json.len() > MAX_QUESTION_BYTES => Some("Argument list too long"),
+            checked => checked.err().map(|_| "the input is too large"),
+        };
+        if let Some(reason) = refusal {
+            let json = json!({ "error": { "message": reason } }).to_string();
+            self.questions.lock().insert(id, Answer::Given(Payload { json, bytes: Vec::new() }));
+        } else {
+            self.questions.lock().insert(id, Answer::Awaited(None));
+            self.send("question", id, message);
+        }
         Question { host: self.clone(), id }
     }
 
@@ -179,6 +194,10 @@ impl Host {
             waker.wake();
         }
     }
+}
+
+pub fn error_json(error: &Error) -> String {
+    json!({ "type": error.kind.as_str(), "message": error.message, "hint": error.hint, "code": error.code }).to_string()
 }
 
 /// An answer to come. Dropping it early aborts the handler's signal.
@@ -216,6 +235,8 @@ impl Future for Question {
             return Poll::Pending;
         };
         drop(questions);
+        // A copy that is made here is charged to the call, which may hold it for long, as an open file does.
+        let bytes = if Task::current().is_some() { bytes.clone() } else { bytes };
         let wire: Wire =
             serde_json::from_str(&json).map_err(|error| Thrown { message: error.to_string(), code: None })?;
         Poll::Ready(wire.error.map_or(Ok(Answered { value: wire.value, bytes }), Err))

@@ -8,18 +8,19 @@ use serde_json::{Value, json};
 use sunaba_backend::jobs::{Cursor, Receipt};
 use sunaba_backend::{Result, transfer};
 
-use crate::exec::{self, duration, part};
-use crate::host::Message;
+use crate::exec::{self, part};
+use crate::limit::Limit;
+use crate::message::Message;
 use crate::request::Request;
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Params {
     label: Option<String>,
     exec: Option<exec::Params>,
     since: Option<String>,
     tail: Option<usize>,
-    timeout_ms: Option<f64>,
+    timeout_ms: Option<Limit<f64>>,
 }
 
 pub fn serve(request: &mut Request) -> Result<Message> {
@@ -31,8 +32,10 @@ pub fn serve(request: &mut Request) -> Result<Message> {
         ("jobs.start", Some(exec)) => json!(jobs.start(params.label.as_deref(), exec)?),
         ("jobs.status", _) => receipt(jobs.status(label)?),
         ("jobs.cancel", _) => receipt(jobs.cancel(label)?),
-        ("jobs.wait", _) => receipt(jobs.wait(label, duration(params.timeout_ms), &request.cancel)?),
-        ("jobs.list", _) => jobs.list()?.into_iter().map(receipt).collect(),
+        ("jobs.wait", _) if let Some(timeout) = params.timeout_ms => {
+            receipt(jobs.wait(label, timeout.duration(), &request.cancel)?)
+        }
+        ("jobs.list", _) => return Message::list(jobs.list()?.into_iter().map(receipt)),
         ("jobs.logs", _) => {
             let since = params.since.map_or(Ok(Cursor::default()), |since| since.parse())?;
             let logs = jobs.logs(label, since, params.tail)?;
@@ -60,7 +63,7 @@ fn receipt(receipt: Receipt) -> Value {
 
 pub fn transfer(request: &Request) -> Result<Message> {
     #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
+    #[serde(rename_all = "camelCase", deny_unknown_fields)]
     struct Params {
         host_path: PathBuf,
         path: String,

@@ -13,7 +13,9 @@ mod input;
 #[cfg(feature = "js")]
 mod javascript;
 mod jobs;
+mod limit;
 mod logging;
+mod message;
 mod open;
 #[cfg(feature = "remote")]
 mod remote;
@@ -22,7 +24,8 @@ mod state;
 
 use std::sync::Arc;
 
-use host::{Host, Outgoing, Payload};
+use host::{Host, Outgoing};
+use message::Payload;
 use napi::bindgen_prelude::{Function, Uint8ArraySlice};
 use napi::{Env, Error};
 use napi_derive::napi;
@@ -38,9 +41,11 @@ pub struct Bridge(Arc<Host>);
 
 #[napi]
 impl Bridge {
-    /// `ring` is called when there are messages to `take`. It does not keep the event loop alive.
+    /// `ring` is called when there are messages to `take`. It does not keep the event loop alive. `memory` is the
+    /// size of the machine's or the container's, in bytes.
     #[napi(constructor)]
-    pub fn new(env: Env, ring: Function<'_, (), ()>) -> napi::Result<Self> {
+    pub fn new(env: Env, ring: Function<'_, (), ()>, memory: f64) -> napi::Result<Self> {
+        sunaba_meter::set_default_total_limit(memory as u64 / 2);
         logging::install();
         let host = Host::new(&ring)?;
         env.add_env_cleanup_hook(host.clone(), |host| host.shut_down())?;
@@ -49,7 +54,8 @@ impl Bridge {
 
     /// The next message. Until this has returned none, there is no further ring.
     #[napi]
-    pub fn take(&self) -> Option<Outgoing> {
+    pub fn take(&self, env: Env) -> Option<Outgoing> {
+        self.0.report_memory(&env);
         self.0.take()
     }
 
@@ -75,14 +81,14 @@ impl Bridge {
         if cancelled == Some(true) {
             request.cancel.cancel();
         }
-        sunaba_process::pool::submit(move || request.run_and_reply());
+        sunaba_process::pool::submit(move || request.serve());
     }
 
     /// Runs a request that cannot block, and returns its JSON. A failure's message is JSON too.
     #[napi]
     pub fn request_now(&self, sandbox: u32, method: String, json: String) -> napi::Result<String> {
         let reply = Request::new(&self.0, 0, sandbox, method, Payload { json, bytes: Vec::new() }).run();
-        reply.map(|reply| reply.json).map_err(|error| Error::from_reason(request::error_json(&error)))
+        reply.map(|reply| reply.json).map_err(|error| Error::from_reason(host::error_json(&error)))
     }
 
     /// Cancels a request, which still ends with its message.

@@ -11,6 +11,7 @@ use tracing::subscriber::Interest;
 use tracing::{Event, Level, Metadata, Subscriber, span};
 
 use crate::host::Host;
+use crate::message::Message;
 
 /// Where one sandbox's events go.
 pub struct Logger {
@@ -59,11 +60,10 @@ impl Subscriber for Forwarder {
         let mut fields = Fields::default();
         event.record(&mut fields);
         let (level, message) = (event.metadata().level().as_str().to_lowercase(), fields.0.remove("message"));
-        logger.host.send(
-            "log",
-            logger.sandbox,
-            json!({ "level": level, "message": message, "fields": fields.0 }).into(),
-        );
+        let line = Message::from(json!({ "level": level, "message": message, "fields": fields.0 }));
+        if line.check_size().is_ok() {
+            logger.host.send("log", logger.sandbox, line);
+        }
     }
 
     fn new_span(&self, _: &span::Attributes<'_>) -> span::Id {

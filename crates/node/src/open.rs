@@ -15,8 +15,9 @@ use sunaba_process::Extension;
 use sunaba_vfs::{Image, MountKind};
 
 use crate::callbacks::Callbacks;
-use crate::host::Message;
+use crate::limit::Limit;
 use crate::logging::Logger;
+use crate::message::Message;
 use crate::request::Request;
 
 /// An open sandbox of any backend.
@@ -32,6 +33,10 @@ impl Sandbox {
     pub fn register(request: &Request, backend: Arc<dyn Backend>, logger: Option<Arc<Logger>>) {
         let sandbox = Arc::new(Self { jobs: Jobs::new(backend.clone()), shells: Mutex::default(), backend, logger });
         request.host.sandboxes.lock().insert(request.sandbox_id, sandbox);
+    }
+
+    pub fn in_process(&self) -> Option<&InProcess> {
+        (&*self.backend as &dyn std::any::Any).downcast_ref()
     }
 
     /// The backend as its own type, for `what` only that type can do.
@@ -72,21 +77,30 @@ pub fn callbacks(request: &Request) -> Callbacks {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct MountParams {
     target: String,
     /// Missing for a mount that JavaScript provides.
     source: Option<PathBuf>,
-    mode: String,
+    mode: Mode,
+    /// Without it, the sandbox's limit holds.
     max_bytes: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Mode {
+    Ro,
+    Rw,
+    Overlay,
 }
 
 impl MountParams {
     fn into_mount(self, callbacks: &Callbacks) -> Mount {
-        let kind = match self.mode.as_str() {
-            "rw" => MountKind::ReadWrite,
-            "overlay" => MountKind::Overlay,
-            _ => MountKind::ReadOnly,
+        let kind = match self.mode {
+            Mode::Rw => MountKind::ReadWrite,
+            Mode::Overlay => MountKind::Overlay,
+            Mode::Ro => MountKind::ReadOnly,
         };
         let source = match self.source {
             Some(folder) => Source::Host { folder, kind, max_bytes: self.max_bytes },
@@ -96,9 +110,8 @@ impl MountParams {
     }
 }
 
-/// A limit that is missing is no limit.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct LocalParams {
     cwd: Option<String>,
     /// The number of the sandbox that this is a fork of.
@@ -110,11 +123,11 @@ struct LocalParams {
     commands: Vec<String>,
     approves: bool,
     logs: bool,
-    max_memory_bytes: Option<u64>,
-    max_file_system_bytes: Option<u64>,
-    max_processes: Option<usize>,
     /// The folder of the WebAssembly guests.
     runtime: PathBuf,
+    max_memory_bytes: Limit<u64>,
+    max_file_system_bytes: Limit<u64>,
+    max_processes: Limit<usize>,
     /// The options of each engine that is on.
     network: Option<Value>,
     javascript: Option<Value>,
@@ -151,9 +164,9 @@ fn open_local(request: &Request) -> Result<Value> {
         programs: params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name))).collect(),
         approver: params.approves.then(|| callbacks.approver()),
         extensions,
-        max_memory_bytes: params.max_memory_bytes.unwrap_or(u64::MAX),
-        max_file_system_bytes: params.max_file_system_bytes.unwrap_or(u64::MAX),
-        max_processes: params.max_processes.unwrap_or(usize::MAX),
+        max_memory_bytes: params.max_memory_bytes.or(u64::MAX),
+        max_file_system_bytes: params.max_file_system_bytes.or(u64::MAX),
+        max_processes: params.max_processes.or(usize::MAX),
     })?;
     Sandbox::register(request, Arc::new(backend), logger);
     Ok(cwd.into())
@@ -185,17 +198,16 @@ fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<E
 
 fn open_native(request: &Request) -> Result<Value> {
     #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
+    #[serde(rename_all = "camelCase", deny_unknown_fields)]
     struct Params {
         shell: Option<String>,
         cwd: Option<PathBuf>,
         env: Vec<(String, String)>,
-        /// Missing for all variables.
-        inherit_env: Option<Vec<String>>,
+        inherit_env: Limit<Vec<String>>,
         logs: bool,
     }
     let Params { shell, cwd, env, inherit_env, logs } = request.params()?;
-    let inherit_env = inherit_env.map_or(InheritEnv::All, InheritEnv::Also);
+    let inherit_env = inherit_env.finite().map_or(InheritEnv::All, InheritEnv::Also);
     let backend = Native::new(NativeOptions { shell, cwd, env, inherit_env })?;
     let shell = json!({ "path": backend.shell_path().to_string_lossy(), "kind": backend.shell_kind().as_str() });
     let facts = json!({ "cwd": backend.cwd().to_string_lossy(), "shell": shell });

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use sunaba_backend::{Backend, Error, Result};
 use sunaba_remote::{Provider, Sandbox as Remote, Size, Terminal, TerminalEvent};
 
-use crate::host::{Message, Part};
+use crate::message::{Message, Part};
 use crate::open::{Sandbox, logger};
 use crate::request::Request;
 
@@ -19,7 +19,7 @@ static TERMINALS: Mutex<BTreeMap<u32, Arc<dyn Terminal>>> = Mutex::new(BTreeMap:
 static NEXT_TERMINAL: AtomicU32 = AtomicU32::new(0);
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Params {
     options: Value,
     logs: bool,

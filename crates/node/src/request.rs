@@ -2,13 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Instant;
 
 use serde::de::DeserializeOwned;
-use serde_json::json;
 use sunaba_backend::{Cancel, Error, Result};
 use sunaba_process::wait::lock_without_yielding;
 
-use crate::host::{Host, Message, Payload};
+use crate::host::Host;
+use crate::message::{Message, Payload};
 use crate::open::Sandbox;
 use crate::{exec, files, jobs, logging, open};
 
@@ -21,6 +22,8 @@ pub struct Request {
     pub method: String,
     pub payload: Payload,
     pub cancel: Cancel,
+    /// When JavaScript made it.
+    pub since: Instant,
 }
 
 impl Request {
@@ -28,7 +31,7 @@ impl Request {
         let cancel = Cancel::new();
         lock_without_yielding(&host.requests).insert(id, cancel.clone());
         let sandbox = lock_without_yielding(&host.sandboxes).get(&sandbox_id).cloned();
-        Self { host: host.clone(), id, sandbox_id, sandbox, method, payload, cancel }
+        Self { host: host.clone(), id, sandbox_id, sandbox, method, payload, cancel, since: Instant::now() }
     }
 
     /// The parameters, which the TypeScript side has checked.
@@ -45,24 +48,29 @@ impl Request {
             .with_hint("The addon and the JavaScript are of different builds: install sunaba again.")
     }
 
-    pub fn run_and_reply(self) {
-        let (host, id) = (self.host.clone(), self.id);
-        match self.run() {
-            Ok(message) => host.send("done", id, message),
-            Err(error) => host.send("failed", id, Message { json: error_json(&error), parts: Vec::new() }),
-        }
+    /// Runs it and replies, now or when its turn has come.
+    pub fn serve(self) {
+        if self.method == "exec" { exec::serve(self) } else { self.reply_with(Self::dispatch) }
     }
 
-    pub fn run(mut self) -> Result<Message> {
+    pub fn reply_with(self, work: impl FnOnce(&mut Self) -> Result<Message>) {
+        let (host, id) = (self.host.clone(), self.id);
+        host.reply(id, self.finish(work));
+    }
+
+    pub fn run(self) -> Result<Message> {
+        self.finish(Self::dispatch)
+    }
+
+    fn finish(mut self, work: impl FnOnce(&mut Self) -> Result<Message>) -> Result<Message> {
         let logger = self.sandbox.as_ref().and_then(|sandbox| sandbox.logger.clone());
-        let result = logging::with_logger(logger, || catch_unwind(AssertUnwindSafe(|| self.dispatch())));
+        let result = logging::with_logger(logger, || catch_unwind(AssertUnwindSafe(|| work(&mut self))));
         self.host.requests.lock().remove(&self.id);
         result.unwrap_or_else(|_| Err(Error::internal(format!("{} panicked: this is a bug in sunaba", self.method))))
     }
 
     fn dispatch(&mut self) -> Result<Message> {
         match self.method.split('.').next().unwrap_or_default() {
-            "exec" => exec::serve(self),
             "fs" => files::serve(self),
             "jobs" => jobs::serve(self),
             "transfer" => jobs::transfer(self),
@@ -74,8 +82,4 @@ impl Request {
             _ => Err(self.unknown_method()),
         }
     }
-}
-
-pub fn error_json(error: &Error) -> String {
-    json!({ "type": error.kind.as_str(), "message": error.message, "hint": error.hint, "code": error.code }).to_string()
 }

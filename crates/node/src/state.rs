@@ -5,7 +5,7 @@ use sunaba_backend::Result;
 use sunaba_local::inprocess::{Change, InProcess};
 use sunaba_vfs::FileType;
 
-use crate::host::{Message, Part};
+use crate::message::{Message, Part};
 use crate::request::Request;
 
 pub fn serve(request: &Request) -> Result<Message> {

@@ -1,5 +1,6 @@
 //! One `exec`: its limits, its processes and its end.
 
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
@@ -7,9 +8,10 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 use sunaba_meter::Meter;
 
+use crate::admission::{Kind, Seat};
 use crate::child::Ending;
 use crate::pipeline::Deferred;
-use crate::{Errno, Exit, Process, Signal, System, Task, pool, supervisor};
+use crate::{Args, Errno, Exit, Process, Signal, System, Task, pool, stack, supervisor};
 
 /// How long background jobs may go on after the script, so that `echo done &` is not lost.
 const BACKGROUND_GRACE: Duration = Duration::from_millis(50);
@@ -17,12 +19,15 @@ const BACKGROUND_GRACE: Duration = Duration::from_millis(50);
 /// A stopped call that has not ended after this long is in a step that cannot be interrupted, or short of a core.
 const OVERDUE_AFTER: Duration = Duration::from_millis(40);
 
+/// The most threads that the supervisor starts for one call in a round, so that a storm cannot keep it from the clock.
+const STAGES_PER_ROUND: usize = 16;
+
 /// What one call may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Time on the wall clock.
     pub timeout: Option<Duration>,
-    /// Heap bytes, apart from files.
+    /// Heap and stack bytes, apart from files.
     pub memory: u64,
 }
 
@@ -43,15 +48,17 @@ pub enum Stop {
 pub struct Call {
     pub(crate) id: u64,
     pub(crate) system: Arc<System>,
-    pub(crate) meter: Meter,
+    pub(crate) meter: Arc<Meter>,
     deadline: Option<Instant>,
     stopped: OnceLock<(Stop, Instant)>,
     when_overdue: Mutex<Option<Box<dyn FnOnce() + Send>>>,
     ending: Arc<Ending>,
     /// In order of creation, so parents come before their children.
-    pub(crate) tasks: Mutex<Vec<Weak<Task>>>,
-    /// Pipeline stages that have no thread yet.
-    pub(crate) deferred: Mutex<Vec<Arc<Deferred>>>,
+    pub(crate) tasks: Mutex<BTreeMap<u64, Weak<Task>>>,
+    /// Pipeline stages that have no thread yet, oldest first.
+    pub(crate) deferred: Mutex<BTreeMap<u64, Arc<Deferred>>>,
+    serials: AtomicU64,
+    abandoned: Mutex<Vec<Args>>,
     threads: Mutex<usize>,
     thread_ended: Condvar,
 }
@@ -59,17 +66,25 @@ pub struct Call {
 impl Call {
     /// A call whose time starts now.
     pub fn new(system: &Arc<System>, limits: Limits) -> Arc<Self> {
+        let deadline = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        Self::with_meter(system, deadline, Arc::new(Meter::new(limits.memory)))
+    }
+
+    /// A call whose time has already begun, and whose meter may hold what earlier calls left.
+    pub fn with_meter(system: &Arc<System>, deadline: Option<Instant>, meter: Arc<Meter>) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
             system: system.clone(),
-            meter: Meter::new(limits.memory),
-            deadline: limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            meter,
+            deadline,
             stopped: OnceLock::new(),
             when_overdue: Mutex::default(),
             ending: Arc::default(),
             tasks: Mutex::default(),
             deferred: Mutex::default(),
+            serials: AtomicU64::new(0),
+            abandoned: Mutex::default(),
             threads: Mutex::new(0),
             thread_ended: Condvar::new(),
         })
@@ -91,8 +106,9 @@ impl Call {
         if !supervisor::watch(self) {
             self.stop(Stop::Aborted);
         }
+        self.stop_if_late(Instant::now());
         let in_turn = |process: &mut Process| self.await_overdue(process).map_or(1, |()| body(process));
-        let exit = self.meter.measure(|| Process::first(self).run(in_turn));
+        let exit = stack::measure(&self.meter, || Process::first(self).run(in_turn));
         self.await_threads();
         drop(self.when_overdue.lock().take());
         supervisor::forget(self);
@@ -104,7 +120,8 @@ impl Call {
 
     fn await_overdue(&self, process: &Process) -> Result<(), Errno> {
         let overdue = self.system.overdue.lock().clone();
-        overdue.iter().try_for_each(|ending| process.task.wait(|waker| ending.poll(waker)).map(drop))
+        overdue.iter().try_for_each(|ending| process.task.wait(|waker| ending.poll(waker)).map(drop))?;
+        process.check()
     }
 
     fn await_threads(&self) {
@@ -115,11 +132,31 @@ impl Call {
         self.thread_ended.wait_while_for(&mut threads, |threads| *threads > 0, BACKGROUND_GRACE);
         while *threads > 0 {
             drop(threads);
-            self.tasks().iter().filter(|task| task.is_background()).for_each(|task| task.die(Signal::KILL));
+            self.kill_background();
             threads = self.threads.lock();
             // A process substitution that is still running may start another background job.
             self.thread_ended.wait_while_for(&mut threads, |threads| *threads > 0, BACKGROUND_GRACE);
         }
+    }
+
+    fn kill_background(&self) {
+        let tasks: Vec<_> = self.tasks().into_iter().filter(|task| task.is_background()).collect();
+        // A subshell has the command line of its shell. The program that it is waiting for says more.
+        let mut doing: HashMap<u32, Args> = HashMap::new();
+        for task in tasks.iter().rev().filter(|task| task.killed_by().is_none()) {
+            let args = doing.remove(&task.pid()).unwrap_or_else(|| task.args());
+            if task.is_awaited() {
+                doing.insert(task.parent_pid(), args);
+            } else if task.is_job.load(Relaxed) {
+                self.abandoned.lock().push(args);
+            }
+        }
+        tasks.iter().for_each(|task| task.die(Signal::KILL));
+    }
+
+    /// What each background process was running when the end of the call killed it, oldest first.
+    pub fn abandoned(&self) -> Vec<Args> {
+        self.abandoned.lock().iter().rev().cloned().collect()
     }
 
     /// Kills all of the call's processes. The first reason stands.
@@ -146,7 +183,11 @@ impl Call {
     }
 
     pub(crate) fn tasks(&self) -> Vec<Arc<Task>> {
-        self.tasks.lock().iter().filter_map(Weak::upgrade).collect()
+        self.tasks.lock().values().filter_map(Weak::upgrade).collect()
+    }
+
+    pub(crate) fn next_serial(&self) -> u64 {
+        self.serials.fetch_add(1, Relaxed)
     }
 
     /// Runs `work` beside the caller, within the sandbox's limit on processes. `after` runs once its place is free.
@@ -156,30 +197,51 @@ impl Call {
         after: impl FnOnce(T) + Send + 'static,
     ) -> Result<(), Errno> {
         let system = &self.system;
+        let seat = Seat::take(Kind::Process(system.concurrent.load(Relaxed))).ok_or(Errno::EAGAIN)?;
         let one_more = |count: usize| (count < system.max_processes).then_some(count + 1);
         system.concurrent.fetch_update(Relaxed, Relaxed, one_more).map_err(|_| Errno::EAGAIN)?;
         *self.threads.lock() += 1;
         let place = Place(self.clone());
         pool::start(move || {
-            let result = place.0.meter.measure(work);
-            drop(place);
+            let result = stack::measure(&place.0.meter, work);
+            drop((seat, place));
             after(result);
         })
     }
 
-    /// Gives threads to the deferred stages that were made before `made_before`, or to all.
-    pub(crate) fn launch_deferred(self: &Arc<Self>, made_before: Option<Instant>) {
-        let is_due = |stage: &mut Arc<Deferred>| made_before.is_none_or(|limit| stage.made <= limit);
-        let due: Vec<_> = self.deferred.lock().extract_if(.., is_due).collect();
-        due.into_iter().for_each(|stage| stage.launch(self));
+    /// Gives threads to all deferred stages.
+    pub(crate) fn launch_stages(self: &Arc<Self>) {
+        let stages = std::mem::take(&mut *self.deferred.lock());
+        stages.into_values().for_each(|stage| stage.launch(self));
     }
 
-    /// The supervisor's round. Returns when the next one is needed.
-    pub(crate) fn visit(self: &Arc<Self>, now: Instant) -> Option<Instant> {
-        self.launch_deferred(now.checked_sub(supervisor::TICK));
+    /// Gives threads to stages that have waited for a tick. Returns whether more may be due.
+    pub(crate) fn launch_overdue_stages(self: &Arc<Self>, now: Instant) -> bool {
+        for _ in 0..STAGES_PER_ROUND {
+            let mut stages = self.deferred.lock();
+            let Some(oldest) = stages.first_entry() else { return false };
+            if now < oldest.get().made + supervisor::TICK {
+                return true;
+            }
+            let stage = oldest.remove();
+            drop(stages);
+            stage.launch(self);
+        }
+        true
+    }
+
+    fn stop_if_late(&self, now: Instant) {
         if self.deadline.is_some_and(|deadline| deadline <= now) {
             self.stop(Stop::Timeout);
         }
+    }
+
+    /// The supervisor's look at the clock and the meter. Returns when the next one is needed.
+    pub(crate) fn enforce(&self, now: Instant) -> Option<Instant> {
+        if self.meter.exceeded() {
+            self.stop(Stop::Memory);
+        }
+        self.stop_if_late(now);
         let Some(&(_, stopped_at)) = self.stopped.get() else { return self.deadline };
         if now < stopped_at + OVERDUE_AFTER {
             return Some(stopped_at + OVERDUE_AFTER);
@@ -206,7 +268,7 @@ impl Drop for Place {
 }
 
 #[cfg(test)]
-mod tests {
+pub(crate) mod tests {
     use std::sync::atomic::AtomicBool;
     use std::sync::mpsc;
     use std::thread;
@@ -216,18 +278,32 @@ mod tests {
     use super::*;
     use crate::{Catalog, Registry};
 
+    fn system() -> Arc<System> {
+        let registry = Arc::new(Registry::new(Arc::new(Catalog::new([])), Default::default()));
+        Arc::new(System::new(FileSystem::new(1 << 20), registry, 4).unwrap())
+    }
+
+    /// A call in an empty sandbox of its own.
+    pub(crate) fn call(timeout: Option<Duration>) -> Arc<Call> {
+        Call::new(&system(), Limits { timeout, memory: 1 << 30 })
+    }
+
     #[test]
     fn a_call_that_ignores_its_deadline_is_announced_and_holds_later_calls_back() {
-        let registry = Arc::new(Registry::new(Arc::new(Catalog::new([])), Default::default()));
-        let system = Arc::new(System::new(FileSystem::new(1 << 20), registry, 1).unwrap());
+        let system = system();
         let call = |timeout: Option<u64>| {
             Call::new(&system, Limits { timeout: timeout.map(Duration::from_millis), memory: 1 << 30 })
         };
-        let (stuck, released) = (call(Some(1)), AtomicBool::new(false));
+        let (stuck, released) = (call(None), AtomicBool::new(false));
         let ((announce, announced), (release, waiting)) = (mpsc::channel(), mpsc::channel::<()>());
         stuck.when_overdue(move || announce.send(()).unwrap());
         thread::scope(|scope| {
-            scope.spawn(|| stuck.run(move |_| waiting.recv().is_err().into()));
+            scope.spawn(|| {
+                stuck.run(move |process| {
+                    process.task.call.stop(Stop::Timeout);
+                    waiting.recv().is_err().into()
+                })
+            });
             announced.recv_timeout(Duration::from_secs(60)).unwrap();
             let patient = scope.spawn(|| call(None).run(|_| released.load(Relaxed).into()));
             let (impatient, mut began) = (call(Some(20)), false);

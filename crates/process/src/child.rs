@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Poll, Waker};
 
 use parking_lot::Mutex;
@@ -104,6 +105,12 @@ impl Process {
     ///
     /// Fails with `EAGAIN` at the limit on processes.
     pub fn start(self, body: impl FnOnce(&mut Process) -> u8 + Send + 'static) -> Result<Child, Errno> {
+        self.task.is_job.store(true, Relaxed);
+        self.start_helper(body)
+    }
+
+    /// As [`start`](Self::start), for a timer or a thread, whose end with the call is not worth a word.
+    pub fn start_helper(self, body: impl FnOnce(&mut Process) -> u8 + Send + 'static) -> Result<Child, Errno> {
         self.task.detach(true);
         self.start_thread(body)
     }

@@ -40,6 +40,17 @@ struct Member {
 }
 
 impl Member {
+    fn new() -> Self {
+        Self {
+            thread: thread::current(),
+            task: Mutex::new(None),
+            waiting: AtomicBool::new(false),
+            benched: AtomicBool::new(false),
+            turns: AtomicU64::new(0),
+            last_turn: AtomicU64::new(0),
+        }
+    }
+
     fn set_benched(&self, benched: bool) {
         if self.benched.swap(benched, SeqCst) == benched {
             return;
@@ -66,15 +77,7 @@ impl Crowd {
 
     /// Adds this thread.
     pub(crate) fn join(&mut self) {
-        let member = Member {
-            thread: thread::current(),
-            task: Mutex::new(None),
-            waiting: AtomicBool::new(false),
-            benched: AtomicBool::new(false),
-            turns: AtomicU64::new(0),
-            last_turn: AtomicU64::new(0),
-        };
-        CURRENT.with(|current| self.members.push(current.get_or_init(|| Arc::new(member)).clone()));
+        CURRENT.with(|current| self.members.push(current.get_or_init(|| Arc::new(Member::new())).clone()));
     }
 
     pub(crate) fn leave(&mut self) {
@@ -85,6 +88,13 @@ impl Crowd {
     /// Lets `places` threads with short work run until the next round, and as many with long work. Returns whether new
     /// work found no place.
     pub(crate) fn take_turns(&mut self, places: usize) -> bool {
+        let (any_benched, is_full) = self.choose(places);
+        ANY_BENCHED.store(any_benched, SeqCst);
+        is_full
+    }
+
+    /// Returns whether any thread was benched, and whether one that has not run yet was.
+    fn choose(&mut self, places: usize) -> (bool, bool) {
         self.round += 1;
         let mut contenders = Vec::new();
         for member in &self.members {
@@ -112,8 +122,7 @@ impl Crowd {
                 member.last_turn.store(self.round, Relaxed);
             }
         }
-        ANY_BENCHED.store(any_benched, SeqCst);
-        is_full
+        (any_benched, is_full)
     }
 }
 
@@ -166,4 +175,58 @@ fn asleep(sleep: impl FnOnce()) {
     AWAKE.fetch_sub(counted, Relaxed);
     sleep();
     AWAKE.fetch_add(counted, Relaxed);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::call::tests::call;
+
+    fn add_busy(crowd: &mut Crowd) -> Arc<Member> {
+        let member = Arc::new(Member::new());
+        *member.task.lock() = Some(Task::new(&call(None), None, Vec::new().into()));
+        crowd.members.push(member.clone());
+        member
+    }
+
+    fn runs(member: &Member) -> bool {
+        !member.benched.load(SeqCst)
+    }
+
+    /// A crowd whose work has all become long.
+    fn veterans(count: usize) -> (Crowd, Vec<Arc<Member>>) {
+        let mut crowd = Crowd::new();
+        let members = (0..count).map(|_| add_busy(&mut crowd)).collect();
+        (0..count * 4).for_each(|_| _ = crowd.choose(2));
+        (crowd, members)
+    }
+
+    #[test]
+    fn long_work_shares_the_places_and_none_starves() {
+        let (mut crowd, members) = veterans(10);
+        let mut turns = [0; 10];
+        for _ in 0..100 {
+            assert_eq!(crowd.choose(2), (true, false));
+            assert_eq!(members.iter().filter(|member| runs(member)).count(), 2);
+            members.iter().zip(&mut turns).for_each(|(member, turns)| *turns += usize::from(runs(member)));
+        }
+        assert!(turns.iter().all(|&turns| turns >= 10), "{turns:?}");
+    }
+
+    #[test]
+    fn new_work_runs_at_once_and_a_flood_of_it_is_reported() {
+        let (mut crowd, _) = veterans(10);
+        let newcomer = add_busy(&mut crowd);
+        assert_eq!((crowd.choose(2), runs(&newcomer)), ((true, false), true));
+        (0..3).for_each(|_| drop(add_busy(&mut crowd)));
+        assert_eq!(crowd.choose(2), (true, true));
+    }
+
+    #[test]
+    fn a_waiting_thread_takes_no_place() {
+        let (mut crowd, members) = veterans(10);
+        members[2..].iter().for_each(|member| member.waiting.store(true, Relaxed));
+        assert_eq!(crowd.choose(2), (false, false));
+        assert!(members.iter().all(|member| runs(member)));
+    }
 }

@@ -8,6 +8,7 @@
 //! exit status is replaced. So a command only has to pass errors up with `?`, and to call [`Process::check`] in loops
 //! that do no I/O.
 
+pub mod admission;
 mod call;
 mod child;
 mod command;

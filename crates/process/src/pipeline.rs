@@ -34,6 +34,7 @@ impl Stage {
 
 /// A stage that the first thread to take it runs.
 pub(crate) struct Deferred {
+    serial: u64,
     pub made: Instant,
     stage: Mutex<Option<Stage>>,
     ending: Ending,
@@ -41,6 +42,10 @@ pub(crate) struct Deferred {
 
 impl Deferred {
     pub(crate) fn launch(self: Arc<Self>, call: &Arc<Call>) {
+        // Whoever made the stage ends it, without the cost of a thread.
+        if call.stopped().is_some() {
+            return;
+        }
         let Some(stage) = self.stage.lock().take() else { return };
         let stderr = stage.process.descriptor(2).cloned();
         let this = self.clone();
@@ -63,18 +68,24 @@ pub fn run_pipeline(parent: &Process, mut stages: Vec<Stage>) -> Result<Vec<Exit
     }
     let mut stages = stages.into_iter();
     let Some(first) = stages.next() else { return Ok(Vec::new()) };
-    let made = Instant::now();
-    let defer = |stage| Arc::new(Deferred { made, stage: Mutex::new(Some(stage)), ending: Ending::default() });
+    let (call, made) = (&parent.task.call, Instant::now());
+    let defer = |stage| {
+        Arc::new(Deferred {
+            serial: call.next_serial(),
+            made,
+            stage: Mutex::new(Some(stage)),
+            ending: Ending::default(),
+        })
+    };
     let later: Vec<_> = stages.map(defer).collect();
-    let call = &parent.task.call;
-    call.deferred.lock().extend(later.iter().cloned());
+    call.deferred.lock().extend(later.iter().map(|stage| (stage.serial, stage.clone())));
     supervisor::request_tick();
 
     let mut exits = vec![first.run()];
     for deferred in &later {
         let stage = deferred.stage.lock().take();
         if let Some(stage) = stage {
-            call.deferred.lock().retain(|other| !Arc::ptr_eq(other, deferred));
+            call.deferred.lock().remove(&deferred.serial);
             deferred.ending.set(stage.run());
         }
     }

@@ -1,7 +1,7 @@
 //! The threads that run scripts, shared by all sandboxes. They are made on demand and end when idle.
 //!
-//! Whole calls may queue. Pipeline stages and background jobs never do, since one that waited for a thread could
-//! deadlock its neighbours: they get a thread at once or fail.
+//! The pool has no limit of its own, so a request to stop or close always finds a thread. What scripts may take is
+//! settled before they get here, in [`admission`](crate::admission).
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -39,7 +39,6 @@ struct State {
     /// Threads that are free and not set aside.
     idle: usize,
     lingering: bool,
-    limit: usize,
 }
 
 static STATE: Mutex<State> = Mutex::new(State {
@@ -50,7 +49,6 @@ static STATE: Mutex<State> = Mutex::new(State {
     threads: 0,
     idle: 0,
     lingering: false,
-    limit: 4096,
 });
 static CROWD: Mutex<Crowd> = Mutex::new(Crowd::new());
 static WORK_ARRIVED: Condvar = Condvar::new();
@@ -61,11 +59,6 @@ pub(crate) static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_pa
 impl State {
     fn is_crowded(&self) -> bool {
         self.threads - self.idle > *CORES + 1
-    }
-
-    /// Calls leave a quarter of the threads to the stages of those that run.
-    fn has_room_for_call(&self) -> bool {
-        self.threads - self.idle < (self.limit - self.limit / 4).max(1)
     }
 
     fn promise(&mut self, work: Work) {
@@ -79,10 +72,6 @@ impl State {
 
 /// Sets a thread aside for work that the caller then promises.
 fn claim_thread(state: &mut MutexGuard<'_, State>) -> bool {
-    // Idle threads may be left from before the limit was lowered.
-    if state.threads - state.idle >= state.limit {
-        return false;
-    }
     if state.idle > 0 {
         state.idle -= 1;
         return true;
@@ -101,22 +90,13 @@ pub fn has_spare_core() -> bool {
     state.threads - state.idle < *CORES
 }
 
-/// Caps the pool's threads. At the cap, calls wait their turn, and starting a process fails with `EAGAIN`.
-pub fn set_thread_limit(limit: usize) {
-    STATE.lock().limit = limit.max(1);
-}
-
 /// Runs a whole call on a pooled thread, soon. Never blocks.
 pub fn submit(work: impl FnOnce() + Send + 'static) {
     let mut state = lock_without_yielding(&STATE);
     state.submitted += 1;
     // When the cores are taken, each thread that is woken pushes the caller off its own. One can take calls in turn.
     let can_follow = crowd::any_benched() && !(state.promised.is_empty() && state.calls.is_empty());
-    if !can_follow
-        && (state.idle > 0 || state.threads < *CORES)
-        && state.has_room_for_call()
-        && claim_thread(&mut state)
-    {
+    if !can_follow && (state.idle > 0 || state.threads < *CORES) && claim_thread(&mut state) {
         return state.promise(Box::new(work));
     }
     state.calls.push_back((Instant::now(), Box::new(work)));
@@ -166,7 +146,7 @@ fn relieve_queue(now: Instant) {
     for _ in 0..*CORES * GROWTH {
         let mut state = STATE.lock();
         let overdue = state.calls.front().is_some_and(|call| call.0 + PATIENCE <= now);
-        if !(overdue && state.has_room_for_call() && claim_thread(&mut state)) {
+        if !(overdue && claim_thread(&mut state)) {
             break;
         }
         if let Some((_, work)) = state.calls.pop_front() {
@@ -186,14 +166,16 @@ fn serve() {
         // The panic hook has reported it, and the counts must stay right.
         let _ = catch_unwind(AssertUnwindSafe(work));
         let mut state = STATE.lock();
-        state.idle += 1;
-        if state.has_room_for_call()
-            && let Some((_, call)) = state.calls.pop_front()
-        {
-            state.idle -= 1;
+        if stack::is_worn() {
+            // Only the end of the thread gives its stack's pages back, and no call is charged for them any longer.
+            state.threads -= 1;
+            break;
+        }
+        if let Some((_, call)) = state.calls.pop_front() {
             state.taken += 1;
             next = Some(call);
         } else {
+            state.idle += 1;
             next = await_promise(state);
         }
     }
@@ -221,5 +203,58 @@ fn await_promise(mut state: MutexGuard<'_, State>) -> Option<Work> {
             state.threads -= 1;
             return None;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Barrier, mpsc};
+
+    use super::*;
+
+    const PATIENT: Duration = Duration::from_secs(60);
+
+    #[test]
+    fn work_that_blocks_does_not_hold_up_the_queue() {
+        let count = *CORES * 4 + 8;
+        let (all_running, (done, finished)) = (Arc::new(Barrier::new(count)), mpsc::channel());
+        for _ in 0..count {
+            let (all_running, done) = (all_running.clone(), done.clone());
+            submit(move || done.send(all_running.wait()).unwrap());
+        }
+        assert!((0..count).all(|_| finished.recv_timeout(PATIENT).is_ok()));
+    }
+
+    #[test]
+    fn work_goes_on_after_panics() {
+        (0..*CORES * 2).for_each(|_| submit(|| std::panic::resume_unwind(Box::new(()))));
+        let (done, finished) = mpsc::channel();
+        submit(move || done.send(stack::is_pooled()).unwrap());
+        assert_eq!(finished.recv_timeout(PATIENT), Ok(true));
+    }
+
+    #[test]
+    fn a_thread_that_recursed_deeply_is_not_used_again() {
+        struct Farewell(mpsc::Sender<()>);
+        impl Drop for Farewell {
+            fn drop(&mut self) {
+                self.0.send(()).unwrap();
+            }
+        }
+        thread_local!(static FAREWELL: std::cell::OnceCell<Farewell> = const { std::cell::OnceCell::new() });
+        fn descend() {
+            let frame = std::hint::black_box([0u8; 4096]);
+            if stack::remaining() > stack::SIZE / 2 {
+                descend();
+            }
+            std::hint::black_box(&frame);
+        }
+        let (farewell, ended) = mpsc::channel();
+        let work = move || {
+            descend();
+            assert!(stack::is_worn() && FAREWELL.with(|cell| cell.set(Farewell(farewell)).is_ok()));
+        };
+        start(work).unwrap();
+        assert_eq!(ended.recv_timeout(PATIENT), Ok(()));
     }
 }

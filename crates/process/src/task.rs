@@ -1,6 +1,7 @@
 //! The part of a process that other threads see: its identity, its signals, and the waits that they interrupt.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -10,7 +11,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use crate::{Args, Call, Disposition, Errno, Signal, Stop, crowd, wait};
+use crate::{Args, Call, Disposition, Errno, Signal, Stop, crowd, stack, wait};
 
 /// In `Task::state`: the number of the fatal signal.
 const KILLED_BY: u32 = 0xff;
@@ -22,6 +23,8 @@ thread_local! {
 
 /// A process's entry in the process table. It can be shared with other threads and with engines' callbacks.
 pub struct Task {
+    /// Its key in the call's table.
+    serial: u64,
     pid: u32,
     parent_pid: u32,
     group: AtomicU32,
@@ -30,6 +33,8 @@ pub struct Task {
     awaited: AtomicBool,
     /// Whether this process or an ancestor was started with `&`.
     background: AtomicBool,
+    /// Whether the script would miss it, if it is killed at the end of the call.
+    pub(crate) is_job: AtomicBool,
     listed: AtomicBool,
     state: AtomicU32,
     ignored: AtomicU64,
@@ -59,12 +64,14 @@ impl Task {
     pub(crate) fn new(call: &Arc<Call>, parent: Option<&Task>, args: Args) -> Arc<Self> {
         let pid = call.system.next_pid();
         let task = Arc::new(Self {
+            serial: call.next_serial(),
             pid,
             parent_pid: parent.map_or(1, Task::pid),
             group: AtomicU32::new(parent.map_or(pid, Task::group)),
             call: call.clone(),
             awaited: AtomicBool::new(true),
             background: AtomicBool::new(parent.is_some_and(Task::is_background)),
+            is_job: AtomicBool::new(false),
             listed: AtomicBool::new(true),
             state: AtomicU32::new(0),
             ignored: AtomicU64::new(parent.map_or(0, |parent| parent.ignored.load(Relaxed))),
@@ -74,7 +81,7 @@ impl Task {
             args: Mutex::new(args),
             started: Instant::now(),
         });
-        call.tasks.lock().push(Arc::downgrade(&task));
+        call.tasks.lock().insert(task.serial, Arc::downgrade(&task));
         // After listing it, so that a kill at this very moment is seen by one side or the other.
         if call.stopped().is_some() || parent.is_some_and(|parent| parent.killed_by().is_some()) {
             task.die(Signal::KILL);
@@ -132,6 +139,10 @@ impl Task {
         self.background.load(Relaxed)
     }
 
+    pub(crate) fn is_awaited(&self) -> bool {
+        self.awaited.load(Relaxed)
+    }
+
     pub(crate) fn detach(&self, background: bool) {
         self.awaited.store(false, Relaxed);
         self.background.fetch_or(background, Relaxed);
@@ -139,10 +150,7 @@ impl Task {
 
     pub(crate) fn unlist(&self) {
         if self.listed.swap(false, Relaxed) {
-            let mut tasks = self.call.tasks.lock();
-            if let Some(index) = tasks.iter().rposition(|task| std::ptr::eq(task.as_ptr(), self)) {
-                tasks.remove(index);
-            }
+            self.call.tasks.lock().remove(&self.serial);
         }
     }
 
@@ -155,6 +163,8 @@ impl Task {
 
     #[cold]
     fn attend(self: &Arc<Self>) -> Result<(), Errno> {
+        // An engine that bounds its own recursion never asks. Its stacks add up only if its threads wait or take turns.
+        stack::remaining();
         if self.call.meter.exceeded() {
             self.call.stop(Stop::Memory);
         }
@@ -247,7 +257,7 @@ impl Task {
 
     fn die_with_dependants(&self, signal: Signal) {
         self.die(signal);
-        let mut dying = vec![self.pid];
+        let mut dying = HashSet::from([self.pid]);
         for task in self.call.tasks() {
             if !task.awaited.load(Relaxed) || !dying.contains(&task.parent_pid) {
                 continue;
@@ -256,7 +266,7 @@ impl Task {
                 task.signal(signal);
             } else {
                 task.die(signal);
-                dying.push(task.pid);
+                dying.insert(task.pid);
             }
         }
     }
@@ -294,7 +304,8 @@ impl Task {
                 }
                 if watch.is_none() {
                     // What we wait for may have to come from a pipeline stage that has not started.
-                    self.call.launch_deferred(None);
+                    self.call.launch_stages();
+                    stack::remaining();
                     watch = Some(self.watch(waker.clone()));
                 } else if !wait::park(deadline) {
                     return Ok(None);

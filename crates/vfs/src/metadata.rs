@@ -136,6 +136,11 @@ impl Metadata {
         self.device == 0 || self.device == crate::devices::DEVICE_NUMBER
     }
 
+    /// Whether a sandbox holds it in memory.
+    pub fn is_in_memory(&self) -> bool {
+        self.device >= crate::memory::FIRST_DEVICE
+    }
+
     /// Whether this is a regular file.
     pub fn is_file(&self) -> bool {
         self.kind == FileType::File

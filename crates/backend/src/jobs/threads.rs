@@ -9,15 +9,13 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use parking_lot::{Condvar, Mutex};
 
 use super::{MAX_LOG_BYTES, Receipt, Runner, Slice, State, Window, label_used, no_such_job};
-use crate::{Backend, Cancel, Error, ErrorKind, Exec, Result, Stopped, Stream};
+use crate::{Backend, Cancel, Error, ErrorKind, Exec, Output, Result, Stopped, Stream};
 
 /// How much of the end of each stream is kept.
 const KEPT_BYTES: usize = 4 << 20;
 /// How many jobs keep their logs once they have ended. Receipts are kept for all.
 const KEPT_LOGS: usize = 32;
 const MAX_RUNNING: usize = 64;
-/// A script's last stage runs on the calling thread.
-const STACK_BYTES: usize = 16 << 20;
 
 pub(super) struct Threads {
     backend: Arc<dyn Backend>,
@@ -75,7 +73,7 @@ impl Runner for Threads {
             logs: Default::default(),
         });
         let (backend, running) = (self.backend.clone(), job.clone());
-        let thread = std::thread::Builder::new().name("sunaba-job".to_owned()).stack_size(STACK_BYTES);
+        let thread = std::thread::Builder::new().name("sunaba-job".to_owned());
         thread
             .spawn(move || running.run(&*backend, exec))
             .map_err(|error| Error::internal(format!("cannot start a thread for the job: {error}")))?;
@@ -152,15 +150,25 @@ impl Table {
 
 impl Job {
     fn run(self: Arc<Self>, backend: &dyn Backend, exec: Exec) {
-        let job = self.clone();
+        let (job, overdue) = (self.clone(), self.clone());
         let exec = Exec {
             max_output_bytes: None,
             cancel: self.cancel.clone(),
             on_output: Some(Arc::new(move |stream, bytes| job.log(stream, bytes))),
+            // So that `cancel` and `close` need not wait for a step that cannot be interrupted.
+            on_overdue: Some(Arc::new(move |output| overdue.end(Ok(output)))),
             ..exec
         };
         let result = catch_unwind(AssertUnwindSafe(|| backend.exec(&exec)));
-        let (state, exit_code) = match result.unwrap_or_else(|_| Err(Error::internal("the backend panicked"))) {
+        self.end(result.unwrap_or_else(|_| Err(Error::internal("the backend panicked"))));
+    }
+
+    /// The first result stands.
+    fn end(&self, result: Result<Output>) {
+        if !self.is_running() {
+            return;
+        }
+        let (state, exit_code) = match result {
             Ok(output) if output.stopped == Some(Stopped::Aborted) => (State::Cancelled, None),
             Ok(output) => (State::Finished, Some(output.exit_code)),
             Err(error) => {

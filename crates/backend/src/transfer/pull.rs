@@ -1,7 +1,8 @@
 //! From a sandbox to the host. The sandbox chooses the names, so none of them is trusted.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::push::host_error;
@@ -36,10 +37,62 @@ pub fn pull(backend: &dyn Backend, source: &str, target: &Path, options: &Option
         }
         _ => return Err(Error::validation(format!("'{source}' is neither a file nor a directory"))),
     };
+    check_growth(backend, &files)?;
     let total_bytes = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.metadata.size));
     let mut meter = Meter { options, total_bytes, report };
     files.chunks(BATCH).try_for_each(|batch| pull_files(backend, batch, &mut meter))?;
     Ok(meter.report)
+}
+
+/// Holes and links cost a sandbox nothing, but the host pays for each byte: in time, and for a link in space too.
+fn check_growth(backend: &dyn Backend, files: &[Item]) -> Result<()> {
+    let mut sizes = HashMap::new();
+    for file in files {
+        let Some(capacity) = backend.capacity(&file.source) else { continue };
+        let size: &mut u64 = sizes.entry(capacity.mount).or_default();
+        *size = size.saturating_add(file.metadata.size);
+        if *size > capacity.bytes {
+            let reason = format!(
+                "with holes and links filled in, the files take over the {} bytes that the sandbox may hold",
+                capacity.bytes
+            );
+            return Err(Error { code: Some("EFBIG"), ..refusal(&file.source, &reason) }
+                .with_hint("Pull fewer files at a time, or a compressed archive of them."));
+        }
+    }
+    Ok(())
+}
+
+/// A new file, in which blocks of zeros become holes.
+struct Sparse(File);
+
+impl Sparse {
+    const BLOCK: usize = 4096;
+
+    /// Gives the file its length, in case it ends in a hole.
+    fn finish(mut self) -> io::Result<File> {
+        let length = self.0.stream_position()?;
+        self.0.set_len(length)?;
+        Ok(self.0)
+    }
+}
+
+impl Write for Sparse {
+    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
+        let is_hole = |block: &[u8]| block == [0; Self::BLOCK];
+        let starts_with_hole = data.chunks(Self::BLOCK).next().is_some_and(is_hole);
+        let run =
+            data.chunks(Self::BLOCK).take_while(|block| is_hole(block) == starts_with_hole).map(<[u8]>::len).sum();
+        if starts_with_hole {
+            self.0.seek(SeekFrom::Current(run as i64)).map(|_| run)
+        } else {
+            self.0.write(&data[..run])
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Makes the directories of a tree and returns its files.
@@ -90,10 +143,13 @@ fn walk(
 fn pull_files(backend: &dyn Backend, files: &[Item], meter: &mut Meter<'_>) -> Result<()> {
     let (mut parts, mut checksums) = (Vec::new(), Vec::new());
     for file in files {
-        let reader = backend.open_read(&file.source)?;
+        // A file that is still growing, or was swapped for an endless one, then fails its checksum.
+        let room = backend.capacity(&file.source).map_or(u64::MAX, |capacity| capacity.bytes);
+        let reader = io::Read::take(backend.open_read(&file.source)?, room);
         let part = Part(file.target.with_file_name(temporary_name()));
-        let mut writer = create(&part.0, file.metadata.mode).map_err(host_error("open", &file.target))?;
+        let mut writer = Sparse(create(&part.0, file.metadata.mode).map_err(host_error("open", &file.target))?);
         checksums.push(meter.copy(&file.source, reader, &mut writer)?);
+        let writer = writer.finish().map_err(host_error("write", &file.target))?;
         // The machine that holds the original may be destroyed as soon as this returns.
         if backend.capabilities().leased {
             writer.sync_all().map_err(host_error("fsync", &file.target))?;

@@ -6,16 +6,21 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 use sunaba_backend::{Collector, Error, Exec, Output, Result, Stopped, Stream};
-use sunaba_process::{Call, Environment, Limits, Process, Stop, pool, stack};
+use sunaba_meter::Meter;
+use sunaba_process::admission::{Kind, Seat, Ticket};
+use sunaba_process::{Call, Environment, Process, Stop};
 use sunaba_vfs::{Errno, FileType, Handle, Metadata, OpenFile, Timestamp, bytes_file, null, path};
 
-use super::{InProcess, LastingShell};
+use super::{InProcess, LastingShell, remarks};
+
+const WAITED_FOR: &str = "its turn, as this host is running as many scripts as it allows";
 
 /// Standard output or error of a call. To the script it looks like a pipe.
 struct Sink {
     collector: Arc<Collector>,
     stream: Stream,
     call: Weak<Call>,
+    meter: Arc<Meter>,
 }
 
 impl OpenFile for Sink {
@@ -24,11 +29,12 @@ impl OpenFile for Sink {
     }
 
     fn poll_write(&self, data: &[u8], _: &Waker) -> Poll<Result<usize, Errno>> {
-        if sunaba_meter::exempt(|| self.collector.write(self.stream, data)) {
+        let fits_total = self.meter.has_room(data.len());
+        if fits_total && self.meter.measure(|| self.collector.write(self.stream, data)) {
             return Poll::Ready(Ok(data.len()));
         }
         if let Some(call) = self.call.upgrade() {
-            call.stop(Stop::Output);
+            call.stop(if fits_total { Stop::Output } else { Stop::Memory });
         }
         Poll::Ready(Err(Errno::ECANCELED))
     }
@@ -60,26 +66,52 @@ impl Start {
 }
 
 impl InProcess {
-    /// As [`Backend::exec`](sunaba_backend::Backend::exec), perhaps in a lasting shell, or with input that is still
-    /// arriving in place of `exec.stdin`.
-    pub fn run_script(&self, exec: &Exec, shell: Option<Arc<LastingShell>>, stdin: Option<Handle>) -> Result<Output> {
+    /// Has `sequel` run on a pooled thread when it is the turn of `exec`, or without a seat once it is given up.
+    pub fn await_seat(&self, kind: Kind, exec: &Exec, sequel: impl FnOnce(Option<Seat>) + Send + 'static) {
+        let ticket = Ticket::new(exec.deadline());
+        let registrations = [&exec.cancel, &self.closing].map(|cancel| cancel.register(ticket.clone().into()));
+        Seat::request(kind, Arc::as_ptr(&self.system).addr(), ticket, move |seat| {
+            drop(registrations);
+            sequel(seat);
+        });
+    }
+
+    /// Runs `exec` on this pooled thread, perhaps in a lasting shell, or with input that is still arriving in place of
+    /// `exec.stdin`. Without a seat, it reports that the script never started.
+    pub fn run_script(
+        &self,
+        seat: Option<Seat>,
+        exec: &Exec,
+        shell: Option<Arc<LastingShell>>,
+        stdin: Option<Handle>,
+    ) -> Result<Output> {
+        let Some(_seat) = seat else { return Ok(exec.never_started(WAITED_FOR)) };
         let args = exec.args.iter().map(String::as_str);
         if let Some(shell) = shell {
-            let (script, args): (_, Vec<_>) = (exec.script.clone(), args.map(Vec::from).collect());
-            return self.run(exec, stdin, move |process| shell.run(process, script.as_bytes(), &args));
+            let (meter, args): (_, Vec<_>) = (shell.meter(self.max_memory_bytes), args.map(Vec::from).collect());
+            return self.run(exec, meter, stdin, |process| shell.run(process, exec.script.as_bytes(), &args));
         }
         let line = ["bash", "-c", "--", &exec.script, "bash"].into_iter().chain(args).map(Vec::from).collect();
-        self.run(exec, stdin, |process| {
+        self.run(exec, Arc::new(Meter::new(self.max_memory_bytes)), stdin, |process| {
             process.exec_trusted(b"/usr/bin/bash", line).inspect_err(|errno| process.warn(errno)).unwrap_or(127)
         })
+    }
+
+    /// Runs `exec` on a pooled thread, for a caller on a thread of its own.
+    pub(super) fn run_job(&self, exec: &Exec) -> Result<Output> {
+        let (sandbox, job) = (self.clone(), exec.clone());
+        let (sender, receiver) = mpsc::channel();
+        self.await_seat(Kind::Job, exec, move |seat| drop(sender.send(sandbox.run_script(seat, &job, None, None))));
+        receiver.recv().map_err(|_| Error::internal("the script's thread ended without a result"))?
     }
 
     /// Runs `body` as a call with the settings of `exec`.
     fn run(
         &self,
         exec: &Exec,
+        meter: Arc<Meter>,
         stdin: Option<Handle>,
-        body: impl FnOnce(&mut Process) -> u8 + Send + 'static,
+        body: impl FnOnce(&mut Process) -> u8,
     ) -> Result<Output> {
         let _in_flight = self.calls.read();
         if self.closing.is_cancelled() {
@@ -87,36 +119,41 @@ impl InProcess {
         }
         exec.check_for_process()?;
         let began = Instant::now();
-        let call = Call::new(&self.system, Limits { timeout: exec.timeout, memory: self.max_memory_bytes });
+        let call = Call::with_meter(&self.system, exec.deadline(), meter.clone());
         let abort = Waker::from(Arc::new(Abort(call.clone())));
         let _registrations = (exec.cancel.register(abort.clone()), self.closing.register(abort));
         let collector = Arc::new(Collector::new(exec));
         let start = self.start(exec, stdin, &call, &collector)?;
 
+        let finish = {
+            let (collector, meters) = (collector.clone(), [meter, self.output_meter.clone()]);
+            move |call: &Call, status: i32| {
+                remarks::about(call, &meters).iter().for_each(|remark| collector.remark(remark));
+                collector.finish(status, stopped(call))
+            }
+        };
+
         // The first to finish gets the output, and has passed it on before the other's empty result can overtake it.
         let finishing = Arc::new(Mutex::new(exec.on_overdue.clone()));
         if exec.on_overdue.is_some() {
-            let (late, collector, finishing) = (Arc::downgrade(&call), collector.clone(), finishing.clone());
+            let (late, finish, finishing) = (Arc::downgrade(&call), finish.clone(), finishing.clone());
             call.when_overdue(move || {
                 if let (Some(on_overdue), Some(call)) = (&*finishing.lock(), late.upgrade()) {
-                    on_overdue(collector.finish(0, stopped(&call)));
+                    on_overdue(finish(&call, 0));
                 }
             });
         }
 
-        let running = call.clone();
-        let exit = on_large_stack(move || {
-            running.run(|process| match start.apply(process) {
-                Ok(()) => body(process),
-                Err(errno) => {
-                    process.warn(format_args!("cannot enter the working directory: {errno}"));
-                    1
-                }
-            })
-        })?;
+        let exit = call.run(|process| match start.apply(process) {
+            Ok(()) => body(process),
+            Err(errno) => {
+                process.warn(format_args!("cannot enter the working directory: {errno}"));
+                1
+            }
+        });
 
         finishing.lock().take();
-        let output = collector.finish(exit.status().into(), stopped(&call));
+        let output = finish(&call, exit.status().into());
         if let Some(stopped) = output.stopped {
             tracing::warn!(cause = stopped.as_str(), "a script was stopped");
         }
@@ -141,7 +178,14 @@ impl InProcess {
         };
         let mut env = self.env.clone();
         exec.env.iter().for_each(|(name, value)| env.set(name, value.as_bytes()));
-        let sink = |stream| Arc::new(Sink { collector: collector.clone(), stream, call: Arc::downgrade(call) });
+        let sink = |stream| {
+            Arc::new(Sink {
+                collector: collector.clone(),
+                stream,
+                call: Arc::downgrade(call),
+                meter: self.output_meter.clone(),
+            })
+        };
         let stdin =
             stdin.unwrap_or_else(|| if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) });
         Ok(Start { cwd, env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] })
@@ -155,14 +199,4 @@ fn stopped(call: &Call) -> Option<Stopped> {
         Stop::Output => Stopped::Output,
         Stop::Memory => Stopped::Memory,
     })
-}
-
-/// Runs `work` here if this is a pooled thread, and otherwise on one.
-fn on_large_stack<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    if stack::is_pooled() {
-        return Ok(work());
-    }
-    let (sender, receiver) = mpsc::channel();
-    pool::submit(move || drop(sender.send(work())));
-    receiver.recv().map_err(|_| Error::internal("the script's thread ended without a result"))
 }

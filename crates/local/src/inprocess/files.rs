@@ -31,6 +31,17 @@ impl Caller for Embedder<'_> {
     }
 }
 
+fn failure(errno: Errno, call: &str, path: &str) -> Error {
+    let error = Error::fs(errno.name(), call, path);
+    if errno != Errno::ENOSPC {
+        return error;
+    }
+    error.with_hint(
+        "The sandbox is at limits.maxFileSystemBytes, a mount at its maxBytes, or all sandboxes together at the \
+         maxMemoryBytes of setProcessLimits, which is half of the machine's memory unless it is set.",
+    )
+}
+
 impl InProcess {
     pub(super) fn on_file<T>(
         &self,
@@ -41,7 +52,7 @@ impl InProcess {
         let caller = Embedder { cwd: &self.cwd, closing: Some(&self.closing) };
         act(&self.system.fs.view(&caller), path.as_bytes()).map_err(|errno| match errno {
             Errno::ECANCELED => Error::closed(),
-            _ => Error::fs(errno.name(), call, path),
+            _ => failure(errno, call, path),
         })
     }
 
@@ -79,7 +90,7 @@ pub(super) struct File {
 impl File {
     fn settle<T>(&self, call: &str, polled: Poll<Result<T, Errno>>) -> io::Result<T> {
         let result = if let Poll::Ready(result) = polled { result } else { Err(Errno::EAGAIN) };
-        Ok(result.map_err(|errno| Error::fs(errno.name(), call, &self.path))?)
+        Ok(result.map_err(|errno| failure(errno, call, &self.path))?)
     }
 
     pub(super) fn read_whole(mut self, limit: u64) -> Result<Vec<u8>> {

@@ -5,23 +5,29 @@ mod exec;
 mod files;
 mod lasting_shell;
 mod layout;
+mod remarks;
 mod state;
 
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use catalog::Switches;
 pub use lasting_shell::LastingShell;
 use parking_lot::RwLock;
 pub use state::Change;
 use sunaba_backend::{
-    Backend, Cancel, Capabilities, DirEntry, Error, ErrorKind, Exec, FileWriter, Metadata, Output, Remove, Result,
-    WriteOptions,
+    Backend, Cancel, Capabilities, Capacity, DirEntry, Error, ErrorKind, Exec, FileWriter, Metadata, Output, Remove,
+    Result, WriteOptions,
 };
+use sunaba_meter::Meter;
 use sunaba_process::{Approver, Environment, Extension, HostProgram, Registry, System};
 use sunaba_vfs::{Directory, Errno, FileSystem, HostFolder, Image, MountKind, path};
+
+/// How long `close` waits for stopped calls to tidy up. One that takes longer can do no more I/O, and ends by itself.
+const CLOSE_PATIENCE: Duration = Duration::from_millis(500);
 
 /// What is mounted.
 #[derive(Clone)]
@@ -74,15 +80,18 @@ pub struct Options {
     pub max_processes: usize,
 }
 
-/// A sandbox inside this process.
+/// A sandbox inside this process. A clone is the same sandbox.
+#[derive(Clone)]
 pub struct InProcess {
     system: Arc<System>,
     cwd: Arc<[u8]>,
     env: Environment,
     max_memory_bytes: u64,
+    /// Gathered output and the logs of jobs. Each has its own limit, but they count towards the process's total.
+    output_meter: Arc<Meter>,
     closing: Cancel,
     /// Read-locked by each call in flight, so that `close` can wait for them.
-    calls: RwLock<()>,
+    calls: Arc<RwLock<()>>,
 }
 
 impl InProcess {
@@ -106,8 +115,9 @@ impl InProcess {
             cwd,
             env,
             max_memory_bytes: options.max_memory_bytes,
+            output_meter: Arc::new(Meter::new(u64::MAX)),
             closing: Cancel::new(),
-            calls: RwLock::new(()),
+            calls: Arc::default(),
         };
         options.mounts.into_iter().try_for_each(|mount| sandbox.mount(mount))?;
         options.image.iter().try_for_each(|image| sandbox.restore(image))?;
@@ -147,7 +157,7 @@ impl Backend for InProcess {
     }
 
     fn exec(&self, exec: &Exec) -> Result<Output> {
-        self.run_script(exec, None, None)
+        self.run_job(exec)
     }
 
     fn open_read(&self, path: &str) -> Result<Box<dyn Read + Send>> {
@@ -208,9 +218,14 @@ impl Backend for InProcess {
         Ok(String::from_utf8_lossy(&self.on_file("readlink", path, |fs, path| fs.read_link(path))?).into_owned())
     }
 
+    fn capacity(&self, path: &str) -> Option<Capacity> {
+        let (file, mount) = self.on_file("stat", path, |fs, path| Ok((fs.metadata(path)?, fs.mount_of(path)?))).ok()?;
+        file.is_in_memory().then(|| Capacity { mount: mount.target, bytes: mount.quota.limit() })
+    }
+
     fn close(&self) -> Result<()> {
         self.closing.cancel();
-        drop(self.calls.write());
+        drop(self.calls.try_write_for(CLOSE_PATIENCE));
         Ok(())
     }
 }

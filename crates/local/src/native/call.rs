@@ -72,12 +72,11 @@ fn supervise(
     let waker = Waker::from(Arc::new(Notify(sender)));
     let _registrations = [exec.cancel.register(waker.clone()), closing.register(waker)];
 
-    let start = Instant::now();
     let (mut open_pipes, mut exited, mut swept) = (2, false, false);
     let mut stopped: Option<(Stopped, Instant)> = None;
     let mut overflowed = false;
     while open_pipes > 0 || !exited {
-        let left = exec.timeout.unwrap_or(Duration::MAX).saturating_sub(start.elapsed());
+        let left = exec.timeout.unwrap_or(Duration::MAX).saturating_sub(exec.since.elapsed());
         let cause = match () {
             _ if overflowed => Some(Stopped::Output),
             _ if exec.cancel.is_cancelled() || closing.is_cancelled() => Some(Stopped::Aborted),
