@@ -21,6 +21,9 @@ export function createSandbox(options: SandboxOptions): Promise<Sandbox>;
  */
 export function setProcessLimits(limits: ProcessLimits): Required<ProcessLimits>;
 
+/** What counts against the `maxMemoryBytes` of `setProcessLimits` now. */
+export function processUsage(): { memoryBytes: number };
+
 export interface ProcessLimits {
   /**
    * For running calls, their output, lasting shells and files in memory. The default is half of the machine's memory,

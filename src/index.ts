@@ -9,6 +9,7 @@ export { SunabaError } from "./errors";
 
 export const createSandbox = exactly(create.createSandbox, { count: 1 });
 export const setProcessLimits = exactly(limits.setProcessLimits, { sync: true });
+export const processUsage = exactly(limits.processUsage, { sync: true });
 export const listLeases = exactly(leases.listLeases);
 export const reapLeases = exactly(leases.reapLeases);
 export const connectSandbox = exactly(remote.connectSandbox);

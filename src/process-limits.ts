@@ -14,3 +14,7 @@ export function setProcessLimits(limits: unknown): Required<ProcessLimits> {
   const entries = Object.entries(before).map(([name, limit]) => [name, fromWire(limit)]);
   return Object.fromEntries(entries);
 }
+
+export function processUsage(): { memoryBytes: number } {
+  return new Link().callNow("engine.usage");
+}

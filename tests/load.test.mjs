@@ -1,7 +1,7 @@
 // Many calls at once, and the caps over all sandboxes. The caps are the process's, so this file has it to itself.
 import assert from "node:assert/strict";
 import { afterEach, describe, it } from "node:test";
-import { createSandbox, setProcessLimits } from "sunaba";
+import { createSandbox, processUsage, setProcessLimits } from "sunaba";
 
 const MEGABYTE = 1 << 20;
 const open = (count, options) => Promise.all(Array.from({ length: count }, () => createSandbox(options)));
@@ -96,6 +96,7 @@ describe("setProcessLimits", () => {
     const [one, other] = await open(2);
     const write = `head -c ${40 * MEGABYTE} /dev/zero > file`;
     assert.equal((await one.exec(write)).exitCode, 0);
+    assert.ok(processUsage().memoryBytes >= 40 * MEGABYTE);
     const { stderr } = await other.exec(`${write}; rm file; echo removed >&2`);
     assert.match(stderr, /No space left.*\nremoved\n.*all sandboxes .* 64 MiB/);
     assert.equal((await other.exec("x=a; while :; do x=$x$x; done")).stopped, "memory");

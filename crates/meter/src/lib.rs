@@ -193,3 +193,9 @@ fn switch_to<T>(meter: Option<&Meter>, work: impl FnOnce() -> T) -> T {
 pub fn exempt<T>(work: impl FnOnce() -> T) -> T {
     switch_to(None, work)
 }
+
+/// Stops charging anyone for `bytes`, which are passing to an owner that frees them when it likes.
+pub fn disown(bytes: &mut Vec<u8>) {
+    // A block is charged anew when it is resized. One that is small enough to stay in place does not matter.
+    exempt(|| bytes.reserve_exact(bytes.capacity() - bytes.len() + 1));
+}

@@ -40,6 +40,7 @@ fn set_limits(limits: ProcessLimits) -> ProcessLimits {
 pub fn serve(request: &Request) -> Result<Message> {
     match request.method.as_str() {
         "engine.setLimits" => Ok(json!(set_limits(request.params()?)).into()),
+        "engine.usage" => Ok(json!({ "memoryBytes": sunaba_meter::total_used() }).into()),
         "engine.builtins" => Ok(json!(sunaba_shell::builtin_names().collect::<Vec<_>>()).into()),
         "engine.isIncomplete" => Ok(json!(sunaba_shell::is_incomplete(request.params::<String>()?.as_bytes())).into()),
         _ => Err(request.unknown_method()),

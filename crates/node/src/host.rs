@@ -137,7 +137,10 @@ impl Host {
         let Message { json, parts } = write();
         let convert = |part| match part {
             Part::Text(text) => Either::A(text),
-            Part::Bytes(bytes) => Either::B(Buffer::from(bytes)),
+            Part::Bytes(mut bytes) => {
+                sunaba_meter::disown(&mut bytes);
+                Either::B(Buffer::from(bytes))
+            }
         };
         Some((kind, id, json, parts.into_iter().map(convert).collect()))
     }
