@@ -54,6 +54,15 @@ fs.realpathSync.native = fs.realpathNativeSync;
 delete fs.realpathNative;
 delete fs.realpathNativeSync;
 
+// Declared as functions, since some scripts call them with `new`.
+function createReadStream(path, options) {
+  return new fs.ReadStream(path, options);
+}
+
+function createWriteStream(path, options) {
+  return new fs.WriteStream(path, options);
+}
+
 function rethrow(error) {
   if (error) throw error;
 }
@@ -65,8 +74,8 @@ Object.assign(fs, {
     validateFunction(callback, "cb");
     loop.defer(callback, exists(path));
   },
-  createReadStream: (path, options) => new fs.ReadStream(path, options),
-  createWriteStream: (path, options) => new fs.WriteStream(path, options),
+  createReadStream,
+  createWriteStream,
   openAsBlob: async (path, options) => new Blob([fs.readFileSync(toPath(path))], options),
   watch: (...given) => watching().watch(...given),
   watchFile: (...given) => watching().watchFile(...given),

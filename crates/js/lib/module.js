@@ -3,7 +3,7 @@
 const path = require("path");
 const loop = require("internal/loop");
 const resolver = require("internal/resolve");
-const { coded, invalidValue, unavailable, validateString } = require("internal/errors");
+const { addUnavailable, coded, invalidValue, unavailable, validateString } = require("internal/errors");
 
 const WRAPPER = "(function (exports, require, module, __filename, __dirname) {";
 const esm = () => require("internal/esm");
@@ -45,7 +45,7 @@ function compileUnlessModule(filename, source) {
 }
 
 function execute(owner, body) {
-  body.call(owner.exports, owner.exports, Module._makeRequire(owner), owner, owner.filename, owner.path);
+  return body.call(owner.exports, owner.exports, Module._makeRequire(owner), owner, owner.filename, owner.path);
 }
 
 /** Enters a module in the cache and runs `fill`. One that fails is forgotten. */
@@ -74,18 +74,22 @@ function notFound(request, parent) {
 
 Object.assign(Module, {
   Module,
-  builtinModules: [...resolver.BUILTINS],
+  builtinModules: [...resolver.BUILTINS, ...resolver.ABSENT].sort(),
   isBuiltin: (name) => resolver.builtinName(name) !== undefined,
   _cache: Object.create(null),
-  _nodeModulePaths: resolver.searchPaths,
+  _pathCache: Object.create(null),
+  _nodeModulePaths: (directory) => resolver.searchPaths(path.resolve(directory)),
+  wrapper: [WRAPPER, "\n});"],
+  wrap: (source) => Module.wrapper.join(source),
+  // NODE_PATH is read at each search, and built-in modules are not copied for `import` until they are imported.
+  _initPaths() {},
+  syncBuiltinESMExports() {},
+  // Source maps are never loaded.
+  findSourceMap: () => undefined,
 
   _extensions: {
-    ".js"(owner, filename) {
-      const source = resolver.sourceOf(filename);
-      const body = compileUnlessModule(filename, source);
-      if (body === undefined) owner.exports = esm().requireModule(filename, source);
-      else execute(owner, body);
-    },
+    // Through `_compile`, which tools that transform source replace.
+    ".js": (owner, filename) => owner._compile(resolver.sourceOf(filename), filename),
     ".json"(owner, filename) {
       owner.exports = resolver.readJson(filename);
     },
@@ -98,11 +102,29 @@ Object.assign(Module, {
     if (Module.isBuiltin(request)) return request;
     if (request.startsWith("node:"))
       throw coded(Error, "ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${request}`);
-    for (const directory of options?.paths ?? [parent?.path ?? "."]) {
-      const found = resolver.find(request, path.resolve(directory), "require");
+    const own = parent?.filename ? path.dirname(parent.filename) : ".";
+    for (const directory of options?.paths ?? [own]) {
+      const found = resolver.find(
+        request,
+        path.resolve(directory),
+        "require",
+        options?.paths ? undefined : parent?.paths,
+      );
       if (found !== undefined) return found;
     }
     throw notFound(request, parent);
+  },
+
+  _findPath(request, folders) {
+    const places = resolver.isRelative(request) ? folders : ["/"];
+    return places.map((place) => resolver.find(request, place, "require", folders)).find(Boolean) ?? false;
+  },
+
+  _resolveLookupPaths(request, parent) {
+    if (Module.isBuiltin(request)) return null;
+    return /^\.\.?(\/|$)/.test(request)
+      ? [path.dirname(parent?.filename ?? ".")]
+      : [...(parent?.paths ?? []), ...Module.globalPaths];
   },
 
   _load(request, parent) {
@@ -111,8 +133,7 @@ Object.assign(Module, {
     const filename = Module._resolveFilename(request, parent);
     const cached = Module._cache[filename];
     if (cached !== undefined) return cached.exports;
-    const load = Module._extensions[path.extname(filename)] ?? Module._extensions[".js"];
-    return instantiate(filename, parent, (entry) => load(entry, filename));
+    return instantiate(filename, parent, (entry) => entry.load(filename));
   },
 
   /** For `import`: the exports of a CommonJS file, boxed, or undefined if it is an ES module. */
@@ -125,7 +146,7 @@ Object.assign(Module, {
   _makeRequire(owner) {
     const load = (id) => owner.require(id);
     load.resolve = (request, options) => Module._resolveFilename(request, owner, false, options);
-    load.resolve.paths = (request) => (Module.isBuiltin(request) ? null : owner.paths);
+    load.resolve.paths = (request) => Module._resolveLookupPaths(request, owner);
     Object.defineProperty(load, "name", { value: "require" });
     return Object.assign(load, { main: mainModule, extensions: Module._extensions, cache: Module._cache });
   },
@@ -154,16 +175,27 @@ Object.assign(Module, {
   runMain(file) {
     const filename = Module._resolveFilename(path.resolve(file));
     if (filename.endsWith(".json")) return void Module._load(filename);
+    const adopt = (entry) => {
+      entry.id = ".";
+      mainModule = entry;
+    };
+    // With `--require`, a tool may have taken over this kind of file.
+    if (native.launch.requires.length > 0 && resolver.formatOf(filename) !== "module" && isHooked(filename)) {
+      return void instantiate(filename, null, (entry) => adopt(entry) ?? entry.load(filename));
+    }
     const source = resolver.sourceOf(filename);
     const body = compileUnlessModule(filename, source);
     if (body === undefined) return esm().runMainText(source, filename);
     instantiate(filename, null, (entry) => {
-      entry.id = ".";
-      mainModule = entry;
+      adopt(entry);
       execute(entry, body);
     });
   },
 });
+
+const ownLoaders = Object.values(Module._extensions);
+const isHooked = (filename) =>
+  !ownLoaders.includes(Module._extensions[path.extname(filename)] ?? Module._extensions[".js"]);
 
 Module.prototype.require = function (id) {
   validateString(id, "id");
@@ -171,9 +203,26 @@ Module.prototype.require = function (id) {
   return Module._load(id, this);
 };
 
-Module.prototype._compile = function (source, filename) {
+Module.prototype.load = function (filename) {
   setFilename(this, filename);
-  execute(this, compile(source, filename));
+  const [extension = ".js"] = Object.keys(Module._extensions)
+    .filter((known) => filename.endsWith(known))
+    .sort((a, b) => b.length - a.length);
+  Module._extensions[extension](this, filename);
+  this.loaded = true;
 };
+
+Module.prototype._compile = function (text, filename) {
+  if (this.filename === null) setFilename(this, filename);
+  if (filename.endsWith("/node_modules/unrs-resolver/index.js"))
+    return void Object.assign(this.exports, require("internal/unrs_resolver"));
+  const source = text.replace(/^#!/, "//");
+  const body = compileUnlessModule(filename, source);
+  if (body !== undefined) return execute(this, body);
+  this.exports = esm().requireModule(filename, source);
+};
+
+Object.defineProperty(Module, "globalPaths", { get: resolver.globalPaths, enumerable: true });
+addUnavailable(Module, "module", "register SourceMap");
 
 module.exports = Module;

@@ -86,18 +86,18 @@ function create({ sep, delimiter, separators, root: rootPattern, tidyRoot }) {
       validateString(to, "to");
       const [source, target] = [resolve(from), resolve(to)];
       const [up, down] = [source, target].map((path) => path.split(sep).filter(Boolean));
-      if (sep !== "/" && rootOf(source + target).length > 1 && up[0]?.toLowerCase() !== down[0]?.toLowerCase())
-        return target;
       const same = (a, b) => (sep === "/" ? a === b : a.toLowerCase() === b?.toLowerCase());
       let shared = 0;
       while (shared < up.length && same(up[shared], down[shared])) shared++;
+      // There is no way from one drive or server to another.
+      if (sep !== "/" && shared === 0 && up.length > 0 && down.length > 0) return target;
       return [...up.slice(shared).fill(".."), ...down.slice(shared)].join(sep);
     },
     toNamespacedPath(path) {
       if (sep === "/" || typeof path !== "string" || path === "") return path;
       const whole = resolve(path);
       if (/^\\\\[^?.]/.test(whole)) return `\\\\?\\UNC\\${whole.slice(2)}`;
-      return /^[a-z]:\\/i.test(whole) ? `\\\\?\\${whole}` : path;
+      return /^[a-z]:\\/i.test(whole) ? `\\\\?\\${whole}` : whole.length > 2 ? whole : path;
     },
     dirname(path) {
       const { dir } = parse(path);

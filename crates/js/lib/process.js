@@ -84,6 +84,17 @@ Object.assign(process, {
     if (code !== undefined) process.exitCode = code;
     loop.exit();
   },
+  reallyExit: (code) => native.exit(code & 255),
+  constrainedMemory: () => require("os").totalmem(),
+  availableMemory: () => host.freeMemory(),
+  getgroups: () => [identity.gid],
+  // Packages read it to learn which C library their addon should be for.
+  report: {
+    getReport: () => ({ header: { nodejsVersion: launch.version, glibcVersionRuntime: "2.36" }, sharedObjects: [] }),
+  },
+  sourceMapsEnabled: false,
+  // As with --enable-source-maps, traces go on naming the file that ran.
+  setSourceMapsEnabled: (enabled) => require("internal/validate").validateBoolean(enabled, "val"),
   abort: () => native.exit(134),
   nextTick(callback, ...args) {
     errors.validateFunction(callback, "callback");
@@ -125,6 +136,15 @@ require.lazy(process, "env", () => {
     return true;
   };
   return new Proxy(Object.fromEntries(host.env()), { set });
+});
+require.lazy(process, "allowedNodeEnvironmentFlags", () => {
+  const flags =
+    "-r --require --import --input-type --no-warnings --no-deprecation --unhandled-rejections --enable-source-maps --max-old-space-size";
+  const has = (flag) =>
+    ["", "-", "--"].some((dashes) =>
+      flags.split(" ").includes(dashes + `${flag}`.replace(/=.*/, "").replaceAll("_", "-")),
+    );
+  return Object.assign(new Set(flags.split(" ")), { has });
 });
 require.lazy(process, "mainModule", () => require("module")._makeRequire({}).main, false);
 require.lazy(process, "stdin", () => require("internal/stdio").input());

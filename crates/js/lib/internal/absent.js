@@ -25,6 +25,8 @@ const isIPv6 = (text) => /^[\da-f:.]+$/i.test(text) && URL.canParse(`http://[${t
 
 /** What needs no socket, thread or process. */
 const PRESENT = {
+  http2: { constants: {} },
+  tls: { rootCertificates: [] },
   cluster: { isPrimary: true, isMaster: true, isWorker: false },
   net: { isIPv4, isIPv6, isIP: (text) => (isIPv4(text) ? 4 : isIPv6(text) ? 6 : 0) },
   worker_threads: { isMainThread: true, parentPort: null, workerData: null, threadId: 0 },

@@ -21,6 +21,8 @@ const defaultOptions = {
   numericSeparator: false,
 };
 
+const MOST_TEXT = 2 ** 27;
+
 const plain = (text) => text;
 
 const isBuiltinName = (name) =>
@@ -35,6 +37,8 @@ class Inspector {
   indentation = 0;
   /** Depth of the object most recently opened, which tells how many levels lie inside the one being closed. */
   lastDepth = 0;
+  /** Characters made so far. Objects that share parts can have more text than there is memory. */
+  spent = 0;
 
   constructor(options) {
     this.options = options;
@@ -91,6 +95,7 @@ class Inspector {
     this.lastDepth = depth;
     const entries = shape.items?.(depth + 1) ?? [];
     const properties = shape.keys.map((key) => this.property(value, key, depth + 1));
+    if (this.options.showHidden) properties.push(...this.inherited(value, depth + 1));
     this.seen.pop();
 
     const { sorted } = this.options;
@@ -103,7 +108,25 @@ class Inspector {
       const reference = this.stylize(`<ref *${this.circular.get(value)}>`, "special");
       shape.base = shape.base === "" ? reference : `${reference} ${shape.base}`;
     }
-    return arrange(this, entries, shape, depth, value);
+    const text = arrange(this, entries, shape, depth, value);
+    this.spent += text.length;
+    if (this.spent > MOST_TEXT) this.maxDepth = -1;
+    return text;
+  }
+
+  /** What the nearest three prototypes that are the script's own have, methods aside. */
+  inherited(value, depth) {
+    const [shown, entries] = [new Set(["constructor", ...Reflect.ownKeys(value)]), []];
+    let owner = Object.getPrototypeOf(value);
+    for (let level = 0; level < 3 && owner !== null; level++, owner = Object.getPrototypeOf(owner)) {
+      if (isBuiltinName(Object.getOwnPropertyDescriptor(owner, "constructor")?.value?.name)) break;
+      for (const key of Reflect.ownKeys(owner).filter((key) => !shown.has(key))) {
+        const descriptor = Object.getOwnPropertyDescriptor(owner, key);
+        shown.add(key);
+        if (typeof descriptor.value !== "function") entries.push(this.property(value, key, depth, descriptor));
+      }
+    }
+    return entries;
   }
 
   /** The value of a property, without calling its getter unless asked to. */
@@ -123,8 +146,8 @@ class Inspector {
     }
   }
 
-  property(owner, key, depth) {
-    const descriptor = Object.getOwnPropertyDescriptor(owner, key) ?? { value: owner[key], enumerable: true };
+  property(owner, key, depth, found = Object.getOwnPropertyDescriptor(owner, key)) {
+    const descriptor = found ?? { value: owner[key], enumerable: true };
     const legacy = this.options.compact === true;
     const text = this.slot(owner, key, descriptor, depth, legacy ? 3 : 2);
     const gap = legacy && text.length > this.options.breakLength ? `\n${" ".repeat(this.indentation + 3)}` : " ";
@@ -149,7 +172,10 @@ function inspect(value, options, depth, colors) {
 Object.assign(inspect, { custom, styles: STYLES, colors: COLORS });
 Object.defineProperty(inspect, "defaultOptions", {
   get: () => defaultOptions,
-  set: (options) => void Object.assign(defaultOptions, options),
+  set(options) {
+    require("internal/validate").validateObject(options, "options");
+    Object.assign(defaultOptions, options);
+  },
 });
 
 module.exports = { inspect, isBuiltinName };

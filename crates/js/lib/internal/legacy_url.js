@@ -134,17 +134,23 @@ Object.assign(Url.prototype, {
       if (host || !SLASHED.test(protocol) || protocol === "file:")
         return finish(copy(relative, { slashes: SLASHED.test(protocol) ? (this.slashes ?? slashes) : slashes }));
       // `http:a/b` against another protocol takes `a` for the host.
-      return parse(`${protocol}//${(pathname ?? "").replace(/^\/+/, "")}${search ?? ""}${hash ?? ""}`, false, true);
+      const [, first, rest] = /^\/*([^/]*)\/?(.*)$/s.exec(pathname ?? "");
+      return finish(
+        copy(relative, { slashes: this.slashes ?? slashes, host: first, hostname: first, pathname: `/${rest}` }),
+      );
     }
-    if (!host && !pathname && host !== "")
-      return finish(copy(this, search === null ? { hash } : { search, query, hash }));
+    if (!host && !pathname && !slashes) return finish(copy(this, search === null ? { hash } : { search, query, hash }));
     if (this.protocol && !SLASHED.test(this.protocol)) return resolveOpaque(this, relative);
     // Credentials are kept only for the host that they were given for.
     const place =
       host === null ? {} : { ...authorityOf(relative), auth: relative.auth ?? (host === this.host ? this.auth : null) };
     const path = host === null ? merge(this.pathname ?? "", pathname) : (pathname ?? "");
     const isRooted = path.startsWith("/") || Boolean(host ?? this.host);
-    const changes = { ...place, slashes: this.slashes ?? slashes, pathname: withoutDots(path, isRooted) || null };
+    const changes = {
+      ...place,
+      slashes: this.slashes ?? slashes,
+      pathname: withoutDots(path, isRooted) || (pathname ? "/" : null),
+    };
     return finish(copy(this, { ...changes, search, query, hash }));
   },
 });

@@ -17,7 +17,7 @@ const ABSENT = new Set(
     " ",
   ),
 );
-const EXTENSIONS = [".js", ".json", ".ts", ".cts", ".mts"];
+const EXTENSIONS = [".js", ".json", ".node", ".ts", ".cts", ".mts"];
 
 /** The library's name for a built-in module, or undefined. */
 function builtinName(specifier) {
@@ -88,8 +88,10 @@ function formatOf(file) {
 }
 
 function withExtension(file) {
+  if (isFile(file)) return file;
+  const extensions = new Set([...Object.keys(require.ifLoaded("module")?._extensions ?? {}), ...EXTENSIONS]);
   // TypeScript's convention is to import `./a.js` and mean `./a.ts`.
-  return [file, ...EXTENSIONS.map((extension) => file + extension), file.replace(/js$/, "ts")].find(isFile);
+  return [...Array.from(extensions, (extension) => file + extension), file.replace(/js$/, "ts")].find(isFile);
 }
 
 function entryOf(directory) {
@@ -100,12 +102,14 @@ function entryOf(directory) {
 
 const fileOrDirectory = (target) => withExtension(target) ?? (isDirectory(target) ? entryOf(target) : undefined);
 
+/** @param {string | string[]} condition "require" or "import" beside Node's own, or a whole list */
 function chooseTarget(target, star, condition) {
+  const active = Array.isArray(condition) ? condition : ["node", "module-sync", condition];
   if (typeof target === "string") return target.replaceAll("*", star);
   if (target === null) return null;
   const choices = Array.isArray(target)
     ? target
-    : Object.entries(target).flatMap(([key, value]) => (["node", "default", condition].includes(key) ? [value] : []));
+    : Object.entries(target).flatMap(([key, value]) => (key === "default" || active.includes(key) ? [value] : []));
   for (const choice of choices) {
     const chosen = chooseTarget(choice, star, condition);
     if (chosen !== undefined) return chosen;
@@ -135,7 +139,13 @@ function exported(root, { exports }, subpath, condition) {
   throw coded(Error, "ERR_PACKAGE_PATH_NOT_EXPORTED", `${what} in ${root}/package.json`);
 }
 
-function findPackageFile(specifier, directory, condition) {
+const globalPaths = () =>
+  (require("process").env.NODE_PATH ?? "")
+    .split(":")
+    .filter(Boolean)
+    .map((entry) => path.resolve(entry));
+
+function findPackageFile(specifier, directory, condition, folders = searchPaths(directory)) {
   const scope = scopeOf(directory);
   if (specifier.startsWith("#")) {
     const target = matchMap(scope?.manifest.imports ?? {}, specifier, condition);
@@ -145,8 +155,7 @@ function findPackageFile(specifier, directory, condition) {
   const [, name, rest] = /^((?:@[^/]*\/)?[^/]*)(.*)$/s.exec(specifier);
   if (scope?.manifest.name === name && scope.manifest.exports)
     return exported(scope.root, scope.manifest, `.${rest}`, condition);
-  const extra = require("process").env.NODE_PATH?.split(":").filter(Boolean) ?? [];
-  for (const modules of [...searchPaths(directory), ...extra.map((entry) => path.resolve(entry))]) {
+  for (const modules of [...folders, ...globalPaths()]) {
     const root = path.join(modules, name);
     const manifest = manifestIn(root);
     if (manifest?.exports) return exported(root, manifest, `.${rest}`, condition);
@@ -159,10 +168,11 @@ function findPackageFile(specifier, directory, condition) {
 /**
  * The real path of the module, or undefined.
  * @param {"require" | "import"} condition
+ * @param {string[]} [folders] where to look for packages, if not above `directory`
  */
-function find(specifier, directory, condition) {
+function find(specifier, directory, condition, folders) {
   let found;
-  if (!isRelative(specifier)) found = findPackageFile(specifier, directory, condition);
+  if (!isRelative(specifier)) found = findPackageFile(specifier, directory, condition, folders);
   else if (/(^|\/)\.{0,2}$/.test(specifier)) found = entryOf(path.resolve(directory, specifier));
   else found = fileOrDirectory(path.resolve(directory, specifier));
   return found?.startsWith("/dev/") ? found : found && files.realpath(found);
@@ -175,14 +185,20 @@ function sourceOf(file) {
 }
 
 module.exports = {
+  ABSENT,
   BUILTINS,
   builtinName,
+  exported,
   find,
   formatOf,
+  globalPaths,
   isDirectory,
   isFile,
   isRelative,
   loadBuiltin,
+  manifestIn,
+  matchMap,
+  scopeOf,
   readJson,
   searchPaths,
   sourceOf,

@@ -30,12 +30,11 @@ function sameEntries(a, b, equal) {
 /** Compares what is not in enumerable properties. */
 function sameInside(a, b, kind, equal) {
   if (Array.isArray(a)) return a.length === b.length;
-  if (kind === "Date") return Object.is(a.getTime(), b.getTime());
+  if (kind === "Date") return Date.prototype.getTime.call(a) === Date.prototype.getTime.call(b);
   if (kind === "RegExp") return `${a}` === `${b}` && a.lastIndex === b.lastIndex;
   if (kind === "Map" || kind === "Set") return sameEntries(a, b, equal);
-  if (kind === "WeakMap" || kind === "WeakSet" || kind === "Promise") return false;
   if (kind.endsWith("ArrayBuffer")) return sameBytes(a, b);
-  if (BOXES.includes(kind)) return Object.is(a.valueOf(), b.valueOf());
+  if (BOXES.includes(kind)) return Object.is(...[a, b].map((box) => globalThis[kind].prototype.valueOf.call(box)));
   if (a instanceof Error) return ["message", "name", "cause", "errors"].every((key) => equal(a[key], b[key]));
   return a[Symbol.toStringTag] !== "URL" || a.href === b.href;
 }
@@ -50,12 +49,20 @@ function isEqual(first, second, strict) {
     if (!isObject(a) || !isObject(b)) return !strict && !isObject(a) && !isObject(b) && a == b;
     if (strict && Object.getPrototypeOf(a) !== Object.getPrototypeOf(b)) return false;
     if (Object.prototype.toString.call(a) !== Object.prototype.toString.call(b)) return false;
-    if (ArrayBuffer.isView(a)) return sameBytes(a, b);
+    const kind = native.classOf(a);
+    // A proxy hides what it stands for.
+    if (kind !== native.classOf(b) && ![a, b].some(native.proxyParts)) return false;
+    if (ArrayBuffer.isView(a)) {
+      const same =
+        !strict && kind.startsWith("Float") ? a.length === b.length && a.every((x, i) => x === b[i]) : sameBytes(a, b);
+      // Listing the keys of a long one would take far longer than comparing it.
+      if (!same || a.length > 4096) return same;
+    }
     if (open.get(a) === b) return true;
     open.set(a, b);
     const keys = keysOf(a, strict);
     const same =
-      sameInside(a, b, native.classOf(a), equal) &&
+      sameInside(a, b, kind, equal) &&
       keys.length === keysOf(b, strict).length &&
       keys.every((key) => Object.prototype.propertyIsEnumerable.call(b, key) && equal(a[key], b[key]));
     open.delete(a);

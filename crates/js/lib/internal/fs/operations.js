@@ -47,12 +47,12 @@ const byDescriptor =
 /** Plans work on a descriptor: the one given, or one opened for the purpose. */
 function withFile(file, flags, mode, use) {
   const given = typeof file === "number" && (file | 0) === file ? file : file?.[args.kDescriptor];
-  if (given !== undefined) return () => use(given < 0 ? toFd(given) : given);
+  if (given !== undefined) return (mayWait) => use(toFd(given), mayWait);
   const open = planned("open", files.open, toPath(file), args.toFlags(flags), toMode(mode, 0o666));
-  return () => {
+  return (mayWait) => {
     const fd = open();
     try {
-      return use(fd);
+      return use(fd, mayWait);
     } finally {
       files.close(fd);
     }
@@ -79,9 +79,10 @@ function writeWhole(file, data, options, defaultFlag) {
   const { encoding, flag, mode, flush } = optionsOf(options);
   check.validateBoolean(flush ?? false, "options.flush");
   const chunk = args.toData(data, encoding);
-  return withFile(file, flag || defaultFlag, mode, (fd) => {
+  return withFile(file, flag || defaultFlag, mode, (fd, mayWait) => {
     call("write", files.write, fd, chunk, -1);
-    if (flush) require("fs").fsyncSync(fd);
+    if (!flush) return undefined;
+    return mayWait ? require("util").promisify(require("fs").fsync)(fd) : require("fs").fsyncSync(fd);
   });
 }
 

@@ -28,7 +28,8 @@ const DEFAULT = { tag: "en-US", name: "en-US", language: "en" };
 /** A locale without data is refused, since falling back to English would print the wrong thing silently. */
 function chooseLocale(locales) {
   if (locales === undefined || locales === "en-US") return DEFAULT;
-  const tags = canonicalize(locales).filter((tag) => tag !== "default" && tag !== "und");
+  // No language has a code of more than three letters, so "default" and its like ask for none.
+  const tags = canonicalize(locales).filter((tag) => !/^(und$|[a-z]{4})/.test(tag));
   if (tags.length === 0) return DEFAULT;
   const tag = tags.find(dataNameOf);
   if (tag !== undefined) return { tag, name: dataNameOf(tag), language: tag.split("-")[0] };

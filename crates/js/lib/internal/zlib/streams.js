@@ -21,11 +21,32 @@ function inherit(Class, Base) {
   return Class;
 }
 
+/**
+ * Node's own handle, as far as packages use it. pngjs decompresses through `writeSync`, and reads from `_writeState` how
+ * much room and input are left.
+ */
+function handleOf(stream) {
+  let pending;
+  const writeSync = (mode, input, start, length, output, at, room) => {
+    try {
+      pending ??= stream[kCodec].whole(input.subarray(start, start + length), mode);
+    } catch (error) {
+      stream._hadError = true;
+      return void stream.emit("error", error);
+    }
+    const count = pending.copy(output, at, 0, room);
+    pending = count < room ? undefined : pending.subarray(count);
+    stream._writeState = [room - count, 0];
+  };
+  require.lazy(stream, "_outBuffer", () => Buffer.alloc(stream._chunkSize), false);
+  require.define(stream, { _outOffset: 0 });
+  return { writeSync, close() {} };
+}
+
 function Zlib(kind, options, codec = new Codec(kind, options ?? {})) {
   Transform.call(this, { ...options, encoding: null, objectMode: false, writableObjectMode: false, flush: undefined });
   require.define(this, { [kCodec]: codec, [kResume]: undefined });
-  // Packages look at `_handle` to see whether the stream is open.
-  Object.assign(this, { bytesWritten: codec.bytesRead, _handle: { close() {} }, _chunkSize: codec.chunkSize });
+  Object.assign(this, { bytesWritten: codec.bytesRead, _handle: handleOf(this), _chunkSize: codec.chunkSize });
   Object.assign(this, {
     _level: codec.settings.level,
     _strategy: codec.settings.strategy,
@@ -83,7 +104,7 @@ Object.assign(Zlib.prototype, {
     this._handle = null;
     done(error);
   },
-  /** Not documented, but tar and pngjs compress through it. */
+  /** Not documented, but tar compresses through it. */
   _processChunk(chunk, mode, done) {
     const output = this[kCodec].whole(chunk, mode);
     this.bytesWritten = this[kCodec].bytesRead;
