@@ -17,10 +17,10 @@ function hrtime(since) {
 hrtime.bigint = () => BigInt(Math.round(native.now() * 1e6));
 
 function memoryUsage() {
-  const used = host.heapSize();
+  const used = native.heapSize();
   return { rss: used, heapTotal: used, heapUsed: used, external: 0, arrayBuffers: 0 };
 }
-memoryUsage.rss = () => host.heapSize();
+memoryUsage.rss = () => native.heapSize();
 
 function emitWarning(warning, type, code) {
   const options = typeof type === "object" ? type : { type, code };
@@ -55,7 +55,7 @@ if (launch.file !== undefined) argv.splice(1, 0, require("path").resolve(launch.
 Object.assign(process, {
   title: "node",
   version: launch.version,
-  versions: { node: launch.version.slice(1), quickjs: identity.engine },
+  versions: { node: launch.version.slice(1), quickjs: native.engineVersion },
   release: { name: "node" },
   platform: "linux",
   arch: "x64",

@@ -34,13 +34,6 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
-    /// A guess, on which only speed depends.
-    pub(crate) fn may_load_modules(&self) -> bool {
-        let names_any =
-            |source: &String| ["require", "import", "process", "fs."].iter().any(|word| source.contains(word));
-        self.command != "node" || self.source.as_ref().is_none_or(names_any)
-    }
-
     pub(crate) fn into_data(self, process: &Process) -> Data {
         let options = process.extension::<Options>().unwrap_or_default();
         let mut fields = vec![

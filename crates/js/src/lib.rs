@@ -1,8 +1,8 @@
 //! `node` and `js-exec`: Node's everyday API on QuickJS.
 //!
-//! Each command gets an engine of its own, which reaches nothing but its [`Process`](sunaba_process::Process). Node's
-//! modules are JavaScript in `lib/`, over the small set of functions in `bindings`. A file of that library is parsed
-//! the first time that any script needs it, and loaded from bytecode after that.
+//! The engine is a WebAssembly guest (`guest/`). Each command gets an instance of its own, which reaches nothing but its
+//! [`Process`](sunaba_process::Process). Node's modules are JavaScript in `lib/`, over the small set of functions in
+//! `bindings`. The build (`build/`) compiles that library to bytecode, starts it up and saves the memory.
 
 mod bindings;
 mod commands;

@@ -345,6 +345,11 @@ impl Task {
         self.call.meter.remaining()
     }
 
+    /// Runs `work` with this thread's allocations charged to the call.
+    pub fn measure<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.call.meter.measure(work)
+    }
+
     /// Charges the call for memory that Rust's allocator does not see. A negative amount gives it back.
     pub fn charge_memory(&self, bytes: isize) {
         self.call.meter.add(bytes);

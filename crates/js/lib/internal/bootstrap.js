@@ -1,5 +1,4 @@
-// Runs once for each engine, which is then saved: nothing here may depend on a command or call the host. Each run pays
-// for copying what this leaves in the heap, so most of the library loads on first use.
+// Runs when the runtime is built, and the memory is then saved: nothing here may depend on a command or call the host.
 
 /** @type {Map<string, { exports: unknown }>} */
 const loaded = new Map();
@@ -39,6 +38,8 @@ load.define = (target, members) => {
     Object.defineProperty(target, key, { value: members[key], writable: true, configurable: true, enumerable: false });
   }
 };
+
+load("internal/bindings");
 
 const GLOBALS = {
   timers: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate", "clearImmediate"],
@@ -80,7 +81,6 @@ const GLOBALS = {
 load.intrinsics = {
   Date,
   captureStackTrace: Error.captureStackTrace,
-  indexOf: String.prototype.indexOf,
   parseJson: JSON.parse,
   stringifyJson: JSON.stringify,
 };
@@ -90,15 +90,6 @@ for (const file in GLOBALS) {
 }
 load.lazy(globalThis, "process", () => load("process"), false);
 globalThis.global = globalThis;
-
-const detours = () => load("internal/detours");
-native.guard(Array.prototype, String.prototype, (original, receiver, ...args) =>
-  detours().detour(original, receiver, args),
-);
-const { raw } = String;
-load.define(String, {
-  raw: (template, ...values) => raw({ raw: detours().watched(template.raw) }, ...values),
-});
 
 const intl = () => load("internal/intl/index");
 for (const { prototype } of [Number, BigInt]) {
@@ -140,7 +131,7 @@ load.define(JSON, {
   },
   stringify(value, replacer, space) {
     try {
-      return stringifyJson(value, Array.isArray(replacer) ? detours().watched(replacer) : replacer, space);
+      return stringifyJson(value, replacer, space);
     } catch (error) {
       throw load("internal/json_errors").explainStringify(error, value);
     }
@@ -175,6 +166,5 @@ Object.defineProperty(Error.prototype, "stack", {
 
 load.define(globalThis, { console: load("console") });
 native.main = load("internal/main");
-if (native.withModules) {
-  for (const name of ["module", "fs", "buffer", "events", "internal/esm", "internal/format"]) load(name);
-}
+// A command pays only for the pages that it touches, so what most programs need is loaded here. The rest loads on use.
+for (const name of ["module", "fs", "buffer", "events", "internal/esm", "internal/format", "internal/stack"]) load(name);

@@ -87,6 +87,7 @@ function runEntry() {
 }
 
 Object.assign(native, {
+  importFor: (specifier, parent) => require.ifLoaded("internal/context")?.importFor(specifier, parent),
   resolve: (specifier, parent) => require("internal/esm").resolve(specifier, parent),
   load: (url) => require("internal/esm").load(url),
 });

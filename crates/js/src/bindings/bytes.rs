@@ -46,7 +46,7 @@ fn to_hex(bytes: &[u8]) -> String {
     bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }
 
-fn encode(call: &Call<'_, '_>) -> Reply {
+fn encode(call: &mut Call<'_>) -> Reply {
     Ok(Data::Bytes(match call.text(1)?.as_str() {
         "utf8" => call.text(0)?.into_bytes(),
         "hex" => from_hex(call.text(0)?.as_bytes()),
@@ -57,7 +57,7 @@ fn encode(call: &Call<'_, '_>) -> Reply {
     }))
 }
 
-fn decode(call: &Call<'_, '_>) -> Reply {
+fn decode(call: &mut Call<'_>) -> Reply {
     let bytes = call.bytes(0)?;
     call.host.task.reserve(bytes.len() * 2)?;
     Ok(match call.text(1)?.as_str() {
@@ -73,7 +73,7 @@ fn decode(call: &Call<'_, '_>) -> Reply {
 }
 
 /// The first match from an offset on, or the last that starts up to it; -1 for none.
-fn find(call: &Call<'_, '_>) -> Reply {
+fn find(call: &mut Call<'_>) -> Reply {
     let (haystack, needle) = (call.bytes(0)?, call.bytes(1)?);
     let start = call.size(2)?.min(haystack.len());
     let found = if call.flag(3) {

@@ -11,7 +11,7 @@ use super::milliseconds;
 use crate::engine::{Call, Data, Reply, Thrown};
 
 /// Starts a child, and gives our end of each of its descriptors that is a pipe.
-fn start(call: &Call<'_, '_>) -> Result<(Child, Vec<Option<Handle>>), Thrown> {
+fn start(call: &Call<'_>) -> Result<(Child, Vec<Option<Handle>>), Thrown> {
     let parent = call.process();
     let mut child = parent.fork();
     let variables = call.texts(1)?;
@@ -56,7 +56,7 @@ fn describe(exit: Exit) -> [Data; 2] {
 }
 
 /// Gives the pid, an operation that reports the exit, and a descriptor for each pipe.
-pub(super) fn spawn(call: &Call<'_, '_>) -> Reply {
+pub(super) fn spawn(call: &mut Call<'_>) -> Reply {
     let (child, ends) = start(call)?;
     let mut process = call.host.process.borrow_mut();
     let mut descriptors = Vec::new();
@@ -116,7 +116,7 @@ impl Exchange<'_> {
 /// Runs a child to its end, given also its input, a timeout, a limit on output and the signal that enforces those.
 ///
 /// Gives the pid, the status, the signal, why it was killed if it was, and each output.
-pub(super) fn run(call: &Call<'_, '_>) -> Reply {
+pub(super) fn run(call: &mut Call<'_>) -> Reply {
     let (input, limit) = (call.bytes(4)?, call.size(6)?);
     let deadline = milliseconds(call.number(5)?).and_then(|timeout| Instant::now().checked_add(timeout));
     let signal = Signal::from_number(call.integer(7)?).ok_or(Errno::EINVAL)?;

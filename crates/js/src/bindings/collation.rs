@@ -97,7 +97,7 @@ fn expand(text: String) -> String {
 }
 
 /// Takes two strings, whether accents count, which case comes first (1 lower, -1 upper, 0 neither), and the rules.
-fn compare(call: &Call<'_, '_>) -> Reply {
+fn compare(call: &mut Call<'_>) -> Reply {
     let (a, b, case_order) = (expand(call.text(0)?), expand(call.text(1)?), call.number(3)? as i32);
     let rules = Rules { numeric: call.flag(4), ignore_punctuation: call.flag(5), pinyin: call.flag(6) };
     let order = rules.primaries(&a).cmp(rules.primaries(&b));

@@ -38,25 +38,25 @@ pub(super) const NATIVES: &[Native] = &[
     ("realpath", |call| Ok(Data::text(call.process().fs().canonicalize(&path(call, 0)?, Missing::None)?))),
 ];
 
-fn path(call: &Call<'_, '_>, index: usize) -> Result<Vec<u8>, Thrown> {
+fn path(call: &Call<'_>, index: usize) -> Result<Vec<u8>, Thrown> {
     call.text(index).map(String::into_bytes)
 }
 
-fn stream(call: &Call<'_, '_>) -> Result<Stream, Thrown> {
+fn stream(call: &Call<'_>) -> Result<Stream, Thrown> {
     Ok(call.process().stream(call.integer(0)?)?)
 }
 
 /// An offset, or none for the file's own.
-fn position(call: &Call<'_, '_>) -> Result<Option<u64>, Thrown> {
+fn position(call: &Call<'_>) -> Result<Option<u64>, Thrown> {
     call.number(2).map(|offset| (offset >= 0.0).then_some(offset as u64))
 }
 
-fn time(call: &Call<'_, '_>, index: usize) -> Result<Option<Timestamp>, Thrown> {
+fn time(call: &Call<'_>, index: usize) -> Result<Option<Timestamp>, Thrown> {
     call.number(index).map(|ms| Some(Timestamp::from_nanos(((ms * 1e3).round() as i128).saturating_mul(1000))))
 }
 
 /// Takes Linux's flags.
-fn open(call: &Call<'_, '_>) -> Reply {
+fn open(call: &mut Call<'_>) -> Reply {
     let flags = call.integer(1)?;
     let options = OpenOptions {
         read: flags & 0o3 != 0o1,
@@ -75,12 +75,12 @@ fn open(call: &Call<'_, '_>) -> Reply {
     Ok(descriptor.into())
 }
 
-fn close(call: &Call<'_, '_>) -> Reply {
+fn close(call: &mut Call<'_>) -> Reply {
     call.host.process.borrow_mut().set_descriptor(call.integer(0)?, None).ok_or(Errno::EBADF)?;
     Ok(Data::Undefined)
 }
 
-fn read(call: &Call<'_, '_>) -> Reply {
+fn read(call: &mut Call<'_>) -> Reply {
     let (file, position) = (stream(call)?, position(call)?);
     let count = call.fill(1, |buffer| match position {
         _ if buffer.is_empty() => Ok(0),
@@ -90,7 +90,7 @@ fn read(call: &Call<'_, '_>) -> Reply {
     Ok(count?.into())
 }
 
-fn write(call: &Call<'_, '_>) -> Reply {
+fn write(call: &mut Call<'_>) -> Reply {
     let (file, position) = (stream(call)?, position(call)?);
     let count = call.with_data(1, |data| match position {
         Some(offset) => file.handle().write_at(data, offset).map(|()| data.len()),
@@ -100,14 +100,14 @@ fn write(call: &Call<'_, '_>) -> Reply {
 }
 
 /// The rest of a descriptor or the whole of a path, as text if the flag is set.
-fn read_file(call: &Call<'_, '_>) -> Reply {
+fn read_file(call: &mut Call<'_>) -> Reply {
     let process = call.process();
     let bytes =
         if call.is_text(0) { process.read_file(&path(call, 0)?) } else { process.reader(stream(call)?).read_all() };
     Ok(if call.flag(1) { Data::text(bytes?) } else { bytes?.into() })
 }
 
-fn read_later(call: &Call<'_, '_>) -> Reply {
+fn read_later(call: &mut Call<'_>) -> Reply {
     let (file, mut buffer) = (stream(call)?, vec![0; BLOCK]);
     Ok(call.host.start(poll_fn(move |context| {
         let count = ready!(file.poll_read(&mut buffer, context.waker()))?;
@@ -116,7 +116,7 @@ fn read_later(call: &Call<'_, '_>) -> Reply {
 }
 
 /// Writes to a child, whose going away is an error and not a signal.
-fn write_later(call: &Call<'_, '_>) -> Reply {
+fn write_later(call: &mut Call<'_>) -> Reply {
     let (file, data, mut written) = (stream(call)?.handle().clone(), call.bytes(1)?.to_vec(), 0);
     Ok(call.host.start(poll_fn(move |context| {
         while written < data.len() {
@@ -126,7 +126,7 @@ fn write_later(call: &Call<'_, '_>) -> Reply {
     })))
 }
 
-fn stat(call: &Call<'_, '_>) -> Reply {
+fn stat(call: &mut Call<'_>) -> Reply {
     let file = match (call.is_text(0), call.flag(1)) {
         (true, true) => call.process().fs().metadata(&path(call, 0)?)?,
         (true, false) => call.process().fs().symlink_metadata(&path(call, 0)?)?,
@@ -140,12 +140,12 @@ fn stat(call: &Call<'_, '_>) -> Reply {
 }
 
 /// "directory", "file" for anything else that exists, or nothing.
-fn kind(call: &Call<'_, '_>) -> Reply {
+fn kind(call: &mut Call<'_>) -> Reply {
     let file = call.process().fs().metadata(&path(call, 0)?).ok();
     Ok(file.map(|file| if file.kind == FileType::Directory { "directory" } else { "file" }).into())
 }
 
-fn access(call: &Call<'_, '_>) -> Reply {
+fn access(call: &mut Call<'_>) -> Reply {
     let (process, path, mode) = (call.process(), path(call, 0)?, call.integer(1)?);
     process.fs().metadata(&path)?;
     for (bit, access) in [(4, Access::Read), (2, Access::Write), (1, Access::Execute)] {
@@ -156,12 +156,12 @@ fn access(call: &Call<'_, '_>) -> Reply {
     Ok(Data::Undefined)
 }
 
-fn read_directory(call: &Call<'_, '_>) -> Reply {
+fn read_directory(call: &mut Call<'_>) -> Reply {
     let entries = call.process().fs().read_dir(&path(call, 0)?)?.into_iter();
     Ok(Data::list(entries.map(|entry| Data::List(vec![Data::text(entry.name), entry.kind.mode_bits().into()]))))
 }
 
-fn copy(call: &Call<'_, '_>) -> Reply {
+fn copy(call: &mut Call<'_>) -> Reply {
     let (process, target) = (call.process(), path(call, 1)?);
     let source = process.open(&path(call, 0)?, &OpenOptions::READ)?;
     let metadata = source.metadata()?;

@@ -42,7 +42,7 @@ fn describe(response: Response) -> Data {
 
 /// Takes the method, URL, names and values of headers in turn, body, redirects to follow, and whether to trust any
 /// certificate.
-fn send(call: &Call<'_, '_>) -> Reply {
+fn send(call: &mut Call<'_>) -> Reply {
     let off = || Thrown::coded("ERR_ACCESS_DENIED", "the network is switched off in this sandbox (option `network`)");
     let network = call.process().extension::<Network>().ok_or_else(off)?;
     let mut request = Request::new(&call.text(0)?, &call.text(1)?).map_err(thrown)?;
@@ -63,7 +63,7 @@ fn send(call: &Call<'_, '_>) -> Reply {
 }
 
 /// Gives the next piece of a body, or nothing at its end.
-fn read(call: &Call<'_, '_>) -> Reply {
+fn read(call: &mut Call<'_>) -> Reply {
     let body = call.with_state(0, |body: &mut Body| body.clone())?;
     Ok(call.host.start(async move {
         let Some(mut response) = body.take() else { return Ok(Data::Undefined) };
@@ -73,6 +73,6 @@ fn read(call: &Call<'_, '_>) -> Reply {
     }))
 }
 
-fn close(call: &Call<'_, '_>) -> Reply {
+fn close(call: &mut Call<'_>) -> Reply {
     call.with_state(0, |body: &mut Body| body.set(None)).map(Data::from)
 }

@@ -20,13 +20,13 @@ use unicode_width::UnicodeWidthStr;
 use crate::engine::{Call, Data, Native, Reply, Thrown};
 use crate::{Options, typescript};
 
-/// The functions of `native` itself.
-pub(crate) const CORE: &[Native] = &[
+/// `lib/internal/bindings.js` puts these on `native` itself.
+const CORE: &[Native] = &[
     ("write", write),
     ("now", |call| Ok((call.host.started.elapsed().as_secs_f64() * 1000.0).into())),
     ("wait", |call| Ok(Data::List(call.host.wait(milliseconds(call.number(0)?))?))),
     ("cancel", |call| call.integer(0).map(|id| call.host.cancel(id)).map(Data::from)),
-    ("exit", |call| call.integer(0).map(|status| call.host.exit(status as u8)).map(Data::from)),
+    ("exit", |call| Err(Thrown::Exit(call.integer(0)? as u8))),
     ("width", |call| Ok(call.text(0)?.width().into())),
     ("callHost", call_host),
 ];
@@ -35,6 +35,7 @@ pub(crate) const CORE: &[Native] = &[
 pub(crate) const GROUPS: &[(&str, &[Native])] = &[
     ("bytes", bytes::NATIVES),
     ("collation", collation::NATIVES),
+    ("core", CORE),
     ("crypto", crypto::NATIVES),
     ("fs", fs::NATIVES),
     ("http", http::NATIVES),
@@ -52,7 +53,7 @@ fn milliseconds(count: f64) -> Option<Duration> {
 }
 
 /// Standard output and error. They are not buffered, so that a script that is stopped has lost nothing.
-fn write(call: &Call<'_, '_>) -> Reply {
+fn write(call: &mut Call<'_>) -> Reply {
     let descriptor = call.integer(0)?;
     match call.with_data(1, |data| call.process().write(descriptor, data))? {
         // As in Node, what is written to a closed descriptor is dropped.
@@ -61,15 +62,15 @@ fn write(call: &Call<'_, '_>) -> Reply {
     }
 }
 
-fn call_host(call: &Call<'_, '_>) -> Reply {
+fn call_host(call: &mut Call<'_>) -> Reply {
     let functions = call.process().extension::<Options>().and_then(|options| options.functions.clone());
     let result = functions.ok_or(Errno::ENOSYS)?.call(&call.text(0)?, call.text(1)?);
     Ok(call.host.start(async { result.await.map(Data::Text).map_err(|text| Thrown::Coded("ERR_HOST_FUNCTION", text)) }))
 }
 
 /// Gives the JavaScript, or `[message, line, column]`.
-fn strip_types(call: &Call<'_, '_>) -> Reply {
-    Ok(match typescript::strip(&call.host.task, call.text(0)?)? {
+fn strip_types(call: &mut Call<'_>) -> Reply {
+    Ok(match typescript::strip(&call.process(), call.text(0)?)? {
         Ok(code) => code.into(),
         Err(fault) => Data::List(vec![fault.message.into(), fault.line.into(), fault.column.into()]),
     })

@@ -7,7 +7,7 @@ use sunaba_process::{Disposition, Errno, HOST_NAME, KERNEL_RELEASE, Signal, USER
 use sunaba_vfs::USER_ID;
 
 use super::children;
-use crate::engine::{self, Call, Data, Native, Reply};
+use crate::engine::{Call, Data, Native, Reply};
 
 pub(super) const NATIVES: &[Native] = &[
     ("identity", identity),
@@ -15,7 +15,6 @@ pub(super) const NATIVES: &[Native] = &[
     ("cwd", |call| Ok(Data::text(call.process().cwd()))),
     ("chdir", |call| Ok(call.host.process.borrow_mut().chdir(call.text(0)?.as_bytes())?.into())),
     ("umask", umask),
-    ("heapSize", |call| Ok(call.host.heap.size().into())),
     ("freeMemory", |call| Ok(call.host.task.memory_left().into())),
     ("kill", kill),
     ("catchSignal", catch_signal),
@@ -24,7 +23,7 @@ pub(super) const NATIVES: &[Native] = &[
     ("run", children::run),
 ];
 
-fn identity(call: &Call<'_, '_>) -> Reply {
+fn identity(call: &mut Call<'_>) -> Reply {
     let process = call.process();
     Ok(Data::Record(vec![
         ("pid", call.host.task.pid().into()),
@@ -34,17 +33,16 @@ fn identity(call: &Call<'_, '_>) -> Reply {
         ("user", USER_NAME.into()),
         ("hostname", HOST_NAME.into()),
         ("release", KERNEL_RELEASE.into()),
-        ("engine", engine::version().into()),
         ("forked", (process.env.get("NODE_CHANNEL_FD").is_some() && process.descriptor(4).is_ok()).into()),
     ]))
 }
 
-fn environment(call: &Call<'_, '_>) -> Reply {
+fn environment(call: &mut Call<'_>) -> Reply {
     Ok(Data::list(call.process().env.iter().map(|(name, value)| Data::list([name, value].map(Data::text)))))
 }
 
 /// Gives the mask, and sets it if there is an argument.
-fn umask(call: &Call<'_, '_>) -> Reply {
+fn umask(call: &mut Call<'_>) -> Reply {
     let mut process = call.host.process.borrow_mut();
     let before = process.umask;
     process.umask = call.integer(0).unwrap_or(before) & 0o777;
@@ -52,7 +50,7 @@ fn umask(call: &Call<'_, '_>) -> Reply {
 }
 
 /// A negative pid names a group, and signal 0 only asks whether the target exists.
-fn kill(call: &Call<'_, '_>) -> Reply {
+fn kill(call: &mut Call<'_>) -> Reply {
     let (target, signal) = (call.number(0)?, Signal::from_number(call.integer(1)?));
     let mut tasks = call.process().system().tasks();
     tasks.retain(|task| target == if target < 0.0 { -f64::from(task.group()) } else { task.pid().into() });
@@ -62,14 +60,14 @@ fn kill(call: &Call<'_, '_>) -> Reply {
     if tasks.is_empty() { Err(Errno::ESRCH.into()) } else { Ok(Data::Undefined) }
 }
 
-fn catch_signal(call: &Call<'_, '_>) -> Reply {
+fn catch_signal(call: &mut Call<'_>) -> Reply {
     let signal = Signal::from_number(call.integer(0)?).ok_or(Errno::EINVAL)?;
     call.host.task.set_disposition(signal, if call.flag(1) { Disposition::Catch } else { Disposition::Default });
     Ok(Data::Undefined)
 }
 
 /// Needs no waker, since a signal ends every wait of its process.
-fn next_signal(call: &Call<'_, '_>) -> Reply {
+fn next_signal(call: &mut Call<'_>) -> Reply {
     let task = call.host.task.clone();
     let number = |signal: Signal| Poll::Ready(Ok(u32::from(signal.number()).into()));
     Ok(call.host.start(poll_fn(move |_| task.take_caught().map_or(Poll::Pending, number))))

@@ -15,7 +15,7 @@ pub(super) const NATIVES: &[Native] = &[
 ];
 
 /// Takes a zone and milliseconds since 1970.
-fn with_zone(call: &Call<'_, '_>, work: fn(&TimeZone, Timestamp) -> Data) -> Reply {
+fn with_zone(call: &Call<'_>, work: fn(&TimeZone, Timestamp) -> Data) -> Reply {
     let time = timestamp((call.number(1)? / 1000.0).floor() as i64, 0);
     call.with_state::<TimeZone, _>(0, |zone| work(zone, time))
 }

@@ -28,7 +28,7 @@ fn parts(url: &Url) -> Data {
 }
 
 /// Takes a URL and perhaps a base, and gives nothing if either is invalid.
-fn parse(call: &Call<'_, '_>) -> Reply {
+fn parse(call: &mut Call<'_>) -> Reply {
     let text = call.text(0)?;
     let url = match call.text(1) {
         Ok(base) => Url::parse(&base).and_then(|base| base.join(&text)),
@@ -38,7 +38,7 @@ fn parse(call: &Call<'_, '_>) -> Reply {
 }
 
 /// Takes a URL, the name of a part and its new value. The standard says to ignore a value that does not fit.
-fn set(call: &Call<'_, '_>) -> Reply {
+fn set(call: &mut Call<'_>) -> Reply {
     let (url, value) = (&mut Url::parse(&call.text(0)?).map_err(|_| Thrown::Argument(0))?, &call.text(2)?);
     match call.text(1)?.as_str() {
         "protocol" => _ = quirks::set_protocol(url, value),

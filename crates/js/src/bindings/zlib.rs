@@ -21,7 +21,7 @@ enum Codec {
 }
 
 /// Takes "gzip", "zlib" or "raw", and a level.
-fn compressor(call: &Call<'_, '_>) -> Reply {
+fn compressor(call: &mut Call<'_>) -> Reply {
     let level = Compression::new(call.integer(1)?.min(9));
     Ok(Data::state(match call.text(0)?.as_str() {
         "gzip" => Codec::Gzip(Compress::new_gzip(level, WINDOW_BITS)),
@@ -29,7 +29,7 @@ fn compressor(call: &Call<'_, '_>) -> Reply {
     }))
 }
 
-fn decompressor(call: &Call<'_, '_>) -> Reply {
+fn decompressor(call: &mut Call<'_>) -> Reply {
     Ok(Data::state(Codec::Decompress(match call.text(0)?.as_str() {
         "gzip" => Decompress::new_gzip(WINDOW_BITS),
         format => Decompress::new(format == "zlib"),
@@ -60,7 +60,7 @@ impl Codec {
 }
 
 /// Takes a codec, input and zlib's flush mode. Gives `[output, bytes read, ended, has more output]`.
-fn step(call: &Call<'_, '_>) -> Reply {
+fn step(call: &mut Call<'_>) -> Reply {
     let input = call.bytes(1)?;
     let flush = match call.integer(2)? {
         _ if input.len() > STEP => FlushCompress::None,
@@ -76,7 +76,7 @@ fn step(call: &Call<'_, '_>) -> Reply {
     Ok(Data::List(vec![output.into(), read.into(), (status == Status::StreamEnd).into(), full.into()]))
 }
 
-fn crc32(call: &Call<'_, '_>) -> Reply {
+fn crc32(call: &mut Call<'_>) -> Reply {
     let mut crc = crc32fast::Hasher::new_with_initial(call.integer(1)?);
     call.with_data(0, |data| crc.update(data))?;
     Ok(crc.finalize().into())

@@ -2,11 +2,7 @@
 
 use std::any::Any;
 
-use rquickjs::{Ctx, IntoJs, Object, TypedArray, Value};
-
-use super::{raw, states};
-
-/// A value that belongs to no engine yet.
+/// What a binding gives back.
 pub(crate) enum Data {
     Undefined,
     Bool(bool),
@@ -64,25 +60,5 @@ conversions! {
 impl<T: Into<Data>> From<Option<T>> for Data {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::Undefined, Into::into)
-    }
-}
-
-impl<'js> IntoJs<'js> for Data {
-    fn into_js(self, ctx: &Ctx<'js>) -> rquickjs::Result<Value<'js>> {
-        match self {
-            Self::Undefined => Ok(Value::new_undefined(ctx.clone())),
-            Self::Bool(value) => value.into_js(ctx),
-            Self::Number(value) => Ok(Value::new_number(ctx.clone(), value)),
-            Self::Text(text) => text.into_js(ctx),
-            Self::Utf16(units) => raw::string_from_utf16(ctx, &units),
-            Self::Bytes(bytes) => TypedArray::<u8>::new_copy(ctx.clone(), bytes).map(TypedArray::into_value),
-            Self::List(items) => items.into_js(ctx),
-            Self::Record(fields) => {
-                let object = Object::new(ctx.clone())?;
-                fields.into_iter().try_for_each(|(name, value)| object.set(name, value))?;
-                Ok(object.into_value())
-            }
-            Self::State(state) => states::wrap(ctx, state),
-        }
     }
 }

@@ -1,65 +1,70 @@
-//! What the bindings share: the process, and the operations that are in progress for the script.
+//! What the bindings share: the process, the operations in progress, and the values that the script holds.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use sunaba_process::{Errno, Process, Task};
 
-use super::halt::Brake;
-use super::heap::Heap;
 use super::{Data, Reply};
 
 type Operation = Pin<Box<dyn Future<Output = Reply>>>;
-
-/// Whom an engine works for: nobody while it starts up, and between runs.
-pub(super) type Seat = Rc<RefCell<Option<Rc<Host>>>>;
 
 pub(crate) struct Host {
     pub process: RefCell<Process>,
     pub task: Arc<Task>,
     pub started: Instant,
-    pub heap: Rc<Heap>,
-    brake: Arc<Brake>,
-    status: Cell<Option<u8>>,
     operations: RefCell<Vec<(u32, Operation)>>,
     last_id: Cell<u32>,
+    /// By number, less one. A place is empty while its state is in use, and once it is vacant.
+    states: RefCell<Vec<Option<Box<dyn Any>>>>,
+    vacant: RefCell<Vec<usize>>,
 }
 
 impl Host {
-    pub(super) fn new(process: Process, heap: Rc<Heap>, brake: Arc<Brake>) -> Self {
+    pub(super) fn new(process: Process) -> Self {
         Self {
             task: process.task().clone(),
             process: RefCell::new(process),
             started: Instant::now(),
-            heap,
-            brake,
-            status: Cell::new(None),
             operations: RefCell::default(),
             last_id: Cell::new(0),
+            states: RefCell::default(),
+            vacant: RefCell::default(),
         }
     }
 
-    /// The status that the script exited with, if it has.
-    pub(super) fn status(&self) -> Option<u8> {
-        self.status.get()
+    /// Keeps a state for the script, and gives its number.
+    pub(super) fn keep(&self, state: Box<dyn Any>) -> Result<u32, Errno> {
+        let mut states = self.states.borrow_mut();
+        let index = self.vacant.borrow_mut().pop().unwrap_or_else(|| {
+            states.push(None);
+            states.len() - 1
+        });
+        states[index] = Some(state);
+        u32::try_from(index + 1).map_err(|_| Errno::ENOMEM)
     }
 
-    /// Whether the script has exited or been killed, and so must run no further.
-    pub(super) fn has_ended(&self) -> bool {
-        let ended = self.status.get().is_some() || self.task.check().is_err();
-        if ended {
-            self.heap.renew_grace();
-        }
-        ended
+    fn take_state(&self, number: u32) -> Option<(usize, Box<dyn Any>)> {
+        let index = number.checked_sub(1)? as usize;
+        Some((index, self.states.borrow_mut().get_mut(index)?.take()?))
     }
 
-    pub(crate) fn exit(&self, status: u8) {
-        self.status.set(Some(status));
-        self.brake.apply();
+    /// Runs `work` on a state, if that is an `S`.
+    pub(super) fn with_state<S: Any, T>(&self, number: u32, work: impl FnOnce(&mut S) -> T) -> Option<T> {
+        let (index, mut state) = self.take_state(number)?;
+        let result = state.downcast_mut().map(work);
+        self.states.borrow_mut()[index] = Some(state);
+        result
+    }
+
+    /// Drops a state that the script has let go of.
+    pub(super) fn release(&self, number: u32) {
+        let freed = self.take_state(number).map(|(index, _)| index);
+        self.vacant.borrow_mut().extend(freed);
     }
 
     /// Starts an operation, and gives the id by which [`wait`](Self::wait) reports it.

@@ -12,14 +12,13 @@ use std::cell::Cell;
 use std::panic::{self, UnwindSafe};
 use std::ptr::NonNull;
 use std::sync::{Arc, Once};
-use std::task::{Poll, Waker};
 use std::thread;
 
 use oxc_allocator::Allocator;
 use oxc_parser::Parser;
 use oxc_span::SourceType;
 use parking_lot::Mutex;
-use sunaba_process::{Errno, Task};
+use sunaba_process::{Errno, Process, Task, stack};
 
 /// oxc recurses without a check, so it gets a stack that would hold if every token opened another level.
 const STACK_PER_TOKEN: usize = 4 << 10;
@@ -79,10 +78,9 @@ fn find_runaway_angles(source: &str) -> Option<usize> {
     })
 }
 
-/// An arena that is ample for `source` and cannot grow. Each try of the parser uses some of it up, so that one which
+/// An arena that cannot grow. Each try of the parser uses some of it up, so that one which
 /// backtracks without end unwinds out of memory: nothing else can stop it.
-fn bounded_arena(source: &str) -> Option<Allocator> {
-    let size = BASE_ARENA + source.len() * 4 + count_opening_tokens(source) * ARENA_PER_TOKEN;
+fn bounded_arena(size: usize) -> Option<Allocator> {
     let layout = Layout::from_size_align(size, Allocator::RAW_MIN_ALIGN).ok()?.pad_to_align();
     // SAFETY: the block is the system's, as the arena needs to free it, and is aligned and padded as it demands.
     unsafe {
@@ -91,11 +89,11 @@ fn bounded_arena(source: &str) -> Option<Allocator> {
     }
 }
 
-fn convert(source: &str) -> Result<String, Fault> {
+fn convert(source: &str, arena: usize) -> Result<String, Fault> {
     if let Some(offset) = find_runaway_angles(source) {
         return Err(Fault::at(source, offset, "TypeScript source is too deeply nested".into()));
     }
-    let allocator = bounded_arena(source).ok_or_else(|| Fault::at(source, 0, "out of memory".into()))?;
+    let allocator = bounded_arena(arena).ok_or_else(|| Fault::at(source, 0, "out of memory".into()))?;
     let options = oxc_parser::ParseOptions { allow_return_outside_function: true, ..Default::default() };
     let parsed = Parser::new(&allocator, source, SourceType::ts().with_module(true)).with_options(options).parse();
     if let Some(error) = parsed.diagnostics.first() {
@@ -125,29 +123,54 @@ fn catch_quietly<T>(work: impl FnOnce() -> T + UnwindSafe) -> thread::Result<T> 
     result
 }
 
-/// Fails only if the process is killed or there is no thread to be had.
-pub(crate) fn strip(task: &Arc<Task>, source: String) -> Result<Result<String, Fault>, Errno> {
+/// Runs `work` on a stack of `size` bytes: this pooled thread's, or for a very large source another's.
+fn with_stack<T: Send>(task: &Arc<Task>, size: usize, work: impl FnOnce() -> T + Send) -> Result<T, Errno> {
+    if size <= stack::remaining() {
+        return Ok(work());
+    }
+    // No meter sees a stack, so the whole process has one of these at a time.
+    static LARGE_STACK: Mutex<()> = Mutex::new(());
+    let _turn = LARGE_STACK.lock();
+    task.check()?;
+    thread::scope(|scope| {
+        let parser = thread::Builder::new().stack_size(size).spawn_scoped(scope, || task.measure(work));
+        parser.map_err(|_| Errno::EAGAIN)?.join().map_err(|_| Errno::EIO)
+    })
+}
+
+fn convert_within_limits(task: &Arc<Task>, source: &str, tokens: usize) -> Result<Result<String, Fault>, Errno> {
+    // Far more than an honest source uses, so under a tight limit it may as well be less.
+    let ample = BASE_ARENA + source.len() * 4 + tokens * ARENA_PER_TOKEN;
+    let arena = ample.min(task.memory_left() / 2).max(BASE_ARENA);
+    task.reserve(arena)?;
+    task.charge_memory(arena.cast_signed());
+    let result = with_stack(task, BASE_STACK + tokens * STACK_PER_TOKEN, || catch_quietly(|| convert(source, arena)));
+    task.charge_memory(-arena.cast_signed());
+    if result.as_ref().is_ok_and(Result::is_err) {
+        // If it was the limit that left too little, that is what stops the call.
+        task.reserve(if arena < ample { usize::MAX } else { 0 })?;
+    }
+    Ok(result?.unwrap_or_else(|_| Err(Fault::at("", 0, "TypeScript source is too complex to parse".into()))))
+}
+
+/// The parser cannot be interrupted, so it runs as a child, for which a killed script need not wait.
+///
+/// Fails only if the process is killed or may not start another.
+pub(crate) fn strip(process: &Process, source: String) -> Result<Result<String, Fault>, Errno> {
     let tokens = count_opening_tokens(&source);
     if tokens > MAX_TOKENS {
         let message =
             format!("TypeScript source is too large or too deeply nested (over {MAX_TOKENS} words and operators)");
         return Ok(Err(Fault::at(&source, 0, message)));
     }
-    let shared = Arc::new(Mutex::new((None, Waker::noop().clone())));
-    let slot = shared.clone();
-    let work = move || {
-        let result = catch_quietly(|| convert(&source));
-        let mut slot = slot.lock();
-        slot.0 =
-            Some(result.unwrap_or_else(|_| Err(Fault::at("", 0, "TypeScript source is too complex to parse".into()))));
-        slot.1.wake_by_ref();
-    };
-    thread::Builder::new().stack_size(BASE_STACK + tokens * STACK_PER_TOKEN).spawn(work).map_err(|_| Errno::EAGAIN)?;
-    task.wait(|waker| {
-        let mut slot = shared.lock();
-        slot.1.clone_from(waker);
-        slot.0.take().map_or(Poll::Pending, Poll::Ready)
-    })
+    let answer = Arc::new(Mutex::new(None));
+    let slot = answer.clone();
+    let parser = process.fork().start(move |child| {
+        *slot.lock() = Some(convert_within_limits(child.task(), &source, tokens));
+        0
+    })?;
+    parser.wait(process)?;
+    answer.lock().take().ok_or(Errno::EIO)?
 }
 
 #[cfg(test)]
@@ -161,7 +184,7 @@ mod tests {
 
     #[test]
     fn lines_stay_where_they_were() {
-        let code = convert(SAMPLE).unwrap();
+        let code = convert(SAMPLE, BASE_ARENA).unwrap();
         assert_eq!(code.lines().count(), SAMPLE.lines().count());
         let allocator = Allocator::default();
         assert!(Parser::new(&allocator, &code, SourceType::mjs()).parse().diagnostics.is_empty(), "{code}");
@@ -176,7 +199,7 @@ mod tests {
             let at = random.usize(..letters.len() - 8);
             damaged.splice(at..at + random.usize(..8), random.choice(letters.iter().copied()));
             let source: String = damaged.into_iter().collect();
-            match convert(&source) {
+            match convert(&source, BASE_ARENA) {
                 Ok(code) => assert_eq!(code.matches('\n').count(), source.matches('\n').count(), "{source}"),
                 Err(fault) => assert!(fault.line <= source.lines().count() + 1),
             }

@@ -28,11 +28,11 @@ pub(super) const NATIVES: &[Native] = &[
     ("tag", |call| call.with_state(0, |cipher: &mut Cipher| cipher.tag().into())),
 ];
 
-fn named(call: &Call<'_, '_>) -> Result<Hash, Thrown> {
+fn named(call: &Call<'_>) -> Result<Hash, Thrown> {
     Hash::named(&call.text(0)?).ok_or(Thrown::Argument(0))
 }
 
-fn update(call: &Call<'_, '_>) -> Reply {
+fn update(call: &mut Call<'_>) -> Reply {
     let feed = |hash: &mut Hash, data: &[u8]| {
         data.chunks(PIECE).try_for_each(|piece| call.host.task.check().map(|()| hash.update(piece)))
     };
@@ -40,30 +40,30 @@ fn update(call: &Call<'_, '_>) -> Reply {
 }
 
 /// Takes the hash, password, salt, rounds and length.
-fn pbkdf2(call: &Call<'_, '_>) -> Reply {
+fn pbkdf2(call: &mut Call<'_>) -> Reply {
     let keyed = named(call)?.keyed(call.bytes(1)?);
     Ok(derive::pbkdf2(&call.host.task, &keyed, call.bytes(2)?, call.integer(3)?, call.size(4)?)?.into())
 }
 
 /// Takes the password, salt, N, r, p and length.
-fn scrypt(call: &Call<'_, '_>) -> Reply {
+fn scrypt(call: &mut Call<'_>) -> Reply {
     let cost = derive::Cost { rounds: call.size(2)?, block_size: call.size(3)?, lanes: call.size(4)? };
     Ok(derive::scrypt(&call.host.task, call.bytes(0)?, call.bytes(1)?, &cost, call.size(5)?)?.into())
 }
 
 /// Takes the mode, key, initialization vector and whether to encrypt.
-fn cipher(call: &Call<'_, '_>) -> Reply {
+fn cipher(call: &mut Call<'_>) -> Reply {
     Cipher::new(&call.text(0)?, call.bytes(1)?, call.bytes(2)?, call.flag(3))
         .map(Data::state)
         .ok_or(Thrown::Argument(0))
 }
 
-fn authenticate(call: &Call<'_, '_>) -> Reply {
+fn authenticate(call: &mut Call<'_>) -> Reply {
     let data = call.bytes(1)?;
     call.with_state(0, |cipher: &mut Cipher| cipher.authenticate(data)).map(Data::from)
 }
 
-fn transform(call: &Call<'_, '_>) -> Reply {
+fn transform(call: &mut Call<'_>) -> Reply {
     let input = call.bytes(1)?;
     call.host.task.reserve(input.len())?;
     let mut data = input.to_vec();
