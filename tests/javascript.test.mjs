@@ -76,7 +76,7 @@ describe("limits", () => {
     "one built-in": "'x'.repeat(8e6).split('')",
     "a zip bomb": "const z = zlib.gzipSync(Buffer.alloc(4e6)); zlib.gunzipSync(Buffer.concat(Array(500).fill(z)))",
     "an endless file": "fs.readFileSync('/dev/zero')",
-    scrypt: "crypto.scryptSync('p', 's', 8, { N: 2 ** 24, maxmem: Infinity })",
+    scrypt: "crypto.scryptSync('p', 's', 8, { N: 2 ** 24, maxmem: 2 ** 40 })",
   };
   for (const [name, code] of Object.entries(GREEDY)) {
     it(`stops at the memory limit with ${name}`, async () => {
@@ -352,6 +352,7 @@ describe("network", () => {
     const source = `for (const path of ["../private", "away"]) await fetch(api + path).catch((error) => console.log(error.cause.code));
       (await import("http")).get(api + "../private").on("error", (error) => console.log(error.code));`;
     assert.equal(await online(source), "ERR_ACCESS_DENIED\n".repeat(3));
-    assert.match((await evaluate(`fetch("${origin}/api/echo")`)).stderr, /fetch failed: the network is switched off/);
+    assert.match((await evaluate(`fetch("${origin}/api/echo")`)).stderr, /ECONNREFUSED/);
+    assert.match((await evaluate('fetch("http://outside.invalid/")')).stderr, /fetch failed: the network is switched off/);
   });
 });

@@ -8,6 +8,7 @@ LICENSE.txt  the licence of QuickJS
 from __future__ import annotations
 
 import struct
+import subprocess
 import sys
 from pathlib import Path
 
@@ -26,7 +27,16 @@ ENGINE_FILES = [
     *("libunicode-table.h", "quickjs.h", "quickjs-atom.h", "quickjs-c-atomics.h", "quickjs-opcode.h"),
     *("builtin-array-fromasync.h", "builtin-iterator-zip.h", "builtin-iterator-zip-keyed.h"),
 ]
-OPTIONS = ["-O3", "-DNDEBUG", "-D_GNU_SOURCE", "-std=gnu23", "-funsigned-char", "-mno-bulk-memory", "-mno-bulk-memory-opt", "-mnontrapping-fptoint"]
+OPTIONS = [
+    "-O3",
+    "-DNDEBUG",
+    "-D_GNU_SOURCE",
+    "-std=gnu23",
+    "-funsigned-char",
+    "-mno-bulk-memory",
+    "-mno-bulk-memory-opt",
+    "-mnontrapping-fptoint",
+]
 #: Room for about as many nested calls as Node allows.
 STACK_BYTES = 3 << 20
 #: `struct file` of guest/code.c.
@@ -105,4 +115,6 @@ def build(target: str) -> Files:
 
 
 if __name__ == "__main__":
+    # It writes `lib/vendor`, which is among the inputs.
+    subprocess.run(["node", CRATE / "vendor" / "build.mjs"], check=True)
     guestkit.main(build, [CRATE / "build", CRATE / "guest", CRATE / "lib"])

@@ -53,18 +53,18 @@ static JSValue parse(JSContext *ctx, JSValueConst source, const char *name, int 
 
 static JSValue run_script(JSContext *ctx, JSValueConst this_value, int argc, JSValueConst *argv, int magic,
                           JSValueConst *data) {
-  return JS_EvalFunction(context_of(data[1]), JS_DupValue(ctx, data[0]));
+  return run_in_context(context_of(argc > 0 ? argv[0] : JS_UNDEFINED), data[0]);
 }
 
-/* compile(source, name, global, firstLine): parses a script, and gives a function that runs it. */
+/* compile(source, name, firstLine): parses a script, and gives a function that runs it, given the global object. */
 NATIVE(compile) {
   int line;
-  if (JS_ToInt32(ctx, &line, argv[3])) return JS_EXCEPTION;
+  if (JS_ToInt32(ctx, &line, argv[2])) return JS_EXCEPTION;
   const char *name = JS_ToCString(ctx, argv[1]);
-  JSValue script = name ? parse(context_of(argv[2]), argv[0], name, line, JS_EVAL_TYPE_GLOBAL) : JS_EXCEPTION;
+  JSValue script = name ? parse(ctx, argv[0], name, line, JS_EVAL_TYPE_GLOBAL) : JS_EXCEPTION;
   JS_FreeCString(ctx, name);
   if (JS_IsException(script)) return script;
-  JSValue run = JS_NewCFunctionData(ctx, run_script, 0, 0, 2, (JSValueConst[]){script, argv[2]});
+  JSValue run = JS_NewCFunctionData(ctx, run_script, 0, 0, 1, &script);
   JS_FreeValue(ctx, script);
   return run;
 }
@@ -147,7 +147,7 @@ void install_code(JSContext *ctx) {
   JS_SetDynamicImportFunc(JS_GetRuntime(ctx), import_module, NULL);
   static const JSCFunctionListEntry functions[] = {
       JS_CFUNC_DEF("library", 2, library),
-      JS_CFUNC_DEF("compile", 4, compile),
+      JS_CFUNC_DEF("compile", 3, compile),
       JS_CFUNC_MAGIC_DEF("runModule", 2, start_module, true),
       JS_CFUNC_MAGIC_DEF("checkModule", 2, start_module, false),
   };

@@ -2,13 +2,12 @@
 #include "engine.h"
 
 /* The engine tells its depth from the C stack, but a function whose variables all fit in WebAssembly's own stack takes
- * none of that. This gives a frame to each function that asks. */
-#define __builtin_frame_address(level) \
-  ({                                   \
-    char frame[16];                    \
-    __asm__ volatile("" ::"r"(frame)); \
-    (void *)frame;                     \
-  })
+ * none of that. This gives a frame to a function that asks with no size of its own. */
+#define TAKE_FRAME(size)                 \
+  if (__builtin_constant_p(size)) {      \
+    char frame[256];                     \
+    __asm__ volatile("" ::"r"(frame));   \
+  }
 
 /* Atomics. No other thread sees this memory, so nothing needs a lock, and a wait can only run out. */
 #include "quickjs-c-atomics.h"
@@ -65,6 +64,21 @@ JSValue replace_global(JSContext *ctx, JSValue global) {
   JSValue before = ctx->global_obj;
   ctx->global_obj = global;
   return before;
+}
+
+static void move_function(JSContext *ctx, JSValueConst code) {
+  if (JS_VALUE_GET_TAG(code) != JS_TAG_FUNCTION_BYTECODE) return;
+  JSFunctionBytecode *function = JS_VALUE_GET_PTR(code);
+  JSContext *before = function->realm;
+  if (before == ctx) return;
+  function->realm = JS_DupContext(ctx);
+  JS_FreeContext(before);
+  for (int at = 0; at < function->cpool_count; at++) move_function(ctx, function->cpool[at]);
+}
+
+JSValue run_in_context(JSContext *ctx, JSValueConst script) {
+  move_function(ctx, script);
+  return JS_EvalFunction(ctx, js_dup(script));
 }
 
 static JSValue eval_with_name(JSContext *ctx, JSValueConst this_object, const char *source, size_t length,

@@ -22,6 +22,9 @@ void settle_heap(JSRuntime *rt);
 /* Takes over `global`, which must be exotic, and gives the object whose place it takes. */
 JSValue replace_global(JSContext *ctx, JSValue global);
 
+/* Runs a compiled script, which belongs to this context from then on. It must not have run in another. */
+JSValue run_in_context(JSContext *ctx, JSValueConst script);
+
 /* Names the code of `eval` and `new Function` after the file that runs it, behind this prefix. */
 #define EVAL_PREFIX "eval at "
 void name_evals(JSContext *ctx);

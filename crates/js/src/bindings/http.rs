@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use sunaba_net::{Error, ErrorKind, Network, Request, Response};
+use sunaba_net::{Client, Error, ErrorKind, Request, Response};
 
 use crate::engine::{Call, Data, Native, Reply, Thrown};
 
@@ -43,8 +43,7 @@ fn describe(response: Response) -> Data {
 /// Takes the method, URL, names and values of headers in turn, body, redirects to follow, and whether to trust any
 /// certificate.
 fn send(call: &mut Call<'_>) -> Reply {
-    let off = || Thrown::coded("ERR_ACCESS_DENIED", "the network is switched off in this sandbox (option `network`)");
-    let network = call.process().extension::<Network>().ok_or_else(off)?;
+    let network = Client::of(&call.process());
     let mut request = Request::new(&call.text(0)?, &call.text(1)?).map_err(thrown)?;
     for [name, value] in call.texts(2)?.as_chunks().0 {
         request.headers.push((name.clone(), value.chars().map(|letter| letter as u8).collect()));

@@ -1,5 +1,6 @@
 //! All that the library can ask of Rust.
 
+mod brotli;
 mod bytes;
 mod children;
 mod collation;

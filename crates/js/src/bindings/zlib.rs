@@ -1,7 +1,8 @@
-//! Deflate and its wrappers, a bounded step at a time.
+//! Deflate, its wrappers and Brotli, a bounded step at a time.
 
 use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
 
+use super::brotli;
 use crate::engine::{Call, Data, Native, Reply, Thrown};
 
 /// The most that one step reads, and the most that it writes.
@@ -11,8 +12,16 @@ const WINDOW_BITS: u8 = 15;
 const GZIP_SYSTEM_AT: usize = 9;
 const UNIX: u8 = 3;
 
-pub(super) const NATIVES: &[Native] =
-    &[("compressor", compressor), ("decompressor", decompressor), ("step", step), ("crc32", crc32)];
+pub(super) const NATIVES: &[Native] = &[
+    ("compressor", compressor),
+    ("decompressor", decompressor),
+    ("brotliCompressor", |call| {
+        Ok(Data::state(brotli::Encoder::new(call.integer(0)?, call.integer(1)?, call.integer(2)?)))
+    }),
+    ("brotliDecompressor", |_| Ok(Data::state(brotli::Decoder::new()))),
+    ("step", step),
+    ("crc32", crc32),
+];
 
 enum Codec {
     Compress(Compress),
@@ -62,8 +71,8 @@ impl Codec {
 /// Takes a codec, input and zlib's flush mode. Gives `[output, bytes read, ended, has more output]`.
 fn step(call: &mut Call<'_>) -> Reply {
     let input = call.bytes(1)?;
-    let flush = match call.integer(2)? {
-        _ if input.len() > STEP => FlushCompress::None,
+    let mode = if input.len() > STEP { 0 } else { call.integer(2)? };
+    let flush = match mode {
         0 => FlushCompress::None,
         3 => FlushCompress::Full,
         4 => FlushCompress::Finish,
@@ -71,9 +80,13 @@ fn step(call: &mut Call<'_>) -> Reply {
     };
     let mut output = Vec::with_capacity(STEP);
     let input = &input[..input.len().min(STEP)];
-    let (read, status) = call.with_state(0, |codec: &mut Codec| codec.step(input, &mut output, flush))??;
+    let (read, ended) = call
+        .with_state(0, |codec: &mut Codec| codec.step(input, &mut output, flush))
+        .map(|progress| progress.map(|(read, status)| (read as usize, status == Status::StreamEnd)))
+        .or_else(|_| call.with_state(0, |codec: &mut brotli::Encoder| codec.step(input, &mut output, mode)))
+        .or_else(|_| call.with_state(0, |codec: &mut brotli::Decoder| codec.step(input, &mut output)))??;
     let full = output.len() == output.capacity();
-    Ok(Data::List(vec![output.into(), read.into(), (status == Status::StreamEnd).into(), full.into()]))
+    Ok(Data::List(vec![output.into(), read.into(), ended.into(), full.into()]))
 }
 
 fn crc32(call: &mut Call<'_>) -> Reply {

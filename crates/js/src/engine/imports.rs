@@ -90,7 +90,8 @@ fn call(mut caller: In<'_>, number: u32, items: u32, count: u32, first: u32) -> 
 
 /// `Atomics.wait`. A negative time is no limit.
 fn pause(caller: In<'_>, nanoseconds: i64) -> Result<()> {
-    let deadline = u64::try_from(nanoseconds).ok().and_then(|time| Instant::now().checked_add(Duration::from_nanos(time)));
+    let deadline =
+        u64::try_from(nanoseconds).ok().and_then(|time| Instant::now().checked_add(Duration::from_nanos(time)));
     caller.data().task().wait_until(deadline, |_| Poll::<()>::Pending)?;
     Ok(())
 }
