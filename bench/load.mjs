@@ -10,7 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { ENGINES } from "./engines.mjs";
 
-const { createSandbox } = createRequire(import.meta.url)("..");
+const { createSandbox, processUsage } = createRequire(import.meta.url)("..");
 
 /** @param {number} bytes */
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
@@ -98,6 +98,34 @@ const EXPERIMENTS = {
     const stopping = await time(() => Promise.all([...boxes.slice(0, 500).map((box) => box.close()), ...hogs]));
     const stall = `the event loop stalls at most ${(delay.max / 1e6).toFixed(0)} ms`;
     return `beside 20 that spin and 480 that sleep, the slowest call takes ${slowest.toFixed(0)} ms and ${stall}; closing those 500 takes ${stopping.toFixed(0)} ms`;
+  },
+
+  async "200 guests at once"() {
+    const GUESTS = [
+      "sqlite3 :memory: 'select 1' '.shell meet'",
+      `node -e 'console.log(1); require("child_process").execSync("meet")'`,
+      `python3 -c 'import os; print(1); os.system("meet")'`,
+    ];
+    let [arrived, peak, charged] = [0, 0, 0];
+    /** @type {(value?: unknown) => void} */
+    let release = () => {};
+    const together = new Promise((resolve) => (release = resolve));
+    async function meet() {
+      if (++arrived === 200) {
+        [peak, charged] = [settledMemory(), processUsage().memoryBytes];
+        release();
+      }
+      await together;
+      return {};
+    }
+    const open = () => createSandbox({ javascript: true, python: true, commands: { meet } });
+    const boxes = await Promise.all(Array.from({ length: 200 }, open));
+    const before = settledMemory();
+    const ms = await time(async () => {
+      const results = await Promise.all(boxes.map((box, index) => box.exec(GUESTS[index % GUESTS.length])));
+      for (const { stdout, stderr } of results) assert.deepEqual([stdout, stderr], ["1\n", ""]);
+    });
+    return `all are done in ${ms.toFixed(0)} ms; together they add ${megabytes(peak - before)} and are charged ${megabytes(charged)}`;
   },
 
   async "time at ten times the size"() {

@@ -108,6 +108,26 @@ export const WORKLOADS = [
     name: "SQLite query",
     script: `sqlite3 :memory: "create table t(n); insert into t values (1), (2), (3); select sum(n) from t"`,
   },
+  { group: "Runtimes", name: "sqlite3 start-up", script: "sqlite3 :memory: 'select 6 * 7'" },
+  {
+    group: "Runtimes",
+    name: "SQLite, 200,000 rows",
+    script: `sqlite3 :memory: "create table t(id integer primary key, kind, amount, note);
+      with recursive n(i) as (select 1 union all select i + 1 from n where i < 200000)
+      insert into t select i, i * 7919 % 1000, i * 31 % 977, json_object('tag', 'item' || (i % 5000)) from n;
+      create index by_kind on t(kind, amount);
+      select count(*), sum(total) from (select kind, sum(amount) as total from t group by kind);
+      select count(*) from t as a join t as b on b.id = a.kind + 1 where b.amount > a.amount;
+      select count(distinct json_extract(note, '\\$.tag')) from t"`,
+  },
+  {
+    group: "Runtimes",
+    name: "python3, a pool of 4",
+    script: `python3 -c 'import multiprocessing
+def work(n): return sum(i * i % 7 for i in range(n))
+with multiprocessing.get_context("fork").Pool(4) as pool: print(sum(pool.map(work, [300000] * 8)))'`,
+    runtimes: { python: true },
+  },
   {
     group: "Runtimes",
     name: "node start-up",

@@ -105,6 +105,17 @@ pub fn remaining() -> usize {
     })
 }
 
+/// Charges for the stack that code which never asks has touched, found by asking `is_touched` about addresses.
+pub fn charge_touched(is_touched: impl Fn(usize) -> bool) {
+    remaining();
+    MARKS.with(|marks| {
+        let next = || marks.paid_to.get().checked_sub(KEPT).filter(|&address| address > marks.end.get());
+        while let Some(address) = next().filter(|&address| is_touched(address)) {
+            marks.extend(address);
+        }
+    });
+}
+
 /// For recursion that is too quick to ask at each level: it must [`check`] once its frames lie below this address.
 pub fn next_check() -> usize {
     remaining();

@@ -93,6 +93,7 @@ impl Thread {
             if expired {
                 return Ok(None);
             }
+            self.interpreter.memory.settle();
             self.has_turn = false;
             self.interpreter.scheduler.leave_queue(&self.bell);
             task.wait_until(deadline, |waker| if signalled() { Poll::Ready(()) } else { self.bell.poll(waker) })?;

@@ -97,6 +97,7 @@ impl<T: Host> Instance<T> {
         if stack::remaining() < T::NATIVE_STACK {
             return Err(Failure::new("maximum nesting depth exceeded"));
         }
+        memory::take_faults();
         let engine = guest.linked.module().engine();
         let attention = Attention::new(engine);
         let watch = task.watch(attention.clone().into());
@@ -147,8 +148,16 @@ impl<T: Host> Instance<T> {
     }
 }
 
+impl<T: Host> Drop for Instance<T> {
+    fn drop(&mut self) {
+        // A thread whose stack the guest has worn is not kept for the next call.
+        stack::charge_touched(memory::is_touched);
+    }
+}
+
 fn attend<T: Host>(store: StoreContextMut<'_, Seat<T>>) -> wasmtime::Result<UpdateDeadline> {
     store.data().attention.heed();
+    store.data().memory.settle();
     store.data().task.check()?;
     T::attend(store)?;
     Ok(UpdateDeadline::Continue(1))

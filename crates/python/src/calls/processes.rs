@@ -107,8 +107,9 @@ pub fn alarm(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
     if !delay.is_zero() {
         let (task, due) = (thread.interpreter.task.clone(), now.checked_add(delay).ok_or(Errno::EINVAL)?);
         let signal = Signal::from_number(ALARM).ok_or(Errno::EINVAL)?;
-        let timer =
-            kernel.fork().start(move |timer| timer.sleep(delay).map(|()| task.signal(signal)).is_err().into())?;
+        let timer = kernel
+            .fork()
+            .start_helper(move |timer| timer.sleep(delay).map(|()| task.signal(signal)).is_err().into())?;
         kernel.alarm = Some((timer, due));
     }
     Ok(Value::Float(left))

@@ -24,7 +24,7 @@ impl Thread {
         let thread = Thread::new(&self.interpreter, Some(Start { record, stack_top }));
         let carrier = self.kernel().fork();
         carrier
-            .start(move |_| {
+            .start_helper(move |_| {
                 thread.run();
                 0
             })

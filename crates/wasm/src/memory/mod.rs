@@ -8,14 +8,15 @@ mod lender;
 mod platform;
 mod view;
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 
-use sunaba_process::{Errno, Task};
+use sunaba_process::{Errno, Task, stack};
 
 pub use self::image::Image;
 pub use self::lender::{Lender, lend};
-pub use self::platform::read_at;
+pub use self::platform::{is_touched, read_at};
 pub use self::view::View;
 
 pub const PAGE_BYTES: usize = 1 << 16;
@@ -25,10 +26,22 @@ const CAPACITY: usize = 1 << 32;
 const GUARD_BYTES: usize = 32 << 20;
 const RESERVED: usize = GUARD_BYTES + CAPACITY + GUARD_BYTES;
 
+thread_local! {
+    /// What [`platform::faulted_bytes`] gave when this thread last accounted for it.
+    static FAULTED: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The bytes that this thread has faulted in since it last asked.
+pub fn take_faults() -> Option<usize> {
+    platform::faulted_bytes().map(|now| now.saturating_sub(FAULTED.replace(now)))
+}
+
 /// A mapping that belongs to one command.
 pub struct Memory {
     reservation: AtomicPtr<u8>,
     size: AtomicUsize,
+    /// What the instances' threads have faulted in, here or elsewhere.
+    touched: AtomicUsize,
     charged: AtomicUsize,
     image: Option<Arc<Image>>,
     task: Arc<Task>,
@@ -37,7 +50,7 @@ pub struct Memory {
 impl Memory {
     fn reserve(image: Option<Arc<Image>>, task: &Arc<Task>) -> Result<Self, Errno> {
         let reservation = platform::reserve(RESERVED).ok_or(Errno::ENOMEM)?.into();
-        Ok(Self { reservation, size: 0.into(), charged: 0.into(), image, task: task.clone() })
+        Ok(Self { reservation, size: 0.into(), touched: 0.into(), charged: 0.into(), image, task: task.clone() })
     }
 
     fn empty(task: &Arc<Task>) -> Result<Arc<Self>, Errno> {
@@ -61,6 +74,7 @@ impl Memory {
     /// As for [`view`](Self::view).
     pub unsafe fn duplicate(&self, task: &Arc<Task>) -> Result<Arc<Self>, Errno> {
         const SYSTEM_PAGE: usize = 4096;
+        self.settle();
         let copy = Self::of_image(self.image.clone().ok_or(Errno::EINVAL)?, task)?;
         copy.grow_to(self.size())?;
         // SAFETY: the caller's contract, and nothing else has the copy.
@@ -68,9 +82,28 @@ impl Memory {
         for (from, to) in from.chunks(SYSTEM_PAGE).zip(to.chunks_mut(SYSTEM_PAGE)) {
             if from != to {
                 to.copy_from_slice(from);
+                copy.touched.fetch_add(SYSTEM_PAGE, Relaxed);
             }
         }
+        copy.charge_up_to(copy.touched.load(Relaxed));
+        // The parent has only read, and the copy has paid.
+        take_faults();
         Ok(copy)
+    }
+
+    /// Charges for what this thread has used without asking: its own stack, and its copies of the image's pages.
+    ///
+    /// Nothing tells which pages those are, but each took a page fault. Where faults are not counted, all of the image
+    /// is charged.
+    pub fn settle(&self) {
+        stack::charge_touched(platform::is_touched);
+        self.touched.fetch_add(take_faults().unwrap_or(CAPACITY), Relaxed);
+        self.charge_up_to(self.touched.load(Relaxed).min(self.size()));
+    }
+
+    fn charge_up_to(&self, bytes: usize) {
+        let more = bytes.saturating_sub(self.charged.fetch_max(bytes, Relaxed));
+        self.task.charge_memory(more.cast_signed());
     }
 
     fn base(&self) -> *mut u8 {
@@ -96,9 +129,10 @@ impl Memory {
         if !unsafe { platform::commit(self.base().add(before), added) } {
             return Err(Errno::ENOMEM);
         }
-        self.task.charge_memory(added.cast_signed());
-        self.charged.fetch_add(added, Relaxed);
         self.size.fetch_max(size, SeqCst);
+        // All but the image is charged at once, touched or not.
+        let image = self.image.as_ref().filter(|_| before > 0).map_or(0, |image| image.length);
+        self.charge_up_to(size - image);
         Ok(())
     }
 

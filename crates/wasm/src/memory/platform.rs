@@ -4,7 +4,21 @@
 use std::fs::File;
 use std::io;
 
-pub use self::system::{commit, load, release, reserve};
+pub use self::system::{commit, is_touched, load, release, reserve};
+
+/// How many bytes this thread has had to be given pages for, where the system counts that.
+pub fn faulted_bytes() -> Option<usize> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the record is plain numbers, and the call fills it in or leaves it.
+    return unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_THREAD, &raw mut usage);
+        // A thread has always had some, so a system that shows none does not count them.
+        usize::try_from(usage.ru_minflt).ok().filter(|&faults| faults > 0).map(|faults| faults * system::page_bytes())
+    };
+    #[cfg(not(target_os = "linux"))]
+    None
+}
 
 /// Fills `buffer` from `file` at `offset`. Threads share the file, so they cannot use its own offset.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
@@ -30,6 +44,18 @@ mod system {
     use libc::{MAP_ANON, MAP_FAILED, MAP_FIXED, MAP_NORESERVE, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
 
     use super::File;
+
+    pub fn page_bytes() -> usize {
+        // SAFETY: it only reads a setting.
+        unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+    }
+
+    /// Whether the page at `address`, of this thread's stack, has memory behind it.
+    pub fn is_touched(address: usize) -> bool {
+        let (page, mut state) = (std::ptr::without_provenance_mut(address & !(page_bytes() - 1)), 0u8);
+        // SAFETY: it writes one byte for the one page, which it does not touch.
+        unsafe { libc::mincore(page, 1, (&raw mut state).cast()) == 0 && state & 1 != 0 }
+    }
 
     /// Address space that nothing may touch yet.
     pub fn reserve(length: usize) -> Option<*mut u8> {
@@ -71,10 +97,20 @@ mod system {
 #[allow(clippy::missing_safety_doc)]
 mod system {
     use windows_sys::Win32::System::Memory::{
-        MEM_COMMIT, MEM_RELEASE, MEM_RESERVE, PAGE_NOACCESS, PAGE_READWRITE, VirtualAlloc, VirtualFree,
+        MEM_COMMIT, MEM_RELEASE, MEM_RESERVE, MEMORY_BASIC_INFORMATION, PAGE_NOACCESS, PAGE_READWRITE, VirtualAlloc,
+        VirtualFree, VirtualQuery,
     };
 
     use super::{File, read_at};
+
+    pub fn is_touched(address: usize) -> bool {
+        // SAFETY: the record is plain numbers, and the call fills it in or leaves it.
+        unsafe {
+            let mut found: MEMORY_BASIC_INFORMATION = std::mem::zeroed();
+            VirtualQuery(std::ptr::without_provenance(address), &raw mut found, size_of_val(&found));
+            found.State == MEM_COMMIT
+        }
+    }
 
     pub fn reserve(length: usize) -> Option<*mut u8> {
         // SAFETY: the system chooses a place that is free.
