@@ -80,8 +80,8 @@ writeFileSync(
   join(ROOT, "THIRD-PARTY-NOTICES.md"),
   `# Third-party notices
 
-The addon and its runtimes contain these Rust crates and npm packages. SQLite and the time zone database, which two of them embed, are in the public
-domain. The licences of CPython and of what comes with it are beside it, under \`runtime/\`.
+The addon and its runtimes contain these Rust crates and npm packages. SQLite and the time zone database are in the
+public domain. The licences of CPython and of what comes with it are beside it, under \`runtime/\`.
 
 | Crate | Licence | Authors |
 | --- | --- | --- |
