@@ -268,12 +268,13 @@ export interface LocalSandbox extends Sandbox {
   /** How the `overlay` mounts differ from the host, sorted by path. */
   changes(): Promise<Change[]>;
   /**
-   * Writes the changes to the host, each file atomically. A conflict is not written, and stays in the sandbox.
-   * Call it between calls: a file that a script has open is cut off from the overlay.
+   * Writes the changes to the host, each file atomically. A conflict is not written, and stays in the sandbox. If the
+   * process ends meanwhile, each file is there under its old or its new name. What a running job writes later is a new
+   * change.
    */
-  applyChanges(): Promise<AppliedChanges>;
-  /** Forgets the changes, conflicts included. */
-  discardChanges(): Promise<void>;
+  applyChanges(options?: ChangeSelection): Promise<AppliedChanges>;
+  /** Forgets the changes, conflicts included. A file of the host that was moved to a forgotten path comes back. */
+  discardChanges(options?: ChangeSelection): Promise<void>;
 }
 
 /**
@@ -295,16 +296,35 @@ export interface Change {
   type: "file" | "directory" | "symlink";
   /** The permission bits in the sandbox, unless it was deleted. */
   mode?: number;
-  /** The host changed this path after the sandbox first did. */
+  /** The host's permission bits, if the sandbox changed them. */
+  oldMode?: number;
+  /**
+   * Applying it would lose something: the host changed this path after the sandbox read or changed it, or has it locked,
+   * or it depends on a change of which that is true.
+   */
   conflict: boolean;
-  /** A unified diff from the host's present file, for `patch -p1` in the mount. Only for UTF-8 text up to 4 MiB. */
+  /** A `.gitignore` or `.git/info/exclude` in the mount, as the sandbox has it, covers this path. It is still applied. */
+  ignored?: true;
+  /** A hook or the config of a git repository that the host has. It is applied only if `paths` names it. */
+  protected?: true;
+  /**
+   * A unified diff from the host's present file, for `patch -p1` in the mount, with git's lines for a new mode. Only for
+   * UTF-8 text up to 4 MiB, and until the list holds 32 MiB of diffs.
+   */
   diff?: string;
+}
+
+export interface ChangeSelection {
+  /** Only the changes at or below these paths in the sandbox, with the new directories that they need. */
+  paths?: readonly string[];
 }
 
 /** Paths in the sandbox. */
 export interface AppliedChanges {
   applied: string[];
   conflicts: string[];
+  /** The `protected` changes that were not named, and those that depend on them, if there are any. */
+  withheld?: string[];
 }
 
 /** What a backend can do. */

@@ -50,6 +50,25 @@ open("w.zip", "wb").write(data.replace(b"AAAA", "资料".encode("gbk")).replace(
     );
   });
 
+  it("have the encoding of their names detected, and keep the names when they are updated", async (t) => {
+    const names = { gbk: "报告.txt", shift_jis: "資料/表.csv", cp437: "Größe.txt", cp866: "отчёт.txt" };
+    const box = await prepared(
+      t,
+      `
+for encoding, name in ${JSON.stringify(names)}.items():
+    stored = name.encode(encoding)
+    with zipfile.ZipFile(f"{encoding}.zip", "w") as archive:
+        archive.writestr("A" * len(stored), "x")
+        archive.comment = b"kept"
+    data = open(f"{encoding}.zip", "rb").read()
+    open(f"{encoding}.zip", "wb").write(data.replace(b"A" * len(stored), stored))`,
+    );
+    for (const [encoding, name] of Object.entries(names)) {
+      const script = `cp /in/${encoding}.zip a.zip; unzip -Z1 a.zip; unzip -O ${encoding} -Z1 a.zip; : > é; zip -q a.zip é; unzip -Z1 a.zip; unzip -qz a.zip`;
+      assert.equal(await output(box, script), `${name}\n${name}\n${name}\né\nkept\n`);
+    }
+  });
+
   it("put nothing outside their target", async (t) => {
     const box = await prepared(
       t,

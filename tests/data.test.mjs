@@ -80,6 +80,43 @@ describe("yq goes beyond Go's", () => {
     ["yq .a bomb.yaml", "Error: bad file 'bomb.yaml': yaml: aliases expand to more than 1000000 nodes"],
   ]);
 
+  describe("in changing nothing silently", () => {
+    const xml =
+      '<r a="1&#xA;2">\n  <a>1</a>\n  <b> 2 </b>\n  <a>3</a>\n  <p>Press <b>OK</b> <i>now </i>to go</p>\n</r>';
+    const csv = (text, rest = "") => `printf '${text}' | yq -p csv -oj -I0 ${rest}`;
+    const refused = (reason) => `Error: bad file '-': ${reason}`;
+    const title = "if the first line is a title, drop it with tail -n +2";
+    prints({ "m.xml": `${xml}\n`, "a.yaml": "a: &x {v: 1, w: 0}\nb: *x\nc: {<<: *x, w: 5}\nl: [*x]\n" }, [
+      ["yq -i '.r.a[1] = 4' m.xml; cat m.xml", xml.replace(">3<", ">4<")],
+      [
+        "yq -oj -I0 .r.p m.xml",
+        '{"+content":["Press","to go"],"b":"OK","i":"now"}',
+        "yq: warning: an element mixes text and elements, and only XML output keeps their order",
+      ],
+      [
+        "echo '<a>&nbsp;</a>' > e.xml; yq -i . e.xml",
+        "Error: editing 'e.xml' in place would lose its entities; redirect the output if that is acceptable",
+      ],
+      [
+        "yq -oj -I0 '.a.v = 2 | .a.n = 3 | del(.a)' a.yaml",
+        '{"b":{"v":2,"w":0,"n":3},"c":{"v":2,"w":5,"n":3},"l":[{"v":2,"w":0,"n":3}]}',
+      ],
+      ["yq -oj -I0 'del(.a.v) | [.b, .c]' a.yaml", '[{"w":0},{"w":5}]'],
+      ["yq '.a.v = 2' a.yaml", "a: &x {v: 2, w: 0}", "b: *x", "c: {<<: *x, w: 5}", "l: [*x]"],
+      [`echo '{"on": ["yes", "22:22", "y"]}' | yq -pj -oy`, '"on":', '  - "yes"', '  - "22:22"', "  - y"],
+      [`echo '{a: "yes", on: no}' | yq '.b = .a | .c = .on'`, '{a: "yes", on: no, b: "yes", c: no}'],
+      [csv("a,b,c,d\\n01234,+49,0.5,1e3\\n", "'.[] | map(tag)'"), '["!!str","!!str","!!float","!!float"]'],
+      [csv("a,n,n\\n1,2,3\\n"), refused('the header has the column "n" twice, and one would be lost')],
+      [csv("Sales,\\na,b\\n"), refused(`only the first column has a name; ${title}`)],
+      [csv("Sales\\na,b\\n"), refused(`line 2 has 2 cells, but the header has 1; ${title}`)],
+      [
+        csv("a;b\\n1;2\\n"),
+        refused("its cells seem to be separated by ';': pass --csv-separator ';', or ',' if they are not"),
+      ],
+      [csv("a;b\\n1;2\\n", "--csv-separator ,"), '[{"a;b":"1;2"}]'],
+    ]);
+  });
+
   it("reads back every string that it writes", async () => {
     const babble = babbler([..."ab 1.-:#'\"\n\t[{,&*!|>%?~\\é", "null", "0x", ": ", "---", "\u0085"]);
     const data = JSON.stringify(Array.from({ length: 400 }, () => ({ [`k${babble(4)}`]: [babble(6)], v: babble(6) })));

@@ -5,7 +5,7 @@ import { exactMethods } from "../arguments";
 import { Link, toWire } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
-import type { AppliedChanges, BeforeCommand, Change, Limits, LocalSandbox } from "../types";
+import type { AppliedChanges, BeforeCommand, Change, ChangeSelection, Limits, LocalSandbox } from "../types";
 import { commands, serveApprovals, serveCommands } from "./commands";
 import { javascript, javascriptParams, serveFunctions } from "./javascript";
 import { absolutePath, type CheckedMount, mountParams, mounts, serveProviders } from "./mounts";
@@ -40,6 +40,8 @@ const localOptions = check.options({
     maxProcesses: check.limit,
   }),
 });
+
+const changeSelection = check.options({ paths: check.listOf(check.string) });
 
 type Settings = ReturnType<typeof localOptions>;
 
@@ -84,16 +86,18 @@ export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
     return open({ ...settings, cwd, mounts }, { forkOf: this.#link });
   }
 
-  changes(): Promise<Change[]> {
-    return this.#link.call("state.changes");
+  async changes(): Promise<Change[]> {
+    const changes: Change[] = [];
+    await this.#link.list<Change>("state.changes", undefined, (change) => changes.push(change));
+    return changes;
   }
 
-  applyChanges(): Promise<AppliedChanges> {
-    return this.#link.call("state.apply");
+  async applyChanges(options?: ChangeSelection): Promise<AppliedChanges> {
+    return this.#link.call("state.apply", changeSelection(options, "options"));
   }
 
-  discardChanges(): Promise<void> {
-    return this.#link.call("state.discard");
+  async discardChanges(options?: ChangeSelection): Promise<void> {
+    return this.#link.call("state.discard", changeSelection(options, "options"));
   }
 }
 

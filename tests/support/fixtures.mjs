@@ -44,3 +44,25 @@ export function filesIn(root) {
 export async function output(box, script, options) {
   return (await box.exec(`exec 2>&1\n${script}`, options)).stdout.replace(/^bash: line \d+: /gm, "bash: ");
 }
+
+/** A sandbox that works in an overlay of a new host folder. */
+export async function overlay(t, files, options) {
+  const source = folder(t, files);
+  const mounts = [{ source, target: "/m", mode: "overlay" }];
+  return { source, mounts, box: await sandbox(t, { mounts, cwd: "/m", ...options }) };
+}
+
+/** A sandbox that works in a new host folder, and writes to it. */
+export async function writable(t, files, options) {
+  const source = folder(t, files);
+  return { source, box: await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw" }], cwd: "/m", ...options }) };
+}
+
+/** Random whole numbers below a bound, the same for each seed. */
+export function seeded(seed) {
+  let state = seed;
+  return (bound) => {
+    state = (Math.imul(state, 1103515245) + 12345) >>> 0;
+    return (state >>> 8) % bound;
+  };
+}

@@ -1,32 +1,49 @@
 //! `box.snapshot()`, and the changes in overlay mounts.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use sunaba_backend::Result;
-use sunaba_local::inprocess::{Change, InProcess};
+use sunaba_local::inprocess::{Applied, Change, InProcess};
 use sunaba_vfs::FileType;
 
 use crate::message::{Message, Part};
 use crate::request::Request;
 
+/// Past this much in all, changes are listed without a diff, so that the list itself always fits in a message.
+const MAX_DIFF_BYTES: usize = 32 << 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Chosen {
+    paths: Option<Vec<String>>,
+}
+
 pub fn serve(request: &Request) -> Result<Message> {
     let backend: &InProcess = request.sandbox()?.backend_as("snapshots or overlays")?;
     match request.method.as_str() {
         "state.snapshot" => Ok(Message { json: String::new(), parts: vec![Part::Bytes(backend.capture().encode())] }),
-        "state.changes" => Ok(backend.changes()?.iter().map(describe).collect::<Value>().into()),
-        "state.apply" => {
-            let changes = backend.apply_changes()?;
-            let paths = |conflict| {
-                changes.iter().filter(move |change| change.difference.conflict == conflict).map(|change| &*change.path)
-            };
-            Ok(json!({ "applied": paths(false).collect::<Value>(), "conflicts": paths(true).collect::<Value>() })
-                .into())
+        "state.changes" => {
+            let mut room = MAX_DIFF_BYTES;
+            Message::list(backend.changes()?.iter().map(|change| describe(change, &mut room)))
         }
-        "state.discard" => backend.discard_changes().map(|()| Message::default()),
+        "state.apply" => {
+            let Applied { applied, conflicts, withheld } =
+                backend.apply_changes(request.params::<Chosen>()?.paths.as_deref())?;
+            let mut report = json!({ "applied": applied, "conflicts": conflicts });
+            if !withheld.is_empty() {
+                report["withheld"] = withheld.into();
+            }
+            Ok(report.into())
+        }
+        "state.discard" => {
+            backend.discard_changes(request.params::<Chosen>()?.paths.as_deref()).map(|()| Message::default())
+        }
         _ => Err(request.unknown_method()),
     }
 }
 
-fn describe(change: &Change) -> Value {
+/// `room` is how many more bytes of diffs may be given.
+fn describe(change: &Change, room: &mut usize) -> Value {
     let (before, after) = (change.difference.before.as_ref(), change.difference.after.as_ref());
     let kind = match (before, after) {
         (None, _) => "added",
@@ -43,7 +60,18 @@ fn describe(change: &Change) -> Value {
     if let Some(after) = after {
         described["mode"] = after.mode.into();
     }
-    if let Some(diff) = change.diff() {
+    if let Some(old_mode) = change.old_mode() {
+        described["oldMode"] = old_mode.into();
+    }
+    for (mark, is_set) in [("ignored", change.ignored), ("protected", change.difference.is_protected())] {
+        if is_set {
+            described[mark] = true.into();
+        }
+    }
+    if *room > 0
+        && let Some(diff) = change.diff()
+    {
+        *room = room.saturating_sub(diff.len());
         described["diff"] = diff.into();
     }
     described

@@ -112,6 +112,7 @@ impl Call {
         self.await_threads();
         drop(self.when_overdue.lock().take());
         supervisor::forget(self);
+        self.system.fs.forget_directories();
         self.system.calls.lock().remove(&self.id);
         self.system.overdue.lock().retain(|ending| !Arc::ptr_eq(ending, &self.ending));
         self.ending.set(exit);

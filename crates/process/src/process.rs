@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use sunaba_text::{quote, utf8};
-use sunaba_vfs::{Access, Caller, Fs, Missing, path};
+use sunaba_vfs::{Caller, Fs, Missing, WorkingDirectory, path};
 
 use crate::stream::write_all;
 use crate::{
@@ -33,7 +33,7 @@ pub struct Process {
     /// The mode bits that new files do not get.
     pub umask: u32,
     pub(crate) args: Args,
-    cwd: Arc<[u8]>,
+    cwd: Arc<WorkingDirectory>,
     descriptors: Arc<Vec<(u32, Handle)>>,
     pub(crate) task: Arc<Task>,
     pub(crate) command: Option<&'static Command>,
@@ -49,7 +49,7 @@ impl Process {
             umask: 0o022,
             task: Task::new(call, None, args.clone()),
             args,
-            cwd: Arc::from(&b"/"[..]),
+            cwd: WorkingDirectory::root(),
             descriptors: Arc::default(),
             command: None,
             unflushed: RefCell::default(),
@@ -76,7 +76,7 @@ impl Process {
             env: self.env.clone(),
             umask: self.umask,
             args: self.args.clone(),
-            cwd: self.cwd.clone(),
+            cwd: self.cwd.latest().clone(),
             descriptors: self.descriptors.clone(),
             task,
             command: self.command,
@@ -138,19 +138,14 @@ impl Process {
         self.system().fs.view(self)
     }
 
-    /// The working directory, free of symbolic links.
+    /// The working directory, free of symbolic links. It follows a rename.
     pub fn cwd(&self) -> &[u8] {
-        &self.cwd
+        self.cwd.path()
     }
 
     /// Changes the working directory. `PWD` is the caller's to set.
     pub fn chdir(&mut self, directory: &[u8]) -> Result<(), Errno> {
-        let fs = self.fs();
-        if !fs.metadata(directory)?.is_dir() {
-            return Err(Errno::ENOTDIR);
-        }
-        fs.access(directory, Access::Execute)?;
-        self.cwd = fs.canonicalize(directory, Missing::None)?.into();
+        self.cwd = self.fs().enter(directory)?;
         Ok(())
     }
 
@@ -232,10 +227,16 @@ impl Process {
         draft.commit()
     }
 
-    /// A path in `directory` for a file that is being made. A pid alone would repeat among sandboxes that share a folder.
-    pub fn draft_path(&self, directory: &[u8]) -> Vec<u8> {
-        let name = format!(".new-{}-{:x}", self.task.pid(), sunaba_vfs::Timestamp::now().nanos);
-        sunaba_vfs::path::join(directory, name.as_bytes())
+    /// As [`commit`](Self::commit) for a draft of `target`, whose old contents stay as `backup`.
+    pub fn commit_with_backup(&self, draft: Draft, target: &[u8], backup: &[u8]) -> Result<(), Errno> {
+        let fs = self.fs();
+        let place = |file| Ok::<_, Errno>((fs.canonicalize(path::dirname(file), Missing::None)?, path::basename(file)));
+        if place(backup)? != place(target)? {
+            // A second name leaves no moment without the first. If the old backup will not go, the rename says why.
+            let _ = fs.remove_file(backup);
+            fs.hard_link(target, backup).or_else(|_| fs.rename(target, backup))?;
+        }
+        draft.commit()
     }
 
     /// A buffered reader of `stream`.
@@ -308,7 +309,7 @@ impl Drop for Process {
 
 impl Caller for Process {
     fn cwd(&self) -> &[u8] {
-        &self.cwd
+        self.cwd.path()
     }
 
     fn umask(&self) -> u32 {

@@ -115,7 +115,7 @@ impl Directory for Devices {
     }
 }
 
-/// `/dev/fd` as one process sees it. Opening an entry duplicates the descriptor.
+/// `/dev/fd` as one process sees it. Opening an entry opens a regular file anew, and duplicates any other descriptor.
 pub(crate) struct Descriptors(pub Vec<(u32, Handle)>);
 
 impl Descriptors {
@@ -143,6 +143,6 @@ impl Directory for Descriptors {
 
     fn open(&self, name: &[u8], options: &OpenOptions) -> Result<Handle> {
         let file = self.get(name)?;
-        if options.exclusive { Err(Errno::EEXIST) } else { Ok(file.clone()) }
+        if options.exclusive { Err(Errno::EEXIST) } else { Ok(file.reopen(options)?.unwrap_or_else(|| file.clone())) }
     }
 }

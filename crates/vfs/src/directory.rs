@@ -69,13 +69,18 @@ pub trait Directory: Any + Send + Sync {
         Err(Errno::EROFS)
     }
 
+    /// Lets `name` and a name in a directory of the same mount change places in one step, where the mount can.
+    fn exchange(&self, _name: &[u8], _to: &dyn Directory, _other: &[u8]) -> Result<()> {
+        Err(Errno::ENOTSUP)
+    }
+
     /// Gives `name` a second name in a directory of the same mount.
     fn link(&self, _name: &[u8], _to: &dyn Directory, _new_name: &[u8]) -> Result<()> {
         Err(Errno::EROFS)
     }
 
     /// Makes a file that has no name yet, if the mount has such files.
-    fn open_unnamed(&self) -> Result<Option<Box<dyn Unnamed>>> {
+    fn open_unnamed(self: Arc<Self>) -> Result<Option<Box<dyn Unnamed>>> {
         Ok(None)
     }
 

@@ -41,10 +41,14 @@ pub(crate) fn temporary_name() -> Result<Vec<u8>> {
     Ok(format!(".sunaba-{:016x}.part", getrandom::u64().map_err(|_| Errno::EIO)?).into_bytes())
 }
 
+pub(crate) fn is_temporary_name(name: &[u8]) -> bool {
+    name.starts_with(b".sunaba-") && name.ends_with(b".part")
+}
+
 impl Draft {
     /// Room in `directory` that is never committed.
     pub(crate) fn scratch(directory: Arc<dyn Directory>) -> Result<Self> {
-        let (file, unnamed, temporary) = match directory.open_unnamed()? {
+        let (file, unnamed, temporary) = match directory.clone().open_unnamed()? {
             Some(unnamed) => (unnamed.file(), Some(unnamed), None),
             None => {
                 let name = temporary_name()?;

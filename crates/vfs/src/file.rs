@@ -127,6 +127,16 @@ pub trait OpenFile: std::any::Any + Send + Sync {
         Ok(())
     }
 
+    /// Opens a regular file anew, with an offset of its own, as `/dev/fd` does. All else can only be shared.
+    fn reopen(&self, _options: &OpenOptions) -> Result<Option<Handle>> {
+        Ok(None)
+    }
+
+    /// The device and inode of the host's file, if this is an overlay's copy of one.
+    fn original(&self) -> Option<(u64, u64)> {
+        None
+    }
+
     /// The system's locks, if this is a file of the host.
     fn host_locks(&self) -> Option<&dyn HostLocks> {
         None
@@ -150,6 +160,14 @@ pub(crate) trait Storage: Send + Sync + 'static {
 
     fn sync(&self) -> Result<()> {
         Ok(())
+    }
+
+    fn reopen(&self, _options: &OpenOptions) -> Result<Option<Handle>> {
+        Ok(None)
+    }
+
+    fn original(&self) -> Option<(u64, u64)> {
+        None
     }
 
     fn host_locks(&self) -> Option<&dyn HostLocks> {
@@ -236,6 +254,14 @@ impl<S: Storage> OpenFile for RegularFile<S> {
 
     fn sync(&self) -> Result<()> {
         self.storage.sync()
+    }
+
+    fn reopen(&self, options: &OpenOptions) -> Result<Option<Handle>> {
+        self.storage.reopen(options)
+    }
+
+    fn original(&self) -> Option<(u64, u64)> {
+        self.storage.original()
     }
 
     fn host_locks(&self) -> Option<&dyn HostLocks> {

@@ -8,7 +8,7 @@ use crate::mounts::MountTree;
 use crate::resolve::{Last, MAX_PATH, Place, add_mount_points, resolve};
 use crate::{
     Change, DirEntry, Directory, Draft, Errno, FileSystem, Handle, Metadata, MountInfo, MountKind, NewNode,
-    OpenOptions, Result, Timestamp, path,
+    OpenOptions, Result, Timestamp, WorkingDirectory, path,
 };
 
 /// What the filesystem needs to know of the process that calls it.
@@ -47,6 +47,7 @@ pub enum Missing {
 
 /// The filesystem as one process sees it. Every call fails with `ECANCELED` once that process is killed.
 pub struct Fs<'a> {
+    system: &'a FileSystem,
     tree: Arc<MountTree>,
     caller: &'a dyn Caller,
 }
@@ -56,8 +57,8 @@ pub struct Survey(Option<Arc<dyn Directory>>);
 
 impl FileSystem {
     /// The view of `caller`.
-    pub fn view<'a>(&self, caller: &'a dyn Caller) -> Fs<'a> {
-        Fs { tree: self.tree(), caller }
+    pub fn view<'a>(&'a self, caller: &'a dyn Caller) -> Fs<'a> {
+        Fs { system: self, tree: self.tree(), caller }
     }
 }
 
@@ -72,7 +73,7 @@ fn require_writable(place: &Place<'_>) -> Result<()> {
 
 impl Fs<'_> {
     fn place(&self, path: &[u8], last: Last) -> Result<Place<'_>> {
-        resolve(&self.tree, self.caller, path, last)
+        resolve(&self.tree, &self.system.trails, self.caller, path, last)
     }
 
     /// The place of something that should exist.
@@ -309,7 +310,7 @@ impl Fs<'_> {
             b"." => Err(Errno::EINVAL),
             b".." => Err(Errno::ENOTEMPTY),
             _ if place.is_itself() => Err(Errno::EBUSY),
-            _ => remove_at(&place, true),
+            _ => self.moving(&place, || remove_at(&place, true)),
         }
     }
 
@@ -347,8 +348,31 @@ impl Fs<'_> {
         match path::strip_prefix(target.path(), source.path()) {
             Some([]) => Ok(()),
             Some(_) => Err(Errno::EINVAL),
-            None => source.directory.rename(source.name(), &*target.directory, target.name()),
+            None if !moved.is_dir() => source.directory.rename(source.name(), &*target.directory, target.name()),
+            None => {
+                let rename = || source.directory.rename(source.name(), &*target.directory, target.name());
+                self.moving(&source, || self.moving(&target, rename))?;
+                self.system.working.follow_rename(source.path(), target.path());
+                Ok(())
+            }
         }
+    }
+
+    /// Does `work`, after which no short cut through `place` holds. Windows also wants the directory closed before.
+    fn moving(&self, place: &Place<'_>, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.system.trails.forget(place.path());
+        let result = work();
+        self.system.trails.forget(place.path());
+        result
+    }
+
+    /// The directory at `path`, for a process to work in.
+    pub fn enter(&self, path: &[u8]) -> Result<Arc<WorkingDirectory>> {
+        let place = self.place(path, Last::Enter)?;
+        if place.stat()?.mode & Access::Execute as u32 == 0 {
+            return Err(Errno::EACCES);
+        }
+        Ok(self.system.working.enter(place.path()))
     }
 
     /// Sets permission bits, following links.
@@ -376,7 +400,8 @@ impl Fs<'_> {
         if place.is_read_only() {
             return place.stat().and(Err(Errno::EROFS));
         }
-        place.directory.change(place.name(), change)
+        let apply = || place.directory.change(place.name(), change);
+        if matches!(change, Change::Mode(_)) { self.moving(&place, apply) } else { apply() }
     }
 }
 

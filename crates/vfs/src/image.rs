@@ -1,6 +1,6 @@
 //! All that a filesystem keeps in memory, for forks and snapshots.
 //!
-//! # The snapshot format, version 1
+//! # The snapshot format, version 2
 //!
 //! Numbers are 64-bit little-endian, `bytes` is a length and that many bytes, `list` is a count and that many items,
 //! and `time` is seconds and nanoseconds.
@@ -8,25 +8,30 @@
 //! ```text
 //! snapshot = "SUNABAFS" version cwd:bytes tree list(overlay) sha256(all before it)
 //! overlay  = target:bytes tree list(path:bytes kind:S_IF* mode size inode modified:time changed:time)
+//!            list(path:bytes moved_from:bytes)
 //! tree     = list(parent name:bytes mode accessed:time modified:time item)
 //! item     = 0 (directory) | 1 length stored:bytes (file) | 2 target:bytes (symlink) | 3 (FIFO) | 4 index (hard link)
 //!          | 5 length start stored:bytes (file that begins with a hole)
 //! ```
+//!
+//! Version 1 lacks the list of moves, and does not list the directories that both layers of an overlay have.
 
 use sha2::{Digest, Sha256};
 
 use crate::memory::{Contents, Item, Record};
-use crate::overlay::Hidden;
+use crate::overlay::{Hidden, Moves};
 use crate::{FileType, Metadata, Timestamp};
 
 const MAGIC: &[u8] = b"SUNABAFS";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const CHECKSUM_SIZE: usize = 32;
 
 pub(crate) struct OverlayImage {
     pub target: Vec<u8>,
     pub upper: Vec<Record>,
     pub hidden: Hidden,
+    /// None in version 1.
+    pub moves: Option<Moves>,
 }
 
 /// The files in memory at one moment. It shares their bytes, so making one costs nothing for contents.
@@ -54,6 +59,10 @@ impl Image {
                 out.bytes(path).numbers([file.kind.mode_bits().into(), file.mode.into(), file.size, file.inode]);
                 out.time(file.modified).time(file.changed);
             }
+            out.numbers([overlay.moves.as_ref().map_or(0, Moves::len) as u64]);
+            for (path, source) in overlay.moves.iter().flatten() {
+                out.bytes(path).bytes(source);
+            }
         }
         let checksum = Sha256::digest(&out.0);
         out.0.extend_from_slice(&checksum);
@@ -68,7 +77,9 @@ impl Image {
             return Err("its checksum does not match, so it is damaged or cut short".into());
         }
         match input.number() {
-            Some(VERSION) => input.image().filter(|_| input.0.len() == CHECKSUM_SIZE).ok_or("it is malformed".into()),
+            Some(version @ 1..=VERSION) => {
+                input.image(version).filter(|_| input.0.len() == CHECKSUM_SIZE).ok_or("it is malformed".into())
+            }
             version => Err(format!("its format {} is newer than this release reads", version.unwrap_or_default())),
         }
     }
@@ -132,12 +143,16 @@ impl<'a> Decoder<'a> {
         (0..self.number::<u64>()?).map(|_| item(self)).collect()
     }
 
-    fn image(&mut self) -> Option<Image> {
+    fn image(&mut self, version: u64) -> Option<Image> {
         let overlay = |input: &mut Self| {
             Some(OverlayImage {
                 target: input.bytes()?.into(),
                 upper: input.list(Self::record)?,
                 hidden: input.list(Self::hidden)?,
+                moves: match version {
+                    1 => None,
+                    _ => Some(input.list(|input| Some((input.bytes()?.to_vec(), input.bytes()?.to_vec())))?),
+                },
             })
         };
         Some(Image { cwd: self.bytes()?.into(), root: self.list(Self::record)?, overlays: self.list(overlay)? })
@@ -158,7 +173,7 @@ impl<'a> Decoder<'a> {
             4 => Item::Link(self.number()?),
             _ => return None,
         };
-        Some(Record { parent, name, item, mode, accessed, modified })
+        Some(Record { parent, name, item, mode, accessed, modified, is_open: false })
     }
 
     fn hidden(&mut self) -> Option<(Vec<u8>, Metadata)> {

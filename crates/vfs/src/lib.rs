@@ -23,6 +23,8 @@ pub mod path;
 mod pipe;
 mod quota;
 mod resolve;
+mod trail;
+mod working;
 
 pub use devices::null;
 pub use directory::{DirEntry, Directory, NewNode, Step};
@@ -36,6 +38,7 @@ pub use lock::{HostLocks, LockKind, RangeLock};
 pub use memory::memory_file;
 pub use metadata::{Change, FileType, Metadata, Timestamp, USER_ID};
 pub use mounts::{FileSystem, MountInfo, MountKind};
-pub use overlay::{Difference, Version};
+pub use overlay::{Difference, Outcome, Selection, Version};
 pub use pipe::{pipe, pipe_holding};
 pub use quota::Quota;
+pub use working::WorkingDirectory;

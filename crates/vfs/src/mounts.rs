@@ -8,7 +8,9 @@ use crate::devices::Devices;
 use crate::host::Allowance;
 use crate::memory::Node;
 use crate::overlay::Overlay;
-use crate::{Difference, Directory, Errno, HostFolder, Image, Quota, Result, path};
+use crate::trail::Trails;
+use crate::working::WorkingDirectories;
+use crate::{Difference, Directory, Errno, Handle, HostFolder, Image, Outcome, Quota, Result, Selection, path};
 
 /// What backs a mount, and where writes to it go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +68,16 @@ impl MountTree {
         })
     }
 
+    /// The innermost mount that holds `path`.
+    pub fn mount_at(&self, path: &[u8]) -> Option<&Mount> {
+        let (mut tree, mut mount) = (self, self.mount.as_deref());
+        for name in path::components(path) {
+            let Some((_, child)) = tree.children.iter().find(|child| *child.0 == *name) else { break };
+            (tree, mount) = (child, child.mount.as_deref().or(mount));
+        }
+        mount
+    }
+
     fn collect(&self, mounts: &mut Vec<Arc<Mount>>) {
         mounts.extend(self.mount.clone());
         self.children.iter().for_each(|child| child.1.collect(mounts));
@@ -77,6 +89,8 @@ pub struct FileSystem {
     quota: Arc<Quota>,
     root: Arc<Node>,
     descriptors: Arc<Allowance>,
+    pub(crate) trails: Trails,
+    pub(crate) working: WorkingDirectories,
     tree: RwLock<Arc<MountTree>>,
 }
 
@@ -88,6 +102,8 @@ impl FileSystem {
             quota: quota.clone(),
             root: Node::root(quota.clone()),
             descriptors: Arc::default(),
+            trails: Trails::default(),
+            working: WorkingDirectories::default(),
             tree: RwLock::default(),
         };
         system.attach(Mount::new(b"/".to_vec(), MountKind::Memory, quota.clone(), system.root.clone()));
@@ -151,14 +167,25 @@ impl FileSystem {
         self.overlay(target)?.differences()
     }
 
-    /// Makes the host folder match the overlay at `target`. Conflicts, and what fails, stay in the overlay.
-    pub fn apply_differences(&self, target: &[u8]) -> Result<Vec<(Difference, Result<()>)>> {
-        self.overlay(target)?.apply()
+    /// Opens the file at `path` from the root of the overlay at `target`, for a reader other than the sandbox.
+    pub fn peek(&self, target: &[u8], path: &[u8]) -> Result<Handle> {
+        self.overlay(target)?.peek(path)
     }
 
-    /// Makes the overlay at `target` match its host folder.
-    pub fn discard_differences(&self, target: &[u8]) -> Result<()> {
-        self.overlay(target)?.discard()
+    /// Writes the selected changes of the overlay at `target` to its host folder, and tells how each went.
+    pub fn apply_differences(&self, target: &[u8], selection: &Selection) -> Result<Vec<(Difference, Outcome)>> {
+        self.forget_directories();
+        self.overlay(target)?.apply(selection)
+    }
+
+    /// Forgets the selected changes of the overlay at `target`.
+    pub fn discard_differences(&self, target: &[u8], selection: &Selection) -> Result<()> {
+        self.overlay(target)?.discard(selection).inspect(|()| self.forget_directories())
+    }
+
+    /// Closes the deep directories that were kept open to be found quickly. For the end of a call.
+    pub fn forget_directories(&self) {
+        self.trails.forget(b"");
     }
 
     fn overlay(&self, target: &[u8]) -> Result<Arc<Overlay>> {
@@ -180,6 +207,7 @@ impl FileSystem {
         let mut tree = self.tree.write();
         let entry = Arc::make_mut(&mut tree).entry(&mount.info.target);
         entry.mount = Some(Arc::new(mount));
+        self.forget_directories();
     }
 }
 

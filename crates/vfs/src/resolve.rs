@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::devices::Descriptors;
 use crate::mounts::{Mount, MountTree};
+use crate::trail::{DEEP, Trails};
 use crate::{
     Caller, DirEntry, Directory, Errno, FileType, Handle, Metadata, MountKind, OpenOptions, Result, Step, Timestamp,
     path,
@@ -69,13 +70,24 @@ pub(crate) enum Last {
 
 struct Walk<'t, 'c> {
     caller: &'c dyn Caller,
+    tree: &'t MountTree,
+    trails: &'c Trails,
+    generation: u64,
     here: Level<'t>,
+    /// The nearest directories above. Each may hold a descriptor of the host, so a deep walk lets the others go.
     above: Vec<Level<'t>>,
+    depth: usize,
     path: Vec<u8>,
     links: u32,
 }
 
-pub(crate) fn resolve<'t>(tree: &'t MountTree, caller: &dyn Caller, target: &[u8], last: Last) -> Result<Place<'t>> {
+pub(crate) fn resolve<'t>(
+    tree: &'t MountTree,
+    trails: &Trails,
+    caller: &dyn Caller,
+    target: &[u8],
+    last: Last,
+) -> Result<Place<'t>> {
     caller.check()?;
     match target.len() {
         0 => return Err(Errno::ENOENT),
@@ -84,8 +96,17 @@ pub(crate) fn resolve<'t>(tree: &'t MountTree, caller: &dyn Caller, target: &[u8
         _ => return Err(Errno::ENAMETOOLONG),
     }
     let mount = tree.mount.as_deref().ok_or(Errno::ENOENT)?;
-    let here = Level { directory: mount.root.clone(), mount, below: Some(tree) };
-    let mut walk = Walk { caller, here, above: Vec::with_capacity(8), path: Vec::with_capacity(128), links: 0 };
+    let mut walk = Walk {
+        caller,
+        tree,
+        trails,
+        generation: trails.generation(),
+        here: Level { directory: mount.root.clone(), mount, below: Some(tree) },
+        above: Vec::with_capacity(8),
+        depth: 0,
+        path: Vec::with_capacity(128),
+        links: 0,
+    };
     if !path::is_absolute(target) {
         walk.follow(caller.cwd(), Last::Enter)?;
     }
@@ -97,18 +118,21 @@ pub(crate) fn resolve<'t>(tree: &'t MountTree, caller: &dyn Caller, target: &[u8
 impl<'t> Walk<'t, '_> {
     /// Walks `target`, and returns the length of the last name if it was not entered.
     fn follow(&mut self, target: &[u8], last: Last) -> Result<usize> {
-        if path::is_absolute(target) {
-            while !self.above.is_empty() {
-                self.go_up();
-            }
+        if path::is_absolute(target) && self.depth > 0 {
+            let mount = self.tree.mount.as_deref().ok_or(Errno::ENOENT)?;
+            self.here = Level { directory: mount.root.clone(), mount, below: Some(self.tree) };
+            self.above.clear();
+            self.path.clear();
+            self.depth = 0;
         }
+        let target = if self.trails.is_used() { self.skip_ahead(target, last) } else { target };
         let mut names = path::components(target).peekable();
         while let Some(name) = names.next() {
             let action = if names.peek().is_some() { Last::Enter } else { last };
             match name {
                 b"." => continue,
                 b".." => {
-                    self.go_up();
+                    self.go_up()?;
                     continue;
                 }
                 _ if name.len() > MAX_NAME || self.path.len() + name.len() >= MAX_PATH => {
@@ -143,16 +167,41 @@ impl<'t> Walk<'t, '_> {
         Ok(0)
     }
 
-    fn go_up(&mut self) {
+    /// Goes as far along `target` as an earlier walk has left a trail, and returns the rest.
+    fn skip_ahead<'p>(&mut self, target: &'p [u8], last: Last) -> &'p [u8] {
+        let names = target.strip_prefix(b"./").or(target.strip_prefix(b"/")).unwrap_or(target);
+        let entered = if last == Last::Enter { names } else { path::dirname(names) };
+        let Some(stop) = self.trails.nearest(&self.path, &[b"/", entered].concat()) else { return target };
+        let (skipped, rest) = names.split_at(stop.length - self.path.len() - 1);
+        path::push(&mut self.path, skipped);
+        let mount = self.tree.mount_at(&self.path).unwrap_or(self.here.mount);
+        (self.here, self.depth) = (Level { directory: stop.directory, mount, below: None }, stop.depth);
+        self.above.clear();
+        rest
+    }
+
+    fn go_up(&mut self) -> Result<()> {
         if let Some(level) = self.above.pop() {
-            self.here = level;
+            (self.here, self.depth) = (level, self.depth - 1);
             path::pop(&mut self.path);
+        } else if self.depth > 0 {
+            self.caller.check()?;
+            let parent = path::dirname(&self.path).to_vec();
+            self.follow(&parent, Last::Enter)?;
         }
+        Ok(())
     }
 
     fn go_down(&mut self, name: &[u8], level: Level<'t>) {
+        if self.above.len() >= DEEP {
+            self.above.drain(..DEEP / 2);
+        }
         self.above.push(std::mem::replace(&mut self.here, level));
         path::push(&mut self.path, name);
+        self.depth += 1;
+        if self.depth >= DEEP && self.here.below.is_none() {
+            self.trails.note(self.generation, &self.path, self.depth, self.here.directory.clone());
+        }
     }
 
     /// Enters `name` if it is a mount point or leads to one.

@@ -88,3 +88,12 @@ echo 1 >f; printf -- '--- /dev/null\n+++ f\n@@ -0,0 +1 @@\n+x\n' | patch; echo $
 echo 1 >f; diff f f | patch -o g f; cat g
 #### rejects in the other format, verbosely
 seq 3 >f; printf -- '--- f\n+++ f\n@@ -1,3 +1,2 @@\n-a\n+b\n c\n-d\n' | patch --verbose --reject-format=context; cat f.rej
+
+#### git renames that swap, shift and circle
+rename() { printf 'diff --git a/%s b/%s\nsimilarity index 100%%\nrename from %s\nrename to %s\n' $1 $2 $1 $2; }
+try() { rm -f a b c d; echo A > a; echo B > b; echo C > c; for pair; do rename ${pair:0:1} ${pair:1}; done | patch -p1; grep -H . ?; }
+try ab ba; try ab bc cd; try cd bc ab; try ab bc ca
+
+#### a Prereq line names a word that the file must have
+printf 'version 1.1\na\n' > f
+for word in 1.2 1.1; do printf 'Prereq: %s\n--- f\n+++ f\n@@ -2 +2 @@\n-a\n+b\n' $word | patch -st; echo $?; cat f; done

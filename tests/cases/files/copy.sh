@@ -47,3 +47,11 @@ touch f; ln -srv f deep/er; ln f f; ln -sf f f; ln v1 v3; ln -v f g; link f h; u
 #### install makes directories and sets modes
 echo x >tool; install -Dv -m 750 tool opt/bin/tool; install -d -m 700 private; install -Cv -m 750 tool opt/bin
 stat -c '%n %a' opt/bin/tool private
+
+#### a working directory follows a rename
+mkdir -p a/b; cd a/b; echo x > f; mv ../../a ../../c; cat f; pwd -P; touch g; ls ~/c/b
+(mv ~/c ~/d); mkdir -p ~/c/b; ls; /bin/pwd
+
+#### /dev/fd opens a file anew
+seq 3 > f; exec 3< f; read -u 3 first; cat /dev/fd/3; cat <&3; { cat /dev/stdin; cat /dev/stdin; } < f
+exec 4> g; echo old >&4; rm g; cat /dev/fd/4; seq 2 | { cat /dev/stdin; cat /dev/stdin; }

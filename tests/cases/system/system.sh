@@ -33,3 +33,8 @@ uuidgen | grep -cE '^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9
 getconf PAGE_SIZE; getconf nothing; echo $?; LC_ALL= LC_TIME=C locale; locale charmap; free | head -n 1
 setsid -w sh -c 'exit 3'; echo $?
 sleep 5 & sleep 0.2; pgrep -c sleep; pkill sleep; wait $!; echo $?
+
+#### flock's lock lasts as long as what the command left running
+mkfifo go
+flock f sh -c '{ read x < go; } &'; flock -n f true; echo $?; echo > go
+flock -o g sh -c '{ read x < go; } &'; flock -n g true; echo $?; echo > go

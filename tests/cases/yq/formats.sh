@@ -7,7 +7,7 @@ echo '<?xml version="1.0"?><r a="1&amp;"><i>1</i><i b="2">x &lt; y</i><e/><c><![
 yq -o=json -I0 . d.xml; yq '.r.+@a = "2"' d.xml; yq -oy '.r.i[1].+content' d.xml
 
 #### csv and tsv
-printf 'name,n,ok\n"a,b",007,true\nc,,false\n' > d.csv
+printf 'name,n,ok\n"a,b",1.50,true\nc,,false\n' > d.csv
 yq -oy . d.csv; yq '.[0].name = "z"' d.csv; yq -o tsv . d.csv; yq -n -o csv '[[1,"a b"],["x\"y",2]]'; printf 'a;b\n1;2\n' | yq -p csv --csv-separator ';' -o json -I0
 
 #### toml

@@ -1,14 +1,13 @@
-//! `-i inplace`: standard output goes to a temporary file, which then replaces the input.
+//! `-i inplace`: standard output goes to a draft, which then replaces the input.
 
-use sunaba_process::{Errno, OpenOptions, Process};
+use sunaba_process::{Draft, Errno, Process};
 
 use super::sink::Sink;
 
 pub(crate) struct Edit<'p> {
     process: &'p Process,
     path: Vec<u8>,
-    /// Empty once it has been renamed.
-    temporary: Vec<u8>,
+    draft: Draft,
     pub sink: Sink<'p>,
 }
 
@@ -19,37 +18,16 @@ impl<'p> Edit<'p> {
         if !original.is_file() {
             return Err(Errno::EINVAL);
         }
-        let mut attempt = process.task().pid();
-        let (temporary, stream) = loop {
-            let temporary = [path, format!(".gawk.{attempt}").as_bytes()].concat();
-            match process.open(&temporary, &OpenOptions::CREATE_NEW) {
-                Err(Errno::EEXIST) => attempt += 1,
-                opened => break (temporary, opened?),
-            }
-        };
-        let edit = Self { process, path: path.to_vec(), temporary, sink: Sink::new(process, stream) };
-        process.fs().set_mode(&edit.temporary, original.mode)?;
-        Ok(edit)
+        let draft = process.fs().draft(path, original.mode)?;
+        Ok(Self { process, path: path.to_vec(), sink: Sink::new(process, process.draft_stream(&draft)?), draft })
     }
 
     /// Puts the result in place. With a `suffix`, the original is kept under its name and that.
     pub fn finish(mut self, suffix: &[u8]) -> Result<(), Errno> {
         self.sink.flush()?;
-        let fs = self.process.fs();
-        if !suffix.is_empty() {
-            fs.rename(&self.path, &[&self.path, suffix].concat())?;
-        }
-        fs.rename(&self.temporary, &self.path)?;
-        self.temporary.clear();
-        Ok(())
-    }
-}
-
-impl Drop for Edit<'_> {
-    fn drop(&mut self) {
-        if !self.temporary.is_empty() {
-            // The program has failed already, and the original is whole.
-            let _ = self.process.fs().remove_file(&self.temporary);
+        match suffix {
+            b"" => self.process.commit(self.draft),
+            _ => self.process.commit_with_backup(self.draft, &self.path, &[&self.path, suffix].concat()),
         }
     }
 }

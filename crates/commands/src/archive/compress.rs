@@ -5,7 +5,7 @@ use std::io::{self, SeekFrom, Write};
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, OpenOptions, Opt, Outcome, Parsed, Process, Reader};
-use sunaba_vfs::{FileType, Metadata, Timestamp, path};
+use sunaba_vfs::{Change, FileType, Metadata, Timestamp, path};
 
 use super::codec::{Format, copy};
 use crate::report::Context;
@@ -280,14 +280,14 @@ impl Job<'_> {
         }
     }
 
-    /// Makes `target` with the attributes of `source`, and removes it again if `fill` fails.
+    /// Makes `target` with the attributes of `source`, unless `fill` fails.
     fn write_file(&self, target: &[u8], source: &Metadata, fill: impl FnOnce(&mut dyn Write) -> Outcome) -> Outcome {
         let fs = self.process.fs();
         match fs.symlink_metadata(target) {
             Ok(old) if old.kind == FileType::CharDevice => {
                 return fill(&mut self.process.open(target, &OpenOptions::WRITE)?);
             }
-            Ok(old) if self.force && !old.is_same_file(source) => fs.remove_file(target).naming(target)?,
+            Ok(old) if self.force && !old.is_same_file(source) => {}
             Ok(_) => {
                 let status = if self.format == Format::Gzip { WARNING } else { 1 };
                 return Err(Failure::with_status(
@@ -297,12 +297,13 @@ impl Job<'_> {
             }
             Err(_) => {}
         }
-        let mut output = self.process.open(target, &OpenOptions::CREATE_NEW).naming(target)?;
-        let status = fill(&mut output).inspect_err(|_| _ = fs.remove_file(target))?;
+        let mode = if source.is_file() { source.mode } else { 0o666 & !self.process.umask };
+        let mut draft = fs.draft(target, mode).naming(target)?;
+        let status = fill(&mut self.process.draft_stream(&draft)?)?;
         if source.is_file() {
-            fs.set_times(target, Some(source.accessed), Some(source.modified)).naming(target)?;
-            fs.set_mode(target, source.mode).naming(target)?;
+            draft.change(Change::Times { accessed: Some(source.accessed), modified: Some(source.modified) });
         }
+        self.process.commit(draft).naming(target)?;
         Ok(status)
     }
 

@@ -1,8 +1,8 @@
 //! Where an archive is unpacked. No member can end up outside it, by its name or through a link.
 
 use bstr::ByteSlice;
-use sunaba_process::{Errno, Failure, OpenOptions, Process, Stream};
-use sunaba_vfs::{Missing, Timestamp, path};
+use sunaba_process::{Errno, Failure, Process, Stream};
+use sunaba_vfs::{Change, Missing, Timestamp, path};
 
 pub(super) struct Destination<'p> {
     process: &'p Process,
@@ -65,9 +65,18 @@ impl<'p> Destination<'p> {
         modified: Option<Timestamp>,
         fill: impl FnOnce(&mut Stream) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        self.clear(place)?;
-        fill(&mut self.process.open(place, &OpenOptions::CREATE_NEW)?)?;
-        Ok(self.set_attributes(place, mode, modified)?)
+        let old = self.process.fs().symlink_metadata(place).ok();
+        if old.is_some_and(|old| old.is_dir()) {
+            self.clear(place)?;
+        }
+        let mut draft = self.process.fs().draft(place, mode)?;
+        let filled = fill(&mut self.process.draft_stream(&draft)?);
+        // What can be had from a damaged archive is kept, but never in place of a whole file.
+        if filled.is_ok() || old.is_none() {
+            draft.change(Change::Times { accessed: None, modified });
+            return filled.and(self.process.commit(draft).map_err(Failure::from));
+        }
+        filled
     }
 
     pub fn directory(&mut self, place: &[u8], mode: u32, modified: Option<Timestamp>) -> Result<(), Errno> {

@@ -220,10 +220,7 @@ impl<'a> Settings<'a> {
             let decoded_from = text.bom.filter(|_| text.decoder.is_some());
             // Not every Windows filesystem replaces a file that is open.
             drop(text);
-            output.map_or_else(
-                || process.replace_file(name, &converted),
-                |output| process.write_file(output, &converted),
-            )?;
+            process.replace_file(output.unwrap_or(name), &converted)?;
             if self.keep_date {
                 fs.set_times(output.unwrap_or(name), None, Some(metadata.modified))?;
             }

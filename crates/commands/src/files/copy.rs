@@ -274,7 +274,8 @@ impl<'p> Copier<'p> {
             Err(Errno::EXDEV) => {}
             renamed => return renamed.between("cannot move", job.from, job.to).map(|()| true),
         }
-        if let Some(target) = existing {
+        // A file replaces the target only when all of it has arrived.
+        if let Some(target) = existing.filter(|target| target.is_dir() || !job.source.is_file()) {
             if target.is_dir() { fs.remove_dir(job.to) } else { fs.remove_file(job.to) }.context(|| {
                 format!("inter-device move failed: {} to {}; unable to remove target", always(job.from), always(job.to))
             })?;
@@ -343,7 +344,9 @@ impl<'p> Copier<'p> {
         let earlier = self.linked.get(&identity(source)).filter(|_| is_tracked);
         let replaces = self.options.force || self.options.overwrite == Overwrite::Ask || earlier.is_some();
         let makes_link = matches!(self.options.method, Method::HardLink | Method::Symlink) || earlier.is_some();
-        if existed && replaces && (makes_link || source.is_symlink()) {
+        if self.is_moving() && earlier.is_some() && fs.symlink_metadata(to).is_ok()
+            || existed && replaces && (makes_link || source.is_symlink())
+        {
             fs.remove_file(to).about("cannot remove", to)?;
         }
         match (self.options.method, earlier) {
@@ -382,6 +385,11 @@ impl<'p> Copier<'p> {
         let input = process.open(from, &OpenOptions::READ);
         let input = input.context(|| format!("cannot open {} for reading", always(from)))?;
         let mode = if options.default_mode { 0o666 } else { source.mode & 0o777 };
+        if self.is_moving() {
+            let draft = process.fs().draft(to, mode & !process.umask).about("cannot create regular file", to)?;
+            self.pump(job, &input, &process.draft_stream(&draft)?)?;
+            return process.commit(draft).about("cannot create regular file", to);
+        }
         let create = OpenOptions { mode, ..OpenOptions::CREATE_NEW };
         let overwrite = OpenOptions { truncate: !options.attributes_only, ..OpenOptions::WRITE };
         let output = match process.open(to, if existed { &overwrite } else { &create }) {

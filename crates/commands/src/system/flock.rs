@@ -22,11 +22,11 @@ pub(super) const COMMAND: Command = Command::new(
     Opt::flag("n", "nonblock|nonblocking|nb", "fail instead of waiting"),
     Opt::value("w", "timeout|wait", "SECONDS", "fail after waiting this long"),
     Opt::value("E", "conflict-exit-code", "N", "the status of such a failure, instead of 1"),
-    Opt::flag("o", "close", "no effect"),
+    Opt::flag("o", "close", "do not pass the lock on to what COMMAND leaves running"),
     Opt::flag("F", "no-fork", "no effect"),
 ])
 .failure_status(64)
-.differences(&["A lock on FILE ends with COMMAND, even if that leaves background jobs. There is no --verbose."]);
+.differences(&["There is no --verbose."]);
 
 const CANNOT_OPEN: u8 = 66;
 const BAD_DESCRIPTOR: u8 = 65;
@@ -67,5 +67,11 @@ fn run(process: &mut Process) -> Outcome {
         }
         process.sleep(RETRY)?;
     }
-    Ok(if command.is_empty() { 0 } else { become_program(process, command, "failed to execute ") })
+    if command.is_empty() {
+        return Ok(0);
+    }
+    if !args.has("close") {
+        process.set_descriptor(process.free_descriptor(3)?, Some(holder.clone()));
+    }
+    Ok(become_program(process, command, "failed to execute "))
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
-use sunaba_process::{Errno, Failure, Given, OpenOptions, Opt, Output, Parsed, Process, Reader};
+use sunaba_process::{Errno, Failure, Given, Opt, Output, Parsed, Process, Reader, Stream};
 use sunaba_text::{number, quote, size};
 
 pub(super) const ZERO_TERMINATED: Opt = Opt::flag("z", "zero-terminated", "lines end with NUL, not newline");
@@ -34,13 +34,26 @@ pub(super) fn open<'p>(process: &'p Process, name: &[u8]) -> Result<Reader<'p>, 
     Ok(reader)
 }
 
-/// A view of `process` whose standard output is the file `name`, if there is one. Flush it when done.
-pub(super) fn redirected(process: &Process, name: Option<&[u8]>) -> Result<Process, Errno> {
+/// A view of `process` whose standard output is `file`. Flush it when done.
+pub(super) fn writing_to(process: &Process, file: &Stream) -> Process {
     let mut view = process.share();
-    if let Some(name) = name {
-        view.set_descriptor(1, Some(process.open(name, &OpenOptions::WRITE)?.handle().clone()));
-    }
-    Ok(view)
+    view.set_descriptor(1, Some(file.handle().clone()));
+    view
+}
+
+/// Lets `work` print to the file `name`, which may be one of its inputs, or else to standard output.
+pub(super) fn with_output(
+    process: &Process,
+    name: Option<&[u8]>,
+    failed: impl Fn(Errno) -> Failure,
+    work: impl FnOnce(Output<'_>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let Some(name) = name else { return work(process.stdout()).and_then(|()| process.stdout().flush()) };
+    let draft = process.fs().draft_over(name).map_err(&failed)?;
+    let view = writing_to(process, &process.draft_stream(&draft)?);
+    work(view.stdout())?;
+    view.stdout().flush()?;
+    process.commit(draft).map_err(failed)
 }
 
 /// A count with one of `units`, or the failure `WHAT: ‘TEXT’`.

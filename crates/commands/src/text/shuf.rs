@@ -152,17 +152,17 @@ fn run(process: &mut Process) -> Outcome {
             Lines::Listed(common::records(&text, terminator).collect())
         }
     };
-    let writer =
-        common::redirected(process, value("output")).map_err(common::about(value("output").unwrap_or_default()))?;
-    let (total, limit, out) = (lines.count(), limit.unwrap_or(u64::MAX), writer.stdout());
-    if !repeat {
-        permute(process, &mut random, total, limit.min(total), |index| lines.print(out, index, terminator))?;
-    } else if total == 0 && limit > 0 {
-        return Err(Failure::new("no lines to repeat"));
-    } else {
-        (0..limit).try_for_each(|_| lines.print(out, random.below(total)?, terminator))?;
-    }
-    out.flush().map(|()| 0)
+    let (total, limit) = (lines.count(), limit.unwrap_or(u64::MAX));
+    common::with_output(process, value("output"), common::about(value("output").unwrap_or_default()), |out| {
+        if !repeat {
+            permute(process, &mut random, total, limit.min(total), |index| lines.print(out, index, terminator))
+        } else if total == 0 && limit > 0 {
+            Err(Failure::new("no lines to repeat"))
+        } else {
+            (0..limit).try_for_each(|_| lines.print(out, random.below(total)?, terminator))
+        }
+    })?;
+    Ok(0)
 }
 
 /// Gives the first `count` of a shuffle of `0..total`.

@@ -72,8 +72,14 @@ fn run(process: &mut Process) -> Outcome {
     let name = common::or_stdin(&args.operands)[0];
     let mut input = process.input(name).map_err(common::about(name))?;
     let target = args.operands.get(1).copied().filter(|&target| target != STANDARD_INPUT);
-    let writer =
-        target.map(|target| common::redirected(process, Some(target)).map_err(common::about(target))).transpose()?;
+    let is_input = |file: &sunaba_vfs::Metadata| input.stream().metadata().is_ok_and(|input| input.is_same_file(file));
+    if let Some(target) =
+        target.filter(|target| process.fs().metadata(target).is_ok_and(|file| file.is_file() && is_input(&file)))
+    {
+        return Err(Failure::new(format_args!("{}: input file is output file", quote::if_needed(target))));
+    }
+    let open = |target| process.open(target, &sunaba_process::OpenOptions::WRITE).map_err(common::about(target));
+    let writer = target.map(open).transpose()?.map(|file| common::writing_to(process, &file));
     let out = writer.as_ref().unwrap_or(process).stdout();
 
     let (mut held, mut repeats) = (Vec::new(), 0);

@@ -19,21 +19,25 @@ impl Interpreter<'_> {
         out: Out<T>,
     ) -> Last<T> {
         match assignment {
-            Assignment::Update if self.is_yq::<T>() => self.update_nodes(target, value, env, input).map(Some),
+            Assignment::Update if self.is_yq::<T>() => {
+                self.with_aliases_updated(self.update_nodes(target, value, env, input)?)
+            }
             Assignment::Update => self.update(target, value, env, input).map(Some),
             // yq applies every value to the one document, and leaves it alone if there is none.
             Assignment::Combine(operator) if self.is_yq::<T>() => {
                 let mut values = Vec::new();
                 self.each_operand(value, env, &input, &mut |value| self.guard.push(&mut values, value))?;
-                values
-                    .iter()
-                    .try_fold(input, |input, value| self.combine(operator, target, value, env, input))
-                    .map(Some)
+                let combine = |input, value| self.combine(operator, target, value, env, input);
+                self.with_aliases_updated(values.iter().try_fold(input, combine)?)
             }
             Assignment::Combine(operator) => self.with_operand((value, env, input), out, |value, input, _| {
                 self.combine(operator, target, &value, env, input).map(Some)
             }),
         }
+    }
+
+    fn with_aliases_updated<T: Item>(&self, edited: T) -> Last<T> {
+        edited.try_map(|root| crate::yq::follow_anchors(self.guard, root)).map(Some)
     }
 
     fn paths<T: Item>(&self, target: Id, env: &Env, input: &T) -> Result<Vec<Vec<Value>>> {

@@ -25,6 +25,19 @@ pub(crate) struct Layout {
     /// An array's elements as they were read.
     pub items: Vec<Note>,
     pub merge: Option<Box<Merge>>,
+    /// Whether there is an anchor or an alias anywhere inside.
+    pub is_linked: bool,
+    /// What an XML element holds, in order, where its keys alone would not give that back.
+    pub pieces: Vec<Piece>,
+}
+
+/// A child element or a run of text in XML.
+#[derive(Clone, Default)]
+pub(crate) struct Piece {
+    /// The key that has its value. It is empty for a run of nothing but blanks.
+    pub key: Str,
+    /// The blanks that were trimmed from the two ends of its text.
+    pub padding: [Str; 2],
 }
 
 /// A `<<` entry.
@@ -65,7 +78,7 @@ pub(crate) struct Look {
 pub(crate) enum Quoting {
     #[default]
     Automatic,
-    /// For a key that is a number or the like, and must not gain quotes.
+    /// For a key that is a number or the like, or a word such as `yes`, which must not gain quotes.
     Plain,
     Single,
     Double,

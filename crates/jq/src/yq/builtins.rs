@@ -56,6 +56,7 @@ const BUILTINS: &[Entry] = &[
             Ok(groups.iter().map(|group| group.iter().map(|&at| items[at].clone()).collect()).collect())
         }),
     ),
+    ("_follow_anchors", 0, Native(|run, input, _| super::follow_anchors(run.guard, input))),
     ("upcase", 0, Native(|_, input, _| Ok(string(&input)?.to_uppercase().into()))),
     ("downcase", 0, Native(|_, input, _| Ok(string(&input)?.to_lowercase().into()))),
     ("_encode", 2, Native(encode)),

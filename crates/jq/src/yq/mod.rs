@@ -11,6 +11,7 @@ use std::cell::Cell;
 
 use bstr::ByteSlice;
 pub(crate) use builtins::builtin;
+pub(crate) use format::anchors::follow as follow_anchors;
 use format::{Document, Format};
 pub(crate) use operators::{keys_meant, operator};
 use options::{FrontMatter, OPTIONS, Options};
@@ -35,7 +36,10 @@ pub(crate) const COMMAND: Command = Command::new(
     "An edit shows in what it is piped to, not in the other operands of a comma.",
     "Arithmetic has the usual precedence, and `.a+=1` needs no spaces.",
     "An alias whose anchor is not printed is written out in full, and `<<` gets no !!merge tag.",
-    "Editing an anchored node does not change the value that its aliases have for the rest of the expression, or in other formats.",
+    "An edit through an alias changes only that place, and not its anchor.",
+    "A string such as yes or off, which YAML 1.1 reads as a boolean, is quoted unless the input has its like unquoted.",
+    "A CSV cell such as 01234 or +49 is a string. Repeated headers, a title row and an unnamed separator are errors.",
+    "XML keeps the order of its elements and text, and the blanks in text.",
     "Comments and quoting stay with a container: a scalar that is copied elsewhere loses them.",
     "`...` is the same as `..`. Assigning an alias, date arithmetic, line, column, shuffle, and maps or lists as keys are refused.",
     "The formats hcl, ini, kyaml, lua, base64 and uri are missing, and only JSON is coloured.",
@@ -146,9 +150,13 @@ fn load(guard: &Guard, options: &Options, number: usize, name: &[u8], sources: &
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let (text, rest) = text.split_at(if options.front_matter.is_some() { front_matter_end(text) } else { text.len() });
     let format = options.input.unwrap_or(Format::Yaml);
-    if options.in_place && number == 0 && options.output == Some(format) && format.would_lose_comments(text) {
+    if options.in_place
+        && number == 0
+        && options.output == Some(format)
+        && let Some(lost) = format.would_lose(text)
+    {
         return fail(format!(
-            "editing '{name}' in place would lose its comments; redirect the output if that is acceptable"
+            "editing '{name}' in place would lose its {lost}; redirect the output if that is acceptable"
         ));
     }
     let documents = match format.read(guard, &options.settings, text) {
@@ -193,6 +201,7 @@ fn evaluate(guard: &Guard, options: &Options) -> Result<()> {
     for current in 0..if options.all_at_once { 1 } else { session.sources.len() } {
         session.current.set(current);
         interpreter.run(main, &env, Traced::new(session.source().document.value.clone()), &mut |result| {
+            let result = result.try_map(|value| follow_anchors(guard, value))?;
             match split {
                 Some(split) => interpreter.run(split, &env, result.clone(), &mut |name| {
                     printer.save(&result, session.source(), name.value())

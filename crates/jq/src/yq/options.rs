@@ -214,8 +214,8 @@ impl Options {
             "colors" => settings.colors = on()?,
             "no-colors" => settings.colors &= !on()?,
             "csv-separator" => match value {
-                [separator] => settings.csv_separator = *separator,
-                b"\\t" => settings.csv_separator = b'\t',
+                [separator] => settings.csv_separator = Some(*separator),
+                b"\\t" => settings.csv_separator = Some(b'\t'),
                 _ => return Err(Failure::new("--csv-separator takes one ASCII character")),
             },
             "csv-auto-parse" => settings.csv_auto_parse = on()?,

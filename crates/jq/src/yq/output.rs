@@ -5,7 +5,7 @@ use sunaba_vfs::path;
 
 use super::Source;
 use super::attribute::note_of;
-use super::format::{self, Format};
+use super::format::{self, Format, Settings};
 use super::options::Options;
 use crate::eval::{Item, Traced};
 use crate::stop::{Guard, Result, fail};
@@ -20,12 +20,13 @@ pub(super) struct Printer<'a> {
     /// With `-i`, the file's new contents.
     pub gathered: Vec<u8>,
     pub any_truthy: bool,
+    has_warned: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(guard: &'a Guard<'a>, options: &'a Options) -> Self {
         let format = options.output.unwrap_or(Format::Yaml);
-        Self { guard, options, format, previous: None, gathered: Vec::new(), any_truthy: false }
+        Self { guard, options, format, previous: None, gathered: Vec::new(), any_truthy: false, has_warned: false }
     }
 
     fn render(&mut self, result: &Traced, source: &Source) -> Result<String> {
@@ -51,9 +52,19 @@ impl<'a> Printer<'a> {
         let mut text = if bare {
             format!("{}\n", format::source_text(value, Some(&note)))
         } else {
+            if self.options.input == Some(Format::Xml)
+                && self.format != Format::Xml
+                && !self.has_warned
+                && format::has_mixed_content(&self.options.settings, value)
+            {
+                self.has_warned = true;
+                self.guard
+                    .process
+                    .warn("warning: an element mixes text and elements, and only XML output keeps their order");
+            }
             self.format.write(
                 self.guard,
-                &self.options.settings,
+                &Settings { source: source.document.value.clone(), ..self.options.settings.clone() },
                 value,
                 &note,
                 source.toml.as_deref().filter(|_| is_whole),
@@ -104,7 +115,7 @@ impl<'a> Printer<'a> {
         let (text, process, name) =
             ([separator, &self.render(result, source)?].concat(), self.guard.process, name.as_bytes());
         let written =
-            process.fs().create_dir_all(path::dirname(name)).and_then(|()| process.write_file(name, text.as_bytes()));
+            process.fs().create_dir_all(path::dirname(name)).and_then(|()| process.replace_file(name, text.as_bytes()));
         written.or_else(|errno| fail(format!("open {}: {errno}", name.as_bstr())))
     }
 

@@ -36,6 +36,7 @@ def array_to_map: to_entries | map(select(.value != null)) | from_entries;
 def pivot:
   if all(kind == "seq") then transpose
   else . as $rows | reduce (.[] | keys[]) as $key ({}; .[$key] //= ($rows | map(.[$key]))) end;
+def del(targets): delpaths([path(targets)]) | _follow_anchors;
 def explode(targets): _explode(targets | ..);
 
 def to_string: if _is_container then _encode("yaml"; 2) | rtrimstr("\n") else _text end;

@@ -50,7 +50,9 @@ impl InProcess {
         act: impl FnOnce(&Fs<'_>, &[u8]) -> Result<T, Errno>,
     ) -> Result<T> {
         let caller = Embedder { cwd: &self.cwd, closing: Some(&self.closing) };
-        act(&self.system.fs.view(&caller), path.as_bytes()).map_err(|errno| match errno {
+        let result = act(&self.system.fs.view(&caller), path.as_bytes());
+        self.system.fs.forget_directories();
+        result.map_err(|errno| match errno {
             Errno::ECANCELED => Error::closed(),
             _ => failure(errno, call, path),
         })
@@ -70,6 +72,23 @@ impl InProcess {
 
     pub(super) fn reader(&self, path: &str) -> Result<File> {
         self.open(path, &OpenOptions::READ)
+    }
+
+    /// Writes what lengthens the file first, so that a full disk is found while the old contents are still whole.
+    pub(super) fn overwrite(&self, path: &str, data: &[u8], permissions: Option<u32>) -> Result<()> {
+        let options = OpenOptions { truncate: false, mode: permissions.unwrap_or(0o666), ..OpenOptions::WRITE };
+        let file = self.open(path, &options)?.handle;
+        let write = || {
+            let old = file.metadata()?;
+            if !old.is_file() {
+                return Ok(());
+            }
+            let (head, tail) = data.split_at(data.len().min(usize::try_from(old.size).unwrap_or(usize::MAX)));
+            file.write_at(tail, head.len() as u64).inspect_err(|_| _ = file.set_len(old.size))?;
+            file.write_at(head, 0)?;
+            file.set_len(data.len() as u64)
+        };
+        write().map_err(|errno: Errno| Error::fs(errno.name(), "write", path))
     }
 
     pub(super) fn writer(&self, path: &str, options: WriteOptions) -> Result<File> {

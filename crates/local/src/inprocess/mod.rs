@@ -1,8 +1,10 @@
 //! The default backend: the filesystem, the shell and the commands, put together inside this process.
 
 mod catalog;
+mod changes;
 mod exec;
 mod files;
+mod ignored;
 mod lasting_shell;
 mod layout;
 mod remarks;
@@ -15,9 +17,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use catalog::Switches;
+pub use changes::{Applied, Change};
 pub use lasting_shell::LastingShell;
 use parking_lot::RwLock;
-pub use state::Change;
 use sunaba_backend::{
     Backend, Cancel, Capabilities, Capacity, DirEntry, Error, ErrorKind, Exec, FileWriter, Metadata, Output, Remove,
     Result, WriteOptions,
@@ -166,6 +168,14 @@ impl Backend for InProcess {
 
     fn open_write(&self, path: &str, options: WriteOptions) -> Result<Box<dyn FileWriter>> {
         Ok(Box::new(self.writer(path, options)?))
+    }
+
+    fn write_file(&self, path: &str, data: &[u8], options: WriteOptions) -> Result<()> {
+        match options.mode {
+            sunaba_backend::WriteMode::Truncate => self.overwrite(path, data, options.permissions),
+            _ => std::io::Write::write_all(&mut self.writer(path, options)?, data)
+                .map_err(|error| Error::io(error, "write", path)),
+        }
     }
 
     fn read_file(&self, path: &str) -> Result<Vec<u8>> {

@@ -49,7 +49,9 @@ fn key_of(process: &Process, file: &Handle) -> Result<LockKey, Errno> {
 ///
 /// As on Linux, a lock that the file has is given up first, even if the new one is refused.
 pub fn flock(process: &Process, file: &Handle, kind: Option<LockKind>) -> Result<bool, Errno> {
-    let (key, holder) = (key_of(process, file)?, Arc::downgrade(file));
+    // Some may have opened a file of an overlay before it was copied up, and some after.
+    let key = file.original().map_or_else(|| key_of(process, file), |(device, inode)| Ok((0, device, inode)))?;
+    let holder = Arc::downgrade(file);
     with_table(|table| {
         table.whole.retain(|_, locks| {
             locks.retain(|lock| lock.holder.strong_count() > 0 && !lock.holder.ptr_eq(&holder));

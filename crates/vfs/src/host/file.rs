@@ -6,13 +6,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cap_std::fs::Dir;
 
-use super::descriptors::Descriptor;
+use super::descriptors::{Access, Descriptor};
 use super::{HostMount, describe, platform};
 use crate::file::{Storage, regular};
 use crate::{Errno, Handle, HostLocks, LockKind, Metadata, OpenOptions, RangeLock, Result, Unnamed};
 
 /// Its users lock such a file only for moments.
-const DATABASE_HEADER: &[u8] = b"SQLite format 3\0";
+pub(crate) const DATABASE_HEADER: &[u8] = b"SQLite format 3\0";
 
 pub(super) struct HostFile {
     descriptor: Descriptor,
@@ -86,6 +86,22 @@ impl Storage for Arc<HostFile> {
 
     fn sync(&self) -> Result<()> {
         Ok(self.descriptor.file()?.sync_data()?)
+    }
+
+    /// Never for more writing than the mount has already allowed.
+    fn reopen(&self, options: &OpenOptions) -> Result<Option<Handle>> {
+        if options.write && !self.descriptor.access.write {
+            return Ok(None);
+        }
+        self.mount.require(self.describe()?.mode, options.permission_bits())?;
+        let access = Access { read: options.read, write: options.write, append: options.append };
+        let ticket = self.mount.allowance.take()?;
+        let Some(file) = platform::reopen(self.descriptor.file()?, options)? else { return Ok(None) };
+        let file = HostFile::new(Descriptor::new(file, access, ticket), self.mount.clone(), false)?;
+        if options.truncate && options.write {
+            file.set_len(0)?;
+        }
+        Ok(Some(regular(file, options)))
     }
 
     fn host_locks(&self) -> Option<&dyn HostLocks> {

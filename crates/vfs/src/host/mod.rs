@@ -8,10 +8,11 @@ mod space;
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt, SystemTimeSpec};
 use cap_std::fs::Dir;
+use parking_lot::Mutex;
 
 use crate::directory::{if_present, same_mount};
 use crate::file::{Storage, regular};
@@ -22,6 +23,7 @@ use crate::{
 };
 pub(crate) use descriptors::Allowance;
 use descriptors::{Descriptor, Ticket};
+pub(crate) use file::DATABASE_HEADER;
 use file::{HostFile, UnnamedFile};
 pub(crate) use platform::exact_errno;
 use platform::host_name;
@@ -96,7 +98,7 @@ struct HostDirectory {
 
 struct Visit {
     _ticket: Ticket,
-    mode: OnceLock<u32>,
+    mode: Mutex<Option<u32>>,
 }
 
 impl HostDirectory {
@@ -105,12 +107,15 @@ impl HostDirectory {
         if !self.mount.checks_modes {
             return Ok(());
         }
-        let known = self.visit.as_ref().map(|visit| &visit.mode);
-        let mode = match known.and_then(OnceLock::get) {
-            Some(&mode) => mode,
-            None => self.stat(b".")?.mode,
+        let mode = match self.visit.as_ref().and_then(|visit| *visit.mode.lock()) {
+            Some(mode) => mode,
+            None => self.stat(b".").inspect(|own| self.remember_mode(Some(own.mode)))?.mode,
         };
-        self.mount.require(known.map_or(mode, |known| *known.get_or_init(|| mode)), bits)
+        self.mount.require(mode, bits)
+    }
+
+    fn remember_mode(&self, mode: Option<u32>) {
+        self.visit.iter().for_each(|visit| *visit.mode.lock() = mode);
     }
 
     fn require_vacant(&self, name: &[u8]) -> Result<()> {
@@ -143,7 +148,7 @@ impl HostDirectory {
 impl Directory for HostDirectory {
     fn descend(&self, name: &[u8]) -> Result<Step> {
         self.require(SEARCH)?;
-        let visit = Some(Visit { _ticket: self.mount.allowance.take()?, mode: OnceLock::new() });
+        let visit = Some(Visit { _ticket: self.mount.allowance.take()?, mode: Mutex::new(None) });
         match self.dir.open_dir_nofollow(existing_name(name)?) {
             Ok(dir) => Ok(Step::Directory(Arc::new(Self { dir: Arc::new(dir), mount: self.mount.clone(), visit }))),
             // Hosts disagree on the error for a link or a file, so look.
@@ -202,7 +207,7 @@ impl Directory for HostDirectory {
         Ok(regular(file, options))
     }
 
-    fn open_unnamed(&self) -> Result<Option<Box<dyn Unnamed>>> {
+    fn open_unnamed(self: Arc<Self>) -> Result<Option<Box<dyn Unnamed>>> {
         self.require(WRITE | SEARCH)?;
         let ticket = self.mount.allowance.take()?;
         let Some(file) = platform::open_unnamed(&self.dir) else { return Ok(None) };
@@ -268,6 +273,12 @@ impl Directory for HostDirectory {
         Ok(())
     }
 
+    fn exchange(&self, name: &[u8], to: &dyn Directory, other: &[u8]) -> Result<()> {
+        let to: &Self = same_mount(to)?;
+        self.require(WRITE | SEARCH).and(to.require(WRITE | SEARCH))?;
+        Ok(platform::exchange(&self.dir, existing_name(name)?, &to.dir, existing_name(other)?)?)
+    }
+
     fn link(&self, name: &[u8], to: &dyn Directory, new_name: &[u8]) -> Result<()> {
         let to: &Self = same_mount(to)?;
         let file = self.stat(name)?;
@@ -283,6 +294,7 @@ impl Directory for HostDirectory {
         let name = if name == b"." { Path::new(".") } else { host_name(name)? };
         match change {
             Change::Mode(mode) if matches!(kind, FileType::File | FileType::Directory) => {
+                self.remember_mode(None);
                 Ok(platform::set_mode(&self.dir, name, mode & HOST_MODE_BITS)?)
             }
             Change::Mode(_) => Err(Errno::EPERM),

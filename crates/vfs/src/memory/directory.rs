@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Body, Entries, Node};
+use super::{Body, Node};
 use crate::directory::{if_present, same_mount};
-use crate::file::{Storage, regular};
 use crate::metadata::{READ, SEARCH, WRITE};
 use crate::{
     Change, DirEntry, Directory, Errno, FileType, Handle, Metadata, NewNode, OpenOptions, Quota, Result, Step,
-    Timestamp,
+    Timestamp, Unnamed,
 };
 
 impl Node {
@@ -18,11 +17,11 @@ impl Node {
         state.entries()?.get(name).cloned().ok_or(Errno::ENOENT)
     }
 
-    pub(super) fn is_directory(&self) -> bool {
+    pub(crate) fn is_directory(&self) -> bool {
         self.kind == FileType::Directory
     }
 
-    fn require_writable(&self) -> Result<()> {
+    pub(super) fn require_writable(&self) -> Result<()> {
         let state = self.state.read();
         if state.links == 0 { Err(Errno::ENOENT) } else { state.require(WRITE | SEARCH) }
     }
@@ -42,7 +41,7 @@ impl Node {
     }
 
     /// Points `name` at `node`, or at nothing, and returns the node that it named. Only this directory is updated.
-    fn set_entry(&self, name: &[u8], node: Option<Arc<Node>>) -> Result<Option<Arc<Node>>> {
+    pub(super) fn set_entry(&self, name: &[u8], node: Option<Arc<Node>>) -> Result<Option<Arc<Node>>> {
         let subdirectories = |node: &Option<Arc<Node>>| u64::from(node.as_deref().is_some_and(Node::is_directory));
         let mut state = self.state.write();
         state.links += subdirectories(&node);
@@ -64,7 +63,7 @@ impl Node {
         Ok(())
     }
 
-    fn lose_name(&self) {
+    pub(super) fn lose_name(&self) {
         self.store.release(Quota::ENTRY_COST);
         let mut state = self.state.write();
         state.links = if self.is_directory() { 0 } else { state.links - 1 };
@@ -80,7 +79,7 @@ impl Node {
         Ok(node)
     }
 
-    fn open_existing(self: Arc<Self>, options: &OpenOptions) -> Result<Handle> {
+    pub(super) fn open_existing(self: Arc<Self>, options: &OpenOptions) -> Result<Handle> {
         let state = self.state.read();
         let allowed = state.require(options.permission_bits());
         match &state.body {
@@ -93,7 +92,19 @@ impl Node {
         if options.truncate && options.write {
             self.set_len(0)?;
         }
-        Ok(regular(self, options))
+        Ok(self.handle(options))
+    }
+
+    /// A file that [`attach`](Self::attach) can give a name in this directory.
+    pub(crate) fn unnamed_file(&self) -> Result<Arc<Node>> {
+        self.require_writable()?;
+        Ok(Node::with_body(&self.store, Body::File(Default::default()), 0o600))
+    }
+
+    pub(crate) fn attach(&self, name: &[u8], node: &Arc<Node>) -> Result<()> {
+        let _names = self.store.names.lock();
+        self.require_vacant(name)?;
+        self.add_name(name, node)
     }
 
     fn link_target(&self) -> Option<Vec<u8>> {
@@ -131,9 +142,13 @@ impl Directory for Node {
             match self.add(name, Body::File(Default::default()), options.mode) {
                 // Another process was quicker.
                 Err(Errno::EEXIST) => {}
-                created => return Ok(regular(created?, options)),
+                created => return Ok(created?.handle(options)),
             }
         }
+    }
+
+    fn open_unnamed(self: Arc<Self>) -> Result<Option<Box<dyn Unnamed>>> {
+        Ok(Some(Box::new(UnnamedFile { node: self.unnamed_file()?, directory: self })))
     }
 
     fn read_link(&self, name: &[u8]) -> Result<Vec<u8>> {
@@ -141,11 +156,7 @@ impl Directory for Node {
     }
 
     fn create(&self, name: &[u8], node: NewNode<'_>) -> Result<()> {
-        let (body, mode) = match node {
-            NewNode::Directory(mode) => (Body::Directory(Entries::new()), mode),
-            NewNode::Symlink(target) => (Body::Symlink(target.into()), 0o777),
-            NewNode::Fifo(mode) => (Body::Fifo(Arc::default()), mode),
-        };
+        let (body, mode) = Body::of(node);
         self.add(name, body, mode).map(drop)
     }
 
@@ -193,5 +204,20 @@ impl Directory for Node {
             self.child(name)?.apply(change);
         }
         Ok(())
+    }
+}
+
+struct UnnamedFile {
+    directory: Arc<Node>,
+    node: Arc<Node>,
+}
+
+impl Unnamed for UnnamedFile {
+    fn file(&self) -> Handle {
+        self.node.handle(&OpenOptions::READ_WRITE)
+    }
+
+    fn link(&self, name: &[u8]) -> Result<()> {
+        self.directory.attach(name, &self.node)
     }
 }

@@ -2,17 +2,18 @@
 
 mod contents;
 mod directory;
+mod layer;
 mod tree;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::{Mutex, RwLock};
 
 use crate::file::{Storage, regular};
 use crate::pipe::Pipe;
-use crate::{Change, Errno, FileType, Handle, Metadata, OpenOptions, Quota, Result, Timestamp};
+use crate::{Change, Errno, FileType, Handle, Metadata, NewNode, OpenOptions, Quota, Result, Timestamp};
 pub(crate) use contents::Contents;
 pub(crate) use tree::{Item, Record};
 
@@ -60,6 +61,15 @@ enum Body {
 }
 
 impl Body {
+    /// With its mode.
+    fn of(node: NewNode<'_>) -> (Self, u32) {
+        match node {
+            NewNode::Directory(mode) => (Self::Directory(Entries::new()), mode),
+            NewNode::Symlink(target) => (Self::Symlink(target.into()), 0o777),
+            NewNode::Fifo(mode) => (Self::Fifo(Arc::default()), mode),
+        }
+    }
+
     fn kind(&self) -> FileType {
         match self {
             Self::File(_) => FileType::File,
@@ -88,6 +98,8 @@ struct State {
     modified: Timestamp,
     changed: Timestamp,
     created: Timestamp,
+    /// The device and inode of the host's file that this is an overlay's copy of.
+    original: Option<(u64, u64)>,
 }
 
 impl State {
@@ -115,6 +127,17 @@ pub(crate) struct Node {
     inode: u64,
     kind: FileType,
     state: RwLock<State>,
+    /// How often it is open.
+    handles: AtomicUsize,
+}
+
+/// An open regular file.
+struct Opened(Arc<Node>);
+
+impl Drop for Opened {
+    fn drop(&mut self) {
+        self.0.handles.fetch_sub(1, Relaxed);
+    }
 }
 
 impl Node {
@@ -130,9 +153,23 @@ impl Node {
         let now = Timestamp::now();
         let kind = body.kind();
         let links = u64::from(kind == FileType::Directory);
-        let state = State { body, mode, links, accessed: now, modified: now, changed: now, created: now };
+        let state =
+            State { body, mode, links, accessed: now, modified: now, changed: now, created: now, original: None };
         let inode = store.next_inode.fetch_add(1, Relaxed);
-        Arc::new(Self { store: store.clone(), inode, kind, state: RwLock::new(state) })
+        Arc::new(Self { store: store.clone(), inode, kind, state: RwLock::new(state), handles: AtomicUsize::new(0) })
+    }
+
+    /// Opens a regular file, whatever its mode.
+    pub(crate) fn handle(self: &Arc<Self>, options: &OpenOptions) -> Handle {
+        self.handles.fetch_add(1, Relaxed);
+        regular(Opened(self.clone()), options)
+    }
+
+    fn set_len(&self, length: u64) -> Result<()> {
+        self.edit(|contents| {
+            Contents::set_len(contents, &self.store, length);
+            Ok(())
+        })
     }
 
     fn describe(&self) -> Metadata {
@@ -192,7 +229,7 @@ impl Node {
 /// A file in memory that belongs to no filesystem, and holds at most `limit` bytes.
 pub fn memory_file(limit: u64) -> Handle {
     let node = Node::with_body(&Store::new(Arc::new(Quota::new(limit))), Body::File(Contents::default()), 0o600);
-    regular(node, &OpenOptions::READ_WRITE)
+    node.handle(&OpenOptions::READ_WRITE)
 }
 
 impl Drop for Node {
@@ -208,26 +245,31 @@ impl Drop for Node {
     }
 }
 
-impl Storage for Arc<Node> {
+impl Storage for Opened {
     fn metadata(&self) -> Result<Metadata> {
-        Ok(self.describe())
+        Ok(self.0.describe())
     }
 
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        match &self.state.read().body {
+        match &self.0.state.read().body {
             Body::File(contents) => Ok(contents.read_at(buffer, offset)),
             _ => Err(Errno::EINVAL),
         }
     }
 
     fn write_at(&self, data: &[u8], offset: Option<u64>) -> Result<u64> {
-        self.edit(|contents| Contents::write_at(contents, &self.store, data, offset.unwrap_or(contents.len())))
+        self.0.edit(|contents| Contents::write_at(contents, &self.0.store, data, offset.unwrap_or(contents.len())))
     }
 
     fn set_len(&self, length: u64) -> Result<()> {
-        self.edit(|contents| {
-            Contents::set_len(contents, &self.store, length);
-            Ok(())
-        })
+        self.0.set_len(length)
+    }
+
+    fn reopen(&self, options: &OpenOptions) -> Result<Option<Handle>> {
+        self.0.clone().open_existing(options).map(Some)
+    }
+
+    fn original(&self) -> Option<(u64, u64)> {
+        self.0.state.read().original
     }
 }

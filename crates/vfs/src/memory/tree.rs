@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Body, Contents, Entries, Node};
-use crate::{Errno, Result, Timestamp};
+use crate::{Errno, FileType, Result, Timestamp};
 
 #[derive(Clone)]
 pub(crate) enum Item {
@@ -26,6 +27,19 @@ pub(crate) struct Record {
     pub mode: u32,
     pub accessed: Timestamp,
     pub modified: Timestamp,
+    /// Whether some process had the file open. It is not stored.
+    pub is_open: bool,
+}
+
+impl Item {
+    pub fn kind(&self) -> FileType {
+        match self {
+            Self::Directory => FileType::Directory,
+            Self::Symlink(_) => FileType::Symlink,
+            Self::Fifo => FileType::Fifo,
+            Self::File(_) | Self::Link(_) => FileType::File,
+        }
+    }
 }
 
 impl Node {
@@ -36,6 +50,8 @@ impl Node {
         let (mut records, mut linked) = (Vec::new(), HashMap::new());
         while let Some((parent, name, node)) = queue.pop_front() {
             let (index, state) = (records.len(), node.state.read());
+            // Before the contents: once it is closed, nothing is still to be written.
+            let is_open = node.handles.load(Relaxed) > 0;
             let first = if state.links > 1 { *linked.entry(node.inode).or_insert(index) } else { index };
             let item = match &state.body {
                 _ if first != index => Item::Link(first),
@@ -54,6 +70,7 @@ impl Node {
                 mode: state.mode,
                 accessed: state.accessed,
                 modified: state.modified,
+                is_open,
             });
         }
         records

@@ -13,7 +13,7 @@ use super::filter::Filter;
 use super::format::{Archive, BLOCK, Builder, Dialect, Member};
 use super::selection::Selection;
 use super::{Operand, Tar};
-use crate::archive::codec::{Encoder, Format};
+use crate::archive::codec::{Encoder, Format, copy};
 use crate::archive::destination::relative;
 use crate::date::Clock;
 use crate::mode::ModeChange;
@@ -24,6 +24,8 @@ struct Creation<'a> {
     tar: &'a Tar<'a>,
     builder: Builder<'a>,
     archive: Metadata,
+    /// Where drafts have a name, a walk may come across it.
+    draft_file: Metadata,
     owners: [(Vec<u8>, u64); 2],
     fixed_time: Option<i64>,
     /// Files that have not changed since then are left out.
@@ -57,11 +59,17 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
     let parse_mode = |text| ModeChange::parse(text).ok_or_else(|| Failure::new("Invalid mode given on option"));
     let mode_change = tar.args.last("mode").map(|option| parse_mode(option.bytes())).transpose()?;
     let (dialect, record) = layout(tar)?;
-    let options = if appends { OpenOptions::READ_WRITE } else { OpenOptions::WRITE };
-    let stream = if tar.archive == b"-" { process.stream(1) } else { process.open(tar.archive, &options) };
-    let stream = stream.context(|| format!("{}: Cannot open", tar.archive.as_bstr()))?;
-    let (written, stored) = if appends { find_end(tar, &stream)? } else { Default::default() };
-    let archive = stream.metadata()?;
+    let cannot_open = || format!("{}: Cannot open", tar.archive.as_bstr());
+    let draft = (tar.archive != b"-").then(|| process.fs().draft_over(tar.archive)).transpose().context(cannot_open)?;
+    let stream =
+        draft.as_ref().map_or_else(|| process.stream(1), |draft| process.draft_stream(draft)).context(cannot_open)?;
+    let own = stream.metadata()?;
+    let old = draft.as_ref().and_then(|_| process.fs().metadata(tar.archive).ok());
+    let (written, stored) = match old.filter(|old| appends && old.is_file()) {
+        Some(_) => copy_to_end(tar, &process.open(tar.archive, &OpenOptions::READ).context(cannot_open)?, &stream)?,
+        None => Default::default(),
+    };
+    let (archive, draft_file) = (old.unwrap_or(own), own);
     let started = program.map(|program| Filter::start(process, program.bytes(), &stream, false)).transpose()?;
     let (filter, stream) = started.map_or((None, stream), |(filter, pipe)| (Some(filter), pipe));
     let mut output: Box<dyn Encoder> = match format.filter(|_| filter.is_none()) {
@@ -74,6 +82,7 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
         tar,
         builder,
         archive,
+        draft_file,
         owners,
         fixed_time,
         since,
@@ -89,6 +98,9 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
     let (taken, total) = (creation.taken, creation.builder.written);
     output.finish()?;
     filter.map_or(Ok(()), |filter| filter.finish(process))?;
+    draft
+        .map_or(Ok(()), |draft| process.commit(draft))
+        .context(|| format!("{}: Cannot close", tar.archive.as_bstr()))?;
     if tar.args.has("totals") {
         process.write(2, format!("Total bytes written: {total} ({}KiB)\n", total.div_ceil(1024)).as_bytes())?;
     }
@@ -169,8 +181,8 @@ fn delete(tar: &Tar<'_>) -> Result<(), Failure> {
     }
 }
 
-/// Moves `stream` to the archive's end marker, and returns that offset and, for `-u`, the members' times.
-fn find_end(tar: &Tar<'_>, stream: &Stream) -> Result<(u64, HashMap<Vec<u8>, i64>), Failure> {
+/// Copies an archive up to its end marker, and returns that offset and, for `-u`, the members' times.
+fn copy_to_end(tar: &Tar<'_>, stream: &Stream, output: &Stream) -> Result<(u64, HashMap<Vec<u8>, i64>), Failure> {
     let (mut input, mut stored) = (tar.process.reader(stream.clone()), HashMap::new());
     if Format::detect(&mut input)?.is_some() {
         return Err(Failure::new("Cannot update compressed archives"));
@@ -180,7 +192,9 @@ fn find_end(tar: &Tar<'_>, stream: &Stream) -> Result<(u64, HashMap<Vec<u8>, i64
     while !is_new && let Some(member) = archive.next_member()? {
         stored.extend(tar.args.has("update").then_some((member.name, member.modified)));
     }
-    Ok((stream.seek(SeekFrom::Start(archive.offset))?, stored))
+    stream.seek(SeekFrom::Start(0))?;
+    copy(tar.process, &mut io::Read::take(stream.clone(), archive.offset), &mut output.clone())?;
+    Ok((archive.offset, stored))
 }
 
 impl Creation<'_> {
@@ -242,6 +256,9 @@ impl Creation<'_> {
         let (tar, process) = (self.tar, self.tar.process);
         if file.is_file() && file.is_same_file(&self.archive) {
             process.warn(format_args!("{}: file is the archive; not dumped", shown.as_bstr()));
+            return Ok(());
+        }
+        if file.is_file() && file.is_same_file(&self.draft_file) {
             return Ok(());
         }
         let changed = if tar.args.has("newer") { file.changed.max(file.modified) } else { file.modified };

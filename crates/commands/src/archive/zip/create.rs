@@ -11,8 +11,9 @@ use zip::unstable::write::FileOptionsExt;
 use zip::write::FileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipArchive, ZipWriter};
 
-use super::draft::Draft;
-use super::{Line, decode_name, patterns};
+use super::names::Names;
+use super::sink::Sink;
+use super::{Line, patterns};
 use crate::archive::codec::copy;
 use crate::archive::destination::relative;
 use crate::date::Clock;
@@ -69,21 +70,17 @@ fn run(process: &mut Process) -> Outcome {
         .transpose()
         .map_err(|error| fatal(3, format_args!("{}: {error}", target.as_bstr())))?;
 
-    // The archive is made beside its place, so that a failure leaves the old one whole.
-    let directory = if target == b"-" { b"/tmp" } else { path::dirname(&target) };
-    let draft = process.draft_path(directory);
-    let options = OpenOptions { read: true, ..OpenOptions::CREATE_NEW };
-    let output =
-        process.open(&draft, &options).map_err(|errno| fatal(15, format_args!("{}: {errno}", target.as_bstr())))?;
+    let draft = if target == b"-" { fs.scratch(b"/tmp") } else { fs.draft_over(&target) };
+    let draft = draft.map_err(|errno| fatal(15, format_args!("{}: {errno}", target.as_bstr())))?;
+    let output = process.draft_stream(&draft)?;
     let job = Job { process, line: &line, clock: Clock::new(process), log: if target == b"-" { 2 } else { 1 } };
-    let outcome = match job.write(&Draft::new(output.clone()), old, &sources, &names) {
+    let outcome = match job.write(&Sink::new(output.clone()), old, &sources, &names) {
         Err(error) => Err(fatal(14, error)),
         Ok(0) if line.args.has("update") || line.args.has("freshen") => Ok(12),
         Ok(0) => Err(fatal(12, format_args!("Nothing to do! ({})", target.as_bstr()))),
         Ok(_) if target == b"-" => send(process, output),
-        Ok(_) => fs.rename(&draft, &target).map(|()| 0).map_err(|errno| fatal(15, errno)),
+        Ok(_) => process.commit(draft).map(|()| 0).map_err(|errno| fatal(15, errno)),
     };
-    let _ = fs.remove_file(&draft);
     for source in sources.iter().rev().filter(|_| matches!(outcome, Ok(0)) && line.args.has("move")) {
         if let Err(errno) =
             if source.file.is_dir() { fs.remove_dir(&source.path) } else { fs.remove_file(&source.path) }
@@ -147,6 +144,9 @@ fn gather(
                 continue;
             }
             let name = if args.has("junk-paths") { path::basename(&full) } else { &full }.to_str_lossy().into_owned();
+            if !full.is_utf8() {
+                process.warn(format_args!("warning: {:?} is not UTF-8, and is stored as {name}", full.as_bstr()));
+            }
             match seen.insert(name.clone(), file) {
                 None => sources.push(Source { path: walk.path().to_vec(), name, file }),
                 Some(other) if other.is_same_file(&file) => {}
@@ -184,7 +184,7 @@ impl Job<'_> {
     /// Writes the new archive, and returns how many members were added, replaced or deleted.
     fn write(
         &self,
-        output: &Draft,
+        output: &Sink,
         old: Option<ZipArchive<Stream>>,
         sources: &[Source],
         names: &[&[u8]],
@@ -194,9 +194,11 @@ impl Job<'_> {
         let by_name: HashMap<_, _> = sources.iter().map(|source| (source.name.as_str(), source)).collect();
         let (mut met, mut changes) = (HashSet::new(), 0);
         if let Some(mut old) = old {
+            writer.set_raw_comment(old.comment().into())?;
+            let stored_names = Names::detect(&mut old)?;
             for index in 0..old.len() {
                 let member = old.by_index_raw(index)?;
-                let name = decode_name(member.name_raw(), false, None).unwrap_or_default();
+                let name = stored_names.decode(&member);
                 let is_due = |source: &&&Source| {
                     !(args.has("update") || args.has("freshen"))
                         || member.last_modified() < Some(self.dos_time(&source.file))
@@ -207,7 +209,8 @@ impl Job<'_> {
                 } else if let Some(source) = by_name.get(name.as_str()).filter(is_due) {
                     self.add(&mut writer, output, source, "updating")?;
                 } else {
-                    writer.raw_copy_file(member)?;
+                    // The new names are UTF-8, and no reader could tell an old encoding among them.
+                    writer.raw_copy_file_rename(member, &name)?;
                     changes -= 1;
                 }
                 met.insert(name);
@@ -223,8 +226,8 @@ impl Job<'_> {
 
     fn add(
         &self,
-        writer: &mut ZipWriter<&Draft>,
-        output: &Draft,
+        writer: &mut ZipWriter<&Sink>,
+        output: &Sink,
         Source { path, name, file }: &Source,
         verb: &str,
     ) -> io::Result<()> {

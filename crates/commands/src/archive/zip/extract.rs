@@ -3,7 +3,6 @@
 use std::io::{self, Read};
 
 use bstr::ByteSlice;
-use encoding_rs::Encoding;
 use sunaba_process::{Command, Errno, Failure, OpenOptions, Opt, Outcome, Process, Stream};
 use sunaba_text::time::jiff::civil;
 use sunaba_vfs::{Timestamp, path};
@@ -11,7 +10,8 @@ use zip::read::ZipFile;
 use zip::{CompressionMethod, ExtraField, ZipArchive};
 
 use super::list::{self, Member};
-use super::{Line, decode_name, patterns};
+use super::names::Names;
+use super::{Line, patterns};
 use crate::archive::codec::copy;
 use crate::archive::destination::{Destination, climbs, relative};
 use crate::date::Clock;
@@ -42,15 +42,13 @@ pub(in crate::archive) const UNZIP: Command = Command::new(
     Opt::flag("C", "", "match patterns in any case"),
     Opt::optional("x", "exclude", "PATTERN", "leave out what matches the patterns that follow"),
     Opt::value("P", "", "PASSWORD", "decrypt with PASSWORD"),
-    Opt::value("OI", "", "CHARSET", "the names are in CHARSET, such as GBK, Big5 or Shift_JIS"),
+    Opt::value("OI", "", "CHARSET", "the names are in CHARSET, such as GBK, Big5, Shift_JIS or CP437"),
 ])
 .failure_status(10)
 .differences(&[
-    "Names that are not UTF-8 are read as GBK unless -O says otherwise. Nothing is unpacked outside the target.",
+    "The encoding of names that are not UTF-8 is detected; a few short ones are likely to be taken for GBK. -O names it. Nothing is unpacked outside the target.",
     "Only stored and deflated members, and no AES. There is no -a. zipinfo shows every member as a binary one from Unix.",
 ]);
-
-const UTF8_FLAG: u16 = 1 << 11;
 
 struct Job<'a> {
     process: &'a Process,
@@ -119,24 +117,18 @@ impl Job<'_> {
     /// The members that were asked for, and whether a pattern matched none.
     fn select(&self, archive: &mut ZipArchive<Stream>) -> Result<(Vec<Member>, bool), Failure> {
         let args = &self.line.args;
-        let encoding = args.last("OI").map(|option| {
-            let label = option
-                .bytes()
-                .to_ascii_lowercase()
-                .replace("cp936", "gbk")
-                .replace("cp932", "sjis")
-                .replace("cp950", "big5");
-            Encoding::for_label(&label)
-                .ok_or_else(|| Failure::new(format_args!("unknown charset {}", option.bytes().as_bstr())))
-        });
-        let encoding = encoding.transpose()?;
+        let names = match args.last("OI").map(|option| option.bytes()) {
+            Some(label) => {
+                Names::chosen(label).ok_or_else(|| Failure::new(format_args!("unknown charset {}", label.as_bstr())))?
+            }
+            None => Names::detect(archive).map_err(|error| Failure::with_status(3, error))?,
+        };
         let (wanted, excluded) =
             (patterns(&args.operands[1..], args.has("C")), patterns(&self.line.excluded, args.has("C")));
         let mut members = Vec::new();
         for index in 0..archive.len() {
             let member = archive.by_index_raw(index).map_err(|error| Failure::with_status(3, error))?;
-            let name = decode_name(member.name_raw(), member.flags().as_u16() & UTF8_FLAG != 0, encoding);
-            let name = name.or_else(|| member.name().ok().map(Into::into)).unwrap_or_default();
+            let name = names.decode(&member);
             // Some Windows programs separate names as Windows does.
             let name =
                 if name.contains('/') || member.system() == zip::System::Unix { name } else { name.replace('\\', "/") };

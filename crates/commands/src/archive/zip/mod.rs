@@ -1,12 +1,12 @@
 //! `zip` and `unzip`, after Info-ZIP.
 
 mod create;
-mod draft;
 mod extract;
 mod list;
+mod names;
+mod sink;
 
 pub(super) use create::ZIP;
-use encoding_rs::Encoding;
 pub(super) use extract::UNZIP;
 use sunaba_process::{Arg, Failure, Parsed, Parser};
 use sunaba_text::glob::{Glob, Options};
@@ -43,12 +43,4 @@ impl<'a> Line<'a> {
 
 fn patterns(texts: &[&[u8]], ignore_case: bool) -> Vec<Glob> {
     texts.iter().map(|text| Glob::new(text, Options { ignore_case, ..Options::default() })).collect()
-}
-
-/// A stored name as UTF-8. Windows stores names in the system's code page without saying which, so unless `chosen`
-/// says otherwise, what is not UTF-8 is tried as the Chinese one.
-fn decode_name(stored: &[u8], is_marked_utf8: bool, chosen: Option<&'static Encoding>) -> Option<String> {
-    let chosen = chosen.filter(|_| !is_marked_utf8);
-    let mut candidates = chosen.into_iter().chain([encoding_rs::UTF_8, encoding_rs::GB18030]);
-    candidates.find_map(|encoding| encoding.decode_without_bom_handling_and_without_replacement(stored)).map(Into::into)
 }

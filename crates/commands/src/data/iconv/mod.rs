@@ -114,7 +114,7 @@ fn run(process: &mut Process) -> Outcome {
     write(&ending)?;
     if let Some(name) = output {
         process
-            .write_file(name, &gathered)
+            .replace_file(name, &gathered)
             .map_err(|errno| Failure::new(format_args!("cannot open output file: {errno}")))?;
     }
     // As in glibc, //IGNORE still fails at the end, and -c does not.

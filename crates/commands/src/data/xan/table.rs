@@ -96,7 +96,9 @@ impl<'a> Job<'a> {
         let Some(file) = self.text("output").filter(|file| *file != b"-") else {
             return Ok(Box::new(self.process.stdout()));
         };
-        if self.parsed.operands.contains(&file) && self.process.fs().metadata(file).is_ok() {
+        let (fs, stdin) = (self.process.fs(), self.process.stream(0).and_then(|input| input.metadata()));
+        let mut inputs = self.parsed.operands.iter().map(|name| fs.metadata(name)).chain([stdin]).flatten();
+        if fs.metadata(file).is_ok_and(|output| output.is_file() && inputs.any(|input| input.is_same_file(&output))) {
             return Err(Failure::new(format_args!("{} is both input and output", file.as_bstr())));
         }
         let opened = self.process.open(file, &OpenOptions::WRITE);

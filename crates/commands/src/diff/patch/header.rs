@@ -37,6 +37,8 @@ pub(super) struct Header<'a> {
     pub movement: Option<Move>,
     pub git: bool,
     pub binary: bool,
+    /// The word after `Prereq:`, which the file must have.
+    pub prerequisite: Option<Vec<u8>>,
     /// Whether it is the first of a commit in a mailed series.
     pub opens_commit: bool,
     /// The line of a hunk that was passed over because nothing says which file it is for.
@@ -104,6 +106,9 @@ impl<'a> Header<'a> {
                 (named, crlf) = (true, line.ends_with(b"\r\n"));
             } else if let Some(name) = line.strip_prefix(b"Index:") {
                 (header.names[2], named) = (stripped(name.trim_ascii(), strip), true);
+            } else if let Some(words) = line.strip_prefix(b"Prereq:") {
+                header.prerequisite =
+                    words.split(u8::is_ascii_whitespace).find(|word| !word.is_empty()).map(Into::into);
             } else if let Some(names) = line.strip_prefix(b"diff --git ") {
                 if header.git {
                     break;

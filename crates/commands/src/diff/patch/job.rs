@@ -12,7 +12,7 @@ use super::header::{Header, Move, Presence};
 use super::hunk::{Format, Hunk};
 use super::read::Source;
 use super::store::{Store, failed, is_inside};
-use super::{ReadOnly, Settings};
+use super::{ReadOnly, Settings, fatal};
 
 pub(super) struct Job<'a> {
     process: &'a Process,
@@ -66,15 +66,20 @@ impl<'a> Job<'a> {
     /// `start` is the line of the patch at which the search for this header began.
     pub fn run(mut self, source: &mut Source<'a>, start: usize, store: &mut Store) -> Outcome {
         let settings = self.settings;
-        let target = self.choose()?;
-        self.introduce(source, start, target.is_some())?;
-        let tried = !self.skipping;
         if self.header.opens_commit {
+            store.finish_renames()?;
             store.before_commit.clear();
         }
+        let target = self.choose()?;
+        if target.as_ref().is_some_and(|target| store.is_awaited(&target.to)) {
+            store.finish_renames()?;
+        }
+        self.introduce(source, start, target.is_some())?;
+        let tried = !self.skipping;
         let mut text = Vec::new();
         if let Some(target) = target.as_ref().filter(|_| !self.skipping) {
             text = self.open(target)?;
+            self.check_version(&text)?;
             if self.header.movement == Some(Move::Copy) {
                 text = store.before_commit.get(&target.from).cloned().unwrap_or(text);
             } else if self.header.git {
@@ -175,6 +180,20 @@ impl<'a> Job<'a> {
             quoted(name)
         ))?;
         Ok(true)
+    }
+
+    fn check_version(&self, text: &[u8]) -> Result<(), Failure> {
+        let is_missing =
+            |wanted: &&Vec<u8>| !self.skipping && !text.split(u8::is_ascii_whitespace).any(|word| word == *wanted);
+        let Some(wanted) = self.header.prerequisite.as_ref().filter(is_missing) else { return Ok(()) };
+        let doubt = format!("file doesn't appear to be the {} version", quoted(wanted));
+        if self.settings.force {
+            self.remark(format_args!("Warning: this {doubt} -- patching anyway.\n"))
+        } else if self.settings.batch {
+            Err(fatal(format_args!("This {doubt} -- aborting.")))
+        } else {
+            self.say(format_args!("This {doubt} -- patch anyway? [n] \n")).and(Err(fatal("aborted")))
+        }
     }
 
     /// Turns the patch round, skips it or goes on, as the options say.
@@ -387,6 +406,12 @@ impl<'a> Job<'a> {
             store.remove(to)?;
         } else if self.header.is_symlink() {
             store.link(to, result)?;
+        } else if self.header.movement == Some(Move::Rename)
+            && from != to
+            && [from, to].iter().all(|name| self.stat(name).is_some())
+        {
+            store.rename_later(from, to, result, new_mode.or(mode));
+            return Ok(kept.into());
         } else if self.failures < self.hunks || self.hunks == 0 || new_mode.is_some() || from != to {
             store.write(to, result, new_mode.or(mode.filter(|_| from != to)))?;
         }

@@ -64,9 +64,9 @@ pub(super) const COMMAND: Command =
     .details("The status is 0 if every hunk was applied, 1 if some were not and 2 for trouble.")
     .differences(&[
         "--merge, -D, -e, -T, -Z, -g above 0, --posix, --quoting-style and --follow-symlinks are refused.",
-        "Questions get their default answers, as when there is no terminal. Prereq: lines are not checked.",
+        "Questions get their default answers, as when there is no terminal.",
         "A hunk that is passed over, as after one whose line counts are too small, gets a warning.",
-        "A git patch is applied a file at a time, so it cannot swap two names. Names with spaces work in it.",
+        "Names with spaces work in a git patch.",
         "A damaged context diff gets a less specific message. Line numbers in messages count \\ No newline lines.",
     ])
     .failure_status(2);
@@ -232,6 +232,7 @@ fn run(process: &mut Process) -> Outcome {
         status |= Job::new(process, settings, header).run(&mut source, start, &mut store)?;
         found = true;
     }
+    store.finish_renames()?;
     if !found && settings.verbose {
         settings.say(process, "Hmm...  I can't seem to find a patch in there anywhere.\n")?;
     }

@@ -1,7 +1,9 @@
 //! All that `patch` writes: results, backups and rejects.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
-use sunaba_process::{Errno, Failure, OpenOptions, Process};
+use sunaba_process::{Draft, Errno, Failure, OpenOptions, Process};
 use sunaba_text::quote;
 use sunaba_vfs::{Missing, path};
 
@@ -14,6 +16,14 @@ pub(super) struct Store<'a> {
     written: HashSet<Vec<u8>>,
     /// What files held before the present git commit, which is what its copies are made from.
     pub before_commit: HashMap<Vec<u8>, Vec<u8>>,
+    /// Renames onto files that exist. They wait for the end of the commit, which may yet move those files away.
+    waiting: BTreeMap<Vec<u8>, Rename>,
+}
+
+struct Rename {
+    from: Vec<u8>,
+    data: Vec<u8>,
+    mode: Option<u32>,
 }
 
 /// Whether `name` stays under the working directory, even when links among its folders are followed.
@@ -28,28 +38,51 @@ pub(super) fn failed(what: &str, name: &[u8]) -> impl FnOnce(Errno) -> Failure {
 
 impl<'a> Store<'a> {
     pub fn new(process: &'a Process, settings: &'a Settings<'a>) -> Self {
-        Self { process, settings, written: HashSet::default(), before_commit: HashMap::default() }
+        Self {
+            process,
+            settings,
+            written: HashSet::default(),
+            before_commit: HashMap::default(),
+            waiting: BTreeMap::new(),
+        }
+    }
+
+    fn draft(&mut self, name: &[u8], data: &[u8], mode: Option<u32>) -> Result<Draft, Errno> {
+        let (process, fs) = (self.process, self.process.fs());
+        self.written.insert(name.to_vec());
+        let old = fs.symlink_metadata(name).ok().filter(|old| old.is_file()).map(|old| old.mode);
+        fs.create_dir_all(path::dirname(name))?;
+        let draft = fs.draft(name, mode.map(|mode| mode & 0o777).or(old).unwrap_or(0o666 & !process.umask))?;
+        process.draft_stream(&draft)?.write_all(data).map(|()| draft)
     }
 
     /// Makes `name` a file that holds `data`. A link of that name is replaced, not followed.
     pub fn write(&mut self, name: &[u8], data: &[u8], mode: Option<u32>) -> Result<(), Failure> {
-        let (process, fs) = (self.process, self.process.fs());
-        let write = || match fs.symlink_metadata(name) {
-            Ok(old) if old.is_file() => {
-                // The owner may replace a read-only file.
-                let locked = old.mode & 0o200 == 0;
-                if locked {
-                    fs.set_mode(name, old.mode | 0o200)?;
-                }
-                let replaced = process.replace_file(name, data);
-                if locked { fs.set_mode(name, old.mode).and(replaced) } else { replaced }
-            }
-            Ok(old) if old.is_symlink() => fs.remove_file(name).and_then(|()| process.write_file(name, data)),
-            _ => fs.create_dir_all(path::dirname(name)).and_then(|()| process.write_file(name, data)),
-        };
-        let written = write().and_then(|()| mode.map_or(Ok(()), |mode| fs.set_mode(name, mode & 0o777)));
-        self.written.insert(name.to_vec());
-        written.map_err(failed("create file", name))
+        if self.process.fs().symlink_metadata(name).is_ok_and(|old| !old.is_file() && !old.is_symlink()) {
+            return self.process.write_file(name, data).map_err(failed("create file", name));
+        }
+        self.draft(name, data, mode).and_then(|draft| self.process.commit(draft)).map_err(failed("create file", name))
+    }
+
+    /// Moves `from` to the file `to`, which exists, once the commit has been read to its end.
+    pub fn rename_later(&mut self, from: &[u8], to: &[u8], data: &[u8], mode: Option<u32>) {
+        self.waiting.insert(to.to_vec(), Rename { from: from.to_vec(), data: data.to_vec(), mode });
+    }
+
+    pub fn is_awaited(&self, name: &[u8]) -> bool {
+        self.waiting.contains_key(name)
+    }
+
+    /// Does the renames that wait. All are written before any takes its place, and no kill comes between those.
+    pub fn finish_renames(&mut self) -> Result<(), Failure> {
+        let (waiting, mut drafts) = (std::mem::take(&mut self.waiting), Vec::new());
+        for (to, Rename { data, mode, .. }) in &waiting {
+            drafts.push((to, self.draft(to, data, *mode).map_err(failed("create file", to))?));
+        }
+        self.process.check()?;
+        drafts.into_iter().try_for_each(|(to, draft)| draft.commit().map_err(failed("create file", to)))?;
+        let mut vacated = waiting.values().map(|rename| &rename.from).filter(|from| !waiting.contains_key(*from));
+        vacated.try_for_each(|from| self.remove(from))
     }
 
     pub fn link(&self, name: &[u8], target: &[u8]) -> Result<(), Failure> {

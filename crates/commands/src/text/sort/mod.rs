@@ -6,6 +6,7 @@
 mod debug;
 mod key;
 mod order;
+mod runs;
 mod settings;
 
 use std::cmp::Ordering;
@@ -14,6 +15,7 @@ use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Output, Process, Rea
 use sunaba_text::quote;
 
 use self::order::{Entry, Strings};
+use self::runs::Runs;
 use self::settings::{Check, Settings};
 use super::common::{self, ZERO_TERMINATED};
 
@@ -46,7 +48,7 @@ pub(super) const COMMAND: Command = Command::new("sort", "Sort the lines of all 
         Opt::flag("", "debug", "underline the keys of each line"),
         ZERO_TERMINATED,
         Opt::value("S", "buffer-size", "SIZE", "no effect"),
-        Opt::value("T", "temporary-directory", "DIR", "no effect"),
+        Opt::value("T", "temporary-directory", "DIR", "put what does not fit in memory into DIR, not $TMPDIR or /tmp"),
         Opt::value("", "parallel", "N", "no effect"),
         Opt::value("", "batch-size", "N", "no effect"),
         Opt::value("", "compress-program", "PROGRAM", "no effect"),
@@ -56,7 +58,6 @@ pub(super) const COMMAND: Command = Command::new("sort", "Sort the lines of all 
          LETTERS are any of bdfgiMhnRrV, and replace the global options for that key.",
     )
     .differences(&[
-        "It sorts in memory, so the input must fit in the memory limit.",
         "Text is ordered by bytes in every locale, as in C.UTF-8.",
         "--debug gives no advice on standard error, and --random-source gives a fixed order that is not GNU's.",
     ]);
@@ -89,32 +90,31 @@ fn run(process: &mut Process) -> Outcome {
         };
     }
     let open = |name| process.input(name).map_err(failed("cannot read", name));
-    let read = |name| open(name)?.read_all().map_err(failed("read failed", name));
-    let writer = || {
-        settings
-            .output
-            .map(|name| common::redirected(process, Some(name)).map_err(failed("open failed", name)))
-            .transpose()
-    };
+    let cannot_write = failed("open failed", settings.output.unwrap_or_default());
     if args.has("merge") {
-        // The output may be one of the inputs, and opening it empties it.
-        let in_memory = |name| Ok(process.reader(process.attach(sunaba_vfs::bytes_file(read(name)?))));
-        let inputs = names.iter().map(|&name| if settings.output.is_some() { in_memory(name) } else { open(name) });
-        let inputs = inputs.collect::<Result<_, Failure>>()?;
-        return merge(process, &settings, inputs, writer()?.as_ref().unwrap_or(process).stdout());
+        let inputs = names.iter().map(|&name| open(name)).collect::<Result<_, Failure>>()?;
+        let print = |out: Output<'_>| merge(process, &settings, inputs, |line| settings.print(out, line));
+        return common::with_output(process, settings.output, cannot_write, print).map(|()| 0);
     }
-    let mut text = Vec::new();
+    let chosen = args.last("temporary-directory").map(|option| option.bytes());
+    let directory = chosen.or(process.env.get(b"TMPDIR")).filter(|name| !name.is_empty()).unwrap_or(b"/tmp");
+    let mut runs = Runs::new(process, &settings, directory);
     for name in names {
-        let mut more = read(name)?;
-        if more.last().is_some_and(|&last| last != settings.terminator) {
-            more.push(settings.terminator);
+        let mut input = open(name)?;
+        while let Some(lines) = input.next_lines(settings.terminator).map_err(failed("read failed", name))? {
+            runs.add(lines)?;
         }
-        if text.is_empty() { text = more } else { text.append(&mut more) }
     }
-    sort(process, &settings, &text, writer()?.as_ref().unwrap_or(process).stdout())
+    common::with_output(process, settings.output, cannot_write, |out| runs.finish(out)).map(|()| 0)
 }
 
-fn sort(process: &Process, settings: &Settings<'_>, text: &[u8], out: Output<'_>) -> Outcome {
+/// Gives `emit` the lines of `text` in order.
+fn sort(
+    process: &Process,
+    settings: &Settings<'_>,
+    text: &[u8],
+    mut emit: impl FnMut(&[u8]) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     let count = memchr::memchr_iter(settings.terminator, text).count();
     process.reserve(count.saturating_mul(size_of::<Entry>() + 2 * size_of::<usize>()))?;
     let mut starts = Vec::with_capacity(count + 1);
@@ -152,8 +152,7 @@ fn sort(process: &Process, settings: &Settings<'_>, text: &[u8], out: Output<'_>
     if settings.unique {
         entries.dedup_by_key(|entry| keys.get(entry.index));
     }
-    entries.iter().try_for_each(|entry| settings.print(out, lines.get(entry.index)))?;
-    out.flush().map(|()| 0)
+    entries.iter().try_for_each(|entry| emit(lines.get(entry.index)))
 }
 
 /// A line with its encoded keys.
@@ -204,7 +203,12 @@ fn check(process: &Process, settings: &Settings<'_>, name: &[u8], mode: Check) -
     Ok(0)
 }
 
-fn merge(process: &Process, settings: &Settings<'_>, inputs: Vec<Reader<'_>>, out: Output<'_>) -> Outcome {
+fn merge(
+    process: &Process,
+    settings: &Settings<'_>,
+    inputs: Vec<Reader<'_>>,
+    mut emit: impl FnMut(&[u8]) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     let mut heads = Vec::new();
     for mut input in inputs {
         let mut head = Keyed::default();
@@ -216,14 +220,14 @@ fn merge(process: &Process, settings: &Settings<'_>, inputs: Vec<Reader<'_>>, ou
     while let Some(least) = (0..heads.len()).min_by(|&a, &b| heads[a].0.compare(&heads[b].0, settings)) {
         let (head, input) = &mut heads[least];
         if !settings.unique || printed.as_ref().is_none_or(|printed| printed.compare(head, settings).is_ne()) {
-            settings.print(out, &head.line)?;
+            emit(&head.line)?;
             std::mem::swap(printed.get_or_insert_default(), head);
         }
         if !head.read(process, input, settings)? {
             heads.remove(least);
         }
     }
-    out.flush().map(|()| 0)
+    Ok(())
 }
 
 impl Settings<'_> {

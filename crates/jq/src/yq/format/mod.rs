@@ -1,5 +1,6 @@
 //! The formats that yq reads and writes.
 
+pub(super) mod anchors;
 mod flat;
 pub(super) mod scalar;
 mod table;
@@ -7,6 +8,8 @@ mod toml;
 mod xml;
 mod yaml_read;
 mod yaml_write;
+
+pub(super) use xml::has_mixed_content;
 
 use crate::json;
 use crate::stop::{Guard, Result, fail};
@@ -32,7 +35,8 @@ pub(super) struct Settings {
     pub pretty: bool,
     pub compact_sequences: bool,
     pub colors: bool,
-    pub csv_separator: u8,
+    /// None is a comma, and a complaint if the file seems to have another.
+    pub csv_separator: Option<u8>,
     pub csv_auto_parse: bool,
     pub properties_brackets: bool,
     pub properties_separator: Str,
@@ -41,6 +45,8 @@ pub(super) struct Settings {
     pub xml_content_name: Str,
     pub xml_skip_directives: bool,
     pub xml_skip_instructions: bool,
+    /// The document that what is written was made from.
+    pub source: Value,
 }
 
 impl Default for Settings {
@@ -50,7 +56,7 @@ impl Default for Settings {
             pretty: false,
             compact_sequences: false,
             colors: false,
-            csv_separator: b',',
+            csv_separator: None,
             csv_auto_parse: true,
             properties_brackets: false,
             properties_separator: " = ".into(),
@@ -59,6 +65,7 @@ impl Default for Settings {
             xml_content_name: "+content".into(),
             xml_skip_directives: false,
             xml_skip_instructions: false,
+            source: Value::Null,
         }
     }
 }
@@ -104,19 +111,22 @@ impl Format {
             Self::Toml => toml::read(guard, source)?,
             Self::Xml => xml::read(guard, settings, source)?,
             Self::Csv => table::read(guard, settings, source, settings.csv_separator)?,
-            Self::Tsv => table::read(guard, settings, source, b'\t')?,
+            Self::Tsv => table::read(guard, settings, source, Some(b'\t'))?,
             Self::Properties => flat::read_properties(guard, source)?,
             Self::Shell => return fail("shell variables can be written, but not read"),
         };
         Ok(vec![value.into()])
     }
 
-    /// Whether `source` has comments that writing it back in this format would lose.
-    pub fn would_lose_comments(self, source: &str) -> bool {
+    /// What `source` has that writing it back in this format would lose.
+    pub fn would_lose(self, source: &str) -> Option<&'static str> {
         match self {
-            Self::Xml => source.contains("<!--"),
-            Self::Properties => source.lines().any(|line| line.trim_start().starts_with(['#', '!'])),
-            _ => false,
+            Self::Xml if source.contains("<!--") => Some("comments"),
+            Self::Xml if xml::has_own_entities(source) => Some("entities"),
+            Self::Properties if source.lines().any(|line| line.trim_start().starts_with(['#', '!'])) => {
+                Some("comments")
+            }
+            _ => None,
         }
     }
 
@@ -142,7 +152,7 @@ impl Format {
             }
             Self::Toml => toml::write(guard, value, toml),
             Self::Xml => xml::write(guard, settings, value),
-            Self::Csv => table::write(guard, value, settings.csv_separator),
+            Self::Csv => table::write(guard, value, settings.csv_separator.unwrap_or(b',')),
             Self::Tsv => table::write(guard, value, b'\t'),
             Self::Properties => flat::write_properties(guard, settings, value),
             Self::Shell => flat::write_shell(guard, settings, value),

@@ -50,6 +50,33 @@ pub(crate) fn is_ambiguous(text: &str) -> bool {
     may_differ && (resolve(text).as_str().is_none() || text == "<<" || is_timestamp(text))
 }
 
+/// What YAML 1.1, which many programs still read, takes a plain string for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OldMeaning {
+    /// A boolean, to only a few of them: `y` or `n`.
+    Letter,
+    /// A boolean, such as `yes` or `off`.
+    Word,
+    /// A number in base 60, such as `22:22`.
+    Sexagesimal,
+}
+
+pub(crate) fn old_meaning(text: &str) -> Option<OldMeaning> {
+    let is_among = |words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    match text.as_bytes().first()? {
+        b'1'..=b'9' => {
+            let (first, rest) = text.split_once(':')?;
+            let is_digit = |part: &str| {
+                part.len() <= 2 && !part.starts_with('+') && part.parse::<u8>().is_ok_and(|digit| digit < 60)
+            };
+            (first.bytes().all(|byte| byte.is_ascii_digit()) && rest.split(':').all(is_digit))
+                .then_some(OldMeaning::Sexagesimal)
+        }
+        _ if is_among(&["y", "n"]) => Some(OldMeaning::Letter),
+        _ => is_among(&["yes", "no", "on", "off"]).then_some(OldMeaning::Word),
+    }
+}
+
 /// A scalar's text, without quotes. A container has none.
 pub(crate) fn spell(value: &Value) -> Str {
     let mut out = Vec::new();

@@ -32,6 +32,8 @@ struct Reader<'a> {
     anchors: HashMap<usize, Anchor>,
     nodes: usize,
     aliased_nodes: usize,
+    /// How many anchors and aliases there have been.
+    links: usize,
 }
 
 struct Comment<'a> {
@@ -68,6 +70,7 @@ pub(super) fn read(guard: &Guard, source: &str) -> Result<Vec<Document>> {
         anchors: HashMap::default(),
         nodes: 0,
         aliased_nodes: 0,
+        links: 0,
     };
     let mut documents = Vec::new();
     loop {
@@ -182,7 +185,9 @@ impl<'a> Reader<'a> {
             && let Event::Anchor { name, .. } = self.next()?.0
         {
             look.anchor = Str::from(&*name);
+            self.links += 1;
         }
+        let earlier_links = self.links;
         let value = match event {
             Event::Scalar { value, style, .. } => {
                 scalar_value(if style.is_omitted() { "" } else { &value }, style.kind(), look)
@@ -201,6 +206,7 @@ impl<'a> Reader<'a> {
                 layout.foot = join(&self.comments.drain(..count).collect::<Vec<_>>());
                 // `[]` is the only way to write an empty list, and says nothing of how a filled one should look.
                 layout.flow &= value.child_count() > 0;
+                layout.is_linked = self.links > earlier_links;
                 self.next()?;
                 value.layout_slot().into_iter().for_each(|slot| *slot = Some(Rc::new(std::mem::take(&mut layout))));
                 value
@@ -221,6 +227,7 @@ impl<'a> Reader<'a> {
         if self.aliased_nodes > ALIAS_BUDGET + self.source.len() {
             return fail(format!("yaml: aliases expand to more than {ALIAS_BUDGET} nodes"));
         }
+        self.links += 1;
         look.alias = anchor.name.clone();
         Ok(anchor.value.clone())
     }
@@ -286,10 +293,7 @@ fn merge(object: &mut Object, layout: &mut Layout, value: &Value, mut merge: Mer
         let alias = look.map(|look| look.alias.clone()).filter(|alias| !alias.is_empty());
         for (key, value) in entries.entries() {
             if object.get(key).is_none() {
-                let look =
-                    source.note(&key.clone().into()).and_then(|note| note.look.as_deref()).cloned().unwrap_or_default();
-                let Look { tag, quoting, key_quoting, text, .. } = look;
-                let look = Look { tag, quoting, key_quoting, text, merged: alias.is_some(), ..Look::default() };
+                let look = Look { merged: alias.is_some(), ..super::anchors::merged_look(source, key) };
                 layout.entries.insert(key.clone(), Note::new(value.clone(), look));
                 object.insert(key.clone(), value.clone());
             }
@@ -321,6 +325,8 @@ fn scalar_value(text: &str, style: ScalarKind, look: &mut Look) -> Value {
     };
     if is_plain && value.as_str().map_or_else(|| *scalar::spell(&value) != *text, scalar::is_ambiguous) {
         look.text = Some(text.into());
+    } else if is_plain && value.as_str().and_then(scalar::old_meaning).is_some() {
+        look.quoting = Quoting::Plain;
     }
     value
 }

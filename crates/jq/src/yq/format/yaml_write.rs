@@ -1,10 +1,12 @@
 //! Writes YAML the way Go's library does, with whatever the values' layouts remember.
 
+use std::cell::OnceCell;
 use std::fmt::Write;
 
 use foldhash::HashSet;
 
-use super::{Settings, scalar};
+use super::Settings;
+use super::scalar::{self, OldMeaning};
 use crate::stop::{Guard, Result};
 use crate::value::layout::{Layout, Look, Note, Quoting};
 use crate::value::{Str, Value};
@@ -32,12 +34,62 @@ struct Writer<'a> {
     out: String,
     /// The anchors written so far. An alias of any other is written out in full.
     anchors: HashSet<Str>,
+    habits: OnceCell<Habits>,
+}
+
+/// How the source wrote the strings that YAML 1.1 reads as something else.
+#[derive(Default)]
+struct Habits {
+    plain: Vec<OldMeaning>,
+    quoted: HashSet<Str>,
+}
+
+impl Habits {
+    fn of(source: &Value) -> Self {
+        let (mut habits, mut pending) = (Self::default(), vec![source]);
+        while let Some(container) = pending.pop() {
+            pending.extend(container.children().filter(|child| child.is_container()));
+            let Some(layout) = container.layout() else {
+                // In any other format, it was a string beyond doubt.
+                let texts = container.children().filter_map(Value::as_str).filter(|text| text.contains(':'));
+                texts.for_each(|text| habits.note(text, Quoting::Double));
+                continue;
+            };
+            let entries = layout.entries.iter().map(|(key, note)| (Some(&**key), note));
+            for (key, note) in entries.chain(layout.items.iter().map(|note| (None, note))) {
+                let Some(look) = &note.look else { continue };
+                key.into_iter().for_each(|key| habits.note(key, look.key_quoting));
+                note.original.as_str().into_iter().for_each(|text| habits.note(text, look.quoting));
+            }
+        }
+        habits
+    }
+
+    fn note(&mut self, text: &str, quoting: Quoting) {
+        match (scalar::old_meaning(text), quoting) {
+            (Some(meaning), Quoting::Plain) if !self.plain.contains(&meaning) => self.plain.push(meaning),
+            (Some(_), Quoting::Single | Quoting::Double) => drop(self.quoted.insert(text.into())),
+            _ => {}
+        }
+    }
+
+    /// For a string that was copied, converted or made: it stays a string, unless the source has its like unquoted.
+    fn quotes(&self, text: &str, meaning: OldMeaning) -> bool {
+        self.quoted.contains(&Str::from(text)) || meaning == OldMeaning::Word && !self.plain.contains(&meaning)
+    }
 }
 
 /// Writes one document; `note` is how its root was written.
 pub(super) fn write(guard: &Guard, settings: &Settings, value: &Value, note: &Note) -> Result<String> {
     let plain = Look::default();
-    let mut writer = Writer { guard, settings, plain: &plain, out: String::new(), anchors: HashSet::default() };
+    let mut writer = Writer {
+        guard,
+        settings,
+        plain: &plain,
+        out: String::new(),
+        anchors: HashSet::default(),
+        habits: OnceCell::new(),
+    };
     let node = writer.node(value, Some(note));
     writer.out.push_str(&node.look.head);
     if writer.is_block(node) {
@@ -291,10 +343,15 @@ impl<'a> Writer<'a> {
     }
 
     fn one_line_string(&mut self, text: &str, mut quoting: Quoting, in_flow: bool) {
-        // YAML 1.1 reads these as booleans, so even `-P` leaves their quotes on.
-        let is_old_boolean = || ["y", "n", "yes", "no", "on", "off"].iter().any(|word| text.eq_ignore_ascii_case(word));
-        if self.settings.pretty && !is_old_boolean() {
-            quoting = Quoting::Automatic;
+        match scalar::old_meaning(text) {
+            None if self.settings.pretty => quoting = Quoting::Automatic,
+            Some(meaning) if quoting == Quoting::Automatic => {
+                if self.habits.get_or_init(|| Habits::of(&self.settings.source)).quotes(text, meaning) {
+                    quoting = Quoting::Double;
+                }
+            }
+            // Even `-P` leaves the quotes of these on.
+            _ => {}
         }
         if quoting == Quoting::Double
             || text.chars().any(needs_escape)

@@ -134,3 +134,30 @@ pub fn link_unnamed(file: &File, dir: &Dir, name: &Path) -> io::Result<()> {
     })
     .map(drop)
 }
+
+/// The same file with an offset of its own. macOS has no such call, and its `/dev/fd` shares the offset too.
+pub fn reopen(file: &File, options: &crate::OpenOptions) -> io::Result<Option<File>> {
+    use std::os::unix::fs::OpenOptionsExt;
+    if !cfg!(target_os = "linux") {
+        return Ok(None);
+    }
+    let mut host = std::fs::OpenOptions::new();
+    host.read(options.read).write(options.write).append(options.append).custom_flags(libc::O_NONBLOCK);
+    match host.open(descriptor_path(file)) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => Ok(Some(File::from_std(opened?))),
+    }
+}
+
+pub fn exchange(dir: &Dir, name: &Path, to: &Dir, other: &Path) -> io::Result<()> {
+    let (name, other) = (CString::new(name.as_os_str().as_bytes())?, CString::new(other.as_os_str().as_bytes())?);
+    let (dir, to) = (dir.as_raw_fd(), to.as_raw_fd());
+    // SAFETY: the descriptors are open and the names are terminated. Older C libraries lack a wrapper for the call.
+    #[cfg(target_os = "linux")]
+    let status =
+        unsafe { libc::syscall(libc::SYS_renameat2, dir, name.as_ptr(), to, other.as_ptr(), libc::RENAME_EXCHANGE) };
+    // SAFETY: the descriptors are open and the names are terminated.
+    #[cfg(target_os = "macos")]
+    let status = unsafe { libc::renameatx_np(dir, name.as_ptr(), to, other.as_ptr(), libc::RENAME_SWAP) };
+    checked(status as libc::c_int).map(drop)
+}

@@ -122,3 +122,11 @@ pub fn open_unnamed(_: &Dir) -> Option<File> {
 pub fn link_unnamed(_: &File, _: &Dir, _name: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
+
+pub fn reopen(_: &File, _: &crate::OpenOptions) -> io::Result<Option<File>> {
+    Ok(None)
+}
+
+pub fn exchange(_: &Dir, _name: &Path, _to: &Dir, _other: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

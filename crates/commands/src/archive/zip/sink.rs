@@ -7,14 +7,14 @@ use sunaba_process::{Errno, Stream};
 
 /// The library finishes an archive that is dropped, and complains on the host's stderr if it cannot. So it never sees
 /// this file fail: the first error is kept for [`Self::check`].
-pub(super) struct Draft {
+pub(super) struct Sink {
     file: Stream,
     position: Cell<u64>,
     length: Cell<u64>,
     error: Cell<Option<Errno>>,
 }
 
-impl Draft {
+impl Sink {
     /// `file` must be empty.
     pub fn new(file: Stream) -> Self {
         Self { file, position: Cell::default(), length: Cell::default(), error: Cell::default() }
@@ -33,7 +33,7 @@ impl Draft {
     }
 }
 
-impl Write for &Draft {
+impl Write for &Sink {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         self.attempt(|file| file.write_all(data));
         self.position.set(self.position() + data.len() as u64);
@@ -46,7 +46,7 @@ impl Write for &Draft {
     }
 }
 
-impl Seek for &Draft {
+impl Seek for &Sink {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
         let position = match target {
             SeekFrom::Start(position) => position,
