@@ -29,7 +29,7 @@ impl Process {
                 return Ok(candidate);
             }
             match fs.metadata(&candidate) {
-                Ok(file) if file.is_file() && file.mode & 0o111 != 0 => return Ok(candidate),
+                Ok(file) if file.is_file() && file.mode & 0o100 != 0 => return Ok(candidate),
                 Ok(file) if !file.is_dir() => failure = Errno::EACCES,
                 _ => {}
             }
@@ -44,7 +44,7 @@ impl Process {
 
     fn require_runnable(&self, file: &[u8]) -> Result<(), Errno> {
         let metadata = self.fs().metadata(file)?;
-        if metadata.is_file() && metadata.mode & 0o111 != 0 { Ok(()) } else { Err(Errno::EACCES) }
+        if metadata.is_file() && metadata.mode & 0o100 != 0 { Ok(()) } else { Err(Errno::EACCES) }
     }
 
     /// Asks the sandbox's approver about a command line. On refusal, says so and gives the status to end with.

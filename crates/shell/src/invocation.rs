@@ -26,7 +26,7 @@ pub fn main(process: &mut Process) -> Outcome {
     let (name, posix) = (Str::new(&args[0]), process.name() == b"sh");
     let mut shell = Shell::new(process, State { name, ..State::default() });
     shell.initialise();
-    shell.first_stdin = shell.stdin_identity();
+    shell.invocation.first_stdin = shell.stdin_identity();
     if posix {
         shell.options.set(Opt::Posix, true);
     }
@@ -72,7 +72,7 @@ fn read_options<'a>(shell: &mut Shell<'_>, mut args: &'a [Vec<u8>]) -> Result<Re
                     match letter {
                         b'c' => request.command = true,
                         b's' => request.stdin = true,
-                        b'i' => shell.interactive = on,
+                        b'i' => shell.invocation.interactive = on,
                         b'l' => shell.options.set(Opt::LoginShell, on),
                         b'o' | b'O' => {
                             let table = if letter == b'o' { SET_OPTIONS } else { SHOPT_OPTIONS };
@@ -103,7 +103,8 @@ fn print(shell: &Shell<'_>, text: &str) -> Failure {
 fn run(shell: &mut Shell<'_>, request: &Request<'_>) -> Run {
     let mut operands = request.operands;
     let script = if request.command || !request.stdin { operands.split_off_first() } else { None };
-    shell.input = if request.command { Input::Argument } else { script.map_or(Input::Stdin, |_| Input::File) };
+    shell.invocation.input =
+        if request.command { Input::Argument } else { script.map_or(Input::Stdin, |_| Input::File) };
     if request.command
         && let Some(name) = operands.split_off_first()
     {
@@ -133,7 +134,7 @@ fn read_startup_files(shell: &mut Shell<'_>, request: &Request<'_>) -> Run<()> {
     if shell.options.has(Opt::LoginShell) && !request.no_profile {
         files.extend(in_home(shell, &[".bash_profile", ".bash_login", ".profile"]));
     }
-    if shell.interactive {
+    if shell.invocation.interactive {
         [Opt::ExpandAliases, Opt::History, Opt::Emacs].into_iter().for_each(|option| shell.options.set(option, true));
         shell.set(name!("PS1"), "\\s-\\v\\$ ")?;
         if !request.no_rc && !shell.options.has(Opt::LoginShell) {

@@ -14,6 +14,7 @@ mod programs;
 mod quote;
 mod session;
 mod shell;
+mod state;
 mod string;
 mod syntax;
 mod vars;

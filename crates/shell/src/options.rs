@@ -101,11 +101,6 @@ impl Options {
         self.0 = self.0 & !(1 << option as u8) | u128::from(on) << option as u8;
     }
 
-    /// Takes the options of `set` from `saved`, as `local -` does on return.
-    pub fn restore(&mut self, saved: Options) {
-        SET_OPTIONS.iter().for_each(|(option, _)| self.set(*option, saved.has(*option)));
-    }
-
     /// The letters of `$-`.
     pub fn letters(self) -> Vec<u8> {
         b"abefhkmnptuvxBCEHPT"

@@ -63,7 +63,7 @@ fn standalone(process: &mut Process, builtin: &[u8]) -> Outcome {
     let args: Vec<Str> = process.args().iter().map(|arg| Str::new(arg)).collect();
     let mut shell = Shell::new(process, State { name: args[0].clone(), ..State::default() });
     shell.initialise();
-    shell.standalone = true;
+    shell.running.standalone = true;
     let result = builtins::find(builtin).map_or(Ok(127), |builtin| shell.call_builtin(builtin, &args[1..]));
     Ok(shell.final_status(result) as u8)
 }

@@ -50,7 +50,7 @@ impl Session {
                 shell.options.set(Opt::ExpandAliases, true);
             }
         }
-        shell.first_stdin = shell.stdin_identity();
+        shell.invocation.first_stdin = shell.stdin_identity();
         if !args.is_empty() {
             shell.positional = Positional::new(args.iter().map(|arg| Str::new(arg)).collect(), 0);
         }
@@ -64,7 +64,7 @@ impl Session {
             Some(Stop::Aborted) => 130,
             _ => killed_by.map_or(status, |signal| 128 + i32::from(signal.number())),
         };
-        (shell.jobs, shell.last_background) = Default::default();
+        (shell.jobs, shell.last.background) = Default::default();
         self.kept = Some(Kept { umask: shell.process.umask, state: shell.state, environment, directory });
         status as u8
     }
@@ -82,7 +82,7 @@ impl Session {
 
 fn resume(shell: &mut Shell<'_>, kept: Kept, environment: &Environment) {
     (shell.state, shell.process.umask) = (kept.state, kept.umask);
-    shell.pid = shell.process.task().pid();
+    shell.invocation.pid = shell.process.task().pid();
     shell.vars.exports_changed = true;
     for (name, value) in environment.iter().filter(|(name, value)| kept.environment.get(name) != Some(value)) {
         shell.import(name, value);

@@ -1,23 +1,16 @@
-//! The interpreter's state, how control leaves a command, and messages.
+//! The interpreter, how control leaves a command, and messages.
 
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 
-use foldhash::HashMap;
-use smallvec::SmallVec;
 use sunaba_process::{Errno, Process};
-use sunaba_vfs::Timestamp;
 
-use crate::builtins::Extras;
-use crate::exec::{ArrayArgument, Frame, Function, Hashed, Job, Traps};
+use crate::exec::ArrayArgument;
 use crate::expand::PatternCache;
-use crate::options::{Opt, Options};
+use crate::options::Opt;
+pub use crate::state::{Input, Positional, State};
 use crate::string::Str;
-use crate::syntax::ast::Command;
-use crate::syntax::{Aliases, Dialect};
-use crate::vars::{Random, Vars};
+use crate::syntax::Dialect;
 
 /// Why a command ended other than by finishing. Any message has been printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,96 +42,24 @@ impl Flow {
 
 pub type Run<T = i32> = Result<T, Flow>;
 
-/// `$1` and on.
-#[derive(Clone, Default)]
-pub struct Positional {
-    all: Arc<Vec<Str>>,
-    shifted: usize,
-}
-
-impl Positional {
-    pub fn new(all: Vec<Str>, shifted: usize) -> Positional {
-        Positional { all: Arc::new(all), shifted }
-    }
-
-    pub fn shift(&mut self, count: usize) -> bool {
-        let possible = count <= self.len();
-        self.shifted += if possible { count } else { 0 };
-        possible
-    }
-
-    pub fn is_same(&self, other: &Positional) -> bool {
-        Arc::ptr_eq(&self.all, &other.all)
-    }
-}
-
-impl Deref for Positional {
-    type Target = [Str];
-
-    fn deref(&self) -> &[Str] {
-        self.all.get(self.shifted..).unwrap_or_default()
-    }
-}
-
-/// Where the shell's commands come from.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Input {
-    #[default]
-    Argument,
-    File,
-    Stdin,
-}
-
-/// All that a subshell inherits. After [`Vars::share`], cloning it copies no table and no long string.
-#[derive(Clone, Default)]
-pub struct State {
-    pub vars: Vars,
-    pub functions: Arc<HashMap<Str, Function>>,
-    pub aliases: Arc<Aliases>,
-    pub hashed: Arc<BTreeMap<Str, Hashed>>,
-    pub options: Options,
-    pub traps: Traps,
-    pub jobs: Arc<Vec<Job>>,
-    pub extras: Arc<Extras>,
-    /// `$0`
-    pub name: Str,
-    pub positional: Positional,
-    /// The working directory as the script spelled it, links and all.
-    pub directory: Str,
-    pub input: Input,
-    pub interactive: bool,
-    pub utf8: bool,
-
-    /// `$?`
-    pub status: i32,
-    pub pipe_status: SmallVec<[u8; 8]>,
-    /// `$$`
-    pub pid: u32,
-    /// `$!`
-    pub last_background: Option<u32>,
-    /// `$_`
-    pub last_argument: Str,
-    pub line: u32,
-    /// The running command, which is worth noting only once some script has mentioned `BASH_COMMAND`.
-    pub command: Option<Arc<Command>>,
-    pub notes_command: bool,
-    pub started: Timestamp,
-    pub random: Random,
-    pub getopts_offset: usize,
-
-    /// The innermost function or sourced file.
-    pub frame: Option<Arc<Frame>>,
-    /// The scope of the innermost function's locals.
-    pub function_scope: Option<u32>,
-    /// What `local -` saved.
-    pub saved_options: Option<Options>,
-    pub loop_depth: u32,
-    pub subshell_level: u32,
-    pub trace_level: u32,
-    /// A failure here is being tested, so `set -e` and the ERR trap ignore it.
-    pub in_condition: bool,
-    /// Identifies the standard input that the shell started with, which background jobs do not get.
-    pub first_stdin: usize,
+/// What a simple command and its builtin tell each other. A subshell starts without it.
+#[derive(Default)]
+pub struct Running {
+    /// This is `/usr/bin/printf` or its like: a builtin's code with the habits of coreutils.
+    pub standalone: bool,
+    /// The builtin was started by `command`.
+    pub under_command: bool,
+    pub array_arguments: Vec<ArrayArgument>,
+    /// The arguments that were written as `name[…]`, and so have had their subscripts expanded.
+    pub element_arguments: Vec<Str>,
+    /// The innermost scope holds the assignments before the builtin.
+    pub has_temporaries: bool,
+    /// The status of the command's last `$(…)`.
+    pub substitution_status: Option<i32>,
+    /// Open for `<(…)` until the command that named them ends.
+    pub substitution_descriptors: Vec<u32>,
+    /// Set by `exec`.
+    pub keep_redirections: bool,
 }
 
 /// A shell at work in a process.
@@ -147,17 +68,7 @@ pub struct Shell<'p> {
     pub state: State,
     /// The running builtin, which messages name.
     pub builtin: &'static str,
-    /// This is `/usr/bin/printf` or its like: a builtin's code with the habits of coreutils.
-    pub standalone: bool,
-    pub array_arguments: Vec<ArrayArgument>,
-    /// The innermost scope holds the assignments before the running builtin.
-    pub has_temporaries: bool,
-    /// The status of the current command's last `$(…)`.
-    pub substitution_status: Option<i32>,
-    /// Open for `<(…)` until the command that named them ends.
-    pub substitution_descriptors: Vec<u32>,
-    /// Set by `exec`.
-    pub keep_redirections: bool,
+    pub running: Running,
     /// The script asked to end, rather than failing.
     pub called_exit: bool,
     pub arithmetic_depth: u32,
@@ -188,12 +99,7 @@ impl<'p> Shell<'p> {
             process,
             state,
             builtin: "",
-            standalone: false,
-            array_arguments: Vec::new(),
-            has_temporaries: false,
-            substitution_status: None,
-            substitution_descriptors: Vec::new(),
-            keep_redirections: false,
+            running: Running::default(),
             called_exit: false,
             arithmetic_depth: 0,
             patterns: PatternCache::default(),
@@ -202,9 +108,9 @@ impl<'p> Shell<'p> {
     }
 
     pub fn dialect(&self) -> Dialect {
-        let has_aliases = self.options.has(Opt::ExpandAliases) && !self.aliases.is_empty();
+        let has_aliases = self.options.has(Opt::ExpandAliases) && !self.defined.aliases.is_empty();
         Dialect {
-            aliases: has_aliases.then(|| self.aliases.clone()),
+            aliases: has_aliases.then(|| self.defined.aliases.clone()),
             extglob: self.options.has(Opt::ExtGlob),
             posix: self.options.has(Opt::Posix),
         }
@@ -213,10 +119,10 @@ impl<'p> Shell<'p> {
     /// `$-`
     pub fn option_letters(&self) -> Str {
         let mut letters = self.options.letters();
-        if self.interactive {
+        if self.invocation.interactive {
             letters.insert(letters.iter().take_while(|letter| (b'a'..b'i').contains(letter)).count(), b'i');
         }
-        letters.extend(match self.input {
+        letters.extend(match self.invocation.input {
             Input::Argument => Some(b'c'),
             Input::Stdin => Some(b's'),
             Input::File => None,
@@ -280,13 +186,13 @@ impl<'p> Shell<'p> {
 
     /// The file or shell that messages start with.
     pub fn origin(&self) -> &Str {
-        self.frame.as_ref().map_or(&self.name, |frame| &frame.source)
+        self.calls.frame.as_ref().map_or(&self.name, |frame| &frame.source)
     }
 
     /// Prints `bash: line N: message`.
     #[cold]
     pub fn report(&self, message: impl Display) {
-        let text = match self.standalone || self.interactive {
+        let text = match self.running.standalone || self.invocation.interactive {
             true => format!("{}: {message}\n", self.name),
             false => format!("{}: line {}: {message}\n", self.origin(), self.line),
         };
@@ -297,7 +203,7 @@ impl<'p> Shell<'p> {
     #[cold]
     pub fn complain(&self, message: impl Display) {
         match self.builtin {
-            builtin if builtin.is_empty() || self.standalone => self.report(message),
+            builtin if builtin.is_empty() || self.running.standalone => self.report(message),
             builtin => self.report(format_args!("{builtin}: {message}")),
         }
     }

@@ -254,7 +254,10 @@ impl Shell<'_> {
         if !associative && matches!(&subscript.text[..], b"" | b"@" | b"*") {
             return Ok(Key::Text(Str::EMPTY));
         }
-        let expands = associative || subscript.text.find_byteset(b"$`\"").is_some();
+        let expands = match associative {
+            true => self.builtin != "let" || !self.options.has(crate::options::Opt::AssocExpandOnce),
+            false => subscript.text.find_byteset(b"$`\"").is_some(),
+        };
         let text = if expands { self.expand_subscript(&subscript.text)? } else { subscript.text.clone() };
         let text = Str::from(fill(&text, holes, true));
         if associative { Ok(Key::Text(text)) } else { self.evaluate(&text).map(Key::Index) }

@@ -243,7 +243,10 @@ impl<'a> Parser<'a> {
             self.at += length;
             return Ok(Place { name, subscript: None });
         }
-        let Some(end) = subscript_end(rest, length) else { return self.fault("bad array subscript") };
+        // A key such as `it's`, which `let` gets already expanded, leaves a quote open.
+        let Some(end) = subscript_end(rest, length).or_else(|| rest.iter().position(|&byte| byte == b']')) else {
+            return self.fault("bad array subscript");
+        };
         self.at += end + 1;
         let text = &rest[length + 1..end];
         let index = Parser { text, at: 0, token: 0, depth: self.depth + 16 }.nested(Parser::whole).ok();

@@ -25,7 +25,7 @@ pub fn alias(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let skipped = if shell.options.has(Opt::Posix) && !flags.has(b'p') { "alias ".len() } else { 0 };
     let line = |name: &[u8], text: &Str| Str::new(&definition(name, text)[skipped..]);
     if operands.is_empty() || flags.has(b'p') {
-        let aliases = shell.aliases.clone();
+        let aliases = shell.defined.aliases.clone();
         shell.print_lines(aliases.iter().map(|(name, text)| line(name, text)))?;
     }
     shell.for_each_operand(operands, |shell, operand| {
@@ -34,10 +34,10 @@ pub fn alias(shell: &mut Shell<'_>, args: &[Str]) -> Run {
                 Err(shell.fail(format_args!("`{}': invalid alias name", name.as_bstr())))
             }
             Some((name, text)) => {
-                Arc::make_mut(&mut shell.aliases).insert(Str::new(name), Str::new(text));
+                Arc::make_mut(&mut shell.defined.aliases).insert(Str::new(name), Str::new(text));
                 Ok(true)
             }
-            None => match shell.aliases.get(operand).map(|text| line(operand, text)) {
+            None => match shell.defined.aliases.get(operand).map(|text| line(operand, text)) {
                 Some(line) => Ok(shell.print_lines([line])? == 0),
                 None => Err(shell.fail(format_args!("{operand}: not found"))),
             },
@@ -48,13 +48,13 @@ pub fn alias(shell: &mut Shell<'_>, args: &[Str]) -> Run {
 pub fn unalias(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let (flags, names) = shell.flags(args, "a")?;
     if flags.has(b'a') {
-        shell.aliases = Arc::default();
+        shell.defined.aliases = Arc::default();
         return Ok(0);
     }
     if names.is_empty() {
         return Err(shell.usage());
     }
-    shell.for_each_operand(names, |shell, name| match Arc::make_mut(&mut shell.aliases).remove(name) {
+    shell.for_each_operand(names, |shell, name| match Arc::make_mut(&mut shell.defined.aliases).remove(name) {
         Some(_) => Ok(true),
         None => Err(shell.fail(format_args!("{name}: not found"))),
     })

@@ -68,7 +68,7 @@ fn variables(shell: &mut Shell<'_>, attrs: Attrs) -> Vec<Str> {
 fn candidates(shell: &mut Shell<'_>, action: &str, word: &[u8]) -> Run<Vec<Str>> {
     let builtins = || super::builtin_names().map(Str::from);
     Ok(match action {
-        "alias" => shell.aliases.keys().cloned().collect(),
+        "alias" => shell.defined.aliases.keys().cloned().collect(),
         "arrayvar" => variables(shell, Attrs::ARRAY),
         "export" => variables(shell, Attrs::EXPORT),
         "variable" => variables(shell, Attrs::empty()),

@@ -10,12 +10,19 @@ use super::flags::Flags;
 use crate::options::Opt;
 use crate::shell::{Run, Shell};
 use crate::string::{Str, parse_integer};
-use crate::vars::{Name, name};
+use crate::vars::{Indexed, Name, name};
 
 impl Shell<'_> {
     /// The directory stack, the working directory first.
     pub fn directories(&self) -> Vec<Str> {
         std::iter::once(&self.directory).chain(&self.extras.directory_stack).cloned().collect()
+    }
+
+    /// Takes an assignment to `DIRSTACK`, which can change the entries below the working directory but not their number.
+    pub fn restack(&mut self, entries: &Indexed) {
+        for (index, directory) in (1..).zip(&mut Arc::make_mut(&mut self.extras).directory_stack) {
+            entries.get(index).into_iter().for_each(|entry| directory.clone_from(entry));
+        }
     }
 
     /// The index that `N`, `+N` or `-N` names in [`Shell::directories`].
@@ -26,7 +33,7 @@ impl Shell<'_> {
     }
 
     fn is_physical(&self, flags: &Flags) -> bool {
-        flags.last_of(b"LP").map_or(self.standalone || self.options.has(Opt::Physical), |letter| letter == b'P')
+        flags.last_of(b"LP").map_or(self.running.standalone || self.options.has(Opt::Physical), |letter| letter == b'P')
     }
 
     /// `target` with `..` removed as text, provided that what it cancels is a directory.
@@ -94,8 +101,8 @@ pub fn cd(shell: &mut Shell<'_>, args: &[Str]) -> Run {
 
 pub fn pwd(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let shorten = |arg: &Str| match &arg[..] {
-        b"--logical" if shell.standalone => "-L".into(),
-        b"--physical" if shell.standalone => "-P".into(),
+        b"--logical" if shell.running.standalone => "-L".into(),
+        b"--physical" if shell.running.standalone => "-P".into(),
         _ => arg.clone(),
     };
     let args: Vec<Str> = args.iter().map(shorten).collect();
@@ -163,6 +170,10 @@ pub fn pushd(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         }
         (None, [target]) => directories.insert(stay.into(), (*target).clone()),
         _ => return Err(shell.fail("too many arguments")),
+    }
+    if stay && position.is_some() {
+        Arc::make_mut(&mut shell.extras).directory_stack = directories.split_off(1);
+        return Ok(0);
     }
     install(shell, directories, stay)
 }

@@ -25,7 +25,7 @@ pub fn numeric_argument(shell: &mut Shell<'_>, args: &[Str]) -> Run<Option<i64>>
 
 /// `break` and `continue`.
 pub fn leave_loop(shell: &mut Shell<'_>, args: &[Str]) -> Run {
-    if shell.loop_depth == 0 {
+    if shell.nesting.loop_depth == 0 {
         if !shell.options.has(Opt::Posix) {
             shell.complain("only meaningful in a `for', `while', or `until' loop");
         }
@@ -37,9 +37,9 @@ pub fn leave_loop(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     shell.status = (count < 1).into();
     if count < 1 {
         shell.complain(format_args!("{count}: loop count out of range"));
-        return Err(Flow::Break(shell.loop_depth));
+        return Err(Flow::Break(shell.nesting.loop_depth));
     }
-    let levels = count.min(shell.loop_depth.into()) as u32;
+    let levels = count.min(shell.nesting.loop_depth.into()) as u32;
     Err(if shell.builtin == "break" { Flow::Break(levels) } else { Flow::Continue(levels) })
 }
 
@@ -52,8 +52,9 @@ fn status_argument(shell: &mut Shell<'_>, args: &[Str], default: i32) -> Run {
 
 /// `return`
 pub fn leave_function(shell: &mut Shell<'_>, args: &[Str]) -> Run {
-    let status = status_argument(shell, args, shell.status)?;
-    if shell.frames().nth(usize::from(shell.input == Input::File)).is_some() {
+    let default = if shell.traps.is_handling_signal() { shell.traps.status_before } else { shell.status };
+    let status = status_argument(shell, args, default)?;
+    if shell.frames().nth(usize::from(shell.invocation.input == Input::File)).is_some() {
         return Err(Flow::Return(status));
     }
     shell.complain("can only `return' from a function or sourced script");
@@ -74,9 +75,9 @@ pub fn logout(shell: &mut Shell<'_>, args: &[Str]) -> Run {
 pub fn eval(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let words = shell.operands(args)?;
     let text = shell.join(words, b" ")?;
-    shell.trace_level += 1;
+    shell.nesting.trace_level += 1;
     let result = shell.run_text(&text, shell.line, Origin::Named("eval"));
-    shell.trace_level -= 1;
+    shell.nesting.trace_level -= 1;
     result
 }
 
@@ -105,7 +106,7 @@ pub fn source(shell: &mut Shell<'_>, args: &[Str]) -> Run {
             Errno::EISDIR => shell.complain(format_args!("{path}: is a directory")),
             _ => shell.report(format_args!("{path}: {errno}")),
         }
-        if shell.options.has(Opt::Posix) { Flow::Exit(1) } else { Flow::Status(1) }
+        if shell.errors_are_fatal() { Flow::Exit(1) } else { Flow::Status(1) }
     })?;
     if arguments.is_empty() {
         return shell.source(&path, &text);
@@ -114,7 +115,7 @@ pub fn source(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let outer = std::mem::replace(&mut shell.positional, given.clone());
     let result = shell.source(&path, &text);
     // Outside a function, parameters that the file itself sets stay.
-    if shell.positional.is_same(&given) || shell.function_scope.is_some() {
+    if shell.positional.is_same(&given) || shell.calls.function_scope.is_some() {
         shell.positional = outer;
     }
     result
@@ -125,11 +126,11 @@ impl Shell<'_> {
     pub fn source(&mut self, path: &Str, text: &[u8]) -> Run {
         self.check_depth(path, "source")?;
         self.push_frame("source".into(), path.clone());
-        self.trace_level += 1;
+        self.nesting.trace_level += 1;
         let debug = self.state.traps.debug.take_if(|_| !self.state.options.has(Opt::FuncTrace));
         let result = self.run_text(&text.replace("\0", ""), 1, Origin::Sourced);
         self.traps.debug = self.traps.debug.take().or(debug);
-        self.trace_level -= 1;
+        self.nesting.trace_level -= 1;
         self.pop_frame();
         match result {
             Ok(status) | Err(Flow::Return(status)) => self.run_trap(Condition::Return).map(|_| status),
@@ -141,7 +142,7 @@ impl Shell<'_> {
 pub fn exec(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let (flags, words) = shell.flags(args, "cla:")?;
     let Some(name) = words.first() else {
-        shell.keep_redirections = true;
+        shell.running.keep_redirections = true;
         return Ok(0);
     };
     shell.reserve_copies(words)?;
@@ -150,6 +151,7 @@ pub fn exec(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         let mut words: Vec<Vec<u8>> = words.iter().map(|word| word.to_vec()).collect();
         words[0] = [if flags.has(b'l') { &b"-"[..] } else { b"" }, flags.value(b'a').unwrap_or(name)].concat();
         shell.export_variables();
+        shell.pass_on_shell_level();
         if flags.has(b'c') {
             (shell.process.env, shell.vars.exports_changed) = (Environment::default(), true);
         }
@@ -164,7 +166,7 @@ pub fn exec(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         shell.complain(format_args!("{name}: not found"));
         127
     };
-    if shell.options.has(Opt::ExecFail) || shell.interactive { Ok(status) } else { Err(Flow::Exit(status)) }
+    if shell.options.has(Opt::ExecFail) || shell.invocation.interactive { Ok(status) } else { Err(Flow::Exit(status)) }
 }
 
 pub fn caller(shell: &mut Shell<'_>, args: &[Str]) -> Run {

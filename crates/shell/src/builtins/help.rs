@@ -77,11 +77,11 @@ impl Shell<'_> {
     /// Ends the builtin with its usage and status 2.
     pub(super) fn usage(&mut self) -> Flow {
         let text = match find(self.builtin.as_bytes()) {
-            Some(builtin) if !self.standalone => format!("{}: usage: {}\n", builtin.name, builtin.usage),
+            Some(builtin) if !self.running.standalone => format!("{}: usage: {}\n", builtin.name, builtin.usage),
             _ => format!("Try '{} --help' for more information.\n", self.name),
         };
         self.print_error(text.as_bytes());
-        Flow::Status(if self.standalone { 1 } else { 2 })
+        Flow::Status(if self.running.standalone { 1 } else { 2 })
     }
 
     pub(super) fn show_own_help(&mut self) -> Flow {

@@ -76,6 +76,7 @@ impl Shell<'_> {
         {
             self.report(format_args!("{pid:5} {:<24}{}", signal.description(), job.text()));
         }
+        jobs.iter().filter(|job| job.pid() == pid).for_each(|job| self.dismiss_coprocess(job));
         self.retire(pid);
         self.run_trap(Condition::Signal(Signal::CHLD))?;
         Ok((pid, exit.status().into()))
@@ -110,7 +111,7 @@ pub fn wait(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         jobs.extend(shell.listed_jobs().filter(|job| operands.is_empty() && shell.is_own(job)).cloned());
         last = if jobs.is_empty() { Err(127) } else { Ok(shell.wait_for_any(&jobs)?) };
     } else if operands.is_empty() {
-        let awaited = |job: &&Job| shell.is_own(job) && (job.number > 0 || Some(job.pid()) == shell.last_background);
+        let awaited = |job: &&Job| shell.is_own(job) && (job.number > 0 || Some(job.pid()) == shell.last.background);
         for job in shell.jobs.iter().filter(awaited).cloned().collect::<Vec<_>>() {
             shell.wait_for_any(&[job])?;
         }

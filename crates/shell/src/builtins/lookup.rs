@@ -11,6 +11,7 @@ use crate::options::Opt;
 use crate::shell::{Run, Shell};
 use crate::string::Str;
 use crate::syntax::{RESERVED_WORDS, print};
+use crate::vars::{HASHED_BUCKETS, bucket_of};
 
 enum Meaning {
     Alias(Str),
@@ -48,11 +49,12 @@ impl Meaning {
 /// The meanings of `name` in the order that they apply; of the files, only the first unless `all`.
 fn meanings(shell: &mut Shell<'_>, name: &Str, all: bool, search_path: Option<&[u8]>) -> Vec<Meaning> {
     let mut found = Vec::new();
-    found
-        .extend(shell.aliases.get(name).filter(|_| shell.options.has(Opt::ExpandAliases)).cloned().map(Meaning::Alias));
+    found.extend(
+        shell.defined.aliases.get(name).filter(|_| shell.options.has(Opt::ExpandAliases)).cloned().map(Meaning::Alias),
+    );
     found.extend(RESERVED_WORDS.iter().any(|word| name == word).then_some(Meaning::Keyword));
     found.extend(
-        shell.functions.get(name).map(|function| Meaning::Function(print::function(name, &function.code.body))),
+        shell.defined.functions.get(name).map(|function| Meaning::Function(print::function(name, &function.code.body))),
     );
     let special = |builtin: &super::Builtin| builtin.is_special() && shell.options.has(Opt::Posix);
     found.extend(shell.enabled_builtin(name).map(|builtin| Meaning::Builtin { special: special(builtin) }));
@@ -60,12 +62,13 @@ fn meanings(shell: &mut Shell<'_>, name: &Str, all: bool, search_path: Option<&[
         let own_path = shell.search_path();
         shell.files_on_path(name, &own_path).collect()
     } else {
+        shell.count_hit(name);
         Vec::from_iter(shell.find_program(name, search_path, false))
     };
     let fs = shell.process.fs();
     let runnable =
         |path: &Str| fs.access(path, Access::Execute).is_ok() && fs.metadata(path).is_ok_and(|file| !file.is_dir());
-    let hashed = !all && search_path.is_none() && shell.hashed.contains_key(name);
+    let hashed = !all && search_path.is_none() && shell.defined.hashed.contains_key(name);
     let listed = paths.into_iter().filter(|path| runnable(path) || !(all || name.contains(&b'/')));
     found.extend(listed.map(|path| Meaning::File { path, hashed }));
     found
@@ -103,7 +106,12 @@ pub fn command(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let Some(form) = flags.last_of(b"vV") else {
         shell.check_stack()?;
         return match shell.enabled_builtin(name) {
-            Some(builtin) => shell.run_builtin(builtin, &words[1..]),
+            Some(builtin) => {
+                let outer = std::mem::replace(&mut shell.running.under_command, true);
+                let result = shell.run_builtin(builtin, &words[1..]);
+                shell.running.under_command = outer;
+                result
+            }
             None => shell.run_program(words, search_path, Then::Continue),
         };
     };
@@ -139,11 +147,12 @@ pub fn hash(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         return Err(shell.fail("hashing disabled"));
     }
     if flags.has(b'r') {
-        shell.hashed = Arc::default();
+        shell.defined.hashed = Arc::default();
     }
     let reusable = |name: &Str, path: &Str| format!("builtin hash -p {path} {name}");
     if names.is_empty() {
-        let hashed = shell.hashed.clone();
+        let mut hashed = Vec::from_iter(shell.defined.hashed.iter().map(|(name, entry)| (name.clone(), entry.clone())));
+        hashed.sort_by_key(|entry| bucket_of(&entry.0, HASHED_BUCKETS));
         return match flags.last_of(b"dt") {
             Some(letter) => Err(shell.fail(format_args!("-{}: option requires an argument", letter as char))),
             None if flags.has(b'r') => Ok(0),
@@ -152,14 +161,14 @@ pub fn hash(shell: &mut Shell<'_>, args: &[Str]) -> Run {
             }
             None if hashed.is_empty() => shell.print(b"hash: hash table empty\n"),
             None => {
-                let rows = hashed.values().map(|entry| format!("{:4}\t{}", entry.hits, entry.path));
+                let rows = hashed.iter().map(|(_, entry)| format!("{:4}\t{}", entry.hits, entry.path));
                 shell.print_lines(std::iter::once("hits\tcommand".into()).chain(rows))
             }
         };
     }
     shell.for_each_operand(names, |shell, name| {
         let found = if flags.has(b't') {
-            let line = shell.hashed.get(name).map(|entry| match names.len() {
+            let line = shell.defined.hashed.get(name).map(|entry| match names.len() {
                 _ if flags.has(b'l') => reusable(name, &entry.path),
                 1 => entry.path.to_string(),
                 _ => format!("{name}\t{}", entry.path),
@@ -169,8 +178,8 @@ pub fn hash(shell: &mut Shell<'_>, args: &[Str]) -> Run {
             shell.remember_program(name, path.clone());
             true
         } else {
-            let forgotten = Arc::make_mut(&mut shell.hashed).remove(name).is_some();
-            let is_internal = shell.functions.contains_key(name) || find(name).is_some();
+            let forgotten = Arc::make_mut(&mut shell.defined.hashed).remove(name).is_some();
+            let is_internal = shell.defined.functions.contains_key(name) || find(name).is_some();
             if flags.has(b'd') { forgotten } else { is_internal || shell.find_program(name, None, true).is_some() }
         };
         if found { Ok(true) } else { Err(shell.fail(format_args!("{name}: not found"))) }

@@ -17,6 +17,7 @@ pub mod set;
 mod signals;
 mod table;
 pub mod test;
+mod unset;
 
 use std::collections::BTreeMap;
 
@@ -87,14 +88,15 @@ impl Shell<'_> {
     #[inline]
     pub fn call_builtin(&mut self, builtin: &'static Builtin, args: &[Str]) -> Run {
         match self.named(builtin.name, |shell| (builtin.run)(shell, args)) {
-            Err(Flow::Status(2))
-                if builtin.is_special() && self.options.has(Opt::Posix) && self.builtin != "command" =>
-            {
-                Err(Flow::Exit(2))
-            }
+            Err(Flow::Status(2)) if builtin.is_special() && self.errors_are_fatal() => Err(Flow::Exit(2)),
             Err(Flow::Status(status)) => Ok(status),
             result => result,
         }
+    }
+
+    /// Whether an error in a special builtin ends the shell: in POSIX mode, unless `command` runs it.
+    pub fn errors_are_fatal(&self) -> bool {
+        self.options.has(Opt::Posix) && !self.running.under_command
     }
 
     /// Runs a builtin for the shell's own purposes.

@@ -12,7 +12,6 @@ use crate::options::Opt;
 use crate::quote::spelled;
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
-use crate::vars::Reference;
 
 /// Output is written in pieces of about this size, and no larger buffer is kept.
 const PIECE: usize = 64 << 10;
@@ -35,13 +34,14 @@ pub fn echo(shell: &mut Shell<'_>, mut args: &[Str]) -> Run {
     let (mut newline, mut escapes) = (true, shell.options.has(Opt::XpgEcho));
     while let Some([b'-', letters @ ..]) = args.first().map(|arg| &arg[..])
         && !letters.is_empty()
+        && !(shell.options.has(Opt::XpgEcho) && shell.options.has(Opt::Posix))
         && letters.iter().all(|letter| b"neE".contains(letter))
     {
         newline &= !letters.contains(&b'n');
         escapes = letters.iter().rfind(|&&letter| letter != b'n').map_or(escapes, |&letter| letter == b'e');
         args = &args[1..];
     }
-    let style = if shell.standalone { Style::PrintfArgument } else { Style::Echo };
+    let style = if shell.running.standalone { Style::PrintfArgument } else { Style::Echo };
     shell.with_buffer(|shell, out| {
         for (index, arg) in args.iter().enumerate() {
             out.extend((index > 0).then_some(b' '));
@@ -65,15 +65,16 @@ pub fn echo(shell: &mut Shell<'_>, mut args: &[Str]) -> Run {
 pub fn printf(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     let (variable, operands) = match args {
         [dashes, rest @ ..] if dashes == "--" => (None, rest),
-        [first, ..] if shell.standalone || !first.starts_with(b"-") => (None, args),
+        [first, ..] if shell.running.standalone || !first.starts_with(b"-") => (None, args),
         _ => shell.flags(args, "v:").map(|(flags, operands)| (flags.value(b'v').cloned(), operands))?,
     };
-    let variable = variable.map(|text| Reference::parse(&text).ok_or(text)).transpose().map_err(|text| {
-        shell.complain(format_args!("`{text}': not a valid identifier"));
-        Flow::Status(2)
-    })?;
+    let variable =
+        variable.map(|text| shell.operand_reference(&text, false).ok_or(text)).transpose().map_err(|text| {
+            shell.complain(format_args!("`{text}': not a valid identifier"));
+            Flow::Status(2)
+        })?;
     let Some((format, arguments)) = operands.split_first() else {
-        return Err(if shell.standalone { shell.misuse("missing operand") } else { shell.usage() });
+        return Err(if shell.running.standalone { shell.misuse("missing operand") } else { shell.usage() });
     };
     shell.with_buffer(|shell, out| {
         let mut printer = Printer { shell, out, arguments, streaming: variable.is_none(), status: 0 };
@@ -106,7 +107,7 @@ impl<'a> Printer<'a, '_> {
                 None => return Ok(()),
                 Some(_) if self.arguments.len() < before => {}
                 Some(excess) => {
-                    if self.shell.standalone {
+                    if self.shell.running.standalone {
                         self.shell.complain(format_args!(
                             "warning: ignoring excess arguments, starting with {}",
                             quote::curly(excess)
@@ -137,14 +138,14 @@ impl<'a> Printer<'a, '_> {
     /// Handles what follows a backslash, and gives its length.
     fn escape(&mut self, text: &[u8]) -> Run<usize> {
         let parsed = match text.first() {
-            Some(b'c') if self.shell.standalone => return Err(Flow::Status(0)),
-            Some(b'\'' | b'?' | b'E') if self.shell.standalone => None,
+            Some(b'c') if self.shell.running.standalone => return Err(Flow::Status(0)),
+            Some(b'\'' | b'?' | b'E') if self.shell.running.standalone => None,
             _ => escape::parse(text, Style::PrintfFormat),
         };
         match (parsed, text.first()) {
             (Some((Escape::Byte(byte), _)), _) => self.out.push(byte),
             (Some((Escape::Code(code), _)), _) => utf8::push_code(self.out, code),
-            (_, Some(b'x' | b'u' | b'U')) if self.shell.standalone => {
+            (_, Some(b'x' | b'u' | b'U')) if self.shell.running.standalone => {
                 return Err(self.shell.fail("missing hexadecimal number in escape"));
             }
             (_, letter) => {
@@ -167,7 +168,7 @@ impl<'a> Printer<'a, '_> {
     }
 
     fn invalid(&mut self, directive: &[u8], problem: impl Display) -> Flow {
-        match self.shell.standalone {
+        match self.shell.running.standalone {
             true => self.shell.fail(format_args!("%{}: invalid conversion specification", directive.as_bstr())),
             false => self.shell.fail(problem),
         }
@@ -189,7 +190,7 @@ impl<'a> Printer<'a, '_> {
         if spec.precision_from_argument {
             spec.set_precision(self.integer(false)).map_err(|error| self.shell.fail(error))?;
         }
-        match (spec.conversion, self.shell.standalone) {
+        match (spec.conversion, self.shell.running.standalone) {
             (b's', _) => self.text(&spec, |text| text),
             (b'c', _) => {
                 let first = self.next_text().first().copied().unwrap_or(0);
@@ -241,10 +242,16 @@ impl<'a> Printer<'a, '_> {
 
     /// `%(format)T`, from after the parenthesis.
     fn time(&mut self, spec: &Spec, text: &[u8]) -> Run<usize> {
-        let Some(end) = text.find(")T") else { return Err(self.shell.fail("`(': invalid time format specification")) };
+        let Some(end) = text.find(")T") else {
+            // bash warns, and goes on with the directive as text.
+            let after = text.find(")").and_then(|at| text.get(at + 1..at + 2)).unwrap_or_default();
+            self.shell.complain(format_args!("warning: `{}': invalid time format specification", after.as_bstr()));
+            self.out.extend(b"%(");
+            return Ok(0);
+        };
         let seconds = match if self.arguments.is_empty() { -1 } else { self.integer(false) } {
             -1 => Timestamp::now().seconds,
-            -2 => self.shell.started.seconds,
+            -2 => self.shell.invocation.started.seconds,
             seconds => seconds,
         };
         spec.push_bytes(self.out, &self.shell.format_time(if end == 0 { b"%X" } else { &text[..end] }, seconds));
@@ -261,7 +268,7 @@ impl<'a> Printer<'a, '_> {
         let (value, length) = parse(text);
         if length < text.len() {
             self.status = 1;
-            self.shell.complain(match (self.shell.standalone, text) {
+            self.shell.complain(match (self.shell.running.standalone, text) {
                 (true, _) if length == 0 => format!("{}: expected a numeric value", quote::curly(text)),
                 (true, _) => format!("{}: value not completely converted", quote::curly(text)),
                 (_, [b'0', b'0'..=b'9', ..]) => format!("{}: invalid octal number", text.as_bstr()),
@@ -281,7 +288,7 @@ impl<'a> Printer<'a, '_> {
         };
         let (value, overflowed) = self.number(parse, |code| (code.into(), false));
         match text.filter(|_| overflowed) {
-            Some(text) if self.shell.standalone => {
+            Some(text) if self.shell.running.standalone => {
                 self.shell.complain(format_args!("{}: Numerical result out of range", quote::curly(text)));
                 self.status = 1;
             }

@@ -18,7 +18,12 @@ pub fn list_variables(shell: &mut Shell<'_>) -> Run {
     }
     for name in shell.function_names().iter().filter(|_| !shell.options.has(Opt::Posix)) {
         out.extend(
-            shell.functions.get(name).iter().flat_map(|function| print::function(name, &function.code.body).to_vec()),
+            shell
+                .defined
+                .functions
+                .get(name)
+                .iter()
+                .flat_map(|function| print::function(name, &function.code.body).to_vec()),
         );
         out.push(b'\n');
     }
@@ -47,6 +52,8 @@ impl Shell<'_> {
         match option {
             Opt::Posix if on => self.define(name!("POSIXLY_CORRECT"), Value::Text("y".into()), Attrs::empty()),
             Opt::Posix => drop(self.vars.remove(name!("POSIXLY_CORRECT"))),
+            Opt::IgnoreEof if on => self.define(name!("IGNOREEOF"), Value::Int(10), Attrs::empty()),
+            Opt::IgnoreEof => drop(self.vars.remove(name!("IGNOREEOF"))),
             _ => {}
         }
         self.vars.exports_changed |= self.exports_options();

@@ -36,7 +36,7 @@ fn show_trap(shell: &mut Shell<'_>, condition: Condition) -> Run<bool> {
 
 /// A signal that was ignored when the shell started is listed as such, and cannot be trapped.
 fn note_ignored_signals(shell: &mut Shell<'_>) {
-    if shell.extras.ignored_on_entry.is_some() || shell.subshell_level > 0 {
+    if shell.extras.ignored_on_entry.is_some() || shell.nesting.subshell_level > 0 {
         return;
     }
     let ignored: Vec<Signal> =

@@ -2,7 +2,7 @@
 
 use super::{
     Builtin, alias, complete, declare, directory, flow, help, history, jobs, limits, lookup, printf, read, set,
-    signals, test,
+    signals, test, unset,
 };
 
 macro_rules! builtins {
@@ -203,7 +203,7 @@ builtins! {
          -S uses letters.";
     "unalias" => alias::unalias, "unalias [-a] name [name ...]",
         "Remove aliases, or with -a all of them.";
-    "unset" => declare::unset, "unset [-f] [-v] [-n] [name ...]",
+    "unset" => unset::unset, "unset [-f] [-v] [-n] [name ...]",
         "Remove variables, array elements or functions.\n\
          -v means only variables, -f only functions, -n a name reference itself.";
     "wait" => jobs::wait, "wait [-fn] [-p var] [id ...]",

@@ -81,7 +81,7 @@ pub fn bracket(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     match args.split_last() {
         Some((last, args)) if last == "]" => test(shell, args),
         _ => {
-            let message = if shell.standalone { "missing ‘]’" } else { "missing `]'" };
+            let message = if shell.running.standalone { "missing ‘]’" } else { "missing `]'" };
             Err(Tester { shell, args }.error(message))
         }
     }
@@ -115,16 +115,16 @@ impl<'a> Tester<'a, '_> {
     }
 
     fn expected(&self, word: &Str, what: &str) -> Flow {
-        let word = if self.shell.standalone { curly(word) } else { word.to_string() };
+        let word = if self.shell.running.standalone { curly(word) } else { word.to_string() };
         self.error(format_args!("{word}: {what} expected"))
     }
 
     fn is_unary(&self, word: &[u8]) -> bool {
-        is_unary_test(word) && !(self.shell.standalone && b"aovR".contains(&word[1]))
+        is_unary_test(word) && !(self.shell.running.standalone && b"aovR".contains(&word[1]))
     }
 
     fn is_binary(&self, word: &[u8]) -> bool {
-        is_binary_test(word) && !(self.shell.standalone && matches!(word, b"<" | b">"))
+        is_binary_test(word) && !(self.shell.running.standalone && matches!(word, b"<" | b">"))
     }
 
     /// POSIX decides what up to four arguments mean by their number.
@@ -137,7 +137,7 @@ impl<'a> Tester<'a, '_> {
             [left, operator, right] if operator == "-o" => Ok(!left.is_empty() || !right.is_empty()),
             [not, rest @ ..] if not == "!" && rest.len() < 4 => self.by_count(rest).map(|holds| !holds),
             [operator, operand] if self.is_unary(operator) => self.shell.unary_test(operator[1], operand),
-            [first, last] if self.shell.standalone && !matches!(first[..], [b'-', _]) => {
+            [first, last] if self.shell.running.standalone && !matches!(first[..], [b'-', _]) => {
                 Err(self.error(format_args!("missing argument after {}", curly(last))))
             }
             [operator, _] => Err(self.expected(operator, "unary operator")),
@@ -148,7 +148,7 @@ impl<'a> Tester<'a, '_> {
                 let holds = self.any()?;
                 match self.args.first() {
                     None => Ok(holds),
-                    Some(extra) if self.shell.standalone => {
+                    Some(extra) if self.shell.running.standalone => {
                         Err(self.error(format_args!("extra argument {}", curly(extra))))
                     }
                     Some(extra) if extra.starts_with(b"-") => {
@@ -209,7 +209,7 @@ impl<'a> Tester<'a, '_> {
         let Some(accepts) = compare_integers(operator) else {
             return Ok(self.shell.compare_operands(left, operator, right));
         };
-        if self.shell.standalone {
+        if self.shell.running.standalone {
             let integer =
                 |text| long_integer(text).ok_or_else(|| self.error(format_args!("invalid integer {}", curly(text))));
             return Ok(accepts(integer(left)?.cmp(&integer(right)?)));

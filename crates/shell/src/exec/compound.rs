@@ -69,7 +69,7 @@ impl Shell<'_> {
     /// Runs `body` each time that `advance` says so.
     #[inline]
     fn run_loop(&mut self, body: &[AndOr], mut advance: impl FnMut(&mut Self) -> Run<bool>) -> Run {
-        self.loop_depth += 1;
+        self.nesting.loop_depth += 1;
         let mut status = 0;
         let result = loop {
             match advance(self).and_then(|again| again.then(|| self.run_list(body)).transpose()) {
@@ -82,7 +82,7 @@ impl Shell<'_> {
                 Err(flow) => break Err(flow),
             }
         };
-        self.loop_depth -= 1;
+        self.nesting.loop_depth -= 1;
         result
     }
 

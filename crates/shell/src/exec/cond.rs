@@ -1,6 +1,5 @@
 //! `[[ ]]`
 
-use bstr::ByteSlice;
 use sunaba_text::glob;
 use sunaba_text::regex::{self, Dialect, Regex};
 
@@ -9,7 +8,7 @@ use crate::options::Opt;
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
 use crate::syntax::ast::{Cond, Part};
-use crate::vars::{Attrs, Key, Name, Value, name};
+use crate::vars::{Attrs, Reference, Value, name};
 
 impl Shell<'_> {
     /// `negated` is only for the trace.
@@ -28,20 +27,15 @@ impl Shell<'_> {
             Cond::Group(inner) => return self.run_cond(inner, false),
             Cond::Not(inner) => self.run_cond(inner, !negated)? != 0,
             Cond::Unary(letter, word) => {
-                let operand = self.expand_text(&word.parts)?;
+                let operand = if *letter == b'v' {
+                    self.expand_guarding_subscripts(word)
+                } else {
+                    self.expand_text(&word.parts)
+                }?;
                 self.trace_test(negated, &[&[b'-', *letter], &operand])?;
-                match operand.strip_suffix(b"]").and_then(|element| element.split_once_str("[")) {
-                    // The key of `-v map[$key]` has been expanded already, whatever it holds.
-                    Some((array, key))
-                        if *letter == b'v' && word.raw.starts_with(&operand[..=array.len()]) && key != b"@" =>
-                    {
-                        let array = self.array_name(&Name::new(array)).into_owned();
-                        match self.is_associative(&array) {
-                            true => self.element(&array, &Key::Text(Str::new(key))).is_some(),
-                            false => self.is_set(&operand)?,
-                        }
-                    }
-                    _ => self.unary_test(*letter, &operand)?,
+                match (*letter == b'v').then(|| Reference::parse(&operand)).flatten() {
+                    Some(reference) => self.exists(&reference)?,
+                    None => self.unary_test(*letter, &operand)?,
                 }
             }
             Cond::Match { subject, operator, pattern } => {
@@ -63,9 +57,17 @@ impl Shell<'_> {
                 return self.match_regex(&subject, &regex);
             }
             Cond::Binary(left, operator, right) => {
-                let (left, right) = (self.expand_text(&left.parts)?, self.expand_text(&right.parts)?);
+                let accepts = compare_integers(operator);
+                let mut expand = |word| {
+                    if accepts.is_some() {
+                        self.expand_guarding_subscripts(word)
+                    } else {
+                        self.expand_text(&word.parts)
+                    }
+                };
+                let (left, right) = (expand(left)?, expand(right)?);
                 self.trace_test(negated, &[&left, operator, &right])?;
-                match compare_integers(operator) {
+                match accepts {
                     Some(accepts) => {
                         match self.evaluate(&left).and_then(|left| Ok(left.cmp(&self.evaluate(&right)?))) {
                             Err(Flow::Failed) => false,

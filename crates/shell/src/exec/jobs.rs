@@ -24,6 +24,8 @@ pub struct Job {
     pub number: u32,
     pub child: Child,
     pub command: Option<Arc<AndOr>>,
+    /// The array of a coprocess, and the shell's two descriptors for it.
+    pub coprocess: Option<(Name, [u32; 2])>,
 }
 
 impl Job {
@@ -55,7 +57,7 @@ impl Shell<'_> {
         let started = Instant::now();
         loop {
             let (mut process, mut state) = self.fork();
-            (state.jobs, state.loop_depth) = (Arc::default(), 0);
+            (state.jobs, state.nesting.loop_depth) = (Arc::default(), 0);
             for (number, file) in descriptors {
                 process.set_descriptor(*number, Some(file.clone()));
             }
@@ -78,7 +80,7 @@ impl Shell<'_> {
     }
 
     pub(super) fn add_job(&mut self, child: Child, command: Option<Arc<AndOr>>) {
-        self.last_background = Some(child.task().pid());
+        self.last.background = Some(child.task().pid());
         let own_pid = self.process.task().pid();
         let jobs = Arc::make_mut(&mut self.jobs);
         if jobs.last().is_some_and(|job| job.child.task().parent_pid() != own_pid) {
@@ -88,7 +90,7 @@ impl Shell<'_> {
             jobs.extract_if(..REMEMBERED, |job| job.child.exit().is_some()).for_each(drop);
         }
         let next = || jobs.iter().rfind(|job| job.number > 0).map_or(1, |job| job.number + 1);
-        jobs.push(Job { number: if command.is_some() { next() } else { 0 }, child, command });
+        jobs.push(Job { number: if command.is_some() { next() } else { 0 }, child, command, coprocess: None });
     }
 
     /// `command &`
@@ -101,7 +103,7 @@ impl Shell<'_> {
             self.announce(command)?;
         }
         let item = Arc::new(AndOr { background: false, ..item.clone() });
-        let detached = self.stdin_identity() == self.first_stdin && !self.options.has(Opt::Monitor);
+        let detached = self.stdin_identity() == self.invocation.first_stdin && !self.options.has(Opt::Monitor);
         let stdin = detached.then(|| (0, sunaba_vfs::null()));
         let command = item.clone();
         let child = self.spawn(stdin.as_slice(), false, move |shell| match command.lone_command() {
@@ -122,16 +124,32 @@ impl Shell<'_> {
         let command = body.clone();
         let child =
             self.spawn(&[(0, its_input), (1, its_output)], false, move |shell| shell.run_command(&command, Then::End))?;
-        let mut numbers = Vec::new();
-        for file in [our_input, our_output] {
-            let number = self.high_descriptor()?;
-            self.process.set_descriptor(number, Some(file));
-            numbers.push(i64::from(number).into());
+        let mut numbers = [0; 2];
+        for (number, file) in numbers.iter_mut().zip([our_input, our_output]) {
+            *number = self.high_descriptor()?;
+            self.process.set_descriptor(*number, Some(file));
         }
-        self.assign_list(&array, numbers)?;
-        self.set(&Name::new(&[name, &b"_PID"[..]].concat()), i64::from(child.task().pid()))?;
+        self.assign_list(&array, numbers.map(|number| i64::from(number).into()).into())?;
+        self.set(&pid_variable(&array), i64::from(child.task().pid()))?;
         let first = Pipeline { stages: vec![body.clone()], negated: false, timed: None };
         self.add_job(child, Some(Arc::new(AndOr { first, rest: Vec::new(), background: false })));
+        if let Some(job) = Arc::make_mut(&mut self.jobs).last_mut() {
+            job.coprocess = Some((array, numbers));
+        }
         Ok(0)
     }
+
+    /// Closes and unsets what a coprocess left, once it has been waited for and unless a newer one has its name.
+    pub fn dismiss_coprocess(&mut self, job: &Job) {
+        let Some((array, numbers)) = &job.coprocess else { return };
+        if self.setting(&pid_variable(array)) == Some(i64::from(job.pid()).into()) {
+            numbers.iter().for_each(|&number| drop(self.process.set_descriptor(number, None)));
+            self.unset(array);
+            self.unset(&pid_variable(array));
+        }
+    }
+}
+
+fn pid_variable(coprocess: &Name) -> Name {
+    Name::new(&[coprocess, &b"_PID"[..]].concat())
 }

@@ -58,9 +58,9 @@ impl Shell<'_> {
 
     #[inline]
     fn testing(&mut self, run: impl FnOnce(&mut Self) -> Run) -> Run {
-        let outer = std::mem::replace(&mut self.in_condition, true);
+        let outer = std::mem::replace(&mut self.nesting.in_condition, true);
         let result = run(self);
-        self.in_condition = outer;
+        self.nesting.in_condition = outer;
         result
     }
 
@@ -85,7 +85,7 @@ impl Shell<'_> {
 
     fn run_pipeline(&mut self, pipeline: &Pipeline) -> Run {
         self.check()?;
-        if self.options.has(Opt::NoExec) && !self.interactive {
+        if self.options.has(Opt::NoExec) && !self.invocation.interactive {
             return Ok(0);
         }
         let had_trap = self.traps.error.is_some();
@@ -108,8 +108,8 @@ impl Shell<'_> {
         let status = self.run_command(command, Then::Continue)?;
         let own = command.kind.has_own_status();
         if own {
-            self.pipe_status.clear();
-            self.pipe_status.push(status as u8);
+            self.last.pipe_status.clear();
+            self.last.pipe_status.push(status as u8);
         }
         Ok((status, own))
     }
@@ -117,10 +117,10 @@ impl Shell<'_> {
     /// A pipeline with `!` or `time`.
     fn run_decorated(&mut self, pipeline: &Pipeline) -> Run<(i32, bool)> {
         let started = pipeline.timed.map(|timing| (timing, std::time::Instant::now()));
-        let outer = self.in_condition;
-        self.in_condition |= pipeline.negated && self.options.has(Opt::ErrExit);
+        let outer = self.nesting.in_condition;
+        self.nesting.in_condition |= pipeline.negated && self.options.has(Opt::ErrExit);
         let result = self.run_stages(&pipeline.stages);
-        self.in_condition = outer;
+        self.nesting.in_condition = outer;
         if let Some((timing, started)) = started {
             self.report_time(timing, started.elapsed());
         }
@@ -129,7 +129,7 @@ impl Shell<'_> {
 
     /// Applies the ERR trap and `set -e` to the failure in `$?`.
     fn failed(&mut self, had_trap: bool) -> Run<()> {
-        if self.in_condition {
+        if self.nesting.in_condition {
             return Ok(());
         }
         if had_trap {
@@ -140,14 +140,14 @@ impl Shell<'_> {
 
     #[inline]
     fn run_command(&mut self, command: &Arc<Command>, then: Then) -> Run {
-        let substitutions = self.substitution_descriptors.len();
+        let substitutions = self.running.substitution_descriptors.len();
         let result = match &command.kind {
             Kind::Simple(simple) => self.run_simple(command, simple, then),
             Kind::Subshell(_) if then == Then::Continue => self.run_subshell(command),
             _ if command.redirects.is_empty() => self.run_compound(command),
             _ => self.run_redirected(command, then),
         };
-        if self.substitution_descriptors.len() > substitutions {
+        if self.running.substitution_descriptors.len() > substitutions {
             self.close_substitutions(substitutions);
         }
         result

@@ -24,7 +24,13 @@ impl Shell<'_> {
     }
 
     pub fn remember_program(&mut self, name: &Str, path: Str) {
-        Arc::make_mut(&mut self.hashed).insert(name.clone(), Hashed { path, hits: 0 });
+        Arc::make_mut(&mut self.defined.hashed).insert(name.clone(), Hashed { path, hits: 0 });
+    }
+
+    pub fn count_hit(&mut self, name: &Str) {
+        if let Some(hashed) = Arc::make_mut(&mut self.defined.hashed).get_mut(name) {
+            hashed.hits = hashed.hits.saturating_add(1);
+        }
     }
 
     /// The first file called `name` along `search_path`, executable or not.
@@ -40,7 +46,8 @@ impl Shell<'_> {
         if name.contains(&b'/') {
             return Some(name.clone());
         }
-        if let Some(path) = self.hashed.get(name).filter(|_| search_path.is_none()).map(|hashed| hashed.path.clone())
+        if let Some(path) =
+            self.defined.hashed.get(name).filter(|_| search_path.is_none()).map(|hashed| hashed.path.clone())
             && (!self.options.has(Opt::CheckHash) || self.process.fs().metadata(&path).is_ok())
         {
             return Some(path);
@@ -62,12 +69,13 @@ impl Shell<'_> {
         let Some(path) = self.find_program(name, search_path, then == Then::Continue) else {
             return self.not_found(words);
         };
-        if then == Then::Continue
-            && let Some(hashed) = Arc::make_mut(&mut self.hashed).get_mut(name)
-        {
-            hashed.hits = hashed.hits.saturating_add(1);
+        if then == Then::Continue {
+            self.count_hit(name);
         }
         self.export_variables();
+        if then == Then::End && self.nesting.subshell_level == 0 {
+            self.pass_on_shell_level();
+        }
         let args = words.iter().map(|word| word.to_vec()).collect();
         let mut refusal = None;
         let exec = |process: &mut Process| {
@@ -106,7 +114,7 @@ impl Shell<'_> {
 
     fn not_found(&mut self, words: &[Str]) -> Run {
         let handler_name = Str::from("command_not_found_handle");
-        if let Some(handler) = self.functions.get(&handler_name).cloned() {
+        if let Some(handler) = self.defined.functions.get(&handler_name).cloned() {
             let words = std::iter::once(&handler_name).chain(words).cloned().collect();
             return self.in_subshell(None, |shell| shell.call_function(&handler, words, false));
         }

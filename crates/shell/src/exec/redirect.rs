@@ -159,7 +159,8 @@ impl Shell<'_> {
             }
         }
         let guarded = options.truncate && !clobber && self.options.has(Opt::NoClobber);
-        if guarded && self.process.fs().metadata(path).is_ok_and(|file| file.is_file()) {
+        let fs = self.process.fs();
+        if guarded && fs.metadata(path).map_or_else(|_| fs.symlink_metadata(path).is_ok(), |file| file.is_file()) {
             return Err(self.refuse(path, "cannot overwrite existing file"));
         }
         self.process.open(path, options).map(|stream| stream.handle().clone()).map_err(|errno| self.refuse(path, errno))

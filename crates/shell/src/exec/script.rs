@@ -84,10 +84,16 @@ impl Shell<'_> {
     /// Decides whether the text goes on after a line that ended with `result`.
     fn settle(&mut self, result: Run, origin: Origin) -> Run {
         let goes_on = match result {
-            Err(Flow::Discard | Flow::Failed) => self.subshell_level == 0,
-            Err(Flow::Unwind) => origin == Origin::Main && (self.input != Input::Argument || self.interactive),
-            Err(Flow::Fatal) => origin == Origin::Main && self.interactive,
-            Ok(status) if origin == Origin::Main && self.options.has(Opt::OneCmd) && self.input != Input::Argument => {
+            Err(Flow::Discard | Flow::Failed) => self.nesting.subshell_level == 0,
+            Err(Flow::Unwind) => {
+                origin == Origin::Main && (self.invocation.input != Input::Argument || self.invocation.interactive)
+            }
+            Err(Flow::Fatal) => origin == Origin::Main && self.invocation.interactive,
+            Ok(status)
+                if origin == Origin::Main
+                    && self.options.has(Opt::OneCmd)
+                    && self.invocation.input != Input::Argument =>
+            {
                 return Err(Flow::Exit(status));
             }
             _ => false,
@@ -109,7 +115,7 @@ impl Shell<'_> {
 
     fn report_syntax_error(&self, error: &SyntaxError, origin: Origin) {
         let place = match origin {
-            Origin::Main if self.input == Input::Argument => "-c: ".into(),
+            Origin::Main if self.invocation.input == Input::Argument => "-c: ".into(),
             Origin::Named(name) => format!("{name}: "),
             _ => String::new(),
         };
@@ -123,12 +129,12 @@ impl Shell<'_> {
         self.report_syntax_error(error, origin);
         self.status = 2;
         match origin {
-            _ if self.interactive => Ok(2),
-            Origin::Main if error.kind == ErrorKind::InSubstitution && self.input == Input::Argument => {
+            _ if self.invocation.interactive => Ok(2),
+            Origin::Main if error.kind == ErrorKind::InSubstitution && self.invocation.input == Input::Argument => {
                 Err(Flow::Fatal)
             }
             Origin::Main => Err(Flow::Exit(2)),
-            _ if self.options.has(Opt::Posix) => Err(Flow::Exit(2)),
+            _ if self.errors_are_fatal() => Err(Flow::Exit(2)),
             _ => Ok(2),
         }
     }

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
+use bstr::ByteSlice;
+
 use super::Then;
 use crate::builtins::{self, Builtin};
 use crate::options::Opt;
 use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
-use crate::syntax::ast::{ArrayItem, Assigned, Assignment, Command, Form, Part, Redirect, Simple, Word};
+use crate::syntax::ast::{
+    ArrayItem, Assigned, Assignment, Command, Form, Part, Redirect, RedirectOperator, Simple, Word,
+};
 use crate::syntax::split_assignment;
-use crate::vars::{Attrs, Item, Name, Value, Var};
+use crate::vars::{Attrs, Item, Name, Reference, Value, Var};
 
 /// The `=(…)` of an argument of `declare`; the argument itself is only the name.
 pub struct ArrayArgument {
@@ -30,7 +34,7 @@ impl Shell<'_> {
         if !self.announce(command)? {
             return Ok(0);
         }
-        self.substitution_status = None;
+        self.running.substitution_status = None;
         if simple.words.is_empty() {
             return self.run_assignments(&simple.assignments, &command.redirects);
         }
@@ -49,8 +53,17 @@ impl Shell<'_> {
         let target = self.find_target(&fields[0]);
         let special =
             self.options.has(Opt::Posix) && matches!(target, Target::Builtin(builtin) if builtin.is_special());
-        let redirected = match self.redirect(&command.redirects) {
-            // bash expands a program's redirections in the child, which alone fails.
+        // bash expands a program's redirections in the child, which alone fails or sees their assignments.
+        let in_child = matches!(target, Target::Program) && command.redirects.iter().any(may_assign);
+        let untouched = in_child.then(|| {
+            self.vars.share();
+            self.vars.clone()
+        });
+        let redirected = self.redirect(&command.redirects);
+        if let Some(vars) = untouched {
+            self.vars = vars;
+        }
+        let redirected = match redirected {
             Err(flow) if flow != Flow::Killed && matches!(target, Target::Program) => None,
             redirected => redirected?,
         };
@@ -70,7 +83,7 @@ impl Shell<'_> {
         let result = match target {
             Target::Function(function) => self.call_function(&function, fields, scoped),
             Target::Builtin(builtin) => {
-                (self.array_arguments, self.has_temporaries) = (arrays, scoped);
+                (self.running.array_arguments, self.running.has_temporaries) = (arrays, scoped);
                 self.run_builtin(builtin, &fields[1..])
             }
             Target::Program => self.run_program(&fields, None, then),
@@ -78,17 +91,17 @@ impl Shell<'_> {
         if scoped {
             self.close_scope();
         }
-        if std::mem::take(&mut self.keep_redirections) {
+        if std::mem::take(&mut self.running.keep_redirections) {
             undo.clear();
         }
         self.undo_redirections(undo);
-        self.last_argument = last_argument;
+        self.last.argument = last_argument;
         result
     }
 
     #[inline]
     fn find_target(&self, name: &Str) -> Target {
-        let function = if self.functions.is_empty() { None } else { self.functions.get(name) };
+        let function = if self.defined.functions.is_empty() { None } else { self.defined.functions.get(name) };
         let hidden = || self.options.has(Opt::Posix) && builtins::find(name).is_some_and(Builtin::is_special);
         match function {
             Some(function) if !hidden() => Target::Function(function.clone()),
@@ -99,7 +112,7 @@ impl Shell<'_> {
     #[inline]
     fn expand_arguments(&mut self, words: &[Word]) -> Run<(Vec<Str>, Vec<ArrayArgument>)> {
         let mut fields = Vec::with_capacity(words.len());
-        let mut arrays = Vec::new();
+        let (mut arrays, mut elements) = (Vec::new(), Vec::new());
         for word in words {
             if let Form::Assignment(assignment) = &word.form
                 && let Assigned::Array(items) = &assignment.value
@@ -114,7 +127,11 @@ impl Shell<'_> {
                 arrays.push(ArrayArgument { from_end: fields.len(), append: assignment.append, items });
             }
             self.expand_word(word, &mut fields)?;
+            if matches!(word.raw.last(), Some(b']')) && Reference::parse(&word.raw).is_some() {
+                elements.extend(fields.last().cloned());
+            }
         }
+        self.running.element_arguments = elements;
         arrays.iter_mut().for_each(|array: &mut ArrayArgument| array.from_end = fields.len() - 1 - array.from_end);
         Ok((fields, arrays))
     }
@@ -162,12 +179,18 @@ impl Shell<'_> {
             Assigned::Array(_) => Str::new(&assignment.raw[name.len() + 1 + usize::from(assignment.append)..]),
         };
         if assignment.append {
-            value = Str::concat(&[&self.scalar(name)?.unwrap_or_default(), &value]);
+            let (old, attrs) = (self.scalar(name)?.unwrap_or_default(), self.attrs(name));
+            value = if attrs.contains(Attrs::INTEGER) {
+                self.convert(attrs, &old, &value)?
+            } else {
+                Str::concat(&[&old, &value])
+            };
         }
         if self.options.has(Opt::XTrace) {
             self.trace_assignment(&[name, b"="], &value)?;
         }
-        Ok(Some((self.array_name(name).into_owned(), value)))
+        let target = self.resolve(name).filter(|target| target.subscript.is_none());
+        Ok(Some((target.map_or_else(|| name.clone(), |target| target.name), value)))
     }
 
     fn bind_temporary(&mut self, name: &Name, value: Str, attrs: Attrs) {
@@ -187,12 +210,12 @@ impl Shell<'_> {
                 return Err(self.discard());
             }
         }
-        self.last_argument = Str::EMPTY;
+        self.last.argument = Str::EMPTY;
         if !redirects.is_empty() {
             let Some(undo) = self.redirect(redirects)? else { return Ok(1) };
             self.undo_redirections(undo);
         }
-        Ok(self.substitution_status.unwrap_or(0))
+        Ok(self.running.substitution_status.unwrap_or(0))
     }
 
     #[inline]
@@ -230,9 +253,33 @@ impl Shell<'_> {
             self.trace_line(&[&assignment.raw])?;
         }
         let name = self.array_name(&assignment.name);
+        // `list+=(word…)`, the usual way to build an array, needs no list of items.
+        if assignment.append
+            && items.iter().all(|item| matches!(item, ArrayItem::Plain(_)))
+            && self.plain_list(&name).is_some()
+        {
+            let mut fields = Vec::with_capacity(items.len());
+            for item in items {
+                if let ArrayItem::Plain(word) = item {
+                    self.expand_word(word, &mut fields)?;
+                }
+            }
+            return self.append_to_list(&name, fields);
+        }
         let items = self.expand_items(items, self.is_associative(&name))?;
         self.store_array(&name, self.scope_of(&name), items, assignment.append)
     }
+}
+
+/// Whether expanding a redirection could change a variable: by arithmetic or `${name:=word}`.
+fn may_assign(redirect: &Redirect) -> bool {
+    let text = match &redirect.operator {
+        RedirectOperator::HereDocument { body, .. } => body.get().map_or(&redirect.target.raw, |body| &body.text),
+        _ => &redirect.target.raw,
+    };
+    text.contains_str("$((")
+        || text.contains_str("$[")
+        || (text.contains_str("${") && text.find_byteset("=[").is_some())
 }
 
 /// `set -k`: arguments that look like assignments go to the command's environment.

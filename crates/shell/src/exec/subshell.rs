@@ -68,8 +68,8 @@ impl Shell<'_> {
         self.export_variables();
         self.vars.share();
         let mut state = self.state.clone();
-        state.subshell_level += 1;
-        state.interactive = false;
+        state.nesting.subshell_level += 1;
+        state.invocation.interactive = false;
         state.random = Default::default();
         state.traps.enter_subshell(self.options);
         (self.process.fork(), state)
@@ -90,7 +90,7 @@ impl Shell<'_> {
         self.line = command.line;
         self.note_command(command);
         self.in_subshell(None, |shell| {
-            shell.loop_depth = 0;
+            shell.nesting.loop_depth = 0;
             shell.run_command(command, Then::End)
         })
     }
@@ -120,9 +120,9 @@ impl Shell<'_> {
             run_pipeline(self.process, stages).map_err(|_| Flow::Killed)?
         };
         self.check()?;
-        self.pipe_status = exits.iter().map(|exit| exit.status()).collect();
+        self.last.pipe_status = exits.iter().map(|exit| exit.status()).collect();
         let counts = |status: &&u8| **status != 0 || !self.options.has(Opt::PipeFail);
-        Ok(self.pipe_status.iter().rfind(counts).map_or(0, |&status| status.into()))
+        Ok(self.last.pipe_status.iter().rfind(counts).map_or(0, |&status| status.into()))
     }
 
     fn stage(&mut self, command: &Arc<Command>) -> (Process, impl FnOnce(&mut Process) -> u8 + Send + use<>) {
@@ -130,7 +130,7 @@ impl Shell<'_> {
         if matches!(command.kind, Kind::Simple(_)) {
             state.traps.debug = None;
         } else {
-            state.loop_depth = 0;
+            state.nesting.loop_depth = 0;
         }
         let command = command.clone();
         (process, move |process: &mut Process| state.live(process, |shell| shell.run_command(&command, Then::End)))
@@ -190,13 +190,13 @@ impl Shell<'_> {
     pub fn capture(&mut self, body: impl FnOnce(&mut Shell<'_>) -> Run) -> Run<Str> {
         let captured = Arc::new(Mutex::new(Captured::default()));
         let status = self.in_subshell(Some(Arc::new(CaptureWriter(captured.clone()))), |shell| {
-            shell.trace_level += 1;
+            shell.nesting.trace_level += 1;
             if !shell.options.has(Opt::InheritErrExit) {
                 shell.options.set(Opt::ErrExit, false);
             }
             body(shell)
         })?;
-        (self.status, self.substitution_status) = (status, Some(status));
+        (self.status, self.running.substitution_status) = (status, Some(status));
         // A background job may still hold the output open.
         let finished = self.process.task().wait(|waker| {
             let mut captured = captured.lock();
@@ -229,17 +229,17 @@ impl Shell<'_> {
         let (ours, theirs) = if output { (writer, (0, reader)) } else { (reader, (1, writer)) };
         let body = body.clone();
         let child = self.spawn(&[theirs], output, move |shell| {
-            shell.trace_level += 1;
+            shell.nesting.trace_level += 1;
             shell.run_to_end(&body)
         })?;
         self.add_job(child, None);
         self.process.set_descriptor(number, Some(ours));
-        self.substitution_descriptors.push(number);
+        self.running.substitution_descriptors.push(number);
         Ok(format!("/dev/fd/{number}").into())
     }
 
     pub(super) fn close_substitutions(&mut self, keep: usize) {
-        for number in self.substitution_descriptors.split_off(keep) {
+        for number in self.running.substitution_descriptors.split_off(keep) {
             self.process.set_descriptor(number, None);
         }
     }

@@ -46,7 +46,7 @@ impl Shell<'_> {
             expanded => expanded.unwrap_or(prompt),
         };
         let mut line =
-            characters(&prompt, self.utf8).next().unwrap_or_default().repeat(self.trace_level.min(98) as usize);
+            characters(&prompt, self.utf8).next().unwrap_or_default().repeat(self.nesting.trace_level.min(98) as usize);
         line.extend([&prompt[..], &pieces.concat(), b"\n"].concat());
         let chosen = self.setting(name!("BASH_XTRACEFD")).and_then(|text| u32::try_from(parse_integer(&text)?).ok());
         if chosen.is_none_or(|number| self.process.write(number, &line).is_err()) {

@@ -114,6 +114,14 @@ impl Traps {
         self.running & Condition::Exit.bit() != 0
     }
 
+    pub fn is_handling_signal(&self) -> bool {
+        self.running & Condition::Signal(Signal::INT).bit() != 0
+    }
+
+    pub fn is_debugging(&self) -> bool {
+        self.running & Condition::Debug.bit() != 0
+    }
+
     pub fn is_running(&self) -> bool {
         self.running != 0
     }
@@ -201,21 +209,27 @@ impl Shell<'_> {
             _ => self.traps.running & condition.bit() == 0,
         });
         let Some(action) = action.cloned() else { return Ok(0) };
-        let saved = (self.status, self.pipe_status.clone(), self.line, self.last_argument.clone(), self.in_condition);
-        let outer = (self.traps.running, self.traps.status_before, self.substitution_status);
-        (self.traps.running, self.traps.status_before, self.in_condition) =
+        let saved = (
+            self.status,
+            self.last.pipe_status.clone(),
+            self.line,
+            self.last.argument.clone(),
+            self.nesting.in_condition,
+        );
+        let outer = (self.traps.running, self.traps.status_before, self.running.substitution_status);
+        (self.traps.running, self.traps.status_before, self.nesting.in_condition) =
             (outer.0 | condition.bit(), self.status, false);
         let line = if is_signal || condition == Condition::Exit { 1 } else { self.line };
         let traced = u32::from(condition != Condition::Exit);
-        self.trace_level += traced;
+        self.nesting.trace_level += traced;
         let result = self.run_text(
             &action,
             line,
             Origin::Named(if condition == Condition::Exit { "exit trap" } else { "trap" }),
         );
-        self.trace_level -= traced;
-        (self.traps.running, self.traps.status_before, self.substitution_status) = outer;
-        (self.status, self.pipe_status, self.line, self.last_argument, self.in_condition) = saved;
+        self.nesting.trace_level -= traced;
+        (self.traps.running, self.traps.status_before, self.running.substitution_status) = outer;
+        (self.status, self.last.pipe_status, self.line, self.last.argument, self.nesting.in_condition) = saved;
         result
     }
 
@@ -236,7 +250,9 @@ impl Shell<'_> {
             Ok(status) | Err(Flow::Exit(status) | Flow::Return(status) | Flow::Status(status)) => status,
             Err(Flow::Break(_) | Flow::Continue(_)) => 0,
             Err(Flow::Fatal)
-                if self.input == Input::Argument && self.subshell_level == 0 && !self.options.has(Opt::ErrExit) =>
+                if self.invocation.input == Input::Argument
+                    && self.nesting.subshell_level == 0
+                    && !self.options.has(Opt::ErrExit) =>
             {
                 127
             }

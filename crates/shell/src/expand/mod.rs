@@ -21,7 +21,7 @@ use crate::string::Str;
 use crate::syntax::Parser;
 use crate::syntax::ast::{ArrayItem, Assigned, Form, Part, Word};
 use crate::syntax::brace::Braces;
-use crate::vars::{Item, name};
+use crate::vars::{Attrs, Item, name};
 
 /// The most results of a brace expansion that are kept parsed.
 const KEPT_BRACE_WORDS: u64 = 64;
@@ -44,7 +44,15 @@ impl Shell<'_> {
             Form::Assignment(assignment) => {
                 let mut text = assignment.name.text().clone();
                 if let Some(subscript) = &assignment.subscript {
-                    text.append(&[b"[", &subscript.raw[..], b"]"].concat());
+                    // The builtin expands the subscript once more, unless `assoc_expand_once` protects it.
+                    let mut key = self.expand_text(&subscript.parts)?;
+                    if self.options.has(Opt::AssocExpandOnce)
+                        && self.is_associative(&assignment.name)
+                        && !key.contains(&b']')
+                    {
+                        key = crate::quote::spelled(sunaba_text::quote::push_single_quoted, &key);
+                    }
+                    text.append(&[b"[", &key[..], b"]"].concat());
                 }
                 if let Assigned::Scalar(parts) = &assignment.value {
                     text.append(if assignment.append { b"+=" } else { b"=" });
@@ -59,10 +67,9 @@ impl Shell<'_> {
 
     fn expand_fields(&mut self, parts: &[Part], fields: &mut Vec<Str>) -> Run<()> {
         if let [Part::DoubleQuoted(inner)] = parts
-            && let [Part::Variable(name)] = &inner[..]
-            && let Some(text) = self.plain_scalar(name)
+            && inner.iter().all(|part| self.is_scalar(part))
         {
-            fields.push(text);
+            fields.push(self.expand_text(inner)?);
             return Ok(());
         }
         let mut sink = Sink::new(Mode::Fields, std::mem::take(fields));
@@ -129,7 +136,20 @@ impl Shell<'_> {
             [Part::Literal(text) | Part::SingleQuoted(text)] => Ok(text.clone()),
             [Part::Variable(name)] => self.required(name),
             [Part::Command(list)] => self.substitute(list),
+            [Part::Arith(arith)] => self.arithmetic_expansion(arith).map(Str::from),
+            [Part::Parameter(parameter)] if parameter.is_plain_lookup() => self.look_up(&parameter.target),
             _ => self.expand_as(Mode::Text, parts, Context::Word),
+        }
+    }
+
+    /// Whether a part in double quotes is sure to add to one field, unlike `$@` and what may lead to it.
+    #[inline]
+    fn is_scalar(&self, part: &Part) -> bool {
+        match part {
+            Part::Literal(_) | Part::Arith(_) | Part::Command(_) => true,
+            Part::Variable(name) => !self.attrs(name).contains(Attrs::NAMEREF),
+            Part::Parameter(parameter) => parameter.is_plain_lookup(),
+            _ => false,
         }
     }
 
@@ -145,6 +165,39 @@ impl Shell<'_> {
         let mut sink = Sink::new(mode, Vec::new());
         self.emit(parts, context, &mut sink)?;
         Ok(sink.into_text())
+    }
+
+    /// Expands an operand of `[[ ]]` that will be read as arithmetic or as a name. What lands between brackets is
+    /// escaped, so that it is a key and never syntax.
+    pub fn expand_guarding_subscripts(&mut self, word: &Word) -> Run<Str> {
+        if !word.raw.contains(&b'[') {
+            return self.expand_text(&word.parts);
+        }
+        let (mut text, mut depth) = (Vec::new(), 0);
+        self.push_guarded(&word.parts, false, &mut text, &mut depth)?;
+        Ok(text.into())
+    }
+
+    fn push_guarded(&mut self, parts: &[Part], is_quoted: bool, text: &mut Vec<u8>, depth: &mut isize) -> Run<()> {
+        for part in parts {
+            match part {
+                Part::Literal(literal) if !is_quoted => {
+                    *depth += literal
+                        .iter()
+                        .map(|&byte| isize::from(byte == b'[') - isize::from(byte == b']'))
+                        .sum::<isize>();
+                    text.extend_from_slice(literal);
+                }
+                Part::DoubleQuoted(inner) => self.push_guarded(inner, *depth > 0, text, depth)?,
+                _ => {
+                    for &byte in self.expand_text(std::slice::from_ref(part))?.iter() {
+                        text.extend((*depth > 0 && b"[]$`'\"\\~".contains(&byte)).then_some(b'\\'));
+                        text.push(byte);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Expands a subscript that was found in a string rather than in the script.
@@ -184,7 +237,7 @@ impl Shell<'_> {
                 }
             }
             self.reserve(fields.len() * size_of::<Item>())?;
-            expanded.extend(fields.drain(..).map(|value| Item { key: None, append: false, value }));
+            expanded.extend(fields.drain(..).map(Item::from));
         }
         Ok(expanded)
     }

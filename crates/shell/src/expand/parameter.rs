@@ -43,7 +43,30 @@ impl Target {
     }
 }
 
+impl Parameter {
+    /// `$1`, `$?` or `${array[key]}`: one value, taken as it is.
+    pub(super) fn is_plain_lookup(&self) -> bool {
+        !self.indirect
+            && matches!(self.operation, Operation::Value)
+            && matches!(self.target, Target::Element(..) | Target::Positional(_) | Target::Special(_))
+    }
+}
+
 impl Shell<'_> {
+    /// The value of a [plain lookup](Parameter::is_plain_lookup).
+    pub(super) fn look_up(&mut self, target: &Target) -> Run<Str> {
+        self.check_stack()?;
+        if let Fetched::One(text) = self.fetch(target)? { Ok(text) } else { self.unset_target(target) }
+    }
+
+    fn unset_target(&mut self, target: &Target) -> Run<Str> {
+        if !self.options.has(Opt::NoUnset) {
+            return Ok(Str::EMPTY);
+        }
+        let sigil: &[u8] = if target.name().is_some() { b"" } else { b"$" };
+        self.unset_value(&[sigil, &target.spell()].concat())
+    }
+
     /// `$name`, if it is set and not a nameref.
     #[inline]
     pub(super) fn plain_scalar(&mut self, name: &Name) -> Option<Str> {
@@ -151,9 +174,8 @@ impl Shell<'_> {
             };
             return self.emit_result(result, context, sink);
         }
-        if matches!(fetched, Fetched::Unset) && self.options.has(Opt::NoUnset) {
-            let sigil: &[u8] = if target.name().is_some() { b"" } else { b"$" };
-            self.unset_value(&[sigil, &target.spell()].concat())?;
+        if matches!(fetched, Fetched::Unset) {
+            self.unset_target(target)?;
         }
         let result = match operation {
             Operation::Value | Operation::Length | Operation::Keys | Operation::Names { .. } => fetched,
@@ -220,8 +242,8 @@ impl Shell<'_> {
             Target::Arguments { star } => Fetched::Many { items: self.positional.to_vec(), star: *star },
             Target::Special(b'#') => Fetched::One((self.positional.len() as i64).into()),
             Target::Special(b'?') => Fetched::One(i64::from(self.status).into()),
-            Target::Special(b'$') => Fetched::One(i64::from(self.pid).into()),
-            Target::Special(b'!') => self.last_background.map(|pid| Str::from(i64::from(pid))).into(),
+            Target::Special(b'$') => Fetched::One(i64::from(self.invocation.pid).into()),
+            Target::Special(b'!') => self.last.background.map(|pid| Str::from(i64::from(pid))).into(),
             Target::Special(_) => Fetched::One(self.option_letters()),
         })
     }
@@ -272,6 +294,10 @@ impl Shell<'_> {
                 let name = self.array_name(name);
                 let key = self.key(&name, subscript)?;
                 self.store(&name, self.scope_of(&name), Some(&key), value, false)?.then(|| self.element(&name, &key))
+            }
+            Target::Array { name, star } if self.is_associative(name) => {
+                let key = crate::vars::Key::Text(Str::from(if *star { "*" } else { "@" }));
+                self.store(name, self.scope_of(name), Some(&key), value, false)?.then(|| self.element(name, &key))
             }
             Target::Array { .. } => return Err(self.abandon(format_args!("{}: bad array subscript", target.spell()))),
             _ => return Err(self.abandon(format_args!("${}: cannot assign in this way", target.spell()))),

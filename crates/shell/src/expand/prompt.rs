@@ -34,9 +34,9 @@ impl Shell<'_> {
             return Ok(decoded.take());
         }
         let parts = Parser::new(&decoded, self.line, self.dialect()).here_document_parts();
-        let saved = (self.status, self.substitution_status);
+        let saved = (self.status, self.running.substitution_status);
         let expanded = self.expand_quoted(&parts);
-        (self.status, self.substitution_status) = saved;
+        (self.status, self.running.substitution_status) = saved;
         expanded
     }
 

@@ -13,6 +13,7 @@ mod cursor;
 mod parameter;
 pub mod print;
 mod redirect;
+mod respell;
 mod word;
 
 pub use assignment::{split_assignment, subscript_end};

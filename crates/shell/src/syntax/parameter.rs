@@ -44,6 +44,12 @@ impl Parser<'_> {
     }
 
     fn parameter(&mut self, quoted: bool) -> Parsed<Option<Parameter>> {
+        if self.looking_at("#")
+            && self.ahead(1).is_some_and(|next| b"%:=+/".contains(&next))
+            && self.ahead(2) == Some(b'}')
+        {
+            return Ok(None);
+        }
         // `#` and `!` are parameters themselves unless another one follows.
         let prefix = self.peek().filter(|&first| match (first, self.ahead(1).unwrap_or(b'}')) {
             (b'#' | b'!', next) if is_name_byte(next) => true,

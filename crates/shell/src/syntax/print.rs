@@ -6,6 +6,7 @@ use super::ast::{
     AndOr, ArmEnd, CaseArm, Command, Cond, Connector, ForEach, Kind, Pipeline, Redirect, RedirectOperator,
     RedirectSource, Timing,
 };
+use super::respell::respelled;
 use crate::arith::Arith;
 use crate::string::Str;
 
@@ -33,6 +34,10 @@ pub fn function(name: &[u8], body: &Command) -> Str {
 /// A function as the environment carries it.
 pub fn exported_function(body: &Command) -> Str {
     printed(true, |printer| printer.function(b"", body))[1..].replacen("() \n{ \n    ", "() {  ", 1).into()
+}
+
+pub(super) fn list(list: &[AndOr]) -> Str {
+    printed(false, |printer| printer.list(list))
 }
 
 pub fn and_or(item: &AndOr) -> Str {
@@ -162,8 +167,8 @@ impl Printer {
         match kind {
             Kind::Simple(simple) => {
                 let assignments = simple.assignments.iter().map(|assignment| &assignment.raw);
-                let words = assignments.chain(simple.words.iter().map(|word| &word.raw));
-                self.separated(words, " ", |printer, word| printer.all(&[word]));
+                let words = assignments.chain(simple.words.iter().map(|word| &word.raw)).map(|raw| respelled(raw));
+                self.separated(words, " ", |printer, word| printer.all(&[&word]));
             }
             Kind::Group(list) if self.in_function => {
                 self.text("{ ");

@@ -120,9 +120,11 @@ impl Parser<'_> {
             if pending.strip_tabs {
                 self.at += self.rest().iter().take_while(|&&byte| byte == b'\t').count();
             }
-            // `$(cat <<END` may close with `END)`.
+            // `$(cat <<END` may close with `END)`, or with anything else that has a `)` on that line.
             let after_delimiter = self.rest().strip_prefix(&*pending.delimiter);
-            if self.substitution_depth > 0 && after_delimiter.is_some_and(|rest| rest.starts_with(b")")) {
+            if self.substitution_depth > 0
+                && after_delimiter.is_some_and(|rest| rest.lines().next().is_some_and(|line| line.contains(&b')')))
+            {
                 self.at += pending.delimiter.len();
                 return text;
             }

@@ -84,6 +84,15 @@ fn is_ordinary(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b',' | b'=' | b'%' | 0x80..)
 }
 
+/// The length of the escape or the single-quoted text that `text` starts with, if it is complete.
+fn quoted_length(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'\\', _, ..] => Some(2),
+        [b'\'', rest @ ..] => rest.find_byteset(b"'\n").filter(|&end| rest[end] == b'\'').map(|end| end + 2),
+        _ => None,
+    }
+}
+
 /// Turns an unquoted `~user` at the start, and in an assignment after each colon, into its own part.
 pub(super) fn mark_tildes(parts: &mut Vec<Part>, assignment: bool) {
     mark_tildes_from(parts, 0, assignment);
@@ -238,7 +247,7 @@ impl Parser<'_> {
         let start = self.at;
         let mut parts = Parts::default();
         let (mut open, mut questions) = (0_usize, 0_usize);
-        let mut in_single_quotes = false;
+        let (mut in_single_quotes, mut subscripts) = (false, 0_usize);
         let closer = match end {
             QuotedEnd::Quote | QuotedEnd::InnerQuote => Some(b'"'),
             QuotedEnd::Brace | QuotedEnd::Arith(ArithEnd::Offset | ArithEnd::Brace) => Some(b'}'),
@@ -253,6 +262,15 @@ impl Parser<'_> {
             };
             match (byte, end) {
                 _ if Some(byte) == closer && open == 0 && !in_single_quotes => break,
+                // A subscript is expanded by itself, when it is known whether it is a key. Its quotes wait until then.
+                (b'\\' | b'\'', QuotedEnd::Arith(_))
+                    if subscripts > 0
+                        && let Some(length) = quoted_length(self.rest()) =>
+                {
+                    parts.literal.push(&self.rest()[..length]);
+                    self.at += length;
+                    continue;
+                }
                 (b'\\', _) => {
                     let escapable = |next: &u8| match next {
                         _ if end == QuotedEnd::InnerQuote => true,
@@ -298,6 +316,7 @@ impl Parser<'_> {
                 _ if Some(byte) == closer => open = open.saturating_sub(1),
                 _ => {}
             }
+            subscripts = (subscripts + usize::from(byte == b'[')).saturating_sub(usize::from(byte == b']'));
             self.take_ordinary(&mut parts);
         }
         Ok(parts.finish())
@@ -326,7 +345,7 @@ impl Parser<'_> {
     }
 
     /// The text between the `delimiter` at the cursor and the next one that no backslash hides.
-    fn delimited(&mut self, delimiter: u8) -> Parsed<Str> {
+    pub(super) fn delimited(&mut self, delimiter: u8) -> Parsed<Str> {
         let start = self.at;
         self.at += 1;
         loop {
@@ -348,7 +367,10 @@ impl Parser<'_> {
         let mut bytes = raw.iter().copied().peekable();
         while let Some(byte) = bytes.next() {
             let hidden = |next: &u8| byte == b'\\' && (b"$`\\".contains(next) || (in_double_quotes && *next == b'"'));
-            text.push(bytes.next_if(hidden).unwrap_or(byte));
+            // A continuation goes before the text is parsed, so also inside its quotes.
+            if bytes.next_if(|next| byte == b'\\' && *next == b'\n').is_none() {
+                text.push(bytes.next_if(hidden).unwrap_or(byte));
+            }
         }
         let parsed = self.inner(&text, line).nested(Parser::program);
         Ok(parsed.map_or_else(|_| Part::UnparsedCommand(text.into()), Part::Command))
@@ -387,7 +409,7 @@ impl Parser<'_> {
     }
 
     /// `( commands )` after `$`, `<` or `>`.
-    fn substituted_list(&mut self) -> Parsed<List> {
+    pub(super) fn substituted_list(&mut self) -> Parsed<List> {
         self.at += 1;
         let outer = std::mem::take(&mut self.pending);
         self.substitution_depth += 1;

@@ -109,16 +109,25 @@ struct Aged {
 
 impl Default for Assoc {
     fn default() -> Assoc {
-        Assoc { items: HashMap::default(), buckets: 1024, clock: 0 }
+        Assoc::with_buckets(1024)
     }
 }
 
-/// 32-bit FNV-1 over signed bytes.
-fn bash_hash(key: &[u8]) -> u32 {
-    key.iter().fold(2_166_136_261, |hash: u32, &byte| hash.wrapping_mul(16_777_619) ^ byte as i8 as u32)
+/// Where bash's tables put a key: by 32-bit FNV-1 over signed bytes.
+pub fn bucket_of(key: &[u8], buckets: u32) -> u32 {
+    key.iter().fold(2_166_136_261, |hash: u32, &byte| hash.wrapping_mul(16_777_619) ^ byte as i8 as u32) & (buckets - 1)
 }
 
 impl Assoc {
+    pub fn with_buckets(buckets: u32) -> Assoc {
+        Assoc { items: HashMap::default(), buckets, clock: 0 }
+    }
+
+    /// An empty map that orders its keys as this one does.
+    pub fn emptied(&self) -> Assoc {
+        Assoc::with_buckets(self.buckets)
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }
@@ -150,7 +159,7 @@ impl Assoc {
 
     pub fn entries(&self) -> impl Iterator<Item = (&Str, &Str)> {
         let mut entries: Vec<_> = self.items.iter().collect();
-        entries.sort_by_cached_key(|(key, item)| (bash_hash(key) & (self.buckets - 1), Reverse(item.inserted)));
+        entries.sort_by_cached_key(|(key, item)| (bucket_of(key, self.buckets), Reverse(item.inserted)));
         entries.into_iter().map(|(key, item)| (key, &item.value))
     }
 }

@@ -22,6 +22,12 @@ pub struct Item {
     pub value: Str,
 }
 
+impl From<Str> for Item {
+    fn from(value: Str) -> Item {
+        Item { key: None, append: false, value }
+    }
+}
+
 impl Item {
     pub fn spell(self) -> Str {
         let Some(key) = self.key else { return self.value };
@@ -32,10 +38,21 @@ impl Item {
 /// The attributes that leave an assignment a plain store.
 const INERT: Attrs = Attrs::EXPORT.union(Attrs::TRACE).union(Attrs::TEMPORARY).union(Attrs::PROPAGATE);
 
+/// The size of bash's table for an associative array that was a scalar before.
+const CONVERTED_BUCKETS: u32 = 128;
+
 impl Var {
+    /// An array cannot be a nameref, and the name that it held is no element.
+    fn become_array(&mut self, kind: Attrs) {
+        if self.attrs.contains(Attrs::NAMEREF) {
+            self.value = Value::Unset;
+        }
+        self.attrs = (self.attrs | kind) - Attrs::NAMEREF;
+    }
+
     /// Makes this an indexed array, with any scalar value as element 0.
     pub fn make_indexed(&mut self) -> Option<&mut Indexed> {
-        self.attrs |= Attrs::INDEXED;
+        self.become_array(Attrs::INDEXED);
         if !matches!(self.value, Value::Indexed(_)) {
             self.value = Value::list(self.value.values());
         }
@@ -44,10 +61,11 @@ impl Var {
 
     /// Makes this an associative array, with any scalar value under the key `0`.
     pub fn make_associative(&mut self) -> Option<&mut Assoc> {
-        self.attrs |= Attrs::ASSOC;
+        self.become_array(Attrs::ASSOC);
         if !matches!(self.value, Value::Assoc(_)) {
             let mut array = Assoc::default();
             if let Some(text) = self.value.scalar() {
+                array = Assoc::with_buckets(CONVERTED_BUCKETS);
                 *array.slot(&Str::from(0)) = text;
             }
             self.value = Value::Assoc(Arc::new(array));
@@ -121,25 +139,29 @@ impl Shell<'_> {
             return Ok(has_global && self.store(name, 0, None, value, append)?);
         };
         if target.subscript.is_some() {
-            return self.assign_reference(&target, value, append);
+            return self.assign_to_element(&target.name, &target, value, append);
         }
         // A nameref that leads nowhere yet takes the value as its target.
-        if self.attrs(&target.name).contains(Attrs::NAMEREF) && Reference::parse(&value).is_none() {
-            self.complain(format_args!("`{value}': not a valid identifier"));
-            return Ok(false);
-        }
         self.store(&target.name, self.scope_of(&target.name), None, value, append)
     }
 
     pub fn assign_reference(&mut self, reference: &Reference, value: Str, append: bool) -> Run<bool> {
-        let Some(subscript) = &reference.subscript else { return self.assign(&reference.name, value, append) };
+        if reference.subscript.is_none() {
+            return self.assign(&reference.name, value, append);
+        }
         let name = self.array_name(&reference.name);
-        if reference.is_whole_array() && !self.is_associative(&name) {
+        self.assign_to_element(&name, reference, value, append)
+    }
+
+    /// Assigns to the element of `name` that the subscript of `reference` gives.
+    fn assign_to_element(&mut self, name: &Name, reference: &Reference, value: Str, append: bool) -> Run<bool> {
+        let subscript = &reference.subscript.clone().unwrap_or_default();
+        if reference.is_whole_array() && !self.is_associative(name) {
             self.report(format_args!("{name}[{subscript}]: bad array subscript"));
             return Ok(false);
         }
-        let key = self.key_from_text(&name, subscript)?;
-        self.assign_element(&name, key, value, append)
+        let key = self.key_from_text(name, subscript)?;
+        self.assign_element(name, key, value, append)
     }
 
     /// Assigns to what a builtin's argument names.
@@ -147,7 +169,7 @@ impl Shell<'_> {
         if let Some(name) = Name::parse(target) {
             return self.assign(&name, value, false);
         }
-        let Some(reference) = Reference::parse(target) else {
+        let Some(reference) = self.operand_reference(target, false) else {
             self.complain(format_args!("`{}': not a valid identifier", target.as_bstr()));
             return Ok(false);
         };
@@ -156,7 +178,30 @@ impl Shell<'_> {
 
     /// Assigns to an element of `name`, which is not a nameref.
     pub fn assign_element(&mut self, name: &Name, key: Key, value: Str, append: bool) -> Run<bool> {
+        if !append && let Some(var) = self.plain_var(name, INERT.union(Attrs::ARRAY)) {
+            match (&mut var.value, &key) {
+                (Value::Assoc(array), Key::Text(key)) if !key.is_empty() => *Arc::make_mut(array).slot(key) = value,
+                (Value::Indexed(array), Key::Index(index @ 0..)) => *Arc::make_mut(array).slot(*index) = value,
+                _ => return self.store(name, self.scope_of(name), Some(&key), value, append),
+            }
+            return Ok(true);
+        }
         self.store(name, self.scope_of(name), Some(&key), value, append)
+    }
+
+    /// The elements of an array without gaps, if assigning to it needs nothing but a store.
+    pub fn plain_list(&mut self, name: &Name) -> Option<&mut Vec<Str>> {
+        let Value::Indexed(array) = &mut self.plain_var(name, INERT.union(Attrs::INDEXED))?.value else { return None };
+        if let Indexed::Dense(items) = Arc::make_mut(array) { Some(items) } else { None }
+    }
+
+    /// `name+=(values)`.
+    pub fn append_to_list(&mut self, name: &Name, values: Vec<Str>) -> Run<bool> {
+        if let Some(list) = self.plain_list(name) {
+            list.extend(values);
+            return Ok(true);
+        }
+        self.store_array(name, self.scope_of(name), values.into_iter().map(Item::from).collect(), true)
     }
 
     /// The scope in which an assignment to `name` lands.
@@ -168,7 +213,7 @@ impl Shell<'_> {
     fn writable(&mut self, name: &Name, scope: u32) -> Option<Attrs> {
         let attrs = self.vars.get_in(name, scope).map_or(Attrs::empty(), |var| var.attrs);
         if name.is_empty() {
-            self.report("name reference to an array element: not a valid identifier");
+            self.report("the name reference does not lead to an array: not a valid identifier");
         } else if attrs.contains(Attrs::READONLY) {
             self.report(format_args!("{name}: readonly variable"));
         } else {
@@ -180,13 +225,22 @@ impl Shell<'_> {
     /// Assigns to the binding of `name` in `scope`, applying its attributes.
     pub fn store(&mut self, name: &Name, scope: u32, key: Option<&Key>, mut value: Str, mut append: bool) -> Run<bool> {
         let Some(attrs) = self.writable(name, scope) else { return Ok(false) };
-        if append && let Some(special) = name.special {
+        if (append || key.is_some())
+            && let Some(special) = name.special
+        {
             self.refresh(name, special);
         }
         if attrs.intersects(Attrs::INTEGER | Attrs::CASE) {
             let old = if append { self.vars.bind(name, scope).slot(key).cloned() } else { None }.unwrap_or_default();
             value = self.convert(attrs, &old, &value)?;
             append = false;
+        }
+        if attrs.contains(Attrs::NAMEREF) {
+            if key.is_some() {
+                self.report(format_args!("warning: {name}: removing nameref attribute"));
+            } else if !self.may_point(name, scope, &value, append) {
+                return Ok(false);
+            }
         }
         let export = key.is_none() && self.options.has(Opt::AllExport);
         self.vars.exports_changed |= export;
@@ -211,7 +265,21 @@ impl Shell<'_> {
         Ok(true)
     }
 
-    fn convert(&mut self, attrs: Attrs, old: &[u8], new: &[u8]) -> Run<Str> {
+    /// Whether the nameref `name` can take this as its target.
+    fn may_point(&mut self, name: &Name, scope: u32, value: &[u8], append: bool) -> bool {
+        let old = self.vars.get_in(name, scope).and_then(|var| var.value.scalar()).filter(|_| append);
+        let target = Str::concat(&[&old.unwrap_or_default(), value]);
+        match Reference::parse(&target) {
+            None => self.complain(format_args!("`{target}': not a valid identifier")),
+            Some(target) if target.name == *name && scope == 0 => {
+                self.report(format_args!("{name}: nameref variable self references not allowed"));
+            }
+            Some(_) => return true,
+        }
+        false
+    }
+
+    pub fn convert(&mut self, attrs: Attrs, old: &[u8], new: &[u8]) -> Run<Str> {
         if attrs.contains(Attrs::INTEGER) {
             let sum = self.evaluate(old).and_then(|old| Ok(old.wrapping_add(self.evaluate(new)?)));
             return sum.map(Str::from).map_err(Flow::aborting);
@@ -228,6 +296,9 @@ impl Shell<'_> {
         var.attrs.remove(Attrs::NAMEREF);
         let replaced = if append { Value::Unset } else { std::mem::take(&mut var.value) };
         if attrs.contains(Attrs::ASSOC) {
+            if let Value::Assoc(old) = &replaced {
+                var.value = Value::Assoc(Arc::new(old.emptied()));
+            }
             var.make_associative();
             return self.store_pairs(name, scope, items, &replaced);
         }
@@ -277,7 +348,7 @@ impl Shell<'_> {
             self.complain(format_args!("{name}: not an indexed array"));
             return Ok(false);
         }
-        let items = values.into_iter().map(|value| Item { key: None, append: false, value }).collect();
+        let items = values.into_iter().map(Item::from).collect();
         self.store_array(&name, self.scope_of(&name), items, false)
     }
 
@@ -289,7 +360,8 @@ impl Shell<'_> {
             return false;
         }
         // A function's own local stays local; an outer function's is removed.
-        let stays_local = self.function_scope.is_some_and(|own| scope >= own) || self.options.has(Opt::LocalvarUnset);
+        let stays_local =
+            self.calls.function_scope.is_some_and(|own| scope >= own) || self.options.has(Opt::LocalvarUnset);
         if scope > 0 && stays_local && !attrs.contains(Attrs::TEMPORARY) {
             *self.vars.bind(name, scope) = Var { scope, ..Var::default() };
         } else {
@@ -329,7 +401,11 @@ impl Shell<'_> {
         while let Some((name, var)) = self.vars.unwind_scope() {
             if var.attrs.contains(Attrs::PROPAGATE) {
                 let scope = self.scope_of(&name);
+                let is_posix = self.options.has(Opt::Posix);
                 let outer = self.vars.bind(&name, scope);
+                if is_posix && outer.attrs.contains(Attrs::TEMPORARY) {
+                    outer.attrs |= Attrs::PROPAGATE;
+                }
                 outer.value = var.value;
                 outer.attrs |= var.attrs - Attrs::PROPAGATE - Attrs::TEMPORARY;
             }

@@ -21,9 +21,9 @@ impl Shell<'_> {
     /// Gives a new shell its variables.
     pub fn initialise(&mut self) {
         self.vars = INITIAL.clone();
-        self.started = Timestamp::now();
-        self.pid = self.process.task().pid();
-        self.last_argument = self.name.clone();
+        self.invocation.started = Timestamp::now();
+        self.invocation.pid = self.process.task().pid();
+        self.last.argument = self.name.clone();
         let environment = self.process.env.clone();
         environment.iter().for_each(|(name, value)| self.import(name, value));
         let level = environment.get("SHLVL").and_then(parse_integer).unwrap_or(0);
@@ -94,7 +94,7 @@ impl Shell<'_> {
         {
             let function =
                 crate::exec::Function { code: code.clone(), source: "environment".into(), attrs: Attrs::EXPORT };
-            Arc::make_mut(&mut self.functions).insert(code.name.clone(), function);
+            Arc::make_mut(&mut self.defined.functions).insert(code.name.clone(), function);
         }
     }
 
@@ -111,6 +111,14 @@ impl Shell<'_> {
         }
     }
 
+    /// A program that takes this shell's place is not nested in it.
+    pub fn pass_on_shell_level(&mut self) {
+        if let Some(level) = self.process.env.get("SHLVL").and_then(parse_integer).filter(|&level| level > 0) {
+            self.process.env.set("SHLVL", (level - 1).to_string());
+            self.vars.exports_changed = true;
+        }
+    }
+
     fn exported(&mut self) -> Environment {
         if self.exports_options() {
             self.var(name!("SHELLOPTS"));
@@ -121,7 +129,7 @@ impl Shell<'_> {
             let value = var.value.scalar().filter(|value| self.reserve(value.len()).and(self.check()).is_ok())?;
             Some((name.to_vec(), value.to_vec()))
         });
-        let functions = self.functions.iter().filter(|(_, function)| function.attrs.contains(Attrs::EXPORT));
+        let functions = self.defined.functions.iter().filter(|(_, function)| function.attrs.contains(Attrs::EXPORT));
         let functions = functions.map(|(name, function)| {
             ([FUNCTION_PREFIX, name, FUNCTION_SUFFIX].concat(), print::exported_function(&function.code.body).to_vec())
         });

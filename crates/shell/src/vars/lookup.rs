@@ -50,8 +50,7 @@ impl Reference {
             _ if length == 0 => return None,
             [] => None,
             [b'[', inner @ .., b']'] if !inner.is_empty() => {
-                // A key such as `it's`, expanded by the caller, leaves a quote open.
-                subscript_end(text, length).is_none_or(|end| end + 1 == text.len()).then_some(())?;
+                (subscript_end(text, length)? + 1 == text.len()).then_some(())?;
                 Some(Str::new(inner))
             }
             _ => return None,
@@ -104,6 +103,33 @@ impl Shell<'_> {
         Reference::parse(&var.value.scalar()?)
     }
 
+    /// What a builtin's operand names. The key of an associative array is expanded again, as in bash, except under
+    /// `assoc_expand_once`, or if the builtin `trusts` an operand that was written as `name[…]`.
+    pub fn operand_reference(&mut self, text: &[u8], trusts: bool) -> Option<Reference> {
+        let (name, rest) = text.split_at(identifier_len(text));
+        let Some(key) = rest.strip_prefix(b"[").and_then(|rest| rest.strip_suffix(b"]")).filter(|key| !key.is_empty())
+        else {
+            return Reference::parse(text);
+        };
+        let (name, once) = (Name::new(name), self.options.has(Opt::AssocExpandOnce));
+        let is_whole = (trusts || once) && self.running.element_arguments.iter().any(|argument| **argument == *text);
+        let array = self.array_name(&name);
+        if !(is_whole || once) || !self.is_associative(&array) {
+            return Reference::parse(text);
+        }
+        let subscript = Some(crate::quote::spelled(sunaba_text::quote::push_single_quoted, key));
+        (is_whole || !key.contains(&b']')).then_some(Reference { name, subscript })
+    }
+
+    /// The nameref that holds the end of the chain which starts at `name`.
+    pub fn last_nameref(&self, name: &Name) -> Name {
+        let next = |name: &Name| {
+            let target = self.nameref_target(name).filter(|target| target.subscript.is_none())?;
+            self.attrs(&target.name).contains(Attrs::NAMEREF).then_some(target.name)
+        };
+        std::iter::successors(Some(name.clone()), next).take(MAX_NAMEREF_CHAIN).last().unwrap_or_else(|| name.clone())
+    }
+
     /// Where a chain of namerefs ends; `None`, after a warning, if it is circular.
     pub fn resolve(&mut self, name: &Name) -> Option<Reference> {
         let mut reference = Reference { name: name.clone(), subscript: None };
@@ -124,7 +150,9 @@ impl Shell<'_> {
             return Cow::Borrowed(name);
         }
         match self.resolve(name) {
-            Some(Reference { name, subscript: None }) => Cow::Owned(name),
+            Some(Reference { name, subscript: None }) if !self.attrs(&name).contains(Attrs::NAMEREF) => {
+                Cow::Owned(name)
+            }
             _ => Cow::Owned(Name::new(b"")),
         }
     }
@@ -198,9 +226,6 @@ impl Shell<'_> {
     /// As [`Shell::key`], for a subscript found in a string.
     pub fn key_from_text(&mut self, name: &Name, subscript: &Str) -> Run<Key> {
         self.check_stack()?;
-        if self.is_associative(name) && self.options.has(Opt::AssocExpandOnce) {
-            return Ok(Key::Text(subscript.clone()));
-        }
         let text = self.expand_subscript(subscript)?;
         self.key_from_expanded(name, text)
     }
@@ -237,7 +262,10 @@ impl Shell<'_> {
         if let Some(position) = crate::string::parse_integer(text) {
             return Ok((0..=self.positional.len() as i64).contains(&position));
         }
-        let Some(reference) = Reference::parse(text) else { return Ok(false) };
+        self.operand_reference(text, false).map_or(Ok(false), |reference| self.exists(&reference))
+    }
+
+    pub fn exists(&mut self, reference: &Reference) -> Run<bool> {
         let Some(subscript) = &reference.subscript else { return Ok(self.scalar(&reference.name)?.is_some()) };
         let name = self.array_name(&reference.name);
         if reference.is_whole_array() && !self.is_associative(&name) {

@@ -28,6 +28,7 @@ pub enum Special {
     FuncName,
     GlobIgnore,
     Hashed,
+    IgnoreEof,
     LastArgument,
     LineNo,
     Locale,
@@ -64,6 +65,7 @@ impl Special {
             b"FUNCNAME" => Special::FuncName,
             b"GLOBIGNORE" => Special::GlobIgnore,
             b"BASH_CMDS" => Special::Hashed,
+            b"IGNOREEOF" => Special::IgnoreEof,
             b"_" => Special::LastArgument,
             b"LINENO" => Special::LineNo,
             b"LC_ALL" | b"LC_CTYPE" | b"LANG" => Special::Locale,
@@ -151,8 +153,12 @@ impl Random {
     }
 }
 
-fn table<'a>(pairs: impl Iterator<Item = (&'a Str, &'a Str)>) -> Value {
-    let mut array = Assoc::default();
+/// The sizes of bash's tables of programs and of aliases, which show in the order of their listings.
+pub const HASHED_BUCKETS: u32 = 256;
+const ALIAS_BUCKETS: u32 = 64;
+
+fn table<'a>(buckets: u32, pairs: impl Iterator<Item = (&'a Str, &'a Str)>) -> Value {
+    let mut array = Assoc::with_buckets(buckets);
     pairs.for_each(|(key, value)| *array.slot(key) = value.clone());
     Value::Assoc(Arc::new(array))
 }
@@ -167,7 +173,7 @@ impl Shell<'_> {
         let value = match special {
             Special::ArgumentCounts => Value::list(arguments().map(|given| (given.len() as i64).into()).collect()),
             Special::Arguments => Value::list(arguments().flat_map(|given| given.iter().rev().cloned()).collect()),
-            Special::Aliases => table(self.aliases.iter()),
+            Special::Aliases => table(ALIAS_BUCKETS, self.defined.aliases.iter()),
             Special::Argv0 => Value::Text(self.name.clone()),
             Special::BashOpts => Value::Text(self.options.joined(SHOPT_OPTIONS).into()),
             Special::BashPid => Value::Int(self.process.task().pid().into()),
@@ -179,22 +185,29 @@ impl Shell<'_> {
                 Value::Text(format!("{}.{:06}", now.seconds, now.nanos / 1000).into())
             }
             Special::EpochSeconds => Value::Int(Timestamp::now().seconds),
-            Special::FuncName if self.function_scope.is_none() => Value::Unset,
+            Special::FuncName if self.calls.function_scope.is_none() && !self.calls.failed_in_function => Value::Unset,
             Special::FuncName => Value::list(self.frames().map(|frame| frame.name.clone()).collect()),
-            Special::Hashed => table(self.hashed.iter().map(|(name, entry)| (name, &entry.path))),
-            Special::LastArgument => Value::Text(self.last_argument.clone()),
+            Special::Hashed => {
+                table(HASHED_BUCKETS, self.defined.hashed.iter().map(|(name, entry)| (name, &entry.path)))
+            }
+            Special::LastArgument => Value::Text(self.last.argument.clone()),
             Special::LineNo => Value::Int(self.line.into()),
-            Special::PipeStatus if self.pipe_status.is_empty() => Value::Unset,
+            Special::PipeStatus if self.last.pipe_status.is_empty() => Value::Unset,
             Special::PipeStatus => {
-                Value::list(self.pipe_status.iter().map(|&status| i64::from(status).into()).collect())
+                Value::list(self.last.pipe_status.iter().map(|&status| i64::from(status).into()).collect())
             }
             Special::Random => Value::Int(self.random.next().into()),
-            Special::Seconds => Value::Int(Timestamp::now().seconds.wrapping_sub(self.started.seconds)),
+            Special::Seconds => Value::Int(Timestamp::now().seconds.wrapping_sub(self.invocation.started.seconds)),
             Special::SecureRandom => Value::Int(getrandom::u32().unwrap_or_else(|_| self.random.next()).into()),
             Special::ShellOpts => Value::Text(self.options.joined(SET_OPTIONS).into()),
             Special::Sources => Value::list(self.frames().map(|frame| frame.source.clone()).collect()),
-            Special::Subshell => Value::Int(self.subshell_level.into()),
-            Special::GlobIgnore | Special::Locale | Special::OptInd | Special::Path | Special::Posix => return,
+            Special::Subshell => Value::Int(self.nesting.subshell_level.into()),
+            Special::GlobIgnore
+            | Special::IgnoreEof
+            | Special::Locale
+            | Special::OptInd
+            | Special::Path
+            | Special::Posix => return,
         };
         if let Some(var) = self.vars.get_mut(name) {
             var.value = value;
@@ -208,22 +221,28 @@ impl Shell<'_> {
         let number = text.as_deref().and_then(parse_integer).unwrap_or(0);
         match (special, &var.value) {
             (Special::GlobIgnore, _) if text.as_deref() != Some(b"") => self.options.set(Opt::DotGlob, text.is_some()),
+            (Special::IgnoreEof, _) => self.options.set(Opt::IgnoreEof, text.is_some()),
             (Special::Locale, _) => self.read_locale(),
             (Special::OptInd, _) => self.getopts_offset = 0,
-            (Special::Path, _) if !self.hashed.is_empty() => self.hashed = Arc::default(),
+            (Special::Path, _) if !self.defined.hashed.is_empty() => self.defined.hashed = Arc::default(),
             (Special::Posix, _) => self.options.set(Opt::Posix, text.is_some()),
             _ if !var.attrs.contains(Attrs::DYNAMIC) => {}
             (Special::Aliases, Value::Assoc(array)) => {
-                Arc::make_mut(&mut self.aliases)
+                Arc::make_mut(&mut self.defined.aliases)
                     .extend(array.entries().map(|(name, text)| (name.clone(), text.clone())));
             }
             (Special::Hashed, Value::Assoc(array)) => {
-                array.entries().for_each(|(name, path)| self.remember_program(name, path.clone()));
+                for (name, path) in array.entries() {
+                    if self.defined.hashed.get(name).is_none_or(|known| known.path != *path) {
+                        self.remember_program(name, path.clone());
+                    }
+                }
             }
+            (Special::DirStack, Value::Indexed(array)) => self.restack(array),
             (Special::Argv0, _) => self.name = text.unwrap_or_default(),
             (Special::Random, _) => self.random = Random { seed: Some(number as u32), last: 0 },
-            (Special::Seconds, _) => self.started.seconds = Timestamp::now().seconds.wrapping_sub(number),
-            (Special::Subshell, _) => self.subshell_level = number as u32,
+            (Special::Seconds, _) => self.invocation.started.seconds = Timestamp::now().seconds.wrapping_sub(number),
+            (Special::Subshell, _) => self.nesting.subshell_level = number as u32,
             _ => {}
         }
     }
