@@ -6,7 +6,7 @@ import type { CommonOptions, Sandbox } from "./index";
 export function connectSandbox<O extends ConnectOptions>(options: O): Promise<RemoteSandboxOf<O["backend"]>>;
 
 /** What an account has at a service. It throws for wrong options, and sends nothing until a method is called. */
-export function provider(options: ProviderOptions): Provider;
+export function provider<O extends ProviderOptions>(options: O): ProviderOf<O["backend"]>;
 
 /**
  * Does what `close()` would have done for each rented machine whose owner died: pulls `keep`, then releases it.
@@ -29,7 +29,7 @@ export type ConnectOptions = Omit<MachineOptions, "files"> &
 
 /** What every remote backend takes. The default `cwd` is where the machine puts a login. */
 export interface MachineOptions extends CommonOptions {
-  /** Only check the options now, and rent or reach the machine when it is first used. */
+  /** Only check the options now, and rent or reach the machine when it is first used: within `timeoutMs`, for `exec`. */
   lazy?: boolean;
 }
 
@@ -164,6 +164,7 @@ export interface DeltaOptions extends DeltaAccess, DeltaHardware, Omit<RentOptio
   sharedMemoryMb?: number | string;
   /** Host devices, such as `"kvm"`. They raise the container's privilege. */
   devices?: string[];
+  /** Shares `/workspace`, with its files and logs, among the account's sandboxes. The default is `false`. */
   sharedWorkspace?: boolean;
   /** With `false` the machine never expires. */
   autoCleanup?: boolean;
@@ -174,7 +175,7 @@ export interface MervAccess extends LedgerOptions {
   backend: "merv";
   /** The default is `MERV_MCP_KEY`. A local server needs none. */
   apiKey?: string;
-  /** The default is `MERV_CONTROL_URL`, else the hosted service. */
+  /** The default is `MERV_CONTROL_URL`. One of the two is required. */
   baseUrl?: string;
   /** Needed by everything but `provider().projects()`. */
   projectId?: string;
@@ -222,8 +223,8 @@ export interface RemoteSandbox extends Sandbox {
   /** Rents or reaches the machine of a lazy sandbox now. */
   start(): Promise<void>;
   info(): Promise<MachineInfo>;
-  /** Moves the expiry this much later. */
-  extend(seconds: number): Promise<MachineInfo>;
+  /** Moves the expiry this much later, or as far as the service allows. */
+  extend(seconds: number): Promise<ExtendedMachine>;
   pause(): Promise<void>;
   resume(options?: { lifetimeSeconds?: number }): Promise<MachineInfo>;
   /** Gives an address for a port on which something listens. **It may be open to the whole internet.** */
@@ -236,7 +237,7 @@ export interface RemoteSandbox extends Sandbox {
    */
   close(): Promise<void>;
   /** Closes this sandbox and leaves the machine running, also out of `reapLeases()`'s reach. */
-  detach(): Promise<void>;
+  detach(): Promise<Detached>;
   /** Says what would be lost. With `confirm`, destroys the machine without pulling anything. */
   release(options?: { confirm?: boolean }): Promise<ReleaseResult>;
 }
@@ -292,6 +293,16 @@ export interface MachineInfo {
   details: Details;
 }
 
+export interface ExtendedMachine extends MachineInfo {
+  /** What the service granted. E2B cuts an extension to the longest lifetime of your plan. */
+  extendedSeconds: number;
+}
+
+export interface Detached {
+  /** Why the machine may end before its expiry. Merv ends one that has been idle for an hour. */
+  warning?: string;
+}
+
 export interface ExposedPort {
   url: string;
   /** Whether anyone who knows the address can use it. */
@@ -323,41 +334,73 @@ export interface Listing<T> {
   complete: boolean;
 }
 
-/** A method that the service lacks rejects as `unsupported`. */
-export interface Provider {
-  readonly backend: RemoteBackend;
-  /** The account's machines, whoever rented them. `days` is how far back Delta looks. */
-  list(filter?: { state?: string; days?: number }): Promise<Listing<MachineInfo>>;
-  /** Bailian and Delta. */
-  images(): Promise<Listing<{ id: string; name: string; description?: string; image?: string; details?: Details }>>;
-  /** Bailian, Delta and Merv. Only Merv takes a filter, and it lists the cheapest first. */
-  hardware(filter?: { gpu?: string; region?: string }): Promise<Listing<HardwareOffer>>;
+export type ProviderOf<Backend extends ProviderOptions["backend"]> = {
+  e2b: E2bProvider;
+  bailian: BailianProvider;
+  delta: DeltaProvider;
+  merv: MervProvider;
+}[Backend];
 
-  /** E2B and Bailian, as are the other template calls. */
-  templates(): Promise<Listing<Details & { templateID: string }>>;
+/** What every service has. Test `backend` to narrow a provider whose service is not known. */
+export interface Provider {
+  readonly backend: ProviderOptions["backend"];
+  /** The account's machines, whoever rented them. */
+  list(filter?: { state?: string }): Promise<Listing<MachineInfo>>;
+}
+
+export interface TemplateProvider<Spec> extends Provider {
+  /** E2B lists only the team's own. `cursor` is the service's, and is passed on as it is. */
+  templates(page?: { cursor?: string }): Promise<Listing<Details & { templateID: string }>>;
   template(id: string): Promise<Details & { templateID: string }>;
   /** Waits for the build unless `wait` is `false`. */
-  createTemplate(spec: (E2bTemplate | BailianTemplate) & WaitOptions): Promise<TemplateBuild>;
-  /** Bailian only. It starts a new build. */
-  updateTemplate(
-    id: string,
-    spec: Partial<Omit<BailianTemplate, "tags" | "alias">> & WaitOptions,
-  ): Promise<TemplateBuild>;
+  createTemplate(spec: Spec & WaitOptions): Promise<TemplateBuild>;
   /** Without `confirm` it rejects as `requires_confirmation`. */
   deleteTemplate(id: string, options?: { confirm?: boolean }): Promise<void>;
   /** Waits only if `wait` is `true`. */
   buildStatus(templateId: string, buildId: string, options?: WaitOptions): Promise<TemplateBuild>;
+}
 
-  /** Bailian: stores a host file for a template's `mounts`, and waits for its review unless `wait` is `false`. */
+export interface E2bProvider extends TemplateProvider<E2bTemplate> {
+  readonly backend: "e2b";
+}
+
+export interface BailianProvider extends TemplateProvider<BailianTemplate> {
+  readonly backend: "bailian";
+  images(): Promise<Listing<MachineImage>>;
+  hardware(): Promise<Listing<HardwareOffer>>;
+  /** It starts a new build. */
+  updateTemplate(
+    id: string,
+    spec: Partial<Omit<BailianTemplate, "tags" | "alias">> & WaitOptions,
+  ): Promise<TemplateBuild>;
+  /** Stores a host file for a template's `mounts`, and waits for its review unless `wait` is `false`. */
   uploadFile(path: string, options?: { name?: string; type?: string } & WaitOptions): Promise<StoredFile>;
   file(id: string): Promise<StoredFile>;
+}
 
-  /** Merv. */
-  projects(): Promise<Listing<Details & { id: string; name: string }>>;
-  /** Delta. */
+export interface DeltaProvider extends Provider {
+  readonly backend: "delta";
+  /** `days` is how far back it looks. */
+  list(filter?: { state?: string; days?: number }): Promise<Listing<MachineInfo>>;
+  images(): Promise<Listing<MachineImage>>;
+  hardware(): Promise<Listing<HardwareOffer>>;
   recommend(needs: DeltaHardware): Promise<Details>;
-  /** Delta. */
   usage(): Promise<Details>;
+}
+
+export interface MervProvider extends Provider {
+  readonly backend: "merv";
+  /** The cheapest first. Modal's offers name only a `gpu`. */
+  hardware(filter?: { gpu?: string; region?: string }): Promise<Listing<HardwareOffer>>;
+  projects(): Promise<Listing<Details & { id: string; name: string }>>;
+}
+
+export interface MachineImage {
+  id: string;
+  name: string;
+  description?: string;
+  image?: string;
+  details?: Details;
 }
 
 export interface HardwareOffer {

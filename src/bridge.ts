@@ -1,8 +1,8 @@
 // Requests to the addon and its messages back. crates/node is the other half.
 import { setImmediate } from "node:timers";
 import { loadBridge, type Message, type NativeBridge, type Part } from "./addon";
-import { observe } from "./callbacks";
-import { errorFromJson, messageOf } from "./errors";
+import { observe, within } from "./callbacks";
+import { errorFromJson, messageOf, SunabaError } from "./errors";
 import type { Logger, LogLevel } from "./types";
 
 export interface Reply<T = unknown> {
@@ -43,6 +43,9 @@ interface Pending extends RequestOptions {
 const MESSAGES_PER_TURN = 16;
 /** Of what a handler threw, which may quote a whole input. */
 const MAX_ERROR_CHARS = 1 << 20;
+/** How long work may take to notice its signal, and to take its last look after its time. */
+const ABORT_GRACE_MS = 3000;
+const TIMEOUT_GRACE_MS = 8000;
 
 const pending = new Map<number, Pending>();
 const questions = new Map<number, AbortController>();
@@ -112,12 +115,19 @@ function receive([kind, id, json, parts]: Message): void {
   else if (kind === "log") log(id, json);
 }
 
-function settle(id: number, done: boolean, json: string, parts: Part[]): void {
+/** Ends the wait for a request. */
+function take(id: number): Pending | undefined {
   const request = pending.get(id);
-  if (!request) return;
+  if (!request) return undefined;
   pending.delete(id);
   if (pending.size === 0) keepAlive?.unref();
   if (request.cancel) request.signal?.removeEventListener("abort", request.cancel);
+  return request;
+}
+
+function settle(id: number, done: boolean, json: string, parts: Part[]): void {
+  const request = take(id);
+  if (!request) return;
   try {
     if (done) request.resolve({ value: (json ? JSON.parse(json) : undefined) as never, parts });
     else request.reject(errorFromJson(json));
@@ -199,6 +209,27 @@ export class Link {
   /** As `request`, for its JSON alone. */
   async call<T = void>(method: string, params?: unknown, options?: RequestOptions): Promise<T> {
     return (await this.request<T>(method, params, options)).value;
+  }
+
+  /**
+   * As `call`, for work that may hang on a silent connection. It rejects soon after its signal, or with `ETIMEDOUT` well
+   * after `timeoutMs`, even if the addon has not answered.
+   */
+  callOnTime<T>(
+    method: string,
+    params: unknown,
+    options: RequestOptions & { what: string; timeoutMs?: number },
+  ): Promise<T> {
+    const { what, signal, timeoutMs = Infinity } = options;
+    const call = this.call<T>(method, params, options);
+    const [id, ended] = [lastRequest, call.catch(() => {})];
+    void within(ended, timeoutMs, signal).then(async (inTime) => {
+      if (inTime || (await within(ended, signal?.aborted ? ABORT_GRACE_MS : TIMEOUT_GRACE_MS))) return;
+      const [how, code] = signal?.aborted ? ["was aborted", "ABORT_ERR"] : ["timed out", "ETIMEDOUT"];
+      bridge().cancel(id);
+      take(id)?.reject(new SunabaError("timeout", `${what} ${how}, and the sandbox does not answer`, { code }));
+    });
+    return call;
   }
 
   /** As `request`, for a list of any length. The event loop turns between its pages, and their items go to `each`. */

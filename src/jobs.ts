@@ -1,6 +1,7 @@
 import { exactMethods } from "./arguments";
 import { type Link, toWire } from "./bridge";
 import * as check from "./check";
+import { SunabaError } from "./errors";
 import { SCRIPT_OPTIONS, toBytes } from "./exec";
 import type { Job, JobLogs, JobReceipt, Jobs } from "./types";
 
@@ -33,7 +34,13 @@ function job(link: Link, label: string): Job {
     cancel: async () => toReceipt(await link.call("jobs.cancel", { label })),
     async wait(options) {
       const { timeoutMs = Infinity, signal } = waitOptions(options, "wait options");
-      return toReceipt(await link.call("jobs.wait", { label, timeoutMs: toWire(timeoutMs) }, { signal }));
+      const patience = { signal, timeoutMs, what: `the wait for job '${label}'` };
+      try {
+        return toReceipt(await link.callOnTime("jobs.wait", { label, timeoutMs: toWire(timeoutMs) }, patience));
+      } catch (error) {
+        if (error instanceof SunabaError && error.code === "ETIMEDOUT") return { label, state: "unknown" };
+        throw error;
+      }
     },
     async logs(options) {
       const params = { label, ...logOptions(options, "logs options") };

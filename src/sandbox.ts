@@ -100,10 +100,11 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
       path: check.string(path, "the path"),
       watched: onProgress !== undefined,
     };
-    if (!onProgress) return this.#link.call(method, params, { signal });
+    const what = "the transfer";
+    if (!onProgress) return this.#link.callOnTime(method, params, { signal, what });
     const listener = new Listener("onProgress", onProgress);
     const onEvent = (progress: never): void => listener.tell(progress);
-    return listener.around(this.#link.call(method, params, { signal, onEvent, listener }), signal);
+    return listener.around(this.#link.callOnTime(method, params, { signal, what, onEvent, listener }), signal);
   }
 
   close(): Promise<void> {

@@ -2,10 +2,28 @@
 import { exactMethods } from "../arguments";
 import { Link } from "../bridge";
 import * as check from "../check";
-import type { Listing, Provider } from "../types";
+import type {
+  BailianProvider,
+  BailianTemplate,
+  DeltaProvider,
+  E2bTemplate,
+  Listing,
+  MervProvider,
+  Provider,
+  TemplateBuild,
+  WaitOptions,
+} from "../types";
 import { record, tidy, toInfo } from "./wire";
 
-export function provider(given: unknown): Provider {
+/** The methods of every service. One that this service lacks rejects as `unsupported`. */
+export type AnyProvider = Provider &
+  Omit<BailianProvider, keyof Provider | "createTemplate" | "hardware"> &
+  Pick<MervProvider, "hardware" | "projects"> &
+  Pick<DeltaProvider, "recommend" | "usage"> & {
+    createTemplate(spec: (E2bTemplate | BailianTemplate) & WaitOptions): Promise<TemplateBuild>;
+  };
+
+export function provider(given: unknown): AnyProvider {
   const options = { ...check.object(given, "options") };
   const link = new Link();
   link.callNow("remote.checkProvider", { options });
@@ -21,12 +39,12 @@ export function provider(given: unknown): Provider {
     return { items: items.map((item) => convert(item)), complete };
   }
 
-  return exactMethods<Provider>({
+  return exactMethods<AnyProvider>({
     backend: options.backend as Provider["backend"],
     list: (filter) => list("list", filter, toInfo),
     images: () => list("images"),
     hardware: (filter) => list("hardware", filter),
-    templates: () => list("templates"),
+    templates: (page) => list("templates", page),
     template: (id) => call("template", undefined, { id }),
     createTemplate: async (spec) => tidy(await call("createTemplate", spec)),
     updateTemplate: async (id, spec) => tidy(await call("updateTemplate", spec, { id })),

@@ -2,7 +2,7 @@
 import { exactMethods } from "../arguments";
 import * as check from "../check";
 import { BaseSandbox } from "../sandbox";
-import type { ExposedPort, MachineInfo, ReleaseResult } from "../types";
+import type { Capabilities, Detached, ExposedPort, ExtendedMachine, MachineInfo, ReleaseResult } from "../types";
 import { openTerminal, type RemoteTerminal } from "./terminal";
 import { record, toInfo } from "./wire";
 
@@ -30,6 +30,11 @@ export class Remote extends BaseSandbox {
     return this.#facts().cwd ?? super.cwd;
   }
 
+  /** Not kept, since a machine may turn out to lack what others of its service have. */
+  override get capabilities(): Capabilities {
+    return Object.freeze(BaseSandbox.internals(this).link.callNow<Capabilities>("sandbox.capabilities"));
+  }
+
   start(): Promise<void> {
     return Remote.control(this, "start");
   }
@@ -38,8 +43,8 @@ export class Remote extends BaseSandbox {
     return toInfo(await Remote.control(this, "info"));
   }
 
-  async extend(seconds: number): Promise<MachineInfo> {
-    return toInfo(await Remote.control(this, "extend", { seconds }));
+  async extend(seconds: number): Promise<ExtendedMachine> {
+    return toInfo(await Remote.control(this, "extend", { seconds })) as ExtendedMachine;
   }
 
   pause(): Promise<void> {
@@ -60,7 +65,7 @@ export class Remote extends BaseSandbox {
     return terminal.once("close", () => this.#terminals.delete(terminal));
   }
 
-  detach(): Promise<void> {
+  detach(): Promise<Detached> {
     return this.#leave(() => Remote.control(this, "detach"));
   }
 

@@ -10,7 +10,7 @@ import { Bailian, E2b } from "./support/e2b.mjs";
 import { scratch, unavailable } from "./support/machine.mjs";
 import { Merv } from "./support/merv.mjs";
 import { serve } from "./support/services.mjs";
-import { unavailable as noSshd } from "./support/sshd.mjs";
+import { unavailable as noSshd, Sshd } from "./support/sshd.mjs";
 
 const BIN = fileURLToPath(new URL("../../bin/sunaba.js", import.meta.url));
 const ODD = `a 'b' $(c)`;
@@ -124,6 +124,24 @@ describe("sunaba cloud", { skip: unavailable, concurrency: 4 }, () => {
       assert.deepEqual([code, stderr.includes("wrong_key")], [125, false]);
     }
     assert.deepEqual(service.steps, []);
+  });
+
+  it("works on an SSH host", { skip: noSshd }, async (t) => {
+    const { service, cwd, run } = await start(t, Sshd);
+    const host = [
+      `${service.user}@127.0.0.1:${service.port}`,
+      "--cwd",
+      service.options.cwd,
+      "-i",
+      service.userKey.path,
+    ];
+    const pinned = [...host, "--host-key", service.hostKeys[0].publicKey];
+    fs.writeFileSync(join(cwd, "f"), "one\n");
+    assert.match((await run("push", ...pinned, "f", "f")).stdout, /verified 1 file/);
+    await run("exec", ...pinned, "--job", "show", "--", "cat", "f");
+    assert.deepEqual(await run("logs", ...pinned, "show", "-f"), { code: 0, stdout: "one\n", stderr: "" });
+    assert.match((await run("exec", ...host, "--", "true")).stderr, /is not known/);
+    assert.match((await run("create", "-b", "ssh")).stderr, /not rented/);
   });
 
   it("aligns wide names, hides control characters and draws a bar", () => {

@@ -7,6 +7,16 @@ import { scratch, unavailable, until } from "./support/machine.mjs";
 import { faultAt, serve } from "./support/services.mjs";
 
 describe("Delta", { skip: unavailable }, () => {
+  it("keeps a machine's workspace to itself, and knows every way to have ended", async (t) => {
+    const service = await serve(t, Delta);
+    const box = await createSandbox(service.options);
+    const [machine] = service.live();
+    assert.equal(machine.request["shared-workspace"], "false");
+    machine.destroy();
+    for (machine.endedAs of ["finished", "done", "killed", "error"]) assert.equal((await box.info()).state, "ended");
+    await box.close();
+  });
+
   it("checks create's options, passes them on, and keeps secrets out of its arguments", async (t) => {
     const service = await serve(t, Delta);
     const create = (options) => createSandbox({ ...service.options, ...options });

@@ -97,15 +97,85 @@ describe("E2B", { skip: unavailable }, () => {
     const service = await serve(t, E2b);
     const options = { lifetimeSeconds: 77, internet: false, publicPorts: false, metadata: { a: "b" } };
     const box = await createSandbox({ ...service.options, ...options, sandboxUrl: `${service.url}/envd/{id}` });
-    const [{ request, trafficToken }] = service.live();
+    const [{ request, token, trafficToken }] = service.live();
     assert.deepEqual(
-      [request.secure, request.timeout, request.allow_internet_access, request.metadata.a],
-      [true, 77, false, "b"],
+      [typeof token, request.timeout, request.allow_internet_access, request.metadata.a],
+      ["string", 77, false, "b"],
     );
     const other = await connectSandbox({ ...service.access, id: box.id });
     const headers = { "E2b-Sandbox-Id": box.id, "E2b-Sandbox-Port": "8080", "e2b-traffic-access-token": trafficToken };
     assert.deepEqual(await other.expose(8080), { url: service.url, public: false, headers });
     assert.equal((await box.expose(8080)).url, `${service.url}/envd/${box.id}`);
+    await box.close();
+  });
+
+  for (const refusesV2 of [
+    [404, "not found"],
+    [400, "validation error: method not allowed"],
+  ]) {
+    it(`uses the older routes, secured, on a server that answers /v2 with ${refusesV2[0]}`, async (t) => {
+      const service = await serve(t, E2b, { refusesV2 });
+      const box = await createSandbox(service.options);
+      await box.pause();
+      await box.resume();
+      assert.deepEqual([service.live().map(({ request }) => request.secure), service.count("v2")], [[true], 1]);
+      await box.close();
+    });
+  }
+
+  it("holds a public template to the caps once its machine shows its size", async (t) => {
+    const service = await serve(t, E2b);
+    await (await createSandbox({ ...service.options, caps: { maxCpu: 1, maxMemoryMb: 2048 } })).close();
+    await assert.rejects(createSandbox({ ...service.options, caps: { maxMemoryMb: 1024 } }), {
+      type: "permission",
+      message: /needs 2048/,
+    });
+    assert.deepEqual([service.machines.size, service.live()], [2, []]);
+    service.templates.set("large", { templateID: "large", cpuCount: 8, memoryMB: 8192 });
+    await assert.rejects(createSandbox({ ...service.options, template: "large", caps: { maxCpu: 4 } }), /needs 8/);
+    assert.equal(service.machines.size, 2);
+  });
+
+  it("books and reports only what the plan grants of an extension", async (t) => {
+    const service = await serve(t, E2b, { planSeconds: 900 });
+    const box = await createSandbox({ ...service.options, lifetimeSeconds: 600, caps: { maxLifetimeSeconds: 4200 } });
+    const { extendedSeconds, expiresAt } = await box.extend(3000);
+    assert.ok(extendedSeconds > 290 && extendedSeconds <= 300);
+    assert.deepEqual(expiresAt, service.live()[0].endAt);
+    // Had all of the first been booked, the cap would refuse this one.
+    assert.equal((await box.extend(3000)).extendedSeconds, 0);
+    await box.close();
+  });
+
+  it("reads files of /proc, and asks as the account before it downloads", async (t) => {
+    const service = await serve(t, E2b);
+    const box = await createSandbox({ ...service.options, files: { empty: "" } });
+    assert.equal(await box.fs.readFile("/proc/version", "utf8"), fs.readFileSync("/proc/version", "utf8"));
+    assert.equal(await box.fs.readFile("empty", "utf8"), "");
+    // Not even root may read this one.
+    await assert.rejects(box.fs.readFile("/proc/sys/vm/drop_caches"), { code: "EACCES" });
+    assert.equal(service.count("download"), 0);
+    await box.close();
+  });
+
+  it("moves a thousand small files in a few requests, and notices damage to them", async (t) => {
+    const service = await serve(t, E2b);
+    const box = await createSandbox(service.options);
+    const [source, target] = [scratch(), scratch()];
+    for (let index = 0; index < 1000; index++) {
+      fs.mkdirSync(join(source, `${index % 20}`), { recursive: true });
+      fs.writeFileSync(join(source, `${index % 20}/${index}`), `${index}`);
+    }
+    service.fault = faultAt("upload", "damage");
+    await assert.rejects(box.push(source, "tree"), { message: /checksum/ });
+    assert.equal((await box.exec("find tree -type f")).stdout, "");
+    service.steps.length = 0;
+    assert.equal((await box.push(source, "tree")).files, 1000);
+    assert.equal((await box.pull("tree", target)).files, 1000);
+    assert.ok(service.steps.length <= 12, service.steps.join());
+    assert.equal(fs.readFileSync(join(target, "19/999"), "utf8"), "999");
+    service.fault = faultAt("download", "damage");
+    await assert.rejects(box.pull("tree", scratch()), { message: /checksum/ });
     await box.close();
   });
 
@@ -139,7 +209,7 @@ describe("E2B", { skip: unavailable }, () => {
     assert.deepEqual([status, (await cloud.template(templateId)).startCmd], ["ready", "x"]);
     await assert.rejects(cloud.deleteTemplate(templateId), { type: "requires_confirmation" });
     await cloud.deleteTemplate(templateId, { confirm: true });
-    assert.equal((await cloud.templates()).items.length, 1);
+    assert.equal((await cloud.templates()).items.length, 0);
     await assert.rejects(cloud.images(), { type: "unsupported" });
   });
 
@@ -304,6 +374,12 @@ describe("Bailian", { skip: unavailable }, () => {
     for (let count = 0; count < 49; count++) service.create({ templateID: "base" });
     assert.equal((await provider(service.access).list()).complete, false);
     await box.close();
+    for (let count = 0; count < 100; count++) service.templates.set(`t${count}`, { templateID: `t${count}` });
+    assert.equal((await provider(service.access).templates()).complete, false);
+    assert.deepEqual(await provider(service.access).templates({ cursor: "100" }), {
+      items: [{ templateID: "t99" }],
+      complete: true,
+    });
     // They have no processes to look for.
     service.machines.clear();
   });

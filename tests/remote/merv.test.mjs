@@ -44,7 +44,58 @@ describe("Merv", { skip: unavailable }, () => {
     assert.deepEqual([offer.instanceType, offer.gpus, offer.pricePerHour], ["gpu_1x_a10", 1, 0.75]);
     service.newerGeneration = true;
     await assert.rejects(create(), { type: "unsupported", message: /newer generation/ });
+    service.isRewrite = true;
+    for (const call of [create, provider(service.access).list]) {
+      await assert.rejects(call(), { type: "unsupported", message: /the rewrite/ });
+    }
+    assert.throws(() => provider({ ...service.access, baseUrl: undefined }), {
+      type: "validation",
+      hint: /no default/,
+    });
     assert.deepEqual([service.machines.size, await listLeases({ stateDir: service.stateDir })], [0, []]);
+  });
+
+  it("never takes or releases someone else's machine that is still starting", async (t) => {
+    const service = await serve(t, Merv);
+    const rentTheirs = async (experiment_id) =>
+      Object.assign(await service.rent({ experiment_id, public_key: makeKey().publicKey }), { polls: 1 });
+    const theirs = [await rentTheirs("e1")];
+    await assert.rejects(createSandbox({ ...service.options, experimentId: "e1" }), { message: /already has/ });
+    // This one appears between our look at the list and our request.
+    service.fault = async (step) => void (step === "create" && theirs.push(await rentTheirs("e2")));
+    await (await createSandbox({ ...service.options, experimentId: "e2" })).close();
+    assert.deepEqual(service.live(), theirs);
+  });
+
+  it("keeps trying a running machine until it has its key", async (t) => {
+    const service = await serve(t, Merv, { loginsWithoutKey: 2 });
+    const box = await createSandbox(service.options);
+    assert.equal(service.live()[0].sshd.connections, 3);
+    await box.close();
+  });
+
+  it("does not take an unknown project for an ended machine, and warns of the idle hour", async (t) => {
+    const service = await serve(t, Merv);
+    const box = await createSandbox(service.options);
+    assert.match((await box.detach()).warning, /idle for an hour/);
+    const lost = await connectSandbox({ ...service.access, projectId: "typo", id: box.id, lazy: true });
+    await assert.rejects(lost.info(), { type: "permission", message: /no project typo/ });
+    await assert.rejects(lost.release({ confirm: true }), { type: "permission" });
+    await assert.rejects(connectSandbox({ ...service.access, id: "none" }), { type: "not_found" });
+  });
+
+  it("rents on Modal, which has no options, no SFTP subsystem and no extension", async (t) => {
+    const service = await serve(t, Merv, { isModal: true });
+    const { items } = await provider(service.access).hardware({ gpu: "T4" });
+    assert.deepEqual(
+      items.map(({ gpu, cloud }) => [gpu, cloud]),
+      [["T4", "modal"]],
+    );
+    const box = await createSandbox({ ...service.options, instanceType: undefined, gpu: "T4", files: { a: "1" } });
+    assert.equal((await box.exec("cat a -", { stdin: "2" })).stdout, "12");
+    assert.equal(box.capabilities.extend, false);
+    await assert.rejects(box.extend(60), { type: "unsupported" });
+    await box.close();
   });
 
   it("requests once with the caller's public key, polls, and keeps secrets out of the transcript", async (t) => {

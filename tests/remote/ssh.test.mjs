@@ -78,6 +78,53 @@ describe("ssh", { skip: unavailable }, () => {
     await later.close();
   });
 
+  it("answers a deadline, an abort and close() on a link that has gone silent", async (t) => {
+    const host = await serve(t, Sshd);
+    const [box, lazy] = [await createSandbox(host.options), await createSandbox({ ...host.options, lazy: true })];
+    const job = await box.jobs.start("sleep 100");
+    host.silent = true;
+    const signal = AbortSignal.timeout(200);
+    const [late, aborted, unreached] = await Promise.all([
+      box.exec("true", { timeoutMs: 200 }),
+      box.exec("true", { signal }),
+      lazy.exec("true", { timeoutMs: 200 }),
+      assert.rejects(job.wait({ signal }), { code: "ABORT_ERR" }),
+      assert.rejects(box.pull(".", scratch(), { signal }), { code: "ABORT_ERR" }),
+    ]);
+    assert.deepEqual([late.stopped, aborted.stopped, unreached.stopped], ["timeout", "aborted", "timeout"]);
+    assert.match(late.stderr, /has not confirmed the stop/);
+    assert.match(unreached.stderr, /never started/);
+    const stuck = assert.rejects(box.fs.readFile("f"), { message: /closed/ });
+    await Promise.all([box.close(), lazy.close(), stuck]);
+  });
+
+  for (const [sessions, maxConnections] of [
+    [1, Infinity],
+    [2, 1],
+  ]) {
+    it(`finds a channel for every call with MaxSessions ${sessions} and up to ${maxConnections} connections`, async (t) => {
+      const host = await serve(t, Sshd, { settings: [`MaxSessions ${sessions}`], maxConnections });
+      const box = await createSandbox({ ...host.options, limits: { timeoutMs: 120_000 } });
+      const calls = Array.from({ length: 8 }, (_, index) => box.exec("sleep 0.1; cat", { stdin: `${index}` }));
+      assert.equal((await Promise.all(calls)).map(({ stdout }) => stdout).join(""), "01234567");
+      await box.close();
+    });
+  }
+
+  it("says that a command was not sent, when it is known", async (t) => {
+    const host = await serve(t, Sshd, { maxConnections: 1 });
+    const box = await createSandbox(host.options);
+    host.breakConnections();
+    await assert.rejects(box.exec("true"), { type: "network", message: /was not sent/ });
+    await box.close();
+  });
+
+  it("moves files on a host without the SFTP subsystem", async (t) => {
+    const box = await createSandbox({ ...(await serve(t, Sshd, { hasSftp: false })).options, files: { a: "1" } });
+    assert.equal(await box.fs.readFile("a", "utf8"), "1");
+    await box.close();
+  });
+
   it("calls a job lost when its processes vanish", async (t) => {
     const host = await serve(t, Sshd);
     const box = await createSandbox(host.options);

@@ -103,7 +103,7 @@ pub trait Backend: std::any::Any + Send + Sync {
         file.finish()
     }
 
-    // Transfers use the next four, which a remote backend overrides to save round trips.
+    // Transfers use the calls from here to `bulk`, which a remote backend overrides to save round trips.
 
     /// [`stat`](Self::stat) for each path.
     fn stat_all(&self, paths: &[&str]) -> Result<Vec<Result<Metadata>>> {
@@ -118,6 +118,11 @@ pub trait Backend: std::any::Any + Send + Sync {
     /// Moves each temporary file to its target.
     fn commit(&self, files: &[Staged]) -> Result<()> {
         files.iter().try_for_each(|file| self.rename(&file.part, &file.target))
+    }
+
+    /// The backend's way to move many small files at once, if it needs one.
+    fn bulk(&self) -> Option<&dyn transfer::Bulk> {
+        None
     }
 
     /// The budget that a script had to fit this file into, if it made the file.

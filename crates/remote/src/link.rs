@@ -1,5 +1,6 @@
 //! A data plane: the few things that differ between ways of reaching a machine. The rest is built on them.
 
+use std::cell::Cell;
 use std::io::Read;
 use std::time::Duration;
 
@@ -18,6 +19,19 @@ pub(crate) struct Run<'a> {
     pub login: bool,
     /// Ends the wait, not the program.
     pub patience: &'a Patience,
+    /// For a caller that wants to hear when a failure is known to have come before the program was sent.
+    pub unsent: Option<&'a Cell<bool>>,
+}
+
+impl<'a> Run<'a> {
+    /// A program of our own.
+    pub fn new(program: &'a str, patience: &'a Patience) -> Self {
+        Self { program, login: false, patience, unsent: None }
+    }
+
+    pub fn note_unsent(&self) {
+        self.unsent.inspect(|unsent| unsent.set(true));
+    }
 }
 
 pub(crate) trait Link: Send + Sync {
@@ -36,6 +50,11 @@ pub(crate) trait Link: Send + Sync {
 
     /// Reads the file at an absolute path.
     fn download(&self, path: &str) -> Result<Box<dyn Read + Send>>;
+
+    /// Whether `download` reads what the account's own programs would: with its rights, and also in `/proc`.
+    fn downloads_as_user(&self) -> bool {
+        true
+    }
 
     /// Creates or replaces the file at an absolute path.
     fn upload(&self, path: &str) -> Result<Box<dyn FileWriter>>;
@@ -60,7 +79,7 @@ pub(crate) trait Link: Send + Sync {
         Err(unsupported("exposing a port"))
     }
 
-    /// Drops the connections.
+    /// Drops the connections, which ends the waits on them.
     fn close(&self) {}
 }
 

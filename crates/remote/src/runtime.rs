@@ -35,6 +35,10 @@ impl Patience {
         self.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
+    pub fn is_over(&self) -> bool {
+        self.cancel.is_cancelled() || self.left().is_zero()
+    }
+
     /// Blocks on `future`. `what` names it in the error if patience runs out.
     pub fn wait<T>(&self, what: &str, future: impl Future<Output = T>) -> Result<T> {
         runtime()?.block_on(async {

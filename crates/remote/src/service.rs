@@ -57,6 +57,11 @@ impl Info {
     pub fn new(id: &str, state: Status) -> Self {
         Self { id: id.to_owned(), state, details: json!({}), ..Self::default() }
     }
+
+    /// What it has, at a service that rents no GPUs.
+    pub fn hardware(&self) -> Hardware {
+        Hardware { cpu: self.cpu, memory_mb: self.memory_mb, gpus: Some(0.0), ..Hardware::default() }
+    }
 }
 
 /// What became of a create request whose answer was lost.
@@ -132,6 +137,11 @@ pub(crate) trait Service: Send + Sync {
     /// A machine that the service does not know is [`Status::Ended`].
     fn info(&self, id: &str) -> Result<Info> {
         Ok(Info::new(id, Status::Running))
+    }
+
+    /// Why a machine that is left alone may end before its expiry.
+    fn detach_warning(&self) -> Option<&'static str> {
+        None
     }
 
     fn extend(&self, _id: &str, _extension: &Extension) -> Result<()> {

@@ -2,12 +2,12 @@
 import { readFile } from "node:fs/promises";
 import { invalid, object } from "../../check";
 import { messageOf, SunabaError } from "../../errors";
-import { provider } from "../../remote/provider";
-import type { BailianTemplate, Provider, TemplateBuild } from "../../types";
+import { type AnyProvider, provider } from "../../remote/provider";
+import type { BailianTemplate, TemplateBuild } from "../../types";
 import { accessOf, type Command, type Values } from "./command";
 import { printable, show, showListing } from "./display";
 
-const serviceOf = (values: Values): Provider => provider(accessOf(values));
+const serviceOf = (values: Values): AnyProvider => provider(accessOf(values));
 
 /** The service's client checks the fields. */
 async function readSpec(path: string, values: Values): Promise<BailianTemplate> {

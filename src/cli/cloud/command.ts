@@ -4,6 +4,7 @@ import { invalid, oneOf } from "../../check";
 import { listLeases } from "../../remote/leases";
 import { connectSandbox } from "../../remote/open";
 import type { Remote } from "../../remote/sandbox";
+import { isSshDestination, sshAccess } from "./ssh";
 
 const text = { type: "string" } as const;
 const toggle = { type: "boolean" } as const;
@@ -12,6 +13,8 @@ const toggle = { type: "boolean" } as const;
 export const FLAGS = {
   backend: { type: "string", short: "b" },
   project: text,
+  identity: { type: "string", short: "i" },
+  "host-key": text,
   json: toggle,
   help: { type: "boolean", short: "h" },
   all: toggle,
@@ -54,6 +57,7 @@ const backendName = oneOf("e2b", "bailian", "delta", "merv");
 
 export function accessOf({ backend = process.env.SUNABA_BACKEND, project }: Values) {
   if (!backend) throw invalid("name the service with --backend or SUNABA_BACKEND", SEE_HELP);
+  if (backend === "ssh") throw invalid("an SSH host is not rented: name it as USER@HOST in place of an ID", SEE_HELP);
   return { backend: backendName(backend, "--backend"), ...(project !== undefined && { projectId: project }) };
 }
 
@@ -63,6 +67,14 @@ export function wholeNumber(flag: string, given: string | undefined): number | u
   return Number(given);
 }
 
+async function accessTo(values: Values, id: string): Promise<object> {
+  const listed = async () => (await listLeases()).find((lease) => lease.id === id)?.backend;
+  const backend = values.backend ?? (isSshDestination(id) ? "ssh" : await listed()) ?? process.env.SUNABA_BACKEND;
+  if (backend === "ssh") return sshAccess(id, values);
+  if (values.identity ?? values["host-key"]) throw invalid("--identity and --host-key are for SSH hosts", SEE_HELP);
+  return { ...accessOf({ ...values, backend }), id };
+}
+
 /** Connects for the length of `work`. The machine keeps running afterwards. */
 export async function withMachine<T>(
   values: Values,
@@ -70,14 +82,7 @@ export async function withMachine<T>(
   work: (box: Remote) => Promise<T>,
   options?: object,
 ): Promise<T> {
-  const backend = values.backend ?? (await listLeases()).find((lease) => lease.id === id)?.backend;
-  const box = await connectSandbox({
-    ...accessOf({ ...values, backend }),
-    id,
-    cwd: values.cwd,
-    lazy: true,
-    ...options,
-  });
+  const box = await connectSandbox({ ...(await accessTo(values, id)), cwd: values.cwd, lazy: true, ...options });
   try {
     return await work(box);
   } finally {

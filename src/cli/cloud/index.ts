@@ -10,10 +10,13 @@ import * as work from "./work";
 
 const COMMANDS = new Map<string, Command>(Object.entries({ ...machines, ...work, ...CATALOG }));
 const COMMON_FLAGS = ["backend", "project", "json"];
+/** For the commands that work on a machine. */
+const SSH_FLAGS = ["identity", "host-key"];
 
 const HELP = `Usage: sunaba cloud COMMAND [OPTION]...
 
 Rents and uses machines at E2B, Bailian, Delta or Merv. A machine is billed until it is released or expires.
+For a host of your own, give USER@HOST[:PORT] as the ID of status, exec, terminal, push, pull and logs.
 
   list [--all]                   the machines rented from this computer; with --all, the account's
   create                         rent a machine and print its id
@@ -45,14 +48,17 @@ Rents and uses machines at E2B, Bailian, Delta or Merv. A machine is billed unti
   templates status ID BUILD      show a build, or wait for it with --follow
   templates delete ID --yes      delete one for good
 
-  -b, --backend NAME             e2b, bailian, delta or merv (default: that of a listed ID, else SUNABA_BACKEND)
+  -b, --backend NAME             e2b, bailian, delta, merv or ssh (default: that of the ID, else SUNABA_BACKEND)
   --project ID                   Merv's project
+  -i, --identity FILE            an SSH host's private key (default: ~/.ssh/id_ed25519, id_ecdsa or id_rsa)
+  --host-key KEY                 its public key or SHA256: fingerprint, if ~/.ssh/known_hosts lacks it
   --cwd DIR                      the machine's working directory, for create, exec, terminal, push, pull and logs
   --json                         print JSON, also for errors
   -h, --help                     show this text
 
 Keys and addresses come only from the environment: E2B_API_KEY, DASHSCOPE_API_KEY with BAILIAN_WORKSPACE_ID,
-DELTA_INFRA_API_KEY or MERV_MCP_KEY. Exit code 125 is an error of sunaba or the service.
+DELTA_INFRA_API_KEY, MERV_CONTROL_URL with MERV_MCP_KEY, SUNABA_SSH_PASSPHRASE or SUNABA_SSH_PASSWORD.
+Exit code 125 is an error of sunaba or the service.
 `;
 
 function parse(args: string[]): { values: Values; positionals: string[] } {
@@ -68,7 +74,11 @@ async function dispatch(values: Values, words: string[]): Promise<number> {
   const [name, operands] = [words.slice(0, length).join(" "), words.slice(length)];
   const command = COMMANDS.get(name);
   if (!command) throw invalid(name ? `there is no command "cloud ${name}"` : "name a command", SEE_HELP);
-  const allowed = [...COMMON_FLAGS, ...(command.flags ?? [])];
+  const allowed = [
+    ...COMMON_FLAGS,
+    ...(command.flags ?? []),
+    ...(command.operands.startsWith("ID") && length === 1 ? SSH_FLAGS : []),
+  ];
   const stray = Object.keys(values).find((flag) => !allowed.includes(flag));
   if (stray) throw invalid(`cloud ${name} does not take --${stray}`, SEE_HELP);
   const expected = command.operands.split(" ").filter(Boolean);

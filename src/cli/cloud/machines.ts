@@ -82,8 +82,9 @@ export const create: Command = {
         await box.start();
         const info = await box.info();
         signal.throwIfAborted();
-        await box.detach();
-        show(values, info, info.id);
+        const detached = await box.detach();
+        show(values, { ...info, ...detached }, info.id);
+        if (detached.warning && !values.json) console.error(`${detached.warning}.`);
         if (!values.json) console.error(`It is billed until you release it. Expiry: ${printable(info.expiresAt)}`);
         return 0;
       } catch (error) {
@@ -102,8 +103,12 @@ export const status: Command = {
 
 export const extend: Command = {
   operands: "ID TIME",
-  run: (values, id, time) =>
-    withMachine(values, id, async (box) => showMachine(values, await box.extend(seconds("TIME", time)))),
+  async run(values, id, time) {
+    const asked = seconds("TIME", time);
+    const info = await withMachine(values, id, (box) => box.extend(asked));
+    showMachine(values, info);
+    if (info.extendedSeconds < asked) console.error(`The service granted only ${info.extendedSeconds} of ${asked} s.`);
+  },
 };
 
 export const release: Command = {

@@ -4,9 +4,8 @@ import { resolve } from "node:path";
 import * as check from "../../check";
 import { createSandbox } from "../../create";
 import { messageOf, SunabaError } from "../../errors";
-import { provider } from "../../remote/provider";
+import { type AnyProvider, provider } from "../../remote/provider";
 import type { Remote } from "../../remote/sandbox";
-import type { Provider } from "../../types";
 import type { Fields, Schema } from "../types";
 import { choicesFor } from "./choices";
 import { Courier, relativePath } from "./copy";
@@ -35,7 +34,7 @@ interface Order {
 }
 
 export class Fleet implements Cloud {
-  readonly service: Provider;
+  readonly service: AnyProvider;
   readonly choices: Record<string, Schema>;
   readonly courier: Courier;
   readonly maxLifetimeSeconds: number;

@@ -25,7 +25,7 @@ export const remote = `{% if remote %}
 export const cloud = `{% if cloud %}
 ## Cloud machines
 
-You can rent real Linux machines ({{ cloud }}). They cost money, so use one only for what the workspace cannot do, such as compiling, installing packages or using a GPU.
+You can rent real Linux machines ({{ cloud }}). They cost money, so use one only for what the workspace cannot do, such as compiling, running native programs or using a GPU.
 
 - Prefer {{ tools.cloud_run }}, which rents, runs one script, brings the outputs back and releases.
 - A machine from {{ tools.cloud_create }} is billed until you call {{ tools.cloud_release }}. Do so before you finish.

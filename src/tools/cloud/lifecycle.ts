@@ -56,7 +56,12 @@ export function cloudExtend({ cloud }: CloudSetup): ToolDefinition<{ machine: st
       properties: { machine: MACHINE, minutes: { type: "integer", minimum: 1, description: "How much later." } },
       required: ["machine", "minutes"],
     },
-    run: async ({ machine, minutes }) => describe(await cloud.get(machine).box.extend(minutes * 60)),
+    async run({ machine, minutes }) {
+      const info = await cloud.get(machine).box.extend(minutes * 60);
+      const granted = Math.floor(info.extendedSeconds / 60);
+      const note = `The service granted only ${granted} of the ${minutes} minutes. Save your results before the expiry.`;
+      return { ...describe(info), ...(granted < minutes && { note }) };
+    },
   };
 }
 

@@ -184,6 +184,36 @@ export function contract(open) {
     assert.ok(host.statSync(join(target, "deep/empty")).isDirectory());
   });
 
+  it("moves a tree of small files, with links and modes, over what is there", async () => {
+    const [source, target] = [scratch(), scratch()];
+    const long = "n".repeat(200);
+    const paths = Array.from({ length: 60 }, (_, index) => `d${index % 4}/${index % 2 ? long : ".e"}/${long}${index}`);
+    for (const path of paths) {
+      host.mkdirSync(join(source, path, ".."), { recursive: true });
+      host.writeFileSync(join(source, path), path);
+    }
+    host.writeFileSync(join(source, ".empty"), "");
+    host.writeFileSync(join(source, "run"), "new", { mode: 0o700 });
+    host.symlinkSync("run", join(source, "alias"));
+    await stdout("mkdir -p many/other; echo old >many/run; ln -s other many/.empty");
+    assert.equal((await box.push(source, "many")).files, 62);
+    assert.equal(
+      await stdout("cd many; ls -A | LC_ALL=C sort | xargs; ls -A other; stat -c %a run"),
+      ".empty alias d0 d1 d2 d3 other run\n700\n",
+    );
+    assert.equal((await box.pull("many/", target)).files, 63);
+    for (const path of paths) assert.equal(host.readFileSync(join(target, path), "utf8"), path);
+    assert.deepEqual(
+      [".empty", "alias", "run"].map((name) => host.readFileSync(join(target, name), "utf8")),
+      ["", "new", "new"],
+    );
+
+    const blocked = scratch();
+    for (const name of ["a", "other"]) host.writeFileSync(join(blocked, name), "");
+    await assert.rejects(box.push(blocked, "many"), { code: "EISDIR" });
+    assert.equal(await stdout("find many -name '*.part'"), "");
+  });
+
   it("leaves the old file when a transfer is aborted", async () => {
     const directory = scratch();
     host.writeFileSync(join(directory, "f"), "host");

@@ -156,9 +156,9 @@ export class Delta extends Service {
       this.machines.set(machine.id, machine);
       return { sandbox_id: machine.id };
     },
-    status: (_, { id, state, endAt }) => ({
+    status: (_, { id, state, endAt, endedAs = "killed" }) => ({
       sandbox_id: id,
-      status: state === "ended" ? "killed" : "running",
+      status: state === "ended" ? endedAs : "running",
       ...(this.generation === "later" && { expires_at: endAt }),
     }),
     extend: (flags, machine) => {

@@ -11,6 +11,8 @@ class ControlPlane extends Service {
   templates = new Map([["base", { templateID: "base", cpuCount: 1, memoryMB: 2048, polls: Infinity }]]);
   /** The headers of all that the data plane received. */
   dataPlaneHeaders = [];
+  /** The longest that a machine may run. More is cut off without a word. */
+  planSeconds = Infinity;
 
   start() {
     return this.listen(
@@ -116,7 +118,7 @@ class ControlPlane extends Service {
   connect(id, timeout = 300) {
     const machine = this.machine(id);
     const paused = machine.state === "paused";
-    if (paused || machine.endAt < Date.now() + timeout * 1000) machine.expireIn(timeout);
+    if (paused || machine.endAt < Date.now() + timeout * 1000) machine.expireIn(Math.min(timeout, this.planSeconds));
     if (paused) Object.assign(machine, { state: "running", token: machine.token && token("envd-") });
     return [paused ? 201 : 200, this.connection(machine)];
   }
@@ -154,7 +156,7 @@ class ControlPlane extends Service {
       [`DELETE ${base}/sandboxes/:id`, "release", (_, id) => [204, this.machine(id).destroy()]],
       [`POST ${base}/sandboxes/:id/pause`, "pause", pause],
       [`POST ${base}/sandboxes/:id/connect`, "connect", ({ body }, id) => this.connect(id, this.lifetime(body))],
-      [`GET ${base}/templates/:id`, "template", (_, id) => [200, this.template(id)]],
+      [`GET ${base}/templates/:id`, "template", (_, id) => [200, this.describeTemplate(id)]],
       [`DELETE ${base}/templates/:id`, "deleteTemplate", deleteTemplate],
       [`GET ${base}/templates/:id/builds/:build/status`, "buildStatus", buildStatus],
     ];
@@ -163,11 +165,24 @@ class ControlPlane extends Service {
   lifetime(body) {
     return body.timeout;
   }
+
+  describeTemplate(id) {
+    return this.template(id);
+  }
 }
 
 export class E2b extends ControlPlane {
   envdVersion = "0.6.13";
   pageSize = 100;
+  /** How a server without the `/v2` routes for create and connect refuses them: `[status, message]`. */
+  refusesV2 = undefined;
+
+  /** Sizes are only in the builds, and a public template is shown only to its owner. */
+  describeTemplate(id) {
+    if (id === "base") throw new Refusal(403, "You don't have access to this sandbox template");
+    const { cpuCount, memoryMB, ...template } = this.template(id);
+    return { ...template, builds: [{ buildID: template.buildID, status: "ready", cpuCount, memoryMB }] };
+  }
 
   get access() {
     return {
@@ -213,15 +228,27 @@ export class E2b extends ControlPlane {
       domain: this.domain,
       network: machine.request.network,
     });
+    const extend = ({ body }, id) => {
+      const machine = this.machine(id);
+      machine.endAt = new Date(
+        Math.min(Date.now() + body.timeout * 1000, +machine.startedAt + this.planSeconds * 1000),
+      );
+      return [204];
+    };
+    const own = () => [...this.templates.values()].filter(({ templateID }) => templateID !== "base");
+    const refuse = () => {
+      throw new Refusal(...this.refusesV2);
+    };
     return [
+      ...(this.refusesV2 ? [["POST /v2/sandboxes.*", "v2", refuse]] : []),
       ...this.sharedRoutes(""),
       ["POST /sandboxes", "create", ({ body }) => this.create(body, body.secure)],
       ["POST /v2/sandboxes", "create", ({ body }) => this.create({ timeout: 300, ...body }, true)],
       ["GET /v2/sandboxes", "list", list],
       ["GET /sandboxes/:id", "get", (_, id) => [200, detail(this.machine(id))]],
-      ["POST /sandboxes/:id/timeout", "extend", ({ body }, id) => [204, this.machine(id).expireIn(body.timeout)]],
+      ["POST /sandboxes/:id/timeout", "extend", extend],
       ["POST /v2/sandboxes/:id/connect", "connect", ({ body }, id) => this.connect(id, body.timeout)],
-      ["GET /v2/templates", "templates", ({ query }) => this.page([...this.templates.values()], query)],
+      ["GET /v2/templates", "templates", ({ query }) => this.page(own(), query)],
       ["POST /v3/templates", "declare", ({ body }) => [202, this.build(token("t"), body)]],
       [
         "POST /v2/templates/:id/builds/:build",
@@ -304,7 +331,11 @@ export class Bailian extends ControlPlane {
       [`GET ${base}/v2/sandboxes`, "list", list],
       [`GET ${base}/sandboxes/:id`, "get", (_, id) => [200, detail(this.machine(id))]],
       [`POST ${base}/sandboxes/:id/resume`, "resume", resume],
-      [`GET ${base}/v2/templates`, "templates", () => [200, [...this.templates.values()].slice(0, 100)]],
+      [
+        `GET ${base}/v2/templates`,
+        "templates",
+        ({ query }) => [200, [...this.templates.values()].slice(Number(query.get("cursor"))).slice(0, 100)],
+      ],
       [`POST ${base}/v3/templates`, "build", ({ body }) => [202, this.build(token("tpl-"), body)]],
       [`PUT ${base}/templates/:id`, "build", ({ body }, id) => [200, this.build(this.template(id).templateID, body)]],
       [`POST ${BAILIAN_BASE}/files`, "uploadFile", upload],

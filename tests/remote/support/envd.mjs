@@ -43,7 +43,10 @@ async function download(service, path, _request, response) {
   const found = fs.statSync(path, { throwIfNoEntry: false });
   if (!found?.isFile()) throw new Refusal(found ? 400 : 404, `${path} is not a file`);
   response.writeHead(200, { "content-length": found.size });
-  if (action === "cut") response.write(fs.readFileSync(path).subarray(0, found.size >> 1), () => response.destroy());
+  // It trusts the size, which is 0 for a file of /proc.
+  if (found.size === 0) response.end();
+  else if (action === "cut")
+    response.write(fs.readFileSync(path).subarray(0, found.size >> 1), () => response.destroy());
   else if (action === "damage") response.end(fs.readFileSync(path).fill(0, 0, 1));
   else await pipeline(fs.createReadStream(path, { highWaterMark: 1 << 20 }), response);
 }

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Machine, Refusal, Service, send, spoil, token } from "./machine.mjs";
 import { Sshd } from "./sshd.mjs";
 
-const LOGIN = `case $SSH_ORIGINAL_COMMAND in */sftp-server) exec $SSH_ORIGINAL_COMMAND ;; esac
+const LOGIN = `case $SSH_ORIGINAL_COMMAND in *sftp-server* | "scp -"* | "rsync --server"*) exec bash -lc "$SSH_ORIGINAL_COMMAND" ;; esac
 export MERV_EXPERIMENT_DIR=$HOME/experiment
 cd "$MERV_EXPERIMENT_DIR"
 printf '$ %s\\n' "$SSH_ORIGINAL_COMMAND" >>"$HOME/transcript"
@@ -87,6 +87,12 @@ export class Merv extends Service {
   provisioningPolls = 0;
   pendingReleases = 0;
   newerGeneration = false;
+  /** What the hosted address runs: none of the tools below. */
+  isRewrite = false;
+  /** Modal has no instance types, no SFTP subsystem and no extension. */
+  isModal = false;
+  /** How many logins a running machine refuses before it has its key. */
+  loginsWithoutKey = 0;
   /** Whether the receipts are read before a machine ends. */
   readsReceipts = true;
 
@@ -119,12 +125,11 @@ export class Merv extends Service {
     if (method !== "tools/call") return send(response, 200, reply({ result: this.#protocol(method) }));
 
     const { name, arguments: args = {} } = params;
+    if (this.isRewrite) return send(response, 200, reply({ error: { code: -32602, message: `no tool ${name}` } }));
     if (args.project_id && args.project_id !== "proj_1") {
-      return send(
-        response,
-        404,
-        reply({ error: { code: -32000, message: "not a member", data: { error_code: "not_found" } } }),
-      );
+      // A project of someone else's is a 404. One that does not exist looks like any other missing thing.
+      const error = { code: -32000, message: "not found", data: { error_code: "not_found" } };
+      return send(response, args.project_id === "other" ? 404 : 200, reply({ error }));
     }
     const [plain, ...known] = TOOLS[name];
     const step = plain === "release" && !args.confirm_retained ? "preview" : plain;
@@ -146,7 +151,8 @@ export class Merv extends Service {
   }
 
   #protocol(method) {
-    const names = [...Object.keys(TOOLS), ...(this.newerGeneration ? ["sandbox.run"] : [])];
+    const tools = [...Object.keys(TOOLS), ...(this.newerGeneration ? ["sandbox.run"] : [])];
+    const names = this.isRewrite ? ["project.get"] : tools;
     if (method === "tools/list") return { tools: names.map((name) => ({ name, inputSchema: { type: "object" } })) };
     if (method === "ping") return {};
     return { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "merv", version: "0" } };
@@ -170,15 +176,20 @@ export class Merv extends Service {
       return { agent_id, created: true };
     },
     projects: () => ({ projects: [{ id: "proj_1", name: "First" }] }),
-    options: ({ gpu }) => ({ options: OPTIONS.filter((option) => !gpu || option.gpu === gpu) }),
+    options: ({ gpu }) =>
+      this.isModal
+        ? { provider: "modal", selection_required: false }
+        : { options: OPTIONS.filter((option) => !gpu || option.gpu === gpu) },
     create: async (request) => {
       if (!/^(ssh|ecdsa)-\S+ [\w+/=]+( .*)?$/.test(request.public_key))
         throw refuse("validation_error", "bad public_key");
-      if (!request.instance_type) return { status: "needs_selection", options: OPTIONS };
+      if (!request.instance_type && !this.isModal) return { status: "needs_selection", options: OPTIONS };
       const existing = this.live().find(
         (machine) => request.experiment_id && machine.request.experiment_id === request.experiment_id,
       );
-      if (existing && !request.additional) return { ...this.facts(existing), reused: true };
+      // One that is still starting is handed out without the mark.
+      if (existing && !request.additional)
+        return { ...this.facts(existing), ...(existing.polls <= 0 && { reused: true }) };
       return { ...this.facts(await this.rent(request)), reused: false };
     },
     get: (_, machine) => {
@@ -200,6 +211,7 @@ export class Merv extends Service {
     },
     terminal: (_, machine) => ({ transcript: readFileSync(join(machine.home, "transcript"), "utf8").slice(-50_000) }),
     extend: ({ seconds = 1800 }, machine) => {
+      if (this.isModal) throw refuse("validation_error", "this provider cannot extend");
       if (seconds > 1800) throw refuse("validation_error", "seconds is at most 1800");
       machine.endAt = new Date(machine.endAt.getTime() + seconds * 1000);
       return { ...this.facts(machine), extended: true };
@@ -218,10 +230,17 @@ export class Merv extends Service {
     writeFileSync(join(machine.home, "login"), LOGIN);
     writeFileSync(join(machine.home, ".profile"), 'PATH=$HOME/bin:$PATH\necho "Welcome; to @ a machine"\n');
     writeFileSync(join(machine.home, "bin/merv_run"), MERV_RUN, { mode: 0o755 });
-    machine.sshd = await new Sshd(machine).start({
+    machine.sshd = await Object.assign(new Sshd(machine), { hasSftp: !this.isModal }).start({
       publicKey: request.public_key,
       settings: [`ForceCommand bash ${machine.home}/login`],
     });
+    if (this.loginsWithoutKey > 0) {
+      const { sshd } = machine;
+      writeFileSync(sshd.authorizedKeys, "");
+      sshd.server.on("connection", () => {
+        if (sshd.connections > this.loginsWithoutKey) writeFileSync(sshd.authorizedKeys, request.public_key);
+      });
+    }
     machine.destroy = () => {
       const lastRuns = this.runs(machine).map((run) =>
         this.readsReceipts && run.status === "finished"
@@ -244,7 +263,7 @@ export class Merv extends Service {
       status === "running"
         ? { host: "127.0.0.1", port: machine.sshd.port, user: machine.sshd.user }
         : { host: "", port: null, user: "" };
-    const { instance_type } = machine.request;
+    const { instance_type, experiment_id = "" } = machine.request;
     return {
       sandbox_uid: machine.id,
       status,
@@ -253,6 +272,8 @@ export class Merv extends Service {
       cpu: 4.0,
       memory: 16384,
       instance_type,
+      experiment_id,
+      provider: this.isModal ? "modal" : "lambda_labs",
       expires_at: machine.endAt,
       poll_after_seconds: 0.05,
     };

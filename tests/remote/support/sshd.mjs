@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
+import { Transform } from "node:stream";
 import { Machine, unavailable as notLinux, Service, scratch } from "./machine.mjs";
 
 const SSHD = "/usr/sbin/sshd";
@@ -33,6 +34,13 @@ export class Sshd extends Service {
   user = userInfo().username;
   hostKeys = [makeKey()];
   connections = 0;
+  /** More lines for sshd_config. */
+  settings = [];
+  hasSftp = true;
+  /** Further connections are closed at once. */
+  maxConnections = Infinity;
+  /** While it is set, all that either side sends is lost, as when a NAT forgets the connection. */
+  silent = false;
 
   constructor(machine = new Machine()) {
     super();
@@ -40,18 +48,18 @@ export class Sshd extends Service {
     this.authorizedKeys = join(scratch(), "authorized_keys");
   }
 
-  async start({ publicKey, settings = [] } = {}) {
+  async start({ publicKey, settings = this.settings } = {}) {
     if (!publicKey) this.userKey = makeKey();
     writeFileSync(this.authorizedKeys, publicKey ?? this.userKey.publicKey);
     // As root it insists on its privilege separation directory.
     if (process.getuid() === 0) mkdirSync("/run/sshd", { recursive: true });
     const server = createServer({ pauseOnConnect: true, noDelay: true }, async (socket) => {
-      this.connections++;
+      if (this.connections++ >= this.maxConnections) return socket.destroy();
       const options = [
         ...this.hostKeys.map((key) => `HostKey ${key.path}`),
         `AuthorizedKeysFile ${this.authorizedKeys}`,
         `SetEnv HOME=${this.machine.home} TEST_MACHINE=${this.machine.id}`,
-        "Subsystem sftp /usr/lib/openssh/sftp-server",
+        ...(this.hasSftp ? ["Subsystem sftp /usr/lib/openssh/sftp-server"] : []),
         ...["StrictModes no", "UsePAM no", "PasswordAuthentication no", "PermitUserRC no", "LogLevel QUIET"],
         ...settings,
       ];
@@ -62,8 +70,9 @@ export class Sshd extends Service {
         stdio: ["pipe", "pipe", "ignore"],
       });
       for (const stream of [socket, child.stdin]) stream.on("error", () => {});
-      socket.pipe(child.stdin);
-      child.stdout.pipe(socket);
+      const wire = () => new Transform({ transform: (chunk, _, done) => done(null, this.silent ? undefined : chunk) });
+      socket.pipe(wire()).pipe(child.stdin);
+      child.stdout.pipe(wire()).pipe(socket);
       await once(socket, "close").catch(() => {});
       child.stdin.destroy();
       child.stdout.destroy();

@@ -2,14 +2,18 @@
 //!
 //! Each file is streamed to a temporary name beside its destination, compared by SHA-256, and only then renamed: a
 //! failure leaves the old file or the new one, never a part. A tree is merged into its destination, file by file.
+//! Small files share their round trips, where the backend has [`Bulk`].
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "the caller names these host paths")]
 
+mod bulk;
 mod pull;
 mod push;
+mod sparse;
 
 use std::io::{Read, Write};
 use std::sync::Arc;
 
+pub use bulk::{BUNDLE_BYTES, Bulk, Parcel};
 pub use pull::pull;
 pub use push::push;
 
@@ -61,15 +65,23 @@ struct Meter<'a> {
 impl Meter<'_> {
     fn copy(&mut self, path: &str, reader: impl Read, writer: impl Write) -> Result<Sha256> {
         self.options.check()?;
-        let copied = Sha256::copy(reader, writer, |length| {
-            self.report.bytes += length as u64;
-            if let Some(on_progress) = &self.options.on_progress {
-                on_progress(Progress { path, bytes: self.report.bytes, total_bytes: self.total_bytes });
-            }
-            Ok(self.options.check()?)
-        });
+        let copied = Sha256::copy(reader, writer, |length| Ok(self.advance(path, length)?));
         self.report.files += 1;
         copied.map_err(|error| Error::io(error, "copy", path))
+    }
+
+    /// Counts a file that came in a bundle.
+    fn count(&mut self, path: &str, length: usize) -> Result<()> {
+        self.report.files += 1;
+        self.advance(path, length)
+    }
+
+    fn advance(&mut self, path: &str, length: usize) -> Result<()> {
+        self.report.bytes += length as u64;
+        if let Some(on_progress) = &self.options.on_progress {
+            on_progress(Progress { path, bytes: self.report.bytes, total_bytes: self.total_bytes });
+        }
+        self.options.check()
     }
 }
 

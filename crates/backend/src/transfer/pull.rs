@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use super::bulk::{BUNDLE_FILES, bundles};
 use super::push::host_error;
-use super::{BATCH, Meter, Options, Report, temporary_name, verify};
+use super::sparse::Sparse;
+use super::{BATCH, Bulk, Meter, Options, Report, temporary_name, verify};
 use crate::{Backend, Error, ErrorKind, FileKind, Metadata, Result, posix};
 
 /// Deeper than any host path can be: an endless tree must not be listed for ever.
@@ -24,10 +26,11 @@ struct Item {
 pub fn pull(backend: &dyn Backend, source: &str, target: &Path, options: &Options) -> Result<Report> {
     let metadata = backend.stat(source)?;
     let mut report = Report::default();
-    let files = match metadata.kind {
+    let bulk = backend.bulk();
+    let mut files = match metadata.kind {
         FileKind::Directory => {
             make_directories(target)?;
-            walk(backend, source, target, options, &mut report.skipped)?
+            walk(backend, bulk, source, target, options, &mut report.skipped)?
         }
         FileKind::File => {
             let inside = target.is_dir() || target.to_string_lossy().ends_with(std::path::is_separator);
@@ -40,6 +43,22 @@ pub fn pull(backend: &dyn Backend, source: &str, target: &Path, options: &Option
     check_growth(backend, &files)?;
     let total_bytes = files.iter().fold(0, |sum: u64, file| sum.saturating_add(file.metadata.size));
     let mut meter = Meter { options, total_bytes, report };
+    if let Some(bulk) = bulk {
+        let small;
+        (small, files) = bundles(files, |file| file.metadata.size);
+        for bundle in small {
+            options.check()?;
+            let Some(contents) = bulk.get(&sources(&bundle))? else {
+                files.extend(bundle);
+                continue;
+            };
+            for (file, data) in bundle.iter().zip(contents) {
+                meter.count(&file.source, data.len())?;
+                let write = |writer: &mut Sparse| writer.write_all(&data).map_err(host_error("write", &file.target));
+                Part::write(backend, file, write)?.0.rename(file)?;
+            }
+        }
+    }
     files.chunks(BATCH).try_for_each(|batch| pull_files(backend, batch, &mut meter))?;
     Ok(meter.report)
 }
@@ -63,54 +82,24 @@ fn check_growth(backend: &dyn Backend, files: &[Item]) -> Result<()> {
     Ok(())
 }
 
-/// A new file, in which blocks of zeros become holes.
-struct Sparse(File);
-
-impl Sparse {
-    const BLOCK: usize = 4096;
-
-    /// Gives the file its length, in case it ends in a hole.
-    fn finish(mut self) -> io::Result<File> {
-        let length = self.0.stream_position()?;
-        self.0.set_len(length)?;
-        Ok(self.0)
-    }
-}
-
-impl Write for Sparse {
-    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
-        let is_hole = |block: &[u8]| block == [0; Self::BLOCK];
-        let starts_with_hole = data.chunks(Self::BLOCK).next().is_some_and(is_hole);
-        let run =
-            data.chunks(Self::BLOCK).take_while(|block| is_hole(block) == starts_with_hole).map(<[u8]>::len).sum();
-        if starts_with_hole {
-            self.0.seek(SeekFrom::Current(run as i64)).map(|_| run)
-        } else {
-            self.0.write(&data[..run])
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 /// Makes the directories of a tree and returns its files.
 fn walk(
     backend: &dyn Backend,
+    bulk: Option<&dyn Bulk>,
     source: &str,
     target: &Path,
     options: &Options,
     skipped: &mut Vec<String>,
 ) -> Result<Vec<Item>> {
-    let mut files = Vec::new();
+    let mut listed = bulk.map(|bulk| bulk.list_tree(source)).transpose()?.flatten().unwrap_or_default();
+    let (mut files, mut leaves) = (Vec::new(), Vec::new());
     let mut pending = vec![(source.to_owned(), target.to_owned(), 0)];
     while let Some((directory, host_directory, depth)) = pending.pop() {
         if depth > MAX_DEPTH {
             return Err(Error::fs("ENAMETOOLONG", "scandir", source));
         }
-        let (mut seen, mut leaves) = (HashSet::new(), Vec::new());
-        for entry in backend.read_dir(&directory)? {
+        let mut seen = HashSet::new();
+        for entry in listed.remove(&directory).map_or_else(|| backend.read_dir(&directory), Ok)? {
             options.check()?;
             let (source, target) = (posix::join(&directory, &entry.name), child(&host_directory, &entry.name)?);
             if cfg!(any(windows, target_os = "macos")) && !seen.insert(entry.name.to_lowercase()) {
@@ -126,46 +115,61 @@ fn walk(
                 leaves.push((source, target, entry.kind));
             }
         }
-        for batch in leaves.chunks(BATCH) {
-            let found = backend.stat_all(&batch.iter().map(|leaf| leaf.0.as_str()).collect::<Vec<_>>())?;
-            for ((source, target, kind), found) in batch.iter().cloned().zip(found) {
-                match found {
-                    Ok(metadata) if metadata.kind == FileKind::File => files.push(Item { source, target, metadata }),
-                    Err(error) if kind != FileKind::Symlink || error.code.is_none() => return Err(error),
-                    _ => skipped.push(source),
-                }
+    }
+    for batch in leaves.chunks(BUNDLE_FILES) {
+        options.check()?;
+        let found = backend.stat_all(&batch.iter().map(|leaf| leaf.0.as_str()).collect::<Vec<_>>())?;
+        for ((source, target, kind), found) in batch.iter().cloned().zip(found) {
+            match found {
+                Ok(metadata) if metadata.kind == FileKind::File => files.push(Item { source, target, metadata }),
+                Err(error) if kind != FileKind::Symlink || error.code.is_none() => return Err(error),
+                _ => skipped.push(source),
             }
         }
     }
     Ok(files)
 }
 
+fn sources(files: &[Item]) -> Vec<&str> {
+    files.iter().map(|file| file.source.as_str()).collect()
+}
+
 fn pull_files(backend: &dyn Backend, files: &[Item], meter: &mut Meter<'_>) -> Result<()> {
-    let (mut parts, mut checksums) = (Vec::new(), Vec::new());
+    let mut parts = Vec::new();
     for file in files {
         // A file that is still growing, or was swapped for an endless one, then fails its checksum.
         let room = backend.capacity(&file.source).map_or(u64::MAX, |capacity| capacity.bytes);
-        let reader = io::Read::take(backend.open_read(&file.source)?, room);
-        let part = Part(file.target.with_file_name(temporary_name()));
-        let mut writer = Sparse(create(&part.0, file.metadata.mode).map_err(host_error("open", &file.target))?);
-        checksums.push(meter.copy(&file.source, reader, &mut writer)?);
-        let writer = writer.finish().map_err(host_error("write", &file.target))?;
-        // The machine that holds the original may be destroyed as soon as this returns.
-        if backend.capabilities().leased {
-            writer.sync_all().map_err(host_error("fsync", &file.target))?;
-        }
-        parts.push(part);
+        let reader = backend.open_read(&file.source)?.take(room);
+        parts.push(Part::write(backend, file, |writer| meter.copy(&file.source, reader, writer))?);
     }
-    let originals = backend.checksums(&files.iter().map(|file| file.source.as_str()).collect::<Vec<_>>())?;
-    for (index, file) in files.iter().enumerate() {
-        verify(&file.source, checksums[index], originals.get(index))?;
-        fs::rename(&parts[index].0, &file.target).map_err(host_error("rename", &file.target))?;
+    let originals = backend.checksums(&sources(files))?;
+    for (index, (file, (part, checksum))) in files.iter().zip(parts).enumerate() {
+        verify(&file.source, checksum, originals.get(index))?;
+        part.rename(file)?;
     }
     Ok(())
 }
 
 /// A temporary file, removed unless it was renamed.
 struct Part(PathBuf);
+
+impl Part {
+    fn write<T>(backend: &dyn Backend, file: &Item, fill: impl FnOnce(&mut Sparse) -> Result<T>) -> Result<(Self, T)> {
+        let part = Self(file.target.with_file_name(temporary_name()));
+        let mut writer = Sparse(create(&part.0, file.metadata.mode).map_err(host_error("open", &file.target))?);
+        let filled = fill(&mut writer)?;
+        let written = writer.finish().map_err(host_error("write", &file.target))?;
+        // The machine that holds the original may be destroyed as soon as the pull returns.
+        if backend.capabilities().leased {
+            written.sync_all().map_err(host_error("fsync", &file.target))?;
+        }
+        Ok((part, filled))
+    }
+
+    fn rename(self, file: &Item) -> Result<()> {
+        fs::rename(&self.0, &file.target).map_err(host_error("rename", &file.target))
+    }
+}
 
 impl Drop for Part {
     fn drop(&mut self) {

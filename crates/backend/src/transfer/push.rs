@@ -1,9 +1,11 @@
 //! From the host into a sandbox.
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{BATCH, Meter, Options, Report, temporary_name, verify};
+use super::bulk::{SMALL_BYTES, bundles};
+use super::{BATCH, Bulk, Meter, Options, Parcel, Report, temporary_name, verify};
 use crate::{Backend, Error, FileKind, Metadata, Remove, Result, Staged, posix};
 
 struct Item {
@@ -27,17 +29,30 @@ pub fn push(backend: &dyn Backend, source: &Path, target: &str, options: &Option
         }
         _ => return Err(Error::validation(format!("'{}' is neither a file nor a directory", source.display()))),
     }
-    let items = walk(Item { source: source.to_owned(), target, metadata }, options)?;
-    let files: Vec<&Item> = items.iter().filter(|item| item.metadata.kind == FileKind::File).collect();
+    let items = walk(Item { source: source.to_owned(), target: target.clone(), metadata }, options)?;
+    let of_kind = |kind| items.iter().filter(move |item| item.metadata.kind == kind);
+    let mut files: Vec<&Item> = of_kind(FileKind::File).collect();
     let total_bytes = files.iter().map(|file| file.metadata.size).sum();
     let mut meter = Meter { options, total_bytes, report: Report::default() };
-    for item in &items {
-        options.check()?;
-        match item.metadata.kind {
-            FileKind::Directory => backend.mkdir(&item.target, true)?,
-            FileKind::Symlink => push_link(backend, item)?,
-            FileKind::Other => meter.report.skipped.push(item.source.display().to_string()),
-            FileKind::File => {}
+    meter.report.skipped = of_kind(FileKind::Other).map(|item| item.source.display().to_string()).collect();
+    let directories: Vec<&str> = of_kind(FileKind::Directory).map(|item| item.target.as_str()).collect();
+    let links = of_kind(FileKind::Symlink).map(|item| Ok((link_text(&item.source)?, item.target.as_str())));
+    let links = links.collect::<Result<Vec<_>>>()?;
+    if let Some(bulk) = backend.bulk().filter(|_| items.len() > 1) {
+        bulk.lay_out(&directories, &links)?;
+        let small;
+        (small, files) = bundles(files, |file| file.metadata.size);
+        for bundle in small {
+            if !push_bundle(bulk, &target, &bundle, &mut meter)? {
+                files.extend(bundle);
+            }
+        }
+    } else {
+        directories.iter().try_for_each(|path| options.check().and_then(|()| backend.mkdir(path, true)))?;
+        for (text, path) in &links {
+            options.check()?;
+            backend.remove(path, Remove { recursive: false, force: true })?;
+            backend.symlink(text, path)?;
         }
     }
     files.chunks(BATCH).try_for_each(|batch| push_files(backend, batch, &mut meter))?;
@@ -61,11 +76,28 @@ fn walk(root: Item, options: &Options) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-fn push_link(backend: &dyn Backend, item: &Item) -> Result<()> {
-    let text = fs::read_link(&item.source).map_err(host_error("readlink", &item.source))?;
-    let text = text.to_str().ok_or_else(|| not_unicode(&item.source))?.replace(std::path::MAIN_SEPARATOR, "/");
-    backend.remove(&item.target, Remove { recursive: false, force: true })?;
-    backend.symlink(&text, &item.target)
+fn link_text(link: &Path) -> Result<String> {
+    let text = fs::read_link(link).map_err(host_error("readlink", link))?;
+    Ok(text.to_str().ok_or_else(|| not_unicode(link))?.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// Returns false if the files must go one by one after all.
+fn push_bundle(bulk: &dyn Bulk, root: &str, files: &[&Item], meter: &mut Meter<'_>) -> Result<bool> {
+    let mut parcels = Vec::new();
+    for file in files {
+        meter.options.check()?;
+        let mut data = Vec::new();
+        let read = File::open(&file.source).and_then(|reader| reader.take(SMALL_BYTES + 1).read_to_end(&mut data));
+        // It has grown since it was listed.
+        if read.map_err(host_error("open", &file.source))? as u64 > SMALL_BYTES {
+            return Ok(false);
+        }
+        parcels.push(Parcel { target: &file.target, permissions: file.metadata.mode & 0o777, data });
+    }
+    if !bulk.put(root, &parcels)? {
+        return Ok(false);
+    }
+    parcels.iter().try_for_each(|parcel| meter.count(parcel.target, parcel.data.len())).map(|()| true)
 }
 
 fn push_files(backend: &dyn Backend, files: &[&Item], meter: &mut Meter<'_>) -> Result<()> {

@@ -130,7 +130,7 @@ impl Service for Delta {
             cpu: request["cpu"].as_f64(),
             memory_mb: request["memoryMb"].as_f64(),
             gpus: request["gpus"].as_f64(),
-            price_per_hour: None,
+            ..Hardware::default()
         })
     }
 
@@ -295,7 +295,7 @@ fn gpu_types(resources: &Value) -> Vec<Value> {
 fn describe(status: Value) -> Info {
     let text = |name: &str| status[name].as_str().filter(|text| !text.is_empty());
     let state = match text("status") {
-        Some("finished" | "killed") => Status::Ended,
+        Some("finished" | "done" | "killed" | "error") => Status::Ended,
         _ if text("terminated_at").is_some() => Status::Ended,
         Some("running") => Status::Running,
         _ => Status::Unknown,

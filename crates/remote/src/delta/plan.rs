@@ -86,7 +86,8 @@ pub(super) fn create(options: &mut Options, lifetime_seconds: u64) -> Result<Val
         }
         flags.push(format!("--devices={}", devices.join(",")));
     }
-    flags.extend(options.take::<bool>("sharedWorkspace")?.map(|shared| format!("--shared-workspace={shared}")));
+    // Delta's own default lets every sandbox of the account read the others' files and logs.
+    flags.push(format!("--shared-workspace={}", options.flag("sharedWorkspace")?));
     if let Some(seconds) = options.take("readyTimeoutSeconds")? {
         flags.push(format!("--ready-timeout={}", in_range("readyTimeoutSeconds", seconds, 10..=1800)?));
     }

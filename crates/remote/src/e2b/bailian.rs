@@ -93,9 +93,11 @@ impl Dialect for Bailian {
         Ok((sandboxes, complete))
     }
 
-    fn templates(&self) -> Result<Page> {
+    /// The list takes a cursor, but no answer is documented to give one.
+    fn templates(&self, cursor: Option<String>) -> Result<Page> {
+        let request = self.api.get(&["v2", "templates"]).query("limit", &MAX_TEMPLATES.to_string());
         let templates =
-            array(NAME, self.api.get(&["v2", "templates"]).query("limit", &MAX_TEMPLATES.to_string()).call()?)?;
+            array(NAME, cursor.iter().fold(request, |request, cursor| request.query("cursor", cursor)).call()?)?;
         let complete = templates.len() < MAX_TEMPLATES;
         Ok((templates, complete))
     }

@@ -1,6 +1,7 @@
 //! E2B itself, servers that copy its API, and a lone envd with no control plane.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::{Value, json};
 use sunaba_backend::{Cancel, Capabilities, Error, Result};
@@ -8,7 +9,7 @@ use sunaba_backend::{Cancel, Capabilities, Error, Result};
 use super::builds::{Build, Wait};
 use super::{Compatible, Dialect, LEASE_KEY, Page, host_part, port_host};
 use crate::envd::{self, Envd};
-use crate::http::{Endpoint, Request, array, percent_encode};
+use crate::http::{Endpoint, Failure, Request, array, percent_encode};
 use crate::lease::Lease;
 use crate::link::{Link, unsupported};
 use crate::options::Options;
@@ -24,6 +25,8 @@ struct E2b {
     domain: String,
     /// One address for all envds, or a pattern with `{id}` and `{port}`.
     sandbox_url: Option<String>,
+    /// Whether the server has turned out to lack the `/v2` routes, as self-hosted and compatible ones may.
+    is_unversioned: AtomicBool,
 }
 
 pub(crate) fn service(options: &mut Options, secrets: &Secrets) -> Result<Arc<dyn Service>> {
@@ -38,16 +41,45 @@ pub(crate) fn service(options: &mut Options, secrets: &Secrets) -> Result<Arc<dy
     if let Some(pattern) = &sandbox_url {
         Endpoint::new("envd", &fill(pattern, "id", envd::PORT)?)?;
     }
-    Compatible::boxed(E2b { api: api.with_header("x-api-key", &key)?, key, domain, sandbox_url }, options, secrets)
+    let api = api.with_header("x-api-key", &key)?;
+    Compatible::boxed(E2b { api, key, domain, sandbox_url, is_unversioned: AtomicBool::new(false) }, options, secrets)
 }
 
 fn fill(pattern: &str, id: &str, port: u16) -> Result<String> {
     Ok(pattern.replace("{id}", host_part(id)?).replace("{port}", &port.to_string()))
 }
 
+fn may_lack_route(failure: &Failure) -> bool {
+    // E2B's own server has its validator refuse a route that its specification lacks.
+    let says = |words| failure.error.message.contains(words);
+    matches!(failure.status, Some(404 | 405 | 501))
+        || (failure.status == Some(400) && (says("no matching operation") || says("method not allowed")))
+}
+
 impl E2b {
-    fn pages(&self, request: impl Fn() -> Request) -> Result<Page> {
-        let (mut items, mut cursor) = (Vec::new(), None::<String>);
+    /// Posts to `/v2`, or else to the older route. A request that found no route did nothing, so it can be sent again.
+    fn post_versioned(&self, route: &[&str], send: impl Fn(Request, bool) -> Request) -> Result<Value, Failure> {
+        let old = || send(self.api.post(route), false).call();
+        if self.is_unversioned.load(Relaxed) {
+            return old();
+        }
+        let refusal = match send(self.api.post(&[&["v2"], route].concat()), true).call() {
+            Err(failure) if may_lack_route(&failure) => failure,
+            answer => return answer,
+        };
+        match old() {
+            // Then the first 404 was about the template or the sandbox, and says so.
+            Err(failure)
+                if refusal.status == Some(404) && (may_lack_route(&failure) || failure.status == Some(410)) =>
+            {
+                Err(if failure.status == Some(404) && refusal.body["message"].is_null() { failure } else { refusal })
+            }
+            answer => answer.inspect(|_| self.is_unversioned.store(true, Relaxed)),
+        }
+    }
+
+    fn pages(&self, mut cursor: Option<String>, request: impl Fn() -> Request) -> Result<Page> {
+        let mut items = Vec::new();
         for _ in 0..MAX_PAGES {
             let request = cursor.iter().fold(request(), |request, cursor| request.query("nextToken", cursor));
             let (next, page) = request.attempts(|answer| Ok((answer.header("x-next-token"), answer.json()?)))?;
@@ -119,25 +151,34 @@ impl Dialect for E2b {
     }
 
     fn plan(&self, _options: &mut Options, request: &mut Value) -> Result<()> {
-        // Without it, anyone who knows the address can run commands.
-        request["secure"] = true.into();
         if request["templateID"].is_null() {
             request["templateID"] = "base".into();
         }
         Ok(())
     }
 
+    fn create(&self, request: &Value) -> Result<Value, Failure> {
+        self.post_versioned(&["sandboxes"], |post, is_v2| {
+            let mut request = request.clone();
+            // Without it, anyone who knows the address can run commands. `/v2` always secures.
+            if !is_v2 {
+                request["secure"] = true.into();
+            }
+            post.json(&request)
+        })
+    }
+
     fn list(&self, state: Option<&str>, lease: Option<&Lease>) -> Result<Page> {
         // The server decodes this filter three times.
         let filter = lease.map(|lease| format!("{LEASE_KEY}={}", percent_encode(&percent_encode(&lease.name))));
-        self.pages(|| {
+        self.pages(None, || {
             let request = self.api.get(&["v2", "sandboxes"]).query("state", state.unwrap_or("running,paused"));
             filter.iter().fold(request, |request, filter| request.query("metadata", filter))
         })
     }
 
-    fn templates(&self) -> Result<Page> {
-        self.pages(|| self.api.get(&["v2", "templates"]))
+    fn templates(&self, cursor: Option<String>) -> Result<Page> {
+        self.pages(cursor, || self.api.get(&["v2", "templates"]))
     }
 
     fn set_timeout(&self, id: &str, seconds: u64) -> Result<Value> {
@@ -145,7 +186,8 @@ impl Dialect for E2b {
     }
 
     fn resume(&self, id: &str, seconds: u64) -> Result<Value> {
-        Ok(self.api.post(&["sandboxes", id, "connect"]).json(&json!({ "timeout": seconds })).repeatable(true).call()?)
+        let body = json!({ "timeout": seconds });
+        Ok(self.post_versioned(&["sandboxes", id, "connect"], |post, _| post.json(&body).repeatable(true))?)
     }
 
     fn envd_url(&self, id: &str, connection: &Value) -> Result<String> {

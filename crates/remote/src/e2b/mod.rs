@@ -42,10 +42,16 @@ trait Dialect: Send + Sync {
     /// Adds to the common create request.
     fn plan(&self, options: &mut Options, request: &mut Value) -> Result<()>;
 
+    /// Sends a create request.
+    fn create(&self, request: &Value) -> Result<Value, Failure> {
+        self.api().post(&["sandboxes"]).json(request).call()
+    }
+
     /// Sandboxes in a state, or at least those of a lease.
     fn list(&self, state: Option<&str>, lease: Option<&Lease>) -> Result<Page>;
 
-    fn templates(&self) -> Result<Page>;
+    /// From the start, or from `cursor`.
+    fn templates(&self, cursor: Option<String>) -> Result<Page>;
 
     /// What the service has on one sandbox, or `None` if it is gone.
     fn detail(&self, id: &str) -> Result<Option<Value>> {
@@ -173,20 +179,28 @@ impl<D: Dialect + 'static> Service for Compatible<D> {
         };
         let listed = self
             .dialect
-            .templates()?
+            .templates(None)?
             .0
             .into_iter()
             .find(|template| template["templateID"] == *wanted || named(template));
         let template = match listed {
             Some(template) => template,
-            None => if_found(self.dialect.api().get(&["templates", wanted.as_str().unwrap_or_default()]).call())?
-                .unwrap_or_default(),
+            None => match self.dialect.api().get(&["templates", wanted.as_str().unwrap_or_default()]).call() {
+                // A public template, such as E2B's default, is shown only to the team that owns it.
+                Err(failure) if matches!(failure.status, Some(400 | 403 | 404)) => Value::Null,
+                answer => answer?,
+            },
+        };
+        let least = |name: &str| {
+            let builds = template["builds"].as_array().into_iter().flatten().filter(|build| build["status"] == "ready");
+            template[name].as_f64().or_else(|| builds.filter_map(|build| build[name].as_f64()).reduce(f64::min))
         };
         Ok(Hardware {
-            cpu: template["cpuCount"].as_f64(),
-            memory_mb: template["memoryMB"].as_f64(),
+            cpu: least("cpuCount"),
+            memory_mb: least("memoryMB"),
             gpus: Some(0.0),
             price_per_hour: None,
+            is_provisional: !template["cpuCount"].is_number(),
         })
     }
 
@@ -194,7 +208,7 @@ impl<D: Dialect + 'static> Service for Compatible<D> {
         let mut request = request.clone();
         request["metadata"][LEASE_KEY] = json!(lease.name);
         lease.set_note("template", request["templateID"].clone())?;
-        let answer = self.dialect.api().post(&["sandboxes"]).json(&request).call().map_err(|mut failure| {
+        let answer = self.dialect.create(&request).map_err(|mut failure| {
             let no_room = matches!(
                 failure.body["error_code"].as_str(),
                 Some("sandbox_capacity_unavailable" | "sandbox_no_compatible_node")
@@ -272,7 +286,11 @@ impl<D: Dialect + 'static> Service for Compatible<D> {
                 let (sandboxes, complete) = self.dialect.list(state.as_deref(), None)?;
                 Ok(listing(sandboxes.into_iter().map(describe).collect::<Vec<_>>(), complete))
             }
-            "templates" => self.dialect.templates().map(|(templates, complete)| listing(templates, complete)),
+            "templates" => {
+                let cursor = args.text("cursor")?;
+                args.finish()?;
+                self.dialect.templates(cursor).map(|(templates, complete)| listing(templates, complete))
+            }
             "template" => Ok(api.get(&["templates", &args.require::<String>("id")?]).call()?),
             "deleteTemplate" => {
                 let (id, confirm): (String, _) = (args.require("id")?, args.flag("confirm")?);

@@ -104,6 +104,11 @@ impl Link for Envd {
         Ok(Box::new(self.files(self.endpoint.get(&["files"]), path).send()?))
     }
 
+    /// It reads as root, and trusts the size that a file claims.
+    fn downloads_as_user(&self) -> bool {
+        false
+    }
+
     fn upload(&self, path: &str) -> Result<Box<dyn FileWriter>> {
         let request = self.files(self.endpoint.post(&["files"]), path);
         Ok(Box::new(upload::Upload::new(request, path, self.version[..] >= RAW_UPLOAD[..])))

@@ -22,6 +22,8 @@ pub(crate) struct Hardware {
     pub memory_mb: Option<f64>,
     pub gpus: Option<f64>,
     pub price_per_hour: Option<f64>,
+    /// The figures are at most lower bounds, and the service states the real ones once the machine exists.
+    pub is_provisional: bool,
 }
 
 impl Caps {
@@ -44,13 +46,17 @@ impl Caps {
         }
     }
 
-    /// `hardware` is asked only if a cap needs it. What the service does not state cannot be allowed.
-    pub fn check_hardware(&self, hardware: impl FnOnce() -> Result<Hardware>) -> Result<()> {
+    /// `hardware` is asked only if a cap needs it. What the service does not state cannot be allowed. Returns
+    /// false if the machine must be checked again once it exists.
+    pub fn check_hardware(&self, hardware: impl FnOnce() -> Result<Hardware>) -> Result<bool> {
         let caps = [self.max_cpu, self.max_memory_mb, self.max_gpus, self.max_price_per_hour];
         if caps.iter().all(Option::is_none) {
-            return Ok(());
+            return Ok(true);
         }
-        let Hardware { cpu, memory_mb, gpus, price_per_hour } = hardware()?;
+        let Hardware { mut cpu, mut memory_mb, gpus, price_per_hour, is_provisional } = hardware()?;
+        if is_provisional {
+            (cpu, memory_mb) = (cpu.or(Some(0.0)), memory_mb.or(Some(0.0)));
+        }
         let wanted =
             [("maxCpu", cpu), ("maxMemoryMb", memory_mb), ("maxGpus", gpus), ("maxPricePerHour", price_per_hour)];
         wanted.into_iter().zip(caps).try_for_each(|((name, wanted), cap)| match (wanted, cap) {
@@ -61,7 +67,8 @@ impl Caps {
                 Err(refusal(format!("caps.{name} is set, and that figure is not known for this machine")))
             }
             _ => Ok(()),
-        })
+        })?;
+        Ok(!is_provisional)
     }
 }
 

@@ -111,6 +111,11 @@ fn reap(
         return lease.settle().map(|()| Some("gone"));
     };
     report["id"] = json!(id);
+    // Version 0.1.0 could take a machine that was there before the request for its own.
+    if record.notes.get("before").and_then(Value::as_array).is_some_and(|before| before.contains(&report["id"])) {
+        report["reason"] = "this lease did not create the machine, which was left alone".into();
+        return lease.settle().map(|()| Some("gone"));
+    }
     if record.id.is_none() {
         // Its owner never had it, so it holds nothing.
         lease.update(|record| (record.id, record.stage) = (Some(id.clone()), Stage::Releasing))?;

@@ -1,14 +1,12 @@
 //! A caller's script on the machine. Closing a connection stops nothing there, so a stop is a program of its own.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Wake, Waker};
+use std::cell::Cell;
 use std::time::Duration;
 
 use sunaba_backend::posix::quote;
-use sunaba_backend::{Cancel, Collector, Error, ErrorKind, Exec, FileKind, Output, Result, Stopped};
+use sunaba_backend::{Cancel, Error, ErrorKind, Exec, FileKind, Output, Result, Stopped};
 
-use super::{MAX_INLINE, Machine};
+use super::{MAX_INLINE, Machine, Watch};
 use crate::link::{Run, Size, Terminal};
 use crate::runtime::{Patience, unique_name};
 
@@ -18,38 +16,22 @@ const ORPHAN_GRACE: Duration = Duration::from_secs(10);
 /// How long the rest of the output may take after a stop.
 const DRAIN_TIME: Duration = Duration::from_secs(10);
 
-/// Passes one token's cancellation on to another.
-struct Relay(Cancel);
-
-impl Wake for Relay {
-    fn wake(self: Arc<Self>) {
-        self.0.cancel();
-    }
-}
-
 impl Machine {
-    pub fn exec(&self, exec: &Exec, closing: &Cancel) -> Result<Output> {
-        let collector = Collector::new(exec);
-        if exec.cancel.is_cancelled() {
-            return Ok(collector.finish(0, Some(Stopped::Aborted)));
-        }
+    pub fn exec(&self, watch: &Watch<'_>) -> Result<Output> {
+        let Watch { exec, collector, .. } = watch;
         let names = format!("id={} claim={}", unique_name(), quote(&self.scratch()));
-        let limit = exec.timeout.map(|timeout| timeout.saturating_add(ORPHAN_GRACE));
+        let limit = watch.time_left().map(|left| left.saturating_add(ORPHAN_GRACE));
         let program =
             format!("{names}\n{}\n(supervise); code=$?; rm -f \"$claim\"; exit $code", self.definitions(exec, limit)?);
+        if !watch.begin() {
+            return Ok(watch.never_started());
+        }
 
-        let (wake, ended, overflowed) = (Cancel::new(), Cancel::new(), AtomicBool::new(false));
-        let relay = Waker::from(Arc::new(Relay(wake.clone())));
-        let _registrations = [exec.cancel.register(relay.clone()), closing.register(relay)];
+        let (ended, unsent) = (Cancel::new(), Cell::new(false));
         let patience = Patience::new(&Cancel::new(), limit.map(|limit| limit.saturating_add(DRAIN_TIME)));
         let stop = || self.query(&format!("{names}\n{SUPERVISE}\nstop"))?.success("stop the command");
-        let watch = || {
-            let cause = match wake.sleep(exec.timeout.unwrap_or(Duration::MAX)) {
-                _ if ended.is_cancelled() => return None,
-                true => Stopped::Timeout,
-                false if overflowed.load(Ordering::Acquire) => Stopped::Output,
-                false => Stopped::Aborted,
-            };
+        let stopper = || {
+            let cause = watch.await_cause()?;
             let stopped = stop();
             if stopped.is_err() || ended.sleep(DRAIN_TIME) {
                 patience.cancel.cancel();
@@ -57,19 +39,23 @@ impl Machine {
             Some((cause, stopped))
         };
         let (result, stopping) = std::thread::scope(|scope| {
-            let watcher = std::thread::Builder::new().name("sunaba-watch".to_owned()).spawn_scoped(scope, watch)?;
-            let result =
-                self.run(&Run { program: &program, login: true, patience: &patience }, &mut |stream, bytes| {
-                    if !collector.write(stream, bytes) && !overflowed.swap(true, Ordering::Release) {
-                        wake.cancel();
-                    }
-                });
+            let watcher = std::thread::Builder::new().name("sunaba-stop".to_owned()).spawn_scoped(scope, stopper)?;
+            let run = Run { program: &program, login: true, patience: &patience, unsent: Some(&unsent) };
+            let result = self.run(&run, &mut |stream, bytes| {
+                if !collector.write(stream, bytes) {
+                    watch.conclude(Some(Stopped::Output));
+                }
+            });
             ended.cancel();
-            wake.cancel();
+            watch.conclude(None);
             Ok::<_, Error>((result, watcher.join().map_err(|_| Error::internal("the watcher of a call panicked"))?))
         })?;
         match (result, stopping) {
             (Ok(code), None) => Ok(collector.finish(code, None)),
+            (Err(_), Some(_)) if unsent.get() => Ok(watch.never_started()),
+            (Err(error), None) if unsent.get() => {
+                Err(Error { message: format!("the command was not sent: {}", error.message), ..error })
+            }
             (Ok(_), Some((cause, _))) | (_, Some((cause, Ok(_)))) => Ok(collector.finish(0, Some(cause))),
             (Err(_), Some((_, Err(error)))) => Err(outcome_unknown(error, false)),
             (Err(error), None) if matches!(error.kind, ErrorKind::Network | ErrorKind::Timeout | ErrorKind::Api) => {

@@ -14,7 +14,7 @@ use crate::http::unreadable;
 use crate::runtime::retrying;
 
 /// For work that grows with the data: checksums, and moving or removing trees.
-const LONG: Duration = Duration::from_secs(3600);
+pub(super) const LONG: Duration = Duration::from_secs(3600);
 
 const REASONS: &[(&str, &str)] = &[
     ("No such file or directory", "ENOENT"),
@@ -34,7 +34,7 @@ const REASONS: &[(&str, &str)] = &[
     ("Is a tree", "ERR_FS_EISDIR"),
 ];
 
-const HELPERS: &str = r#"fail() { echo "$1" >&2; exit 1; }
+pub(super) const HELPERS: &str = r#"fail() { echo "$1" >&2; exit 1; }
 exists() { [ -e "$1" ] || [ -L "$1" ]; }
 is_tree() { [ -d "$1" ] && [ ! -L "$1" ]; }"#;
 
@@ -52,13 +52,16 @@ const MOVE: &str = r#"move() {
   mv -f "$1" "$2" || exit
 }"#;
 
-const LIST: &str = r#"cd "$p" || exit
-[ -r . ] || fail "Permission denied"
-shopt -s dotglob nullglob
-for name in *; do
-  if [ -L "$name" ]; then kind=l; elif [ -d "$name" ]; then kind=d; elif [ -f "$name" ]; then kind=f; else kind=o; fi
-  printf '%s\0' "$kind$name"
-done"#;
+/// Prints the record of the entry `$name`, for [`parse_entry`].
+pub(super) const KIND: &str = r#"if [ -L "$name" ]; then kind=l; elif [ -d "$name" ]; then kind=d; elif [ -f "$name" ]; then kind=f; else kind=o; fi
+printf '%s\0' "$kind$name""#;
+
+pub(super) const SUM: &str = "sum=sha256sum; command -v $sum >/dev/null || sum='shasum -a 256'";
+
+/// Fails if the account may not read `$p`.
+const READABLE: &str = r#"[ ! -d "$p" ] || fail "Is a directory"; [ -p "$p" ] || : <"$p""#;
+/// Files of `/proc` and `/sys` take no blocks, and their sizes say nothing. The most that is read of one.
+const MAX_GENERATED_BYTES: usize = 32 << 20;
 
 impl Machine {
     pub fn stat(&self, path: &str, follow: bool) -> Result<Metadata> {
@@ -68,8 +71,14 @@ impl Machine {
     }
 
     pub fn stat_all(&self, paths: &[&str]) -> Result<Vec<Result<Metadata>>> {
-        let program =
-            format!("for p in {}; do stat -L {} \"$p\" 2>&1; printf '\\0'; done", self.words(paths)?, self.stat_format);
+        // One `stat` for all, unless some path is at fault.
+        let program = format!(
+            r#"paths=({})
+if all=$(stat -L {format} "${{paths[@]}}" 2>/dev/null); then while read -r line; do printf '%s\0' "$line"; done <<<"$all"; exit 0; fi
+for p in "${{paths[@]}}"; do stat -L {format} "$p" 2>&1; printf '\0'; done"#,
+            self.words(paths)?,
+            format = self.stat_format
+        );
         let answer = self.query(&program)?.success("look at the files")?;
         let answer = String::from_utf8_lossy(&answer);
         let read = |(text, path): (&str, &&str)| parse_stat(text).map_err(|_| file_error(text.trim(), "stat", path));
@@ -77,10 +86,7 @@ impl Machine {
     }
 
     pub fn checksums(&self, paths: &[&str]) -> Result<Vec<Sha256>> {
-        let program = format!(
-            "sum=sha256sum; command -v $sum >/dev/null || sum='shasum -a 256'\nfor p in {}; do $sum <\"$p\" || exit; done",
-            self.words(paths)?
-        );
+        let program = format!("{SUM}\nfor p in {}; do $sum <\"$p\" || exit; done", self.words(paths)?);
         let answer = retrying(|| self.command(&program, LONG))?.success("compute checksums")?;
         let sums =
             String::from_utf8_lossy(&answer).lines().filter_map(|line| Sha256::from_hex(line.get(..64)?)).collect();
@@ -88,17 +94,11 @@ impl Machine {
     }
 
     pub fn read_dir(&self, path: &str) -> Result<Vec<DirEntry>> {
-        let listing = self.query(&self.about("scandir", path, LIST)?)?.for_file("scandir", path)?;
-        let entry = |record: &[u8]| {
-            let kind = match record.first()? {
-                b'f' => FileKind::File,
-                b'd' => FileKind::Directory,
-                b'l' => FileKind::Symlink,
-                _ => FileKind::Other,
-            };
-            Some(DirEntry { name: String::from_utf8_lossy(&record[1..]).into_owned(), kind })
-        };
-        Ok(listing.split(|&byte| byte == 0).filter_map(entry).collect())
+        let program = format!(
+            "cd \"$p\" || exit; [ -r . ] || fail 'Permission denied'\nshopt -s dotglob nullglob; for name in *; do {KIND}; done"
+        );
+        let listing = self.query(&self.about("scandir", path, &program)?)?.for_file("scandir", path)?;
+        Ok(listing.split(|&byte| byte == 0).filter_map(parse_entry).collect())
     }
 
     pub fn read_link(&self, path: &str) -> Result<String> {
@@ -139,12 +139,33 @@ impl Machine {
     }
 
     pub fn open_read(&self, path: &str) -> Result<Box<dyn Read + Send>> {
-        let explain = self.about("open", path, r#"[ ! -d "$p" ] || fail "Is a directory"; [ -p "$p" ] || : <"$p""#)?;
+        if !self.link.downloads_as_user()
+            && let Some(data) = self.read_if_generated(path)?
+        {
+            return Ok(Box::new(io::Cursor::new(data)));
+        }
+        let explain = self.about("open", path, READABLE)?;
         retrying(|| self.link.download(&self.absolute(path))).map_err(|error| {
             let reachable = !matches!(error.kind, ErrorKind::Network | ErrorKind::Timeout | ErrorKind::Auth);
             let answer = reachable.then(|| self.query(&explain).ok()).flatten();
             answer.and_then(|answer| answer.for_file("open", path).err()).unwrap_or(error)
         })
+    }
+
+    /// Checks that the account may read the file, and reads it as that account if it has no stored contents.
+    fn read_if_generated(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let program = format!(
+            r#"{READABLE} || exit
+[ -f "$p" ] || exit 0
+read -r blocks size <<<"$(stat -L -c '%b %s' "$p" 2>/dev/null)"
+[ "$blocks" = 0 ] && ((size <= 65536)) || exit 0
+printf +; head -c {} <"$p""#,
+            MAX_GENERATED_BYTES + 1
+        );
+        match self.query(&self.about("open", path, &program)?)?.for_file("open", path)?.strip_prefix(b"+") {
+            Some(data) if data.len() > MAX_GENERATED_BYTES => Err(Error::fs("EFBIG", "read", path)),
+            data => Ok(data.map(<[u8]>::to_vec)),
+        }
     }
 
     /// The bytes go to a private file first, so a broken connection leaves the old content whole.
@@ -192,7 +213,7 @@ impl Machine {
         Ok(format!("{HELPERS}\np={}\n{program}", self.word(call, path)?))
     }
 
-    fn word(&self, call: &str, path: &str) -> Result<String> {
+    pub(super) fn word(&self, call: &str, path: &str) -> Result<String> {
         match path {
             "" => Err(Error::fs("ENOENT", call, path)),
             _ if path.contains('\0') => Err(Error::fs("EINVAL", call, path)),
@@ -200,15 +221,25 @@ impl Machine {
         }
     }
 
-    fn words(&self, paths: &[&str]) -> Result<String> {
+    pub(super) fn words(&self, paths: &[&str]) -> Result<String> {
         Ok(paths.iter().map(|path| self.word("stat", path)).collect::<Result<Vec<_>>>()?.join(" "))
     }
 }
 
 impl Answer {
-    fn for_file(self, call: &str, path: &str) -> Result<Vec<u8>> {
+    pub(super) fn for_file(self, call: &str, path: &str) -> Result<Vec<u8>> {
         if self.code == 0 { Ok(self.stdout) } else { Err(file_error(&self.complaint(), call, path)) }
     }
+}
+
+pub(super) fn parse_entry(record: &[u8]) -> Option<DirEntry> {
+    let kind = match record.first()? {
+        b'f' => FileKind::File,
+        b'd' => FileKind::Directory,
+        b'l' => FileKind::Symlink,
+        _ => FileKind::Other,
+    };
+    Some(DirEntry { name: String::from_utf8_lossy(&record[1..]).into_owned(), kind })
 }
 
 fn file_error(complaint: &str, call: &str, path: &str) -> Error {

@@ -64,7 +64,8 @@ echo {NOW} >"$dir/started" && : >"$dir/stdout" && : >"$dir/stderr" && mv {stashe
             answer => answer.success("start the job")?,
         };
         let shell = |command: &str| {
-            let run = Run { program: command, login: true, patience: &Patience::within(QUERY_TIME) };
+            let patience = Patience::within(QUERY_TIME);
+            let run = Run { login: true, ..Run::new(command, &patience) };
             let mut answer = Answer::default();
             answer.code = self.run(&run, &mut |_, bytes| answer.stderr.extend(bytes.iter().take(4096)))?;
             answer.success("start the job").map(drop).map_err(|error| Error::validation(error.message))

@@ -1,10 +1,12 @@
 //! A machine with bash, reached over a [`Link`]. Calls, files and jobs are bash programs, so they are written once and
 //! behave alike on every service.
 
+mod bulk;
 mod call;
 mod files;
 pub(crate) mod frames;
 mod jobs;
+mod watch;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -12,6 +14,8 @@ use std::time::Duration;
 
 use sunaba_backend::posix::{self, quote};
 use sunaba_backend::{Cancel, Error, ErrorKind, Result, Stream};
+
+pub(crate) use watch::Watch;
 
 use crate::http::unreadable;
 use crate::link::{Link, Run, Sink};
@@ -32,6 +36,7 @@ pub(crate) struct Machine {
     state: String,
     /// The options of its `stat` that print the mode in hex, the size and the time.
     stat_format: String,
+    pub has_tar: bool,
 }
 
 /// What one of our own programs did.
@@ -56,12 +61,13 @@ impl Answer {
 }
 
 impl Machine {
-    /// Makes the working directory and the state directory.
-    pub fn open(link: Arc<dyn Link>, cwd: Option<&str>, env: Vec<(String, String)>) -> Result<Self> {
-        let mut machine = Self { link, cwd: String::new(), env, state: String::new(), stat_format: String::new() };
+    /// Makes the working directory and the state directory, unless `cancel` ends the wait.
+    pub fn open(link: Arc<dyn Link>, cwd: Option<&str>, env: Vec<(String, String)>, cancel: &Cancel) -> Result<Self> {
+        let mut machine =
+            Self { link, cwd: String::new(), env, state: String::new(), stat_format: String::new(), has_tar: false };
         let base = machine.link.directory().unwrap_or(".");
         let program = format!("base={} cwd={}\n{}", quote(base), quote(cwd.unwrap_or(".")), include_str!("open.sh"));
-        let answer = machine.query(&program)?;
+        let answer = retrying(|| machine.command_until(&program, &Patience::new(cancel, Some(QUERY_TIME))))?;
         if answer.code == 127 {
             return Err(Error::new(ErrorKind::Unsupported, format!("cannot run bash there: {}", answer.complaint()))
                 .with_hint("Install bash on the machine."));
@@ -69,10 +75,11 @@ impl Machine {
         let answer = answer.success("prepare the working directory")?;
         // A login script may have printed something first.
         let answer = String::from_utf8_lossy(&answer);
-        let [.., cwd, state, stat_format] = answer.split('\0').collect::<Vec<_>>()[..] else {
+        let [.., cwd, state, stat_format, tar] = answer.split('\0').collect::<Vec<_>>()[..] else {
             return Err(unreadable("the machine", "no working directory"));
         };
         (machine.cwd, machine.state, machine.stat_format) = (cwd.to_owned(), state.to_owned(), stat_format.to_owned());
+        machine.has_tar = !tar.is_empty();
         Ok(machine)
     }
 
@@ -83,14 +90,19 @@ impl Machine {
 
     /// Runs a program of our own once.
     fn command(&self, program: &str, limit: Duration) -> Result<Answer> {
-        let patience = Patience::new(&Cancel::new(), Some(limit));
+        self.command_until(program, &Patience::within(limit))
+    }
+
+    fn command_until(&self, program: &str, outer: &Patience) -> Result<Answer> {
+        let patience = Patience { cancel: Cancel::new(), deadline: outer.deadline };
+        let _registration = outer.cancel.register(watch::relay(&patience.cancel));
         let mut answer = Answer::default();
         let program = format!("export LC_ALL=C\n{program}");
-        let code = self.run(&Run { program: &program, login: false, patience: &patience }, &mut |stream, bytes| {
+        let code = self.run(&Run::new(&program, &patience), &mut |stream, bytes| {
             let kept = if stream == Stream::Stdout { &mut answer.stdout } else { &mut answer.stderr };
             if kept.len() > MAX_ANSWER_BYTES { patience.cancel.cancel() } else { kept.extend_from_slice(bytes) }
         });
-        if patience.cancel.is_cancelled() {
+        if patience.cancel.is_cancelled() && !outer.cancel.is_cancelled() {
             return Err(unreadable("the machine", "an answer of over 64 MiB"));
         }
         Ok(Answer { code: code?, ..answer })
@@ -102,7 +114,7 @@ impl Machine {
         let mut program = if relayed { frames::wrap(run.program) } else { run.program.to_owned() };
         // A caller's script and variables may hold secrets, which must stay out of the service's records.
         if program.len() > if relayed { MAX_RELAYED_INLINE } else { MAX_INLINE } || (relayed && run.login) {
-            let path = quote(&self.stash(program.as_bytes())?);
+            let path = quote(&self.stash(program.as_bytes()).inspect_err(|_| run.note_unsent())?);
             program = format!("program=$(cat {path}) && rm -f {path} && eval \"$program\"");
         }
         let run = Run { program: &program, ..*run };

@@ -12,4 +12,4 @@ for root in "$HOME/.sunaba" "/tmp/sunaba-$UID" ""; do
 done
 find "$state/calls" -type f -mtime +7 -delete 2>/dev/null
 if stat -c %s / >/dev/null 2>&1; then format="-c '%f %s %Y %y'"; else format="-f '%Xp %z %m'"; fi
-printf '\0%s' "$PWD" "$state" "$format"
+printf '\0%s' "$PWD" "$state" "$format" "$(command -v tar)"

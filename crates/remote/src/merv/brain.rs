@@ -12,6 +12,7 @@ use crate::runtime::Patience;
 pub(super) const NAME: &str = "Merv";
 /// A request for a machine blocks for about 45 s.
 const CALL_TIME: Duration = Duration::from_secs(120);
+const METHOD_NOT_FOUND: i64 = -32601;
 
 pub(super) struct Brain {
     endpoint: Endpoint,
@@ -50,7 +51,18 @@ impl Brain {
             return Err(Error::validation("Merv needs 'projectId'").with_hint(hint).into());
         };
         arguments["project_id"] = json!(project);
-        self.as_agent(tool, arguments, repeatable, cancel)
+        match self.as_agent(tool, arguments, repeatable, cancel) {
+            // An unknown project is `not_found` too, and must not pass for a machine that has ended.
+            Err(failure) if failure.error.kind == ErrorKind::NotFound => {
+                let projects = self.projects().map_err(|error| Error { kind: ErrorKind::Api, ..error })?;
+                if projects.iter().any(|known| known["id"] == *project) {
+                    return Err(failure);
+                }
+                let error = Error::new(ErrorKind::Permission, format!("Merv has no project {project} for this key"));
+                Err(error.with_hint("Check `projectId`. provider().projects() lists them.").into())
+            }
+            answer => answer,
+        }
     }
 
     pub fn projects(&self) -> Result<Vec<Value>> {
@@ -60,11 +72,27 @@ impl Brain {
         )
     }
 
-    /// Fails for the generation of server that has replaced `merv_run` and plain SSH keys.
+    /// Fails for the later servers, which have replaced `merv_run` and plain SSH keys, and then these tools altogether.
     pub fn check_generation(&self) -> Result<()> {
         let tools = self.rpc("tools/list", json!({}), true, &Cancel::new())?;
-        let newer = tools["tools"].as_array().into_iter().flatten().any(|tool| tool["name"] == "sandbox.run");
-        if newer { Err(newer_generation()) } else { Ok(()) }
+        let has = |name: &str| tools["tools"].as_array().into_iter().flatten().any(|tool| tool["name"] == name);
+        if !["agent.hello", "sandbox.request", "sandbox.get", "sandbox.release"].into_iter().all(has) {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "this Merv server is the rewrite, which lacks the tools by which sunaba rents, lists and releases machines",
+            )
+            .with_hint("Use its own tools, or set `baseUrl` to a server that has merv_run."));
+        }
+        if has("sandbox.run") { Err(newer_generation()) } else { Ok(()) }
+    }
+
+    /// Puts a server that we cannot drive in place of whatever it said about a call.
+    fn explain(&self, failure: Failure) -> Failure {
+        let is_refusal = !matches!(failure.error.kind, ErrorKind::Network | ErrorKind::Timeout | ErrorKind::Auth);
+        match is_refusal.then(|| self.check_generation()) {
+            Some(Err(error)) if error.kind == ErrorKind::Unsupported => error.into(),
+            _ => failure,
+        }
     }
 
     fn as_agent(&self, tool: &str, mut arguments: Value, repeatable: bool, cancel: &Cancel) -> Result<Value, Failure> {
@@ -76,6 +104,8 @@ impl Brain {
                 arguments["agent_id"] = self.agent()?.into();
                 self.tool(tool, &arguments, repeatable, cancel)
             }
+            // With an `agentId`, this is the first that we hear of the server.
+            Err(failure) if failure.body["error"]["code"] == METHOD_NOT_FOUND => Err(self.explain(failure)),
             result => result,
         }
     }
@@ -85,7 +115,8 @@ impl Brain {
         if let Some(agent) = &*agent {
             return Ok(agent.clone());
         }
-        let hello = self.tool("agent.hello", &json!({}), true, &Cancel::new())?;
+        let hello = self.tool("agent.hello", &json!({}), true, &Cancel::new());
+        let hello = hello.map_err(|failure| self.explain(failure))?;
         Ok(agent.insert(field(NAME, &hello, "agent_id")?.to_owned()).clone())
     }
 
@@ -136,7 +167,7 @@ pub(super) fn newer_generation() -> Error {
         ErrorKind::Unsupported,
         "this Merv server is of the newer generation (sandbox.run, SSH certificates), which sunaba cannot drive",
     )
-    .with_hint("Use its own tools, or a server that still has merv_run. Listing and releasing work.")
+    .with_hint("Use its own tools, or a server that still has merv_run.")
 }
 
 fn reply(mut response: Response) -> Result<Value> {

@@ -72,7 +72,7 @@ fn verdict(url: &str, patience: &Patience) -> Option<String> {
 
 impl Link for Relayed {
     fn run(&self, run: &Run<'_>, sink: Sink<'_>) -> Result<i32> {
-        self.ssh.execute(run.program, &[], run.patience, sink)
+        self.ssh.execute(run.program, &[], run, sink)
     }
 
     fn is_relayed(&self) -> bool {

@@ -1,12 +1,15 @@
 //! Merv. Its server only manages the machine; commands and files go over our own SSH connection.
 
 mod brain;
+mod catalogue;
 mod link;
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use brain::{Brain, NAME, newer_generation};
+use catalogue::{hardware_of, offer};
 use russh::keys::PrivateKey;
 use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
@@ -18,34 +21,49 @@ use crate::http::{Endpoint, Failure, array, field, unreadable};
 use crate::lease::{Hardware, Lease, write_private};
 use crate::link::{Link, unsupported};
 use crate::options::{Options, in_range};
-use crate::runtime::{Patience, parse_time};
+use crate::runtime::{Patience, backoff, now_ms, parse_time};
 use crate::service::{Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found, listing};
 use crate::ssh::{self, Address, Client, Login, Trust};
 
 const MAX_LIFETIME_SECONDS: u64 = 86_400;
 const MAX_EXTENSION_SECONDS: u64 = 1800;
 const PROVISIONING_TIME: Duration = Duration::from_secs(30 * 60);
+/// A machine may be called running before it has its key, or even listens.
+const KEY_TIME: Duration = Duration::from_secs(180);
 
 pub(crate) struct Merv {
     brain: Arc<Brain>,
     api_key: String,
     /// Without the caller's key, each lease gets one of its own.
     ssh_key: Option<Arc<PrivateKey>>,
+    /// The machine that was rented through this client.
+    rented: OnceLock<String>,
+    /// Whether the machine has turned out to be on Modal, which cannot extend a lifetime.
+    is_modal: AtomicBool,
 }
 
 impl Merv {
     pub fn new(options: &mut Options) -> Result<Self> {
-        let base = options.text_or_env("baseUrl", "MERV_CONTROL_URL")?;
-        let mut endpoint = Endpoint::new(NAME, base.as_deref().unwrap_or("https://experiments.rapidreview.io"))?;
+        let base = options.text_or_env("baseUrl", "MERV_CONTROL_URL")?.ok_or_else(|| {
+            Error::validation("Merv needs the address of a server").with_hint(
+                "Pass `baseUrl` or set MERV_CONTROL_URL. There is no default: the hosted service now runs a rewrite \
+                 that sunaba cannot rent from.",
+            )
+        })?;
+        let mut endpoint = Endpoint::new(NAME, &base)?;
         // A server that runs locally needs no key.
         let api_key = options.text_or_env("apiKey", "MERV_MCP_KEY")?.unwrap_or_default();
         if !api_key.is_empty() {
             endpoint = endpoint.with_header("authorization", &format!("Bearer {api_key}"))?;
-        } else if base.is_none() {
-            return Err(crate::service::missing_key(NAME, "MERV_MCP_KEY"));
         }
         let brain = Arc::new(Brain::new(endpoint, options.text("projectId")?, options.text("agentId")?));
-        Ok(Self { brain, api_key, ssh_key: ssh::private_key(options)? })
+        Ok(Self {
+            brain,
+            api_key,
+            ssh_key: ssh::private_key(options)?,
+            rented: OnceLock::new(),
+            is_modal: AtomicBool::new(false),
+        })
     }
 
     fn key_of(&self, lease: Option<&Lease>) -> Result<Arc<PrivateKey>> {
@@ -62,13 +80,27 @@ impl Merv {
     }
 
     fn options(&self, filter: Value) -> Result<Vec<Value>> {
-        array(NAME, self.brain.ask("sandbox.options", filter)?["options"].take())
+        Ok(catalogue::options(self.brain.ask("sandbox.options", filter.clone())?, &filter))
+    }
+
+    fn facts(&self, id: &str) -> Result<Value> {
+        facts(&self.brain, id).inspect(|facts| self.is_modal.store(facts["provider"] == "modal", Relaxed))
+    }
+
+    /// Whether the machine that refused the lease's key has done so for too long to be ours.
+    fn keeps_refusing(lease: &Lease, id: &str) -> Result<bool> {
+        let mut since = lease.note("refusedSince")?;
+        if since[id].is_null() {
+            since[id] = now_ms().into();
+            lease.set_note("refusedSince", since.clone())?;
+        }
+        Ok(since[id].as_i64().is_some_and(|since| now_ms() - since > KEY_TIME.as_millis() as i64))
     }
 
     /// Waits as long as the server asks between looks. The request itself is never repeated.
     fn wait_until_running(&self, id: &str, patience: &Patience) -> Result<Value> {
         loop {
-            let facts = facts(&self.brain, id)?;
+            let facts = self.facts(id)?;
             match facts["status"].as_str() {
                 Some("running") => return Ok(facts),
                 Some("provisioning") => {
@@ -86,7 +118,7 @@ impl Merv {
 
 impl Service for Merv {
     fn capabilities(&self) -> Capabilities {
-        Capabilities { leased: true, extend: true, expose: true, ..REMOTE }
+        Capabilities { leased: true, extend: !self.is_modal.load(Relaxed), expose: true, ..REMOTE }
     }
 
     fn address(&self) -> Value {
@@ -126,7 +158,7 @@ impl Service for Merv {
                 cpu: request["cpu"].as_f64().or(Some(2.0)),
                 memory_mb: request["memory"].as_f64().or(Some(8192.0)),
                 gpus,
-                price_per_hour: None,
+                ..Hardware::default()
             });
         }
         let same_cloud = |option: &Value| {
@@ -147,7 +179,16 @@ impl Service for Merv {
         }
         let mut request = request.clone();
         request["public_key"] = self.key_of(Some(lease))?.public_key().to_openssh().map_err(key_error)?.into();
-        lease.set_note("before", self.list()?.iter().map(|sandbox| sandbox["sandbox_uid"].clone()).collect())?;
+        let before = self.list()?;
+        if request["experiment_id"].is_string() {
+            let taken = before.iter().find(|sandbox| is_live_in(sandbox, &request["experiment_id"]));
+            if let Some(sandbox) = taken.filter(|_| request["additional"] != true) {
+                return Err(not_ours(field(NAME, sandbox, "sandbox_uid")?).into());
+            }
+            // Or the server would hand us a machine that someone else has just asked for, with no mark while it starts.
+            request["additional"] = true.into();
+        }
+        lease.set_note("before", before.iter().map(|sandbox| sandbox["sandbox_uid"].clone()).collect())?;
         let answer = self.brain.sandbox_tool("sandbox.request", request, false, &Cancel::new())?;
         if answer["status"] == "needs_selection" {
             let offered =
@@ -161,13 +202,10 @@ impl Service for Merv {
             .into());
         }
         let id = field(NAME, &answer, "sandbox_uid").map_err(Failure::maybe_done)?;
-        if answer["reused"] == true {
-            return Err(Error::validation(format!(
-                "the experiment already has the machine {id}, which does not know this key"
-            ))
-            .with_hint("Use connectSandbox() with its own key, or pass `additional: true` to rent a second one.")
-            .into());
+        if answer["reused"] == true || before.iter().any(|sandbox| sandbox["sandbox_uid"] == id) {
+            return Err(not_ours(id).into());
         }
+        self.rented.get_or_init(|| id.to_owned());
         Ok(id.to_owned())
     }
 
@@ -191,7 +229,7 @@ impl Service for Merv {
                     client.close();
                     match accepted {
                         Ok(()) => return Ok(Found::Machine(id.to_owned())),
-                        Err(error) if error.kind == ErrorKind::Auth => {}
+                        Err(error) if error.kind == ErrorKind::Auth && Self::keeps_refusing(lease, id)? => {}
                         Err(_) => unsure.push(id.to_owned()),
                     }
                 }
@@ -216,14 +254,24 @@ impl Service for Merv {
             Arc::new(Trust::on_first_use(lease)?),
             Some(locate),
         );
+        if self.rented.get().is_some_and(|rented| rented == id) {
+            await_key(&client, id, &Patience::new(cancel, Some(KEY_TIME)))?;
+        }
         Ok(Arc::new(link::Relayed::new(client, self.brain.clone(), id, field(NAME, &running, "experiment_dir")?)))
     }
 
     fn info(&self, id: &str) -> Result<Info> {
-        Ok(if_found(facts(&self.brain, id))?.map_or_else(|| Info::new(id, Status::Ended), describe))
+        Ok(if_found(self.facts(id))?.map_or_else(|| Info::new(id, Status::Ended), describe))
+    }
+
+    fn detach_warning(&self) -> Option<&'static str> {
+        Some("Merv ends a machine that has been idle for an hour, whatever its expiry, and its files are then lost")
     }
 
     fn extend(&self, id: &str, extension: &Extension) -> Result<()> {
+        if self.is_modal.load(Relaxed) {
+            return Err(unsupported("extending the lifetime of a machine on Modal"));
+        }
         in_range(
             "the lifetime in all",
             extension.granted_seconds.unwrap_or(0) + extension.seconds,
@@ -307,6 +355,31 @@ impl Service for Merv {
     }
 }
 
+fn is_live_in(sandbox: &Value, experiment: &Value) -> bool {
+    let attached = sandbox["active_experiment_ids"].as_array().is_some_and(|ids| ids.contains(experiment));
+    (attached || sandbox["experiment_id"] == *experiment)
+        && matches!(sandbox["status"].as_str(), Some("provisioning" | "running"))
+}
+
+fn not_ours(id: &str) -> Error {
+    Error::validation(format!("the experiment already has the machine {id}, which does not know this key"))
+        .with_hint("Use connectSandbox() with its own key, or pass `additional: true` to rent a second one.")
+}
+
+/// Keeps trying to log in to a new machine. The last failure is the one to report.
+fn await_key(client: &Client, id: &str, patience: &Patience) -> Result<()> {
+    let mut failures = 0;
+    loop {
+        let Err(error) = client.log_in() else { return Ok(()) };
+        failures += 1;
+        let may_pass = matches!(error.kind, ErrorKind::Auth | ErrorKind::Network | ErrorKind::Timeout);
+        if !may_pass || patience.left().is_zero() {
+            return Err(error);
+        }
+        patience.pause(&format!("the machine {id} to take its key"), backoff(failures.min(5)))?;
+    }
+}
+
 fn facts(brain: &Brain, id: &str) -> Result<Value> {
     brain.ask("sandbox.get", json!({ "sandbox_uid": id }))
 }
@@ -341,24 +414,6 @@ fn describe(facts: Value) -> Info {
         memory_mb: facts["memory"].as_f64(),
         details: facts,
     }
-}
-
-fn hardware_of(option: &Value) -> Hardware {
-    Hardware {
-        cpu: option["vcpus"].as_f64(),
-        memory_mb: option["memory_gib"].as_f64().map(|gib| gib * 1024.0),
-        gpus: option["gpu_count"].as_f64(),
-        price_per_hour: option["price_usd_per_hour"].as_f64(),
-    }
-}
-
-fn offer(option: Value) -> Value {
-    let Hardware { cpu, memory_mb, gpus, price_per_hour } = hardware_of(&option);
-    json!({
-        "instanceType": option["instance_type"], "cloud": option["provider"], "regions": option["regions"], "gpu": option["gpu"],
-        "gpus": gpus, "cpu": cpu, "memoryMb": memory_mb, "pricePerHour": price_per_hour, "available": option["available"],
-        "details": option,
-    })
 }
 
 fn receipt(run: &Value) -> Option<Receipt> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sunaba_backend::jobs::{Receipt, Runner, Slice, State, Window};
+use sunaba_backend::transfer::Bulk;
 use sunaba_backend::{
     Backend, Cancel, Capabilities, DirEntry, Error, Exec, FileWriter, Metadata, Output, Remove, Result, Sha256, Staged,
     Stream, WriteOptions,
@@ -12,6 +13,7 @@ use sunaba_backend::{
 
 use super::{InUse, Sandbox};
 use crate::link::{Size, Terminal, TerminalEvent};
+use crate::machine::Watch;
 use crate::runtime::now_ms;
 use crate::secrets::Secrets;
 use crate::service::Status;
@@ -25,15 +27,20 @@ impl Backend for Sandbox {
     }
 
     fn exec(&self, exec: &Exec) -> Result<Output> {
-        self.on_machine(|machine| {
-            let interrupt = {
-                let mut activity = self.activity.lock();
-                activity.scripts += 1;
-                activity.interrupt.clone()
-            };
-            let output = machine.exec(exec, &interrupt);
-            self.activity.lock().scripts -= 1;
-            self.quiet.notify_all();
+        let watch = Watch::new(exec, &self.activity.lock().interrupt.clone());
+        std::thread::scope(|scope| {
+            if let Some(answer) = &exec.on_overdue {
+                let thread = std::thread::Builder::new().name("sunaba-watch".to_owned());
+                thread.spawn_scoped(scope, || watch.answer_if_overdue(&**answer))?;
+            }
+            let output = self.on_machine(|machine| {
+                self.activity.lock().scripts += 1;
+                let output = machine.exec(&watch);
+                self.activity.lock().scripts -= 1;
+                self.quiet.notify_all();
+                output
+            });
+            watch.end();
             output
         })
     }
@@ -100,6 +107,10 @@ impl Backend for Sandbox {
 
     fn checksums(&self, paths: &[&str]) -> Result<Vec<Sha256>> {
         self.on_machine(|machine| machine.checksums(paths))
+    }
+
+    fn bulk(&self) -> Option<&dyn Bulk> {
+        Some(self)
     }
 
     fn job_runner(self: Arc<Self>) -> Option<Arc<dyn Runner>> {

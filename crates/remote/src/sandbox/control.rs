@@ -26,7 +26,12 @@ impl Sandbox {
             "start" => self.start(&mut self.life.lock()).map(|_| Value::Null),
             "reach" => self.on_machine(|_| Ok(Value::Null)),
             "info" => self.shown(self.info()?),
-            "extend" => self.shown(self.extend(in_range("seconds", args.require("seconds")?, 1..=MAX_SECONDS)?)?),
+            "extend" => {
+                let (info, granted) = self.extend(in_range("seconds", args.require("seconds")?, 1..=MAX_SECONDS)?)?;
+                let mut shown = self.shown(info)?;
+                shown["extendedSeconds"] = granted.into();
+                Ok(shown)
+            }
             "pause" => self.pause_machine().map(nothing),
             "resume" => {
                 let lifetime = args.take("lifetimeSeconds")?;
@@ -34,7 +39,7 @@ impl Sandbox {
                 self.shown(self.resume(lifetime)?)
             }
             "expose" => self.expose(in_range("port", args.require("port")?, 1..=65535)? as u16),
-            "detach" => self.detach().map(nothing),
+            "detach" => self.detach(),
             "release" => {
                 let confirm = args.flag("confirm")?;
                 args.finish()?;
@@ -78,7 +83,8 @@ impl Sandbox {
         Ok(info)
     }
 
-    fn extend(&self, seconds: u64) -> Result<Info> {
+    /// Also gives the seconds that were granted: a service may cut an extension to its plan without a word.
+    fn extend(&self, seconds: u64) -> Result<(Info, u64)> {
         let _in_use = self.in_use();
         let mut life = self.life.lock();
         let id = self.start(&mut life)?;
@@ -93,11 +99,15 @@ impl Sandbox {
             info.expires_at.map(|expiry| (expiry - info.started_at.unwrap_or_else(now_ms)).max(0) as u64 / 1000);
         self.provider.caps.check_lifetime(granted_seconds.or(observed).unwrap_or(0) + seconds)?;
         self.provider.service.extend(id, &Extension { seconds, expires_at: info.expires_at, granted_seconds })?;
+        // Booked in full first, in case the service cannot be asked again.
         life.update(|record| {
             record.granted_seconds += seconds;
             record.expires_at = record.expires_at.map(|expiry| expiry + seconds as i64 * 1000);
         })?;
-        self.refresh(&life, id)
+        let later = self.refresh(&life, id)?;
+        let granted = info.expires_at.map_or(seconds, |before| granted_part(seconds, before, &later));
+        life.update(|record| record.granted_seconds -= seconds - granted)?;
+        Ok((later, granted))
     }
 
     fn pause_machine(&self) -> Result<()> {
@@ -124,7 +134,12 @@ impl Sandbox {
                 1..=MAX_SECONDS,
             )?;
             self.provider.caps.check_lifetime(granted + seconds)?;
+            let asked_at = now_ms();
             self.wake(&life, id, seconds)?;
+            life.disconnect();
+            let info = self.refresh(&life, id)?;
+            life.update(|record| record.granted_seconds -= seconds - granted_part(seconds, asked_at, &info))?;
+            return Ok(info);
         }
         life.disconnect();
         self.refresh(&life, id)
@@ -147,4 +162,12 @@ impl Sandbox {
             }
         })
     }
+}
+
+/// How much of the `asked` seconds lies between `start` and the machine's expiry.
+fn granted_part(asked: u64, start: i64, info: &Info) -> u64 {
+    /// Clocks and rounding differ by this much.
+    const SLACK_SECONDS: u64 = 2;
+    let seen = info.expires_at.map(|expiry| (expiry - start).max(0) as u64 / 1000);
+    seen.filter(|&seen| seen == 0 || seen + SLACK_SECONDS < asked).unwrap_or(asked)
 }

@@ -25,8 +25,12 @@ pub(crate) struct Ending {
 impl Sandbox {
     /// `results` goes to a service that stores them, and releases even a machine that was only connected to.
     pub(super) fn close_with(&self, results: Option<&Value>) -> Result<()> {
+        if !self.owner && results.is_none() {
+            self.hang_up();
+            return Ok(());
+        }
         let mut life = self.quiesce();
-        match self.id().filter(|_| life.ended.is_none() && (self.owner || results.is_some())) {
+        match self.id().filter(|_| life.ended.is_none()) {
             Some(id) if !self.end(&mut life, id, true, results)?.released => Err(Error::new(
                 ErrorKind::Api,
                 format!("the release of {id} is not confirmed (cleanup_pending), and it may still be billed"),
@@ -36,6 +40,17 @@ impl Sandbox {
                 self.finish(&mut life, Error::closed());
                 Ok(())
             }
+        }
+    }
+
+    /// Closes a sandbox that has nothing to save or release, and so need not wait for a connection that is silent.
+    fn hang_up(&self) {
+        self.interrupt();
+        self.over.cancel();
+        self.activity.lock().interrupt = Cancel::new();
+        self.link.lock().take().inspect(|link| link.close());
+        if let Some(mut life) = self.life.try_lock_for(Duration::from_secs(1)) {
+            self.finish(&mut life, Error::closed());
         }
     }
 
@@ -178,7 +193,8 @@ impl Sandbox {
         Ok(preview)
     }
 
-    pub(super) fn detach(&self) -> Result<()> {
+    /// Gives the service's warning, if the machine may not last as long as its lease says.
+    pub(super) fn detach(&self) -> Result<Value> {
         let mut life = self.quiesce();
         if life.ended.is_none() && self.id().is_some() {
             self.start(&mut life)?;
@@ -190,15 +206,15 @@ impl Sandbox {
             &mut life,
             Error::closed().with_hint("It was detached. connectSandbox() reaches the machine again."),
         );
-        Ok(())
+        let warning = self.provider.service.detach_warning().filter(|_| self.id().is_some());
+        warning.inspect(|warning| tracing::warn!(id = self.id(), "{warning}"));
+        Ok(warning.map_or_else(|| json!({}), |warning| json!({ "warning": warning })))
     }
 
     /// Stops what is in flight and locks the sandbox's life.
     fn quiesce(&self) -> MutexGuard<'_, Life> {
         self.interrupt();
         let life = self.life.lock();
-        // A call that was waiting for the machine to start may have begun its script since.
-        self.interrupt();
         self.activity.lock().interrupt = Cancel::new();
         life
     }

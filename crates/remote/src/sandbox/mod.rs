@@ -1,6 +1,7 @@
 //! A remote sandbox: a machine that is rented or reached on first use, and given up in order.
 
 mod backend;
+mod bulk;
 mod control;
 mod ending;
 mod watchdog;
@@ -8,7 +9,7 @@ mod watchdog;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -19,7 +20,8 @@ use sunaba_backend::{Cancel, Error, ErrorKind, Result, WriteOptions, posix};
 
 use crate::Provider;
 use crate::lease::{Lease, Record, Stage, VERSION};
-use crate::machine::Machine;
+use crate::link::Link;
+use crate::machine::{Machine, Watch};
 use crate::options::{Options, in_range};
 use crate::runtime::{backoff, now_ms, unique_name};
 use crate::service::{Found, Status, has_ended, is_paused};
@@ -41,6 +43,8 @@ pub struct Sandbox {
     cwd: OnceLock<String>,
     /// Held through every change in the machine's life, so that those happen one at a time.
     life: Mutex<Life>,
+    /// The newest link, which can be closed while a call that hangs on it holds `life`.
+    link: Mutex<Option<Arc<dyn Link>>>,
     activity: Mutex<Activity>,
     quiet: Condvar,
     /// The last that was seen of each job, for when its machine is gone.
@@ -135,6 +139,7 @@ impl Sandbox {
             id: id.map(OnceLock::from).unwrap_or_default(),
             cwd: OnceLock::new(),
             life: Mutex::default(),
+            link: Mutex::default(),
             activity: Mutex::new(Activity { users: 0, scripts: 0, last_use: Instant::now(), interrupt: Cancel::new() }),
             quiet: Condvar::new(),
             receipts: Mutex::default(),
@@ -156,6 +161,9 @@ impl Sandbox {
     fn start(&self, life: &mut Life) -> Result<&str> {
         if let Some(error) = &life.ended {
             return Err(error.clone());
+        }
+        if self.over.is_cancelled() {
+            return Err(Error::closed());
         }
         if !life.started {
             match (&self.request, self.id()) {
@@ -179,7 +187,7 @@ impl Sandbox {
 
     fn rent(&self, life: &mut Life, request: &Value) -> Result<()> {
         let Provider { service, ledger, caps, .. } = &self.provider;
-        caps.check_hardware(|| service.hardware(request))?;
+        let is_checked = caps.check_hardware(|| service.hardware(request))?;
         let lease = ledger.begin(&self.intent(request)?, caps)?;
         let id =
             match service.create(request, &lease) {
@@ -205,7 +213,9 @@ impl Sandbox {
         tracing::info!(backend = self.provider.backend, id, "rented a machine");
         let recorded = lease.update(|record| (record.id, record.stage) = (Some(id.clone()), Stage::Live));
         life.lease = Some(lease);
-        let ready = recorded.and_then(|()| self.furnish(life)).and_then(|()| self.start_watchdog());
+        let check_again = || caps.check_hardware(|| Ok(service.info(id)?.hardware())).map(drop);
+        let allowed = recorded.and_then(|()| if is_checked { Ok(()) } else { check_again() });
+        let ready = allowed.and_then(|()| self.furnish(life)).and_then(|()| self.start_watchdog());
         // Nobody has used the machine, so nothing on it is worth its price.
         ready.inspect_err(|error| {
             let _ = self.destroy(life, id, None);
@@ -261,8 +271,9 @@ impl Sandbox {
         }
         let interrupt = self.activity.lock().interrupt.clone();
         let link = self.provider.service.link(self.id().unwrap_or_default(), life.lease.as_ref(), &interrupt)?;
+        *self.link.lock() = Some(link.clone());
         let cwd = self.setup.cwd.clone().or(life.record()?.and_then(|record| record.cwd));
-        let machine = Machine::open(link, cwd.as_deref(), self.setup.env.clone())?;
+        let machine = Machine::open(link, cwd.as_deref(), self.setup.env.clone(), &interrupt)?;
         self.cwd.get_or_init(|| machine.cwd.clone());
         Ok(life.machine.insert(Arc::new(machine)).clone())
     }
@@ -303,7 +314,7 @@ impl Sandbox {
     fn interrupt(&self) {
         let mut activity = self.activity.lock();
         activity.interrupt.cancel();
-        self.quiet.wait_while_for(&mut activity, |activity| activity.scripts > 0, Duration::from_secs(60));
+        self.quiet.wait_while_for(&mut activity, |activity| activity.scripts > 0, Watch::CONFIRM_TIME);
     }
 
     /// Ends this sandbox's use of the machine. Later calls fail with `reason`.

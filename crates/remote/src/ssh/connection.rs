@@ -3,21 +3,22 @@
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::net::{Ipv4Addr, TcpListener};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use russh::client::{self, Handle, Msg};
+use russh::Disconnect;
+use russh::client::{self, Handle};
 use russh::keys::{PrivateKey, PrivateKeyWithHashAlg, PublicKeyOrCertificate};
-use russh::{Channel, Disconnect};
 use russh_sftp::client::SftpSession;
 use sunaba_backend::{Cancel, Error, ErrorKind, Result};
 
 use super::Trust;
-use crate::runtime::{Patience, retrying, runtime};
+use crate::runtime::{Patience, runtime};
 
-/// OpenSSH allows ten sessions on a connection, and SFTP may need one.
-const MAX_COMMANDS: usize = 8;
+/// What OpenSSH allows on a connection by default, less one for a session that is just closing.
+const USUAL_SESSIONS: usize = 9;
 const CONNECT_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Clone, PartialEq, Eq)]
@@ -48,32 +49,53 @@ pub(crate) struct Client {
     login: Login,
     trust: Arc<Trust>,
     locate: Option<Locate>,
-    connections: Mutex<Vec<Arc<Connection>>>,
+    pub(super) connections: Mutex<Vec<Arc<Connection>>>,
+    /// On one connection. It goes down when the host refuses one.
+    pub(super) sessions_allowed: AtomicUsize,
+    /// Held while SFTP starts, so that it does so once.
+    pub(super) starting_sftp: Mutex<()>,
     /// The local port for each remote one.
     forwards: Mutex<HashMap<u16, u16>>,
     closed: Cancel,
 }
 
 pub(super) struct Connection {
-    handle: Handle<Checker>,
-    sftp: Mutex<Option<Arc<SftpSession>>>,
+    pub handle: Handle<Checker>,
+    pub sftp: Mutex<Option<Arc<SftpSession>>>,
+    closed: Cancel,
 }
 
 /// Counts one channel against its connection, and keeps that open.
 pub(super) type Slot = Arc<Connection>;
 
 impl Connection {
+    /// How many sessions it has or is opening: one for each slot but the client's own, and SFTP's.
+    pub fn sessions(self: &Arc<Self>) -> usize {
+        Arc::strong_count(self) - 1 + usize::from(self.sftp.lock().is_some())
+    }
+
+    /// As [`Patience::wait`], but it also ends when the client is closed, which a silent host would not tell.
+    pub fn wait<T>(&self, patience: &Patience, what: &str, future: impl Future<Output = T>) -> Result<T> {
+        let unless_closed = async {
+            tokio::select! {
+                () = self.closed.cancelled() => Err(Error::closed()),
+                value = future => Ok(value),
+            }
+        };
+        patience.wait(what, unless_closed).flatten()
+    }
+
     /// The next transfer starts SFTP anew, since its server can die while the connection lives.
     pub fn forget_sftp(&self) {
         *self.sftp.lock() = None;
     }
 }
 
-struct Checker(Arc<Trust>, Address);
+pub(super) struct Checker(Arc<Trust>, Address);
 
 /// russh wants an error type of its own to convert into.
 #[derive(Debug)]
-struct Refusal(Error);
+pub(super) struct Refusal(Error);
 
 impl From<russh::Error> for Refusal {
     fn from(error: russh::Error) -> Self {
@@ -102,6 +124,8 @@ impl Client {
             trust,
             locate,
             connections: Mutex::default(),
+            sessions_allowed: AtomicUsize::new(USUAL_SESSIONS),
+            starting_sftp: Mutex::default(),
             forwards: Mutex::default(),
             closed: Cancel::new(),
         })
@@ -114,7 +138,8 @@ impl Client {
             return Err(Error::closed());
         }
         connections.retain(|connection| !connection.handle.is_closed());
-        if let Some(connection) = connections.iter().find(|connection| Arc::strong_count(connection) <= MAX_COMMANDS) {
+        let allowed = self.sessions_allowed.load(Relaxed);
+        if let Some(connection) = connections.iter().find(|connection| connection.sessions() < allowed) {
             return Ok(connection.clone());
         }
         let mut address = self.address.lock();
@@ -128,6 +153,14 @@ impl Client {
         })?;
         connections.push(connection.clone());
         Ok(connection)
+    }
+
+    /// Whether a command or a transfer is using a connection that lives.
+    pub(super) fn is_busy(&self) -> bool {
+        self.connections
+            .lock()
+            .iter()
+            .any(|connection| Arc::strong_count(connection) > 1 && !connection.handle.is_closed())
     }
 
     /// Logs in, and so proves that the host accepts our key.
@@ -157,7 +190,9 @@ impl Client {
             Ok::<_, Refusal>((handle, outcome.success()))
         };
         match Patience::new(&self.closed, Some(CONNECT_TIME)).wait(&address.to_string(), log_in)? {
-            Ok((handle, true)) => Ok(Arc::new(Connection { handle, sftp: Mutex::new(None) })),
+            Ok((handle, true)) => {
+                Ok(Arc::new(Connection { handle, sftp: Mutex::new(None), closed: self.closed.clone() }))
+            }
             Ok((handle, false)) if handle.is_closed() => Err(broken("it closed during the login")),
             Ok(_) => Err(Error::new(ErrorKind::Auth, format!("{address} refused the login"))
                 .with_hint("Check the user and the key or password.")),
@@ -166,43 +201,6 @@ impl Client {
             }
             Err(Refusal(error)) => Err(error),
         }
-    }
-
-    /// A channel on which nothing has run yet, so opening it is safe to repeat.
-    pub(super) fn channel(&self) -> Result<(Channel<Msg>, Slot)> {
-        retrying(|| {
-            let connection = self.connection()?;
-            Ok((self.open_on(&connection)?, connection))
-        })
-    }
-
-    fn open_on(&self, connection: &Slot) -> Result<Channel<Msg>> {
-        let opened = Patience::within(CONNECT_TIME).wait("a channel", connection.handle.channel_open_session());
-        opened.map_err(broken).and_then(|channel| channel.map_err(broken)).inspect_err(|_| {
-            // It is dead or full. What still runs on it keeps it open.
-            self.connections.lock().retain(|other| !Arc::ptr_eq(other, connection));
-        })
-    }
-
-    pub(super) fn sftp(&self) -> Result<(Arc<SftpSession>, Slot)> {
-        let connection = self.connection()?;
-        let mut session = connection.sftp.lock();
-        if let Some(session) = &*session {
-            return Ok((session.clone(), connection.clone()));
-        }
-        let channel = self.open_on(&connection)?;
-        let config = russh_sftp::client::Config {
-            request_timeout_secs: 120,
-            max_write_packet_len: 128 << 10,
-            ..Default::default()
-        };
-        let start = async {
-            channel.request_subsystem(true, "sftp").await.map_err(broken)?;
-            SftpSession::new_with_config(channel.into_stream(), config).await.map_err(broken)
-        };
-        let started = Patience::within(CONNECT_TIME).wait("SFTP to start", start).flatten();
-        let started = started.map_err(|error| error.with_hint("Files need the host's sftp subsystem."))?;
-        Ok((session.insert(Arc::new(started)).clone(), connection.clone()))
     }
 
     /// Forwards a loopback port of this machine to `port` on the host's loopback, until the client is closed.
@@ -234,9 +232,9 @@ impl Client {
 
     pub(super) fn disconnect(&self) {
         self.closed.cancel();
+        let patience = Patience::within(Duration::from_secs(1));
         for connection in self.connections.lock().drain(..) {
-            let goodbye = connection.handle.disconnect(Disconnect::ByApplication, "", "");
-            let _ = Patience::within(Duration::from_secs(1)).wait("the host", goodbye);
+            let _ = patience.wait("the host", connection.handle.disconnect(Disconnect::ByApplication, "", ""));
         }
     }
 }

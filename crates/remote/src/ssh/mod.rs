@@ -1,7 +1,9 @@
 //! Any host that speaks SSH and has bash.
 
+mod channels;
 mod connection;
 mod sftp;
+mod sftp_start;
 mod trust;
 
 use std::io::Read;
@@ -85,8 +87,9 @@ pub(crate) fn private_key(options: &mut Options) -> Result<Option<Arc<PrivateKey
 
 impl Client {
     /// Runs a command line through the account's shell.
-    pub fn execute(&self, command: &str, input: &[u8], patience: &Patience, sink: Sink<'_>) -> Result<i32> {
-        let mut session = Session::open(self)?;
+    pub fn execute(&self, command: &str, input: &[u8], run: &Run<'_>, sink: Sink<'_>) -> Result<i32> {
+        let patience = run.patience;
+        let mut session = Session::open(self, patience).inspect_err(|_| run.note_unsent())?;
         let writer = &session.writer;
         let send = async {
             writer.exec(true, command).await?;
@@ -96,7 +99,7 @@ impl Client {
             writer.eof().await
         };
         // A command that ends without reading its input fails the sending; what it said is in the channel.
-        let _ = patience.wait("the host", send)?;
+        let _ = session.reader.slot.wait(patience, "the host", send)?;
         loop {
             match session.reader.next(patience)? {
                 Received::Data(stream, bytes) => sink(stream, &bytes),
@@ -111,7 +114,7 @@ impl Link for Client {
         // Any login shell can read this line. The program comes on stdin, out of other users' sight, and only a
         // whole one runs: a cut one would lack its closing brace.
         let program = format!("{{ {}\n}}", run.program);
-        self.execute(r#"bash -c 'eval "$(cat)"'"#, program.as_bytes(), run.patience, sink)
+        self.execute(r#"bash -c 'eval "$(cat)"'"#, program.as_bytes(), run, sink)
     }
 
     fn download(&self, path: &str) -> Result<Box<dyn Read + Send>> {
@@ -123,7 +126,7 @@ impl Link for Client {
     }
 
     fn terminal(&self, setup: &str, size: Size) -> Result<Box<dyn Terminal>> {
-        let Session { reader, writer } = Session::open(self)?;
+        let Session { reader, writer } = Session::open(self, &Patience::within(BRIEF))?;
         let command = format!("bash -c {}", quote(&format!("{setup}; exec \"${{SHELL:-bash}}\" -l")));
         briefly(async {
             writer.request_pty(true, "xterm-256color", size.columns.into(), size.rows.into(), 0, 0, &[]).await?;
@@ -141,8 +144,10 @@ impl Link for Client {
     }
 }
 
+const BRIEF: Duration = Duration::from_secs(60);
+
 fn briefly(request: impl Future<Output = Result<(), russh::Error>>) -> Result<()> {
-    Patience::within(Duration::from_secs(60)).wait("the host", request)?.map_err(broken)
+    Patience::within(BRIEF).wait("the host", request)?.map_err(broken)
 }
 
 /// One channel that runs a command.
@@ -156,7 +161,7 @@ struct Reader {
     exit_code: Option<i32>,
     /// For closing the channel, which dropping its halves does not do.
     writer: Arc<ChannelWriteHalf<Msg>>,
-    _slot: Slot,
+    slot: Slot,
 }
 
 enum Received {
@@ -165,18 +170,18 @@ enum Received {
 }
 
 impl Session {
-    fn open(client: &Client) -> Result<Self> {
-        let (channel, slot) = client.channel()?;
+    fn open(client: &Client, patience: &Patience) -> Result<Self> {
+        let (channel, slot) = client.channel(patience)?;
         let (messages, writer) = channel.split();
         let writer = Arc::new(writer);
-        Ok(Self { reader: Reader { messages, exit_code: None, writer: writer.clone(), _slot: slot }, writer })
+        Ok(Self { reader: Reader { messages, exit_code: None, writer: writer.clone(), slot }, writer })
     }
 }
 
 impl Reader {
     fn next(&mut self, patience: &Patience) -> Result<Received> {
         loop {
-            match patience.wait("the host", self.messages.wait())? {
+            match self.slot.wait(patience, "the host", self.messages.wait())? {
                 Some(ChannelMsg::Data { data }) => return Ok(Received::Data(Stream::Stdout, data)),
                 Some(ChannelMsg::ExtendedData { data, .. }) => return Ok(Received::Data(Stream::Stderr, data)),
                 Some(ChannelMsg::ExitStatus { exit_status }) => self.exit_code = Some(exit_status as i32),

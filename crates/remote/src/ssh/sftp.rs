@@ -21,13 +21,17 @@ type Session = (Arc<SftpSession>, Slot);
 struct Remote {
     file: File,
     path: String,
-    _session: Session,
+    session: Session,
 }
 
 pub(super) fn download(session: &Session, path: &str) -> Result<Box<dyn Read + Send>> {
     let remote = open(session, path, OpenFlags::READ, FileAttributes::empty())?;
     // A server opens a directory without complaint.
-    if Patience::within(STALL).wait("SFTP", remote.file.metadata())?.is_ok_and(|found| found.file_type().is_dir()) {
+    if session
+        .1
+        .wait(&Patience::within(STALL), "SFTP", remote.file.metadata())?
+        .is_ok_and(|found| found.file_type().is_dir())
+    {
         return Err(Error::fs("EISDIR", "open", path));
     }
     Ok(Box::new(remote))
@@ -40,8 +44,11 @@ pub(super) fn upload(session: &Session, path: &str) -> Result<Box<dyn FileWriter
 }
 
 fn open(session: &Session, path: &str, flags: OpenFlags, attributes: FileAttributes) -> Result<Remote> {
-    let file =
-        Patience::within(STALL).wait("SFTP", session.0.open_with_flags_and_attributes(path, flags, attributes))?;
+    let file = session.1.wait(
+        &Patience::within(STALL),
+        "SFTP",
+        session.0.open_with_flags_and_attributes(path, flags, attributes),
+    )?;
     let file = file.map_err(|error| match error {
         SftpError::Status(status) if status.status_code == StatusCode::NoSuchFile => Error::fs("ENOENT", "open", path),
         SftpError::Status(status) if status.status_code == StatusCode::PermissionDenied => {
@@ -55,11 +62,11 @@ fn open(session: &Session, path: &str, flags: OpenFlags, attributes: FileAttribu
             broken(error)
         }
     })?;
-    Ok(Remote { file, path: path.to_owned(), _session: session.clone() })
+    Ok(Remote { file, path: path.to_owned(), session: session.clone() })
 }
 
-fn wait<T>(path: &str, step: impl Future<Output = io::Result<T>>) -> Result<T> {
-    Patience::within(STALL).wait("SFTP", step)?.map_err(|error| {
+fn wait<T>(session: &Session, path: &str, step: impl Future<Output = io::Result<T>>) -> Result<T> {
+    session.1.wait(&Patience::within(STALL), "SFTP", step)?.map_err(|error| {
         Error::new(ErrorKind::Network, format!("the transfer of '{path}' failed: {error}"))
             .with_hint("The connection broke, or the machine's disk is full.")
     })
@@ -67,22 +74,22 @@ fn wait<T>(path: &str, step: impl Future<Output = io::Result<T>>) -> Result<T> {
 
 impl Read for Remote {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        Ok(wait(&self.path, self.file.read(buffer))?)
+        Ok(wait(&self.session, &self.path, self.file.read(buffer))?)
     }
 }
 
 impl Write for Remote {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(wait(&self.path, self.file.write(bytes))?)
+        Ok(wait(&self.session, &self.path, self.file.write(bytes))?)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(wait(&self.path, self.file.flush())?)
+        Ok(wait(&self.session, &self.path, self.file.flush())?)
     }
 }
 
 impl FileWriter for Remote {
     fn finish(mut self: Box<Self>) -> Result<()> {
-        wait(&self.path, self.file.shutdown())
+        wait(&self.session, &self.path, self.file.shutdown())
     }
 }
