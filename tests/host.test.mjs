@@ -129,6 +129,13 @@ describe("a wait for a shell's earlier call", () => {
   });
 });
 
+it("a deadline covers a working directory whose provider never answers", async (t) => {
+  const provider = { stat: () => new Promise(() => {}), readdir: () => [], readFile: () => "" };
+  const box = await sandbox(t, { mounts: [{ target: "/p", provider }] });
+  assert.equal((await box.exec("pwd", { cwd: "/p/slow", timeoutMs: 50 })).stopped, "timeout");
+  await assert.rejects(box.exec("pwd", { cwd: "missing" }), { code: "ENOENT" });
+});
+
 describe("the memory limit", () => {
   const limits = { maxMemoryBytes: 32 * MEGABYTE, timeoutMs: 120_000 };
   const hold = `awk 'BEGIN { s = sprintf("%10000s", ""); for (i = 0; i < 6000; i++) a[i] = s i }'`;

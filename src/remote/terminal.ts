@@ -28,6 +28,8 @@ export class RemoteTerminal extends Duplex implements Terminal {
     super({ allowHalfOpen: false });
     this.#link = link;
     this.#terminal = terminal;
+    // Without a listener, a broken connection would end the host process. It shows in `errored` and `exited`.
+    this.on("error", () => {});
     this.exited = new Promise((resolve) => this.once("close", () => resolve(this.#exitCode ?? HUNG_UP)));
   }
 

@@ -16,7 +16,7 @@ use crate::wait::lock_without_yielding;
 use crate::{pool, supervisor};
 
 /// A sandbox with this many processes leaves the last quarter of the threads to the others.
-const MANY_PROCESSES: usize = 16;
+pub(crate) const MANY_PROCESSES: usize = 16;
 
 /// What all sandboxes may run together.
 #[derive(Clone, Copy, Debug)]

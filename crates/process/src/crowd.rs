@@ -18,6 +18,8 @@ use crate::{Task, pool, supervisor};
 const SHORT_TURNS: u64 = 2;
 /// Beyond this many turns, all work counts as equally long.
 const MAX_TURNS: u64 = 32;
+/// A thread that wakes among this many for each core waits for a turn. Fewer are just a pipeline at work.
+const STAMPEDE: usize = 4;
 
 /// Threads that are in a script and not asleep.
 static AWAKE: AtomicUsize = AtomicUsize::new(0);
@@ -49,6 +51,13 @@ impl Member {
             turns: AtomicU64::new(0),
             last_turn: AtomicU64::new(0),
         }
+    }
+
+    /// For the member's own thread.
+    fn bench_until_next_round(&self) {
+        self.benched.store(true, SeqCst);
+        ANY_BENCHED.store(true, SeqCst);
+        supervisor::request_tick();
     }
 
     fn set_benched(&self, benched: bool) {
@@ -141,9 +150,7 @@ pub(crate) fn note_task(task: Option<Arc<Task>>) {
             member.benched.store(false, Relaxed);
         } else if begins && AWAKE.fetch_add(1, Relaxed) > *pool::CORES + 1 {
             // Or a storm of new threads would keep the supervisor itself from its next round.
-            member.benched.store(true, SeqCst);
-            ANY_BENCHED.store(true, SeqCst);
-            supervisor::request_tick();
+            member.bench_until_next_round();
         }
     });
 }
@@ -167,7 +174,13 @@ pub(crate) fn sit_out() {
 pub(crate) fn rest(sleep: impl FnOnce()) {
     with_member(|member| member.waiting.store(true, Relaxed));
     asleep(sleep);
-    with_member(|member| member.waiting.store(false, Relaxed));
+    with_member(|member| {
+        member.waiting.store(false, Relaxed);
+        // As for a storm of new threads. One kill can wake hundreds.
+        if AWAKE.load(Relaxed) > (*pool::CORES + 1) * STAMPEDE {
+            member.bench_until_next_round();
+        }
+    });
 }
 
 fn asleep(sleep: impl FnOnce()) {

@@ -11,6 +11,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
+use crate::admission::MANY_PROCESSES;
 use crate::{Args, Call, Disposition, Errno, Signal, Stop, crowd, stack, wait};
 
 /// In `Task::state`: the number of the fatal signal.
@@ -176,7 +177,9 @@ impl Task {
         }
         if crowd::is_benched() {
             let _watch = wait::with_waker(|waker| self.watch(waker.clone()));
-            while crowd::is_benched() && self.killed_by().is_none() {
+            // One killed process ends at once. Hundreds at once would keep the host from hearing that they were killed.
+            let is_one_of_many = || self.call.system.concurrent.load(Relaxed) > MANY_PROCESSES;
+            while crowd::is_benched() && (self.killed_by().is_none() || is_one_of_many()) {
                 crowd::sit_out();
             }
             // This sleep may have used up a wake that was meant for the caller's next one.

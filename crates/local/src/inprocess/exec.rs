@@ -50,18 +50,17 @@ impl Wake for Abort {
 
 /// How the first process of a call begins.
 struct Start {
-    cwd: Vec<u8>,
     env: Environment,
     descriptors: [Handle; 3],
 }
 
 impl Start {
-    fn apply(self, process: &mut Process) -> Result<(), Errno> {
+    fn apply(self, process: &mut Process, cwd: &[u8]) -> Result<(), Errno> {
         process.env = self.env;
         for (number, file) in (0..).zip(self.descriptors) {
             process.set_descriptor(number, Some(file));
         }
-        process.chdir(&self.cwd)
+        process.chdir(cwd)
     }
 }
 
@@ -123,7 +122,7 @@ impl InProcess {
         let abort = Waker::from(Arc::new(Abort(call.clone())));
         let _registrations = (exec.cancel.register(abort.clone()), self.closing.register(abort));
         let collector = Arc::new(Collector::new(exec));
-        let start = self.start(exec, stdin, &call, &collector)?;
+        let start = self.start(exec, stdin, &call, &collector);
 
         let finish = {
             let (collector, meters) = (collector.clone(), [meter, self.output_meter.clone()]);
@@ -144,15 +143,23 @@ impl InProcess {
             });
         }
 
-        let exit = call.run(|process| match start.apply(process) {
-            Ok(()) => body(process),
-            Err(errno) => {
-                process.warn(format_args!("cannot enter the working directory: {errno}"));
-                1
+        let mut refusal = None;
+        let exit = call.run(|process| {
+            // Inside the call, since a provided mount may take any time to answer.
+            let Ok(cwd) = self.directory_of(exec).map_err(|error| refusal = Some(error)) else { return 1 };
+            match start.apply(process, &cwd) {
+                Ok(()) => body(process),
+                Err(errno) => {
+                    process.warn(format_args!("cannot enter the working directory: {errno}"));
+                    1
+                }
             }
         });
 
         finishing.lock().take();
+        if let Some(error) = refusal.filter(|_| call.stopped().is_none()) {
+            return Err(error);
+        }
         let output = finish(&call, exit.status().into());
         if let Some(stopped) = output.stopped {
             tracing::warn!(cause = stopped.as_str(), "a script was stopped");
@@ -161,8 +168,8 @@ impl InProcess {
         Ok(output)
     }
 
-    fn start(&self, exec: &Exec, stdin: Option<Handle>, call: &Arc<Call>, collector: &Arc<Collector>) -> Result<Start> {
-        let cwd = match &exec.cwd {
+    fn directory_of(&self, exec: &Exec) -> Result<Vec<u8>> {
+        Ok(match &exec.cwd {
             Some(cwd) => {
                 let is_directory = |file: Metadata| if file.is_dir() { Ok(()) } else { Err(Errno::ENOTDIR) };
                 self.on_file("chdir", cwd, |fs, cwd| fs.metadata(cwd).and_then(is_directory))?;
@@ -175,7 +182,10 @@ impl InProcess {
                 });
                 self.cwd.to_vec()
             }
-        };
+        })
+    }
+
+    fn start(&self, exec: &Exec, stdin: Option<Handle>, call: &Arc<Call>, collector: &Arc<Collector>) -> Start {
         let mut env = self.env.clone();
         exec.env.iter().for_each(|(name, value)| env.set(name, value.as_bytes()));
         let sink = |stream| {
@@ -188,7 +198,7 @@ impl InProcess {
         };
         let stdin =
             stdin.unwrap_or_else(|| if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) });
-        Ok(Start { cwd, env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] })
+        Start { env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] }
     }
 }
 
