@@ -93,7 +93,7 @@ it("the addon refuses a limit that is missing or misspelt", async (t) => {
   await assert.rejects(link.call("exec", script), /missing field `timeoutMs`/);
   await assert.rejects(link.call("exec", { ...script, timeoutMs: null }), { type: "validation" });
   await assert.rejects(link.call("exec", { ...script, timeoutMs: 1, timeout: 1 }), /unknown field `timeout`/);
-  const local = { restores: false, env: [], mounts: [], commands: [], approves: false, logs: false };
+  const local = { restores: false, env: [], mounts: [], commands: [], approves: false, logs: false, runtime: "" };
   await assert.rejects(link.call("sandbox.openLocal", local), /missing field `maxMemoryBytes`/);
   await assert.rejects(link.call("sandbox.openLocal", { ...local, maxMemory: 1 }), /unknown field `maxMemory`/);
   await assert.rejects(link.call("sandbox.openNative", { env: [], logs: false }), /missing field `inheritEnv`/);
