@@ -7,8 +7,9 @@ mod edits;
 mod eraser;
 mod lowering;
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::Layout;
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 use std::panic::{self, UnwindSafe};
 use std::ptr::NonNull;
 use std::sync::{Arc, Once};
@@ -80,22 +81,30 @@ fn find_runaway_angles(source: &str) -> Option<usize> {
 
 /// An arena that cannot grow. Each try of the parser uses some of it up, so that one which
 /// backtracks without end unwinds out of memory: nothing else can stop it.
-fn bounded_arena(size: usize) -> Option<Allocator> {
-    let layout = Layout::from_size_align(size, Allocator::RAW_MIN_ALIGN).ok()?.pad_to_align();
-    // SAFETY: the block is the system's, as the arena needs to free it, and is aligned and padded as it demands.
-    unsafe {
-        let block = NonNull::new(System.alloc(layout))?;
-        Some(Allocator::from_raw_parts(block, layout.size(), block, layout))
-    }
+fn with_bounded_arena<T>(size: usize, work: impl FnOnce(&Allocator) -> T) -> T {
+    #[repr(align(16))]
+    struct Unit(#[expect(dead_code, reason = "it only gives the size")] [u8; 16]);
+    const { assert!(align_of::<Unit>() >= Allocator::RAW_MIN_ALIGN) };
+
+    let mut block = Box::<[Unit]>::new_uninit_slice(size.max(BASE_ARENA) / size_of::<Unit>());
+    let layout = Layout::for_value(&*block);
+    let start = NonNull::from(&mut *block).cast();
+    // SAFETY: the block is aligned, padded and as large as the arena demands, and outlives it. The arena is never
+    // dropped, so only the box frees the block.
+    let arena = ManuallyDrop::new(unsafe { Allocator::from_raw_parts(start, layout.size(), start, layout) });
+    work(&arena)
 }
 
 fn convert(source: &str, arena: usize) -> Result<String, Fault> {
     if let Some(offset) = find_runaway_angles(source) {
         return Err(Fault::at(source, offset, "TypeScript source is too deeply nested".into()));
     }
-    let allocator = bounded_arena(arena).ok_or_else(|| Fault::at(source, 0, "out of memory".into()))?;
+    with_bounded_arena(arena, |allocator| parse_and_erase(source, allocator))
+}
+
+fn parse_and_erase(source: &str, allocator: &Allocator) -> Result<String, Fault> {
     let options = oxc_parser::ParseOptions { allow_return_outside_function: true, ..Default::default() };
-    let parsed = Parser::new(&allocator, source, SourceType::ts().with_module(true)).with_options(options).parse();
+    let parsed = Parser::new(allocator, source, SourceType::ts().with_module(true)).with_options(options).parse();
     if let Some(error) = parsed.diagnostics.first() {
         let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
         return Err(Fault::at(source, offset, error.message.to_string()));
@@ -143,9 +152,7 @@ fn convert_within_limits(task: &Arc<Task>, source: &str, tokens: usize) -> Resul
     let ample = BASE_ARENA + source.len() * 4 + tokens * ARENA_PER_TOKEN;
     let arena = ample.min(task.memory_left() / 2).max(BASE_ARENA);
     task.reserve(arena)?;
-    task.charge_memory(arena.cast_signed());
     let result = with_stack(task, BASE_STACK + tokens * STACK_PER_TOKEN, || catch_quietly(|| convert(source, arena)));
-    task.charge_memory(-arena.cast_signed());
     if result.as_ref().is_ok_and(Result::is_err) {
         // If it was the limit that left too little, that is what stops the call.
         task.reserve(if arena < ample { usize::MAX } else { 0 })?;
@@ -165,7 +172,7 @@ pub(crate) fn strip(process: &Process, source: String) -> Result<Result<String, 
     }
     let answer = Arc::new(Mutex::new(None));
     let slot = answer.clone();
-    let parser = process.fork().start(move |child| {
+    let parser = process.fork().start_helper(move |child| {
         *slot.lock() = Some(convert_within_limits(child.task(), &source, tokens));
         0
     })?;
