@@ -170,8 +170,8 @@ describe("options", () => {
 
   it("names what is absent", async () => {
     const ABSENT = {
-      "http.createServer()": "http.createServer",
-      "require('net').connect(80)": "net.connect",
+      "https.createServer()": "https.createServer",
+      "require('tls').connect(443)": "tls.connect",
       "crypto.generateKeyPairSync('rsa')": "crypto.generateKeyPairSync",
       "(1).toLocaleString('th-TH')": "The locale th-TH",
     };
@@ -353,6 +353,9 @@ describe("network", () => {
       (await import("http")).get(api + "../private").on("error", (error) => console.log(error.code));`;
     assert.equal(await online(source), "ERR_ACCESS_DENIED\n".repeat(3));
     assert.match((await evaluate(`fetch("${origin}/api/echo")`)).stderr, /ECONNREFUSED/);
-    assert.match((await evaluate('fetch("http://outside.invalid/")')).stderr, /fetch failed: the network is switched off/);
+    assert.match(
+      (await evaluate('fetch("http://outside.invalid/")')).stderr,
+      /fetch failed: the network is switched off/,
+    );
   });
 });

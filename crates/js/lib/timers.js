@@ -47,6 +47,7 @@ class Timeout {
   #entry;
   #referenced = true;
   #id = ++sequence;
+  #frame = native.frame();
 
   constructor(callback, delay, args, repeat) {
     validateFunction(callback, "callback");
@@ -116,6 +117,8 @@ class Timeout {
 
   static fire(timer) {
     timer.#unschedule();
+    // The loop leaves the frame after each callback.
+    native.enterFrame(timer.#frame);
     try {
       Reflect.apply(timer._onTimeout, timer, timer._timerArgs);
     } finally {
@@ -130,7 +133,7 @@ class Immediate {
 
   constructor(callback, args) {
     validateFunction(callback, "callback");
-    this._onImmediate = callback;
+    this._onImmediate = native.bindFrame(callback);
     this._argv = args;
     immediates.push(this);
   }

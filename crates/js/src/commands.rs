@@ -42,13 +42,14 @@ const NODE: Command = Command::new("node", "Run JavaScript or TypeScript.", "[OP
     .options(NODE_OPTIONS)
     .failure_status(9)
     .details(
-        "Modules: assert buffer child_process crypto events fs http https module os path perf_hooks process \
-         querystring readline stream string_decoder test timers tty url util vm zlib.",
+        "Modules: assert async_hooks buffer child_process crypto dgram diagnostics_channel dns events fs http https \
+         module net os path perf_hooks process querystring readline stream string_decoder test timers tty url util v8 vm \
+         worker_threads zlib.",
     )
     .differences(&[
         "The engine is QuickJS, an interpreter: heavy computation is slower, and rarer error messages are worded differently.",
-        "There are no servers, sockets, worker threads, native addons, WebAssembly, file watchers or REPL.",
-        "crypto has no public-key algorithms, and zlib has no Brotli.",
+        "Servers and sockets are on the sandbox's own loopback, without TLS. There are no native addons, WebAssembly or REPL.",
+        "crypto has no public-key algorithms.",
         "TypeScript files run without a flag. Types are not checked, and decorators and JSX are refused.",
         "--max-old-space-size has no effect: the sandbox's memory limit applies.",
     ]);

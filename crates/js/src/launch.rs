@@ -31,6 +31,8 @@ pub(crate) struct Launch {
     pub test_reporter: Option<&'static str>,
     pub test_patterns: Vec<String>,
     pub test_only: bool,
+    /// Where a worker gets the rest of this.
+    pub port: Option<u32>,
 }
 
 impl Launch {
@@ -57,6 +59,7 @@ impl Launch {
             ("testReporter", self.test_reporter.into()),
             ("testPatterns", Data::list(self.test_patterns)),
             ("testOnly", self.test_only.into()),
+            ("port", self.port.into()),
             ("timeZone", process.env.get("TZ").map(Data::text).into()),
             ("bootstrap", options.bootstrap.clone().into()),
             ("registry", options.registry.clone().into()),

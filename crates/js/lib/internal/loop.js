@@ -21,10 +21,25 @@ const loop = {
   startsInPoll: false,
 };
 
+loop.usesRegExpStatics = (text) => text.includes("RegExp.") && /RegExp\.(\$|last|input|leftC|rightC)/.test(text);
+
 loop.addSource = (name, text, shift = 0) => {
   loop.sources.set(name, { text, shift });
-  if (text.includes("RegExp.") && /RegExp\.(\$|last|input|leftC|rightC)/.test(text)) require("internal/regexp_statics");
+  if (loop.usesRegExpStatics(text)) require("internal/regexp_statics");
 };
+
+/** Runs `work` with the stores of AsyncLocalStorage that `native.frame()` gave earlier. */
+loop.inFrame = (frame, work) => {
+  const outer = native.enterFrame(frame);
+  try {
+    return work();
+  } finally {
+    native.enterFrame(outer);
+  }
+};
+
+/** Tells of an error that nothing caught. A worker sends it to its parent instead. */
+loop.report = (error) => native.write(2, require("internal/stack").describeUncaught(error));
 
 const emit = (...event) => require.ifLoaded("process")?.emit(...event) ?? false;
 
@@ -36,7 +51,7 @@ class Operation {
   /** @param {(error: unknown, value: unknown) => void} callback */
   constructor(id, callback) {
     this.#id = id;
-    this.callback = callback;
+    this.callback = native.bindFrame(callback);
     operations.set(id, this);
     this.keepAlive(true);
   }
@@ -56,11 +71,11 @@ class Operation {
 loop.start = (id, callback) => new Operation(id, callback);
 
 loop.nextTick = (callback, ...args) => {
-  ticks.push(callback, args);
+  ticks.push(native.bindFrame(callback), args);
 };
 
 loop.defer = (callback, ...args) => {
-  ready.push(callback, args);
+  ready.push(native.bindFrame(callback), args);
 };
 
 const status = () => Number(loop.exitCode ?? 0);
@@ -78,7 +93,7 @@ loop.exit = (code) => {
 };
 
 loop.uncaught = (error, origin = "uncaughtException") => {
-  const report = (value) => native.write(2, require("internal/stack").describeUncaught(value));
+  const { report } = loop;
   try {
     emit("uncaughtExceptionMonitor", error, origin);
     if (emit("uncaughtException", error, origin)) return;

@@ -5,7 +5,7 @@ let launch;
 
 /** Modules that `node -e` offers without `require`. */
 const EVAL_GLOBALS =
-  "assert buffer child_process crypto events fs http https os path perf_hooks querystring readline stream string_decoder timers url util vm zlib";
+  "assert async_hooks buffer child_process crypto dgram dns events fs http https net os path perf_hooks querystring readline stream string_decoder timers url util v8 vm worker_threads zlib";
 
 const cjs = () => require("module");
 
@@ -75,7 +75,14 @@ function runJsExec() {
   else runBody(source, name);
 }
 
+function runWorker() {
+  if (launch.file !== undefined) return cjs().runMain(launch.file);
+  if (launch.url !== undefined) return runModuleText(`import ${JSON.stringify(launch.url)};`);
+  runScript(launch.source, launch.name);
+}
+
 function runEntry() {
+  if (launch.command === "worker") return runWorker();
   if (launch.command === "js-exec") return runJsExec();
   if (launch.command !== "node") return void require("internal/npm/cli").main(launch);
   if (launch.test) return require("internal/test/files").run();
@@ -108,7 +115,9 @@ const DEFAULTS = { __proto__: null, ...Object.fromEntries(LISTS.map((key) => [ke
 /** Gives the exit status, unless the run ends sooner through `native.exit`. */
 module.exports = (given) => {
   launch = native.launch = Object.setPrototypeOf(given, DEFAULTS);
+  if (launch.command === "worker") require("internal/worker/child");
   const { command, source, test, check, inputType } = launch;
-  if (command !== "node" || source === undefined || test || check || inputType === "module") removeEvalGlobals();
+  if ((command !== "node" && command !== "worker") || source === undefined || test || check || inputType === "module")
+    removeEvalGlobals();
   return loop.run(start);
 };

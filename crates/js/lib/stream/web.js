@@ -93,25 +93,25 @@ class TextDecoderStream extends TransformStream {
 }
 
 function codec(name, kinds) {
-  const kind = kinds[["gzip", "deflate", "deflate-raw"].indexOf(name)];
+  const kind = kinds[["gzip", "deflate", "deflate-raw", "brotli"].indexOf(name)];
   if (kind === undefined) throw require("internal/errors").invalidValue("format", name);
-  const { Codec, FINISH, NO_FLUSH } = require("internal/zlib/codec");
+  const { Codec, NO_FLUSH } = require("internal/zlib/codec");
   const state = new Codec(kind);
   return converter(
     (chunk) => state.process(Buffer._coerce(chunk), NO_FLUSH),
-    () => state.process(Buffer.alloc(0), FINISH),
+    () => state.process(Buffer.alloc(0), state.finishFlush),
   );
 }
 
 class CompressionStream extends TransformStream {
   constructor(format) {
-    super(codec(format, ["Gzip", "Deflate", "DeflateRaw"]));
+    super(codec(format, ["Gzip", "Deflate", "DeflateRaw", "BrotliCompress"]));
   }
 }
 
 class DecompressionStream extends TransformStream {
   constructor(format) {
-    super(codec(format, ["Gunzip", "Inflate", "InflateRaw"]));
+    super(codec(format, ["Gunzip", "Inflate", "InflateRaw", "BrotliDecompress"]));
   }
 }
 

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use sunaba_net::{Client, Error, ErrorKind, Request, Response};
+use sunaba_net::{Client, Error, ErrorKind, Network, Request, Response};
+use sunaba_process::{Address, is_local_name};
 
 use crate::engine::{Call, Data, Native, Reply, Thrown};
 
-pub(super) const NATIVES: &[Native] = &[("send", send), ("read", read), ("close", close)];
+pub(super) const NATIVES: &[Native] = &[("isRelayed", is_relayed), ("send", send), ("read", read), ("close", close)];
 
 /// Empty while a read is in progress, and after the end.
 type Body = Rc<Cell<Option<Response>>>;
@@ -38,6 +39,14 @@ fn describe(response: Response) -> Data {
         ("headers", Data::list(headers)),
         ("body", Data::state(Body::new(Cell::new(Some(response))))),
     ])
+}
+
+/// Whether a host and port are a matter for the network policy. A listener in the sandbox comes first.
+fn is_relayed(call: &mut Call<'_>) -> Reply {
+    let (process, port) = (call.process(), call.integer(1)?);
+    let is_there = |listener: &Address| matches!(listener, Address::Inet(address) if u32::from(address.port()) == port);
+    let may_be_the_hosts = process.extension::<Network>().is_some() && !process.listeners().iter().any(is_there);
+    Ok((may_be_the_hosts || !is_local_name(&call.text(0)?)).into())
 }
 
 /// Takes the method, URL, names and values of headers in turn, body, redirects to follow, and whether to trust any

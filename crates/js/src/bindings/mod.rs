@@ -7,8 +7,10 @@ mod collation;
 mod crypto;
 mod fs;
 mod http;
+mod net;
 mod process;
 mod text;
+mod threads;
 mod time;
 mod url;
 mod zlib;
@@ -18,6 +20,7 @@ use std::time::Duration;
 use sunaba_process::Errno;
 use unicode_width::UnicodeWidthStr;
 
+pub(crate) use self::threads::Thread;
 use crate::engine::{Call, Data, Native, Reply, Thrown};
 use crate::{Options, typescript};
 
@@ -25,7 +28,7 @@ use crate::{Options, typescript};
 const CORE: &[Native] = &[
     ("write", write),
     ("now", |call| Ok((call.host.started.elapsed().as_secs_f64() * 1000.0).into())),
-    ("wait", |call| Ok(Data::List(call.host.wait(milliseconds(call.number(0)?))?))),
+    ("wait", wait),
     ("cancel", |call| call.integer(0).map(|id| call.host.cancel(id)).map(Data::from)),
     ("exit", |call| Err(Thrown::Exit(call.integer(0)? as u8))),
     ("width", |call| Ok(call.text(0)?.width().into())),
@@ -40,8 +43,10 @@ pub(crate) const GROUPS: &[(&str, &[Native])] = &[
     ("crypto", crypto::NATIVES),
     ("fs", fs::NATIVES),
     ("http", http::NATIVES),
+    ("net", net::NATIVES),
     ("process", process::NATIVES),
     ("text", text::NATIVES),
+    ("threads", threads::NATIVES),
     ("time", time::NATIVES),
     ("typescript", &[("strip", strip_types)]),
     ("url", url::NATIVES),
@@ -51,6 +56,13 @@ pub(crate) const GROUPS: &[(&str, &[Native])] = &[
 /// A negative or infinite time is no limit.
 fn milliseconds(count: f64) -> Option<Duration> {
     Duration::try_from_secs_f64(count / 1000.0).ok()
+}
+
+fn wait(call: &mut Call<'_>) -> Reply {
+    threads::exchange(call);
+    let finished = call.host.wait(milliseconds(call.number(0)?))?;
+    threads::exchange(call);
+    Ok(Data::List(finished))
 }
 
 /// Standard output and error. They are not buffered, so that a script that is stopped has lost nothing.

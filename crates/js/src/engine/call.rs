@@ -7,6 +7,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::cell::Ref;
 use std::fmt::Display;
+use std::ops::Range;
 
 use sunaba_process::{Errno, Process};
 
@@ -132,8 +133,7 @@ impl<'a> Call<'a> {
 
     /// The contents of a `Uint8Array`.
     pub(crate) fn bytes(&self, index: usize) -> Result<&[u8], Thrown> {
-        let Argument::Bytes(span) = self.argument(index) else { return Err(Thrown::Argument(index)) };
-        self.contents(index, span)
+        self.memory.get(self.place(index)?).ok_or(Thrown::Argument(index))
     }
 
     /// Runs `work` on a string's UTF-8, or on the contents of a `Uint8Array`.
@@ -141,10 +141,20 @@ impl<'a> Call<'a> {
         Ok(if self.is_text(index) { work(self.string(index)?.as_bytes()) } else { work(self.bytes(index)?) })
     }
 
+    /// Where a `Uint8Array` is in [`memory`](Self::memory).
+    pub(crate) fn place(&self, index: usize) -> Result<Range<usize>, Thrown> {
+        let Argument::Bytes(span) = self.argument(index) else { return Err(Thrown::Argument(index)) };
+        Ok(span.start..span.start + span.length)
+    }
+
+    pub(crate) fn memory(&mut self) -> &mut [u8] {
+        self.memory
+    }
+
     /// Lets `fill` write into a `Uint8Array`.
     pub(crate) fn fill<T>(&mut self, index: usize, fill: impl FnOnce(&mut [u8]) -> T) -> Result<T, Thrown> {
-        let Argument::Bytes(span) = self.argument(index) else { return Err(Thrown::Argument(index)) };
-        self.memory.get_mut(span.start..span.start + span.length).map(fill).ok_or(Thrown::Argument(index))
+        let place = self.place(index)?;
+        self.memory.get_mut(place).map(fill).ok_or(Thrown::Argument(index))
     }
 
     /// Runs `work` on what an earlier call returned as [`Data::State`].

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use sunaba_process::{Errno, Process, Task};
 
 use super::{Data, Reply};
+use crate::bindings::Thread;
 
 type Operation = Pin<Box<dyn Future<Output = Reply>>>;
 
@@ -17,6 +18,7 @@ pub(crate) struct Host {
     pub process: RefCell<Process>,
     pub task: Arc<Task>,
     pub started: Instant,
+    pub thread: RefCell<Thread>,
     operations: RefCell<Vec<(u32, Operation)>>,
     last_id: Cell<u32>,
     /// By number, less one. A place is empty while its state is in use, and once it is vacant.
@@ -25,11 +27,12 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub(super) fn new(process: Process) -> Self {
+    pub(super) fn new(process: Process, thread: Thread) -> Self {
         Self {
             task: process.task().clone(),
             process: RefCell::new(process),
             started: Instant::now(),
+            thread: RefCell::new(thread),
             operations: RefCell::default(),
             last_id: Cell::new(0),
             states: RefCell::default(),

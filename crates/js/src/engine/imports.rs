@@ -22,7 +22,7 @@ const BAD_ARGUMENT: i32 = 3;
 type In<'a> = Caller<'a, Seat<State>>;
 
 pub(super) struct State {
-    host: Host,
+    pub host: Host,
     outbox: Outbox,
 }
 

@@ -146,7 +146,8 @@ function bodyOf(exchange, encoding, signal) {
     else controller.enqueue(chunk);
   };
   const body = new ReadableStream({ pull, cancel: (reason) => exchange.abort(reason) }, { highWaterMark: 0 });
-  return /^(gzip|deflate)$/.test(encoding) ? body.pipeThrough(new DecompressionStream(encoding)) : body;
+  const format = encoding === "br" ? "brotli" : /^(gzip|deflate)$/.exec(encoding)?.[0];
+  return format ? body.pipeThrough(new DecompressionStream(format)) : body;
 }
 
 async function fetch(input, init) {
