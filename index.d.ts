@@ -138,8 +138,13 @@ export interface FileProvider {
   readFile(path: string, context: { signal: AbortSignal }): Awaitable<string | Uint8Array>;
 }
 
-/** Where Python's third-party packages come from. Only pure-Python ones run. */
+/** Where Python's third-party packages come from. Only the bundled ones can have native code. */
 export interface PythonOptions {
+  /**
+   * numpy, pandas, matplotlib and the rest of the npm package `sunaba-python-packages`. By default they are there if it
+   * is installed. `true` fails without it, and `false` leaves them out.
+   */
+  bundled?: boolean;
   /** A host folder of packages, as `pip install --target` makes it. It is mounted read-only. */
   packages?: string;
   /** The URL of a simple package index for `pip install NAME`. The `network` option must allow it and its files. */

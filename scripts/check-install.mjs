@@ -1,7 +1,7 @@
 // Installs the package outside the checkout and uses it there: node scripts/check-install.mjs git|tarball
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -76,6 +76,15 @@ const plugin = `const app = new (require("koishi").Context)();
     await app.stop();
   });`;
 assert.equal(node("-e", plugin), "hi\n");
+
+if (process.argv[2] === "tarball" && existsSync(join(ROOT, "python-packages/runtime"))) {
+  const packed = pack(join(ROOT, "python-packages"), "sunaba-python-packages-");
+  npm(["install", packed, "--ignore-scripts", ...quietly], { cwd: app });
+  const chart = `import pandas; pandas.Series({"北京": 3, "上海": 5}).plot.bar().figure.savefig("图.png")`;
+  const script = `python3 -W error -c '${chart}' && file -b 图.png`;
+  assert.match(node("node_modules/.bin/sunaba", "--python", "-c", script), /^PNG image data, 640 x 480/);
+  console.log(`sunaba-python-packages (${Math.round(statSync(join(app, packed)).size / 1e6)} MB packed) draws a chart.`);
+}
 
 rmSync(app, { recursive: true });
 console.log(

@@ -7,7 +7,7 @@ import { fail, ROOT } from "./shared.mjs";
 const require = createRequire(import.meta.url);
 const { listCommands, openLocal } = require("../dist/local/open.js");
 
-const box = await openLocal({ network: true, javascript: true, python: true });
+const box = await openLocal({ network: true, javascript: true, python: { bundled: false } });
 const commands = await listCommands(box);
 const builtins = (await box.exec("compgen -b")).stdout.trim().split("\n");
 await box.close();

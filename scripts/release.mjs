@@ -1,8 +1,10 @@
 // Lays out a release. `platform` moves a build into its package under npm/; `main` makes the root package use those.
+// `python-packages` does the first for sunaba-python-packages, into python-packages/npm/.
 import { copyFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail, ROOT } from "./shared.mjs";
 
+const BUNDLE = join(ROOT, "python-packages");
 const BUILT = ["sunaba.node", "runtime"];
 
 /** @param {string} folder @param {(manifest: any) => void} change */
@@ -23,7 +25,19 @@ if (step === "platform" && platforms.includes(platform)) {
   for (const name of ["LICENSE-APACHE", "LICENSE-MIT", "THIRD-PARTY-NOTICES.md"])
     copyFileSync(join(ROOT, name), join(folder, name));
   editManifest(folder, (manifest) => Object.assign(manifest, { version }));
+} else if (step === "python-packages" && platforms.includes(platform)) {
+  const folder = join(BUNDLE, "npm", platform);
+  cpSync(join(BUNDLE, "runtime"), join(folder, "runtime"), { recursive: true });
+  copyFileSync(join(ROOT, "npm", platform, "package.json"), join(folder, "package.json"));
+  const { name, description, license, files } = JSON.parse(readFileSync(join(BUNDLE, "package.json"), "utf8"));
+  editManifest(folder, (manifest) =>
+    Object.assign(manifest, { name: `${name}-${platform}`, version, description, license, files }),
+  );
 } else if (step === "main") {
+  editManifest(BUNDLE, (manifest) => {
+    manifest.optionalDependencies = Object.fromEntries(platforms.map((name) => [`${manifest.name}-${name}`, version]));
+    Object.assign(manifest, { version, files: [], peerDependencies: { sunaba: version } });
+  });
   // Not in the checked-in manifest, whose lock file could not resolve packages that are not published yet.
   editManifest(ROOT, (manifest) => {
     manifest.optionalDependencies = Object.fromEntries(platforms.map((name) => [`sunaba-${name}`, version]));
@@ -31,5 +45,5 @@ if (step === "platform" && platforms.includes(platform)) {
     delete manifest.scripts.prepare;
   });
 } else {
-  fail(`usage: node scripts/release.mjs main | platform ${platforms.join("|")}`);
+  fail(`usage: node scripts/release.mjs main | platform|python-packages ${platforms.join("|")}`);
 }

@@ -22,9 +22,10 @@ export interface NativeBridge {
 // Not the module's own `require`, which a bundler would follow into the binary.
 const load = createRequire(__filename);
 
-function resolve(request: string): string | undefined {
+/** Where a module is, as seen from this code or from the file `from`. */
+export function resolve(request: string, from?: string): string | undefined {
   try {
-    return load.resolve(request);
+    return (from ? createRequire(from) : load).resolve(request);
   } catch {
     return undefined;
   }

@@ -11,7 +11,10 @@ import { gzipSync } from "node:zlib";
 import { createSandbox } from "sunaba";
 import { folder, inOwnProcess, ROOT, sandbox } from "./support/fixtures.mjs";
 
-const open = (t, options) => sandbox(t, { python: true, ...options });
+const open = (t, { python = {}, ...options } = {}) =>
+  sandbox(t, { ...options, python: python && { ...python, bundled: false } });
+
+const VERSION = /\d+\.\d+/.exec(readFileSync(join(ROOT, "crates/python/build/version.txt"), "utf8"))[0];
 
 const python = (box, code, options) => box.exec('python3 -c "$1"', { args: [code], ...options });
 
@@ -30,7 +33,7 @@ function wheels() {
     `wheels-${createHash("sha256").update(readFileSync(list)).digest("hex").slice(0, 16)}`,
   );
   if (!existsSync(folder)) {
-    const pure = ["--only-binary=:all:", "--platform=any", "--python-version=3.14", "--no-deps"];
+    const pure = ["--only-binary=:all:", "--platform=any", `--python-version=${VERSION}`, "--no-deps"];
     const program = process.platform === "win32" ? "python" : "python3";
     execFileSync(program, ["-m", "pip", "download", "--quiet", ...pure, "-r", list, "--dest", `${folder}.new`]);
     renameSync(`${folder}.new`, folder);
@@ -42,7 +45,7 @@ describe("the option", () => {
   it("is off by default", async (t) => {
     const box = await open(t, { python: false });
     assert.equal((await box.exec("python3 -V")).exitCode, 127);
-    assert.equal((await box.exec("test -e /usr/lib/python3.14")).exitCode, 1);
+    assert.equal((await box.exec(`test -e /usr/lib/python${VERSION}`)).exitCode, 1);
   });
 
   it("mounts the operator's packages, read-only", async (t) => {
@@ -62,11 +65,17 @@ describe("the option", () => {
     }
   });
 
-  it("explains why a native package is missing", async (t) => {
-    assert.match(
-      (await python(await open(t), "import numpy")).stderr,
-      /No module named 'numpy'\nnumpy needs native code/,
-    );
+  it("says what to install for a package that is missing", async (t) => {
+    const box = await open(t);
+    for (const script of ["python3 -c 'import numpy'", "python3 -c 'from docx import Document'", "pip install Pillow"]) {
+      assert.match((await box.exec(script)).stderr, /comes with the npm package sunaba-python-packages/, script);
+    }
+    assert.match((await python(box, "import torch")).stderr, /No module named 'torch'\ntorch needs native code/);
+  });
+
+  it("has no C function whose type differs from the one it is called with", async (t) => {
+    const box = await open(t, { files: { "check.py": readFileSync(join(ROOT, "tests/support/signatures.py")) } });
+    assert.match(await output(box.exec("python3 check.py")), /^\d{4,} functions, 0 of the wrong type\n$/);
   });
 
   it("starts every command fresh", async (t) => {
@@ -320,7 +329,7 @@ describe("wheel files", () => {
       python -c 'from tabulate import tabulate; print(tabulate([["tea", 2.5]], ["item", "price"], "github"))'
       echo a 1 | tabulate -f plain
       pip freeze; pip show tabulate | grep Location
-      pip uninstall -qy tabulate; ls env/lib/python3.14/site-packages; deactivate; pip freeze`;
+      pip uninstall -qy tabulate; ls env/lib/python${VERSION}/site-packages; deactivate; pip freeze`;
     assert.equal(
       await output((await open(t, withWheels())).exec(script)),
       `| item   |   price |
@@ -328,7 +337,30 @@ describe("wheel files", () => {
 | tea    |     2.5 |
 a  1
 tabulate==0.10.0
-Location: /home/workspace/env/lib/python3.14/site-packages
+Location: /home/workspace/env/lib/python${VERSION}/site-packages
+`,
+    );
+  });
+
+  // sunaba 0.1 made the snapshot: `pip install` put house 1.0 into /usr/local, and garden 1.0 into the environment env.
+  it("that were installed under Python 3.14 still import, run, upgrade and uninstall", async (t) => {
+    const snapshot = readFileSync(join(ROOT, "tests/fixtures/snapshot-v1-python.bin"));
+    const script = `set -e
+      python3 -c 'import house; print(house.__file__)'; house; pip freeze
+      env/bin/python3.14 -c 'import garden; print(garden.__file__)'
+      . env/bin/activate; garden; pip freeze
+      pip install -q garden-2.0-py3-none-any.whl; garden; pip freeze; ls env/lib/python3.14/site-packages
+      deactivate; pip uninstall -qy house; pip freeze; ls /usr/local/lib/python3.14/site-packages`;
+    assert.equal(
+      await output((await open(t, { snapshot })).exec(script)),
+      `/usr/local/lib/python3.14/site-packages/house/__init__.py
+house 1.0
+house==1.0
+/home/workspace/env/lib/python3.14/site-packages/garden/__init__.py
+garden 1.0
+garden==1.0
+garden 2.0
+garden==2.0
 `,
     );
   });

@@ -10,7 +10,21 @@ permissions:
   contents: read
 
 jobs:
+  # All of sunaba-python-packages but its machine code is the same on every platform, and is built on Debian.
+  python-packages:
+    runs-on: ubuntu-22.04
+    container: python:3.13-bookworm
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with: { node-version: 20 }
+      - uses: dtolnay/rust-toolchain@1.95
+      - run: npm run build:python-packages
+      - uses: actions/upload-artifact@v4
+        with: { name: portable, path: python-packages/runtime }
+
   build:
+    needs: python-packages
     strategy:
       fail-fast: false
       matrix:
@@ -27,11 +41,15 @@ jobs:
       run:
         shell: bash
     env:
-      BUILD: npm run build && node --test tests/cases.test.mjs tests/api.test.mjs tests/mounts.test.mjs
+      BUILD: >-
+        npm run build && SUNABA_PACKAGES_FROM=portable npm run build:python-packages &&
+        node --test tests/cases.test.mjs tests/api.test.mjs tests/mounts.test.mjs
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with: { node-version: 20 }
+      - uses: actions/download-artifact@v4
+        with: { name: portable, path: portable }
       - if: ${{ !matrix.alpine }}
         run: rustup default 1.95 && bash -c "$BUILD"
       - if: ${{ matrix.alpine }}
@@ -39,6 +57,7 @@ jobs:
           docker run --rm -e BUILD -v "$PWD:/src" -w /src rust:1.95-alpine
           sh -c 'apk add build-base nodejs npm python3 py3-pip && sh -c "$BUILD"'
       - run: node scripts/release.mjs platform ${{ matrix.platform }} && npm pack ./npm/${{ matrix.platform }}
+      - run: node scripts/release.mjs python-packages ${{ matrix.platform }} && npm pack ./python-packages/npm/${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
         with: { name: "${{ matrix.platform }}", path: "*.tgz" }
 
@@ -59,4 +78,4 @@ jobs:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
           echo "$(npm config get registry | sed 's/^https://'):_authToken=\${NPM_TOKEN}" >> ~/.npmrc
-          for package in ./packages/*.tgz . ./koishi-plugin; do npm publish "$package"; done
+          for package in ./packages/*.tgz . ./python-packages ./koishi-plugin; do npm publish "$package"; done

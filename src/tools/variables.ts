@@ -5,6 +5,7 @@ import { invalid } from "../check";
 import { messageOf } from "../errors";
 import { formatBytes } from "../format";
 import { Local } from "../local/open";
+import { bundledPackages } from "../local/python";
 import { BaseSandbox } from "../sandbox";
 import type { NetworkOptions } from "../types";
 
@@ -35,6 +36,7 @@ function localVariables(box: BaseSandbox) {
     network: network ? describeNetwork(network) : "",
     javascript: javascript !== undefined,
     python: python !== undefined,
+    pythonPackages: python !== undefined && bundledPackages(python) !== undefined,
     maxMemory: sizeLimit(facts?.limits.maxMemoryBytes),
     maxFileSystem: sizeLimit(facts?.limits.maxFileSystemBytes),
   };

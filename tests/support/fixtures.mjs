@@ -1,6 +1,15 @@
 // Sandboxes and host folders that go away with their test.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -11,6 +20,12 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Runs `program` in a Node process of its own, where its effects on the host can be seen. */
 export const inOwnProcess = (program, ...args) =>
   spawnSync(process.execPath, ["-e", program, ...args], { cwd: ROOT, encoding: "utf8" });
+
+/** Why the tests of sunaba-python-packages are skipped, or false if they run. */
+export function withoutPythonPackages() {
+  const runs = process.env.SUNABA_REQUIRE_PYTHON_PACKAGES || existsSync(join(ROOT, "python-packages/runtime"));
+  return !runs && 'sunaba-python-packages is not built: run "npm run build:python-packages"';
+}
 
 export async function sandbox(t, options) {
   const box = await createSandbox(options);

@@ -153,6 +153,7 @@ fn open_local(request: &Request) -> Result<Value> {
     let mut extensions = engine_settings(&params, &callbacks)?;
     extensions.extend(logger.clone().map(|logger| logger as Extension));
     let image = image(request, &params)?;
+    let python_packages = params.python.as_ref().is_some_and(|options| options["packages"].is_string());
     let saved_cwd = image.as_ref().map(|image| String::from_utf8_lossy(&image.cwd).into_owned());
     let cwd = params.cwd.or(saved_cwd).unwrap_or_else(|| "/home/workspace".to_owned());
     let backend = InProcess::new(inprocess::Options {
@@ -160,7 +161,11 @@ fn open_local(request: &Request) -> Result<Value> {
         image,
         env: params.env,
         mounts: params.mounts.into_iter().map(|mount| mount.into_mount(&callbacks)).collect(),
-        switches: Switches { javascript: params.javascript.is_some(), python: params.python.is_some() },
+        switches: Switches {
+            javascript: params.javascript.is_some(),
+            python: params.python.is_some(),
+            python_packages,
+        },
         programs: params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name))).collect(),
         approver: params.approves.then(|| callbacks.approver()),
         extensions,
@@ -190,8 +195,8 @@ fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<E
     #[cfg(feature = "python")]
     if let Some(options) = &params.python {
         let text = |name: &str| options[name].as_str().map(str::to_owned);
-        let runtime = text("runtime").unwrap_or_default().into();
-        extensions.push(Arc::new(sunaba_python::Settings { runtime, index: text("index") }));
+        let (runtime, packages) = (text("runtime").unwrap_or_default().into(), text("packages").map(PathBuf::from));
+        extensions.push(Arc::new(sunaba_python::Settings { runtime, packages, index: text("index") }));
     }
     Ok(extensions)
 }

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use sunaba_process::{Disposition, Errno, Failure, Outcome, Process, Signal, Task};
 use sunaba_wasm::Memory;
 
 use crate::kernel::{Inheritance, Kernel};
+use crate::packages;
 use crate::runtime::Runtime;
 use crate::scheduler::Scheduler;
 use crate::thread::Thread;
@@ -22,6 +24,8 @@ pub struct Interpreter {
     pub scheduler: Scheduler,
     /// Whether a thread has waited so long for its turn that the running one should give way.
     pub impatient: AtomicBool,
+    /// The processor time of the turns that have ended.
+    pub busy_time: Mutex<Duration>,
     /// The exit status or the crash, from whichever thread came to one first.
     ending: OnceLock<Outcome>,
 }
@@ -37,7 +41,8 @@ pub struct Origin {
 impl Interpreter {
     pub fn run(runtime: Arc<Runtime>, process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
         let task = process.task();
-        let memory = runtime.guest.memory("memory.bin", task)?;
+        let wants_imports = !runtime.imported.is_empty() && packages::is_named(process, &arguments, &runtime.imported);
+        let memory = runtime.guest.memory(if wants_imports { "imported.bin" } else { "memory.bin" }, task)?;
         // The handlers that CPython installs as it starts.
         task.set_disposition(Signal::PIPE, Disposition::Ignore);
         if task.disposition(Signal::INT) == Disposition::Default {
@@ -61,6 +66,7 @@ impl Interpreter {
             kernel: Mutex::new(Kernel::new(process, origin.inheritance)),
             scheduler: Scheduler::default(),
             impatient: AtomicBool::new(false),
+            busy_time: Mutex::default(),
             ending: OnceLock::new(),
         });
         Thread::new(&interpreter, None).run();

@@ -11,38 +11,52 @@ mod host;
 mod interpreter;
 mod kernel;
 mod library;
+mod packages;
 mod processor;
 mod runtime;
 mod scheduler;
 mod thread;
+mod thread_time;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sunaba_process::{Command, Failure, Opt, Outcome, Process, System};
+
+pub use self::packages::COMMANDS as PACKAGE_COMMANDS;
+
+/// CPython's release, such as 3.13.5.
+const RELEASE: &str = include_str!("../build/version.txt");
 
 /// A sandbox's extension for Python.
 #[derive(Debug)]
 pub struct Settings {
     /// The host folder that holds what the build step made. Its machine code is trusted as the addon is.
     pub runtime: PathBuf,
+    /// The same of `sunaba-python-packages`, whose interpreter then runs in place of the plain one.
+    pub packages: Option<PathBuf>,
     /// The package index that pip uses.
     pub index: Option<String>,
 }
 
-/// Gives a sandbox that has [`Settings`] the standard library, read-only. Nothing is loaded before its first use.
+/// Gives a sandbox that has [`Settings`] the standard library and the packages, read-only. Nothing is loaded before its first use.
 pub fn mount_library(system: &System) -> sunaba_vfs::Result<()> {
     let Some(settings) = system.extensions.iter().find_map(|extension| extension.downcast_ref::<Settings>()) else {
         return Ok(());
     };
-    system
-        .fs
-        .mount_read_only(b"/usr/lib/python3.14", Arc::new(library::Folder::root(settings.runtime.as_path().into())))
+    let mount = |target: &str, runtime: &Path, name| {
+        system.fs.mount_read_only(target.as_bytes(), Arc::new(library::Folder::top(runtime.into(), name)))
+    };
+    let version = RELEASE.rsplit_once('.').map_or(RELEASE, |parts| parts.0);
+    mount(&format!("/usr/lib/python{version}"), &settings.runtime, None)?;
+    let Some(packages) = &settings.packages else { return Ok(()) };
+    mount("/usr/lib/python3/site-packages", packages, Some("site-packages"))?;
+    mount("/usr/share/fonts", packages, Some("fonts"))
 }
 
 const PYTHON: Command = Command::new(
     "python3",
-    "Run a Python program with CPython 3.14.",
+    "Run a Python program with CPython.",
     "[OPTION]... [-c CODE | -m MODULE | FILE | -] [ARG]...",
     |process| run(process, process.args().to_vec()),
 )
@@ -65,8 +79,8 @@ const PYTHON: Command = Command::new(
     Opt::value("X", "", "OPTION", "set an entry of sys._xoptions"),
 ])
 .differences(&[
-    "Only pure-Python packages run: no numpy, pandas, Pillow or lxml, and no ctypes, mmap, tkinter, curses or zstd.",
-    "It is a 32-bit build: sys.maxsize is 2**31 - 1. Integers are unlimited as always.",
+    "The only packages with native code are those of sunaba-python-packages: numpy, pandas, matplotlib, Pillow, lxml.",
+    "ctypes loads no libraries, and there is no tkinter or curses.",
     "Threads run one at a time. There is no fork: multiprocessing and process pools run on threads and share globals.",
     "Sockets carry HTTP and HTTPS requests under the network policy, or reach a server in the same program.",
     "The hash seed is always 0.",
@@ -96,6 +110,6 @@ pub static COMMANDS: &[Command] =
 fn run(process: &mut Process, arguments: Vec<Vec<u8>>) -> Outcome {
     let settings =
         process.extension::<Settings>().ok_or_else(|| Failure::new("Python is not set up in this sandbox"))?;
-    let runtime = runtime::Runtime::get(&settings.runtime)?;
+    let runtime = runtime::Runtime::get(settings.packages.as_ref().unwrap_or(&settings.runtime))?;
     interpreter::Interpreter::run(runtime, process, arguments)
 }

@@ -1,4 +1,4 @@
-//! The standard library: one file on the host, a read-only folder in the sandbox.
+//! The standard library, or the packages: one file on the host, a read-only folder in the sandbox.
 #![allow(clippy::disallowed_types, reason = "this is the package's own file")]
 
 use std::collections::BTreeMap;
@@ -14,8 +14,8 @@ use sunaba_wasm::read_at;
 
 use crate::runtime::Runtime;
 
-/// It is followed by the length of the index, the index, and the files. `pack` in build/build.py writes it.
-const FORMAT: &[u8] = b"sunaba python library 1\n";
+/// It is followed by the length of the index, the index, and the files. `pack` in build/library.py writes it.
+const FORMAT: &[u8] = b"sunaba python library 2\n";
 
 #[derive(Clone, Copy)]
 enum Entry {
@@ -35,6 +35,7 @@ pub struct Library {
 }
 
 /// Each line of the index gives a file's compressed length, its length and its path. Files start at `offset`.
+/// One whose two lengths are equal is not compressed.
 fn parse_index(index: &str, mut offset: u64) -> Option<Vec<BTreeMap<Vec<u8>, Entry>>> {
     let mut folders = vec![BTreeMap::new()];
     for line in index.lines() {
@@ -70,12 +71,30 @@ impl Library {
 
 pub struct Folder {
     runtime: Arc<Path>,
-    number: usize,
+    place: Place,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Number(usize),
+    /// A folder of the root. Its number is not known until the library is loaded.
+    Top(&'static str),
 }
 
 impl Folder {
-    pub fn root(runtime: Arc<Path>) -> Self {
-        Self { runtime, number: 0 }
+    /// The library's root, or the folder there that has this name.
+    pub fn top(runtime: Arc<Path>, name: Option<&'static str>) -> Self {
+        Self { runtime, place: name.map_or(Place::Number(0), Place::Top) }
+    }
+
+    fn number(&self) -> Result<usize> {
+        match self.place {
+            Place::Number(number) => Ok(number),
+            Place::Top(name) => match self.runtime()?.library.folders[0].get(name.as_bytes()) {
+                Some(&Entry::Folder(number)) => Ok(number),
+                _ => Err(Errno::EIO),
+            },
+        }
     }
 
     fn runtime(&self) -> Result<Arc<Runtime>> {
@@ -84,16 +103,16 @@ impl Folder {
 
     fn entry(&self, name: &[u8]) -> Result<Entry> {
         if name == b"." {
-            return Ok(Entry::Folder(self.number));
+            return Ok(Entry::Folder(self.number()?));
         }
-        self.runtime()?.library.folders[self.number].get(name).copied().ok_or(Errno::ENOENT)
+        self.runtime()?.library.folders[self.number()?].get(name).copied().ok_or(Errno::ENOENT)
     }
 }
 
 impl Directory for Folder {
     fn descend(&self, name: &[u8]) -> Result<Step> {
         let Entry::Folder(number) = self.entry(name)? else { return Err(Errno::ENOTDIR) };
-        Ok(Step::Directory(Arc::new(Self { runtime: self.runtime.clone(), number })))
+        Ok(Step::Directory(Arc::new(Self { runtime: self.runtime.clone(), place: Place::Number(number) })))
     }
 
     fn stat(&self, name: &[u8]) -> Result<Metadata> {
@@ -109,12 +128,17 @@ impl Directory for Folder {
     fn list(&self) -> Result<Vec<DirEntry>> {
         let kind = |entry| if let Entry::Folder(_) = entry { FileType::Directory } else { FileType::File };
         let runtime = self.runtime()?;
-        let entries = runtime.library.folders[self.number].iter();
+        let entries = runtime.library.folders[self.number()?].iter();
         Ok(entries.map(|(name, &entry)| DirEntry { name: name.clone(), kind: kind(entry) }).collect())
     }
 
     fn open(&self, name: &[u8], _: &OpenOptions) -> Result<Handle> {
         let Entry::File { offset, stored, size } = self.entry(name)? else { return Err(Errno::EISDIR) };
+        if stored == size {
+            let runtime = self.runtime()?;
+            let read = move |buffer: &mut [u8], at| Ok(read_at(&runtime.library.file, buffer, offset + at)?);
+            return Ok(sunaba_vfs::fetched_file(size as u64, read));
+        }
         let (mut compressed, mut contents) = (vec![0; stored], vec![0; size]);
         read_at(&self.runtime()?.library.file, &mut compressed, offset)?;
         flate2::bufread::ZlibDecoder::new(&compressed[..]).read_exact(&mut contents)?;

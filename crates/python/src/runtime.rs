@@ -1,6 +1,7 @@
-//! What the build step made, loaded once for the whole host process.
-#![allow(clippy::disallowed_types, reason = "these are the package's own files")]
+//! What the build steps made, loaded once for the whole host process.
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "these are the package's own files")]
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,9 +13,12 @@ use sunaba_wasm::{Guest, Loader};
 use crate::library::Library;
 use crate::thread::Thread;
 
+/// The plain runtime, or that of `sunaba-python-packages`, whose library holds the packages.
 pub struct Runtime {
     pub guest: Arc<Guest<Thread>>,
     pub library: Library,
+    /// The names that call for the memory in `imported.bin`. The plain runtime has none.
+    pub imported: BTreeSet<Vec<u8>>,
 }
 
 impl Runtime {
@@ -27,12 +31,15 @@ impl Runtime {
             return Ok(runtime.clone());
         }
         let guest = GUEST.at(folder)?;
-        let library = sunaba_meter::exempt(|| File::open(folder.join("library.bin")).and_then(Library::read));
-        let library = library.map_err(|cause| {
-            Failure::new(format_args!("the python runtime is missing or damaged; install sunaba again ({cause})"))
-        })?;
-        let runtime = Arc::new(Self { guest, library });
-        loaded.push((folder.into(), runtime.clone()));
-        Ok(runtime)
+        sunaba_meter::exempt(|| {
+            let library = File::open(folder.join("library.bin")).and_then(Library::read).map_err(|cause| {
+                Failure::new(format_args!("the python runtime is missing or damaged; install sunaba again ({cause})"))
+            })?;
+            let names = std::fs::read_to_string(folder.join("imported.txt")).unwrap_or_default();
+            let runtime =
+                Arc::new(Self { guest, library, imported: names.split_whitespace().map(Vec::from).collect() });
+            loaded.push((folder.into(), runtime.clone()));
+            Ok(runtime)
+        })
     }
 }

@@ -13,6 +13,7 @@ use sunaba_wasm::View;
 use crate::interpreter::Interpreter;
 use crate::kernel::Kernel;
 use crate::scheduler::Bell;
+use crate::thread_time;
 
 /// How long a thread waits for its turn before it asks the running one to give way: CPython's own interval.
 const PATIENCE: Duration = Duration::from_millis(5);
@@ -33,17 +34,32 @@ pub struct Thread {
     pub reply: Vec<u8>,
     /// Whether a signal was delivered since the last wait. Python may not have run its handler yet.
     pub was_signalled: bool,
-    has_turn: bool,
+    /// The processor time of the host's thread when this one's turn began, if it has it.
+    turn: Option<Duration>,
+    /// The processor time of its earlier turns.
+    pub busy_time: Duration,
 }
 
 impl Thread {
     pub fn new(interpreter: &Arc<Interpreter>, start: Option<Start>) -> Self {
         let bell = interpreter.scheduler.add();
-        Self { interpreter: interpreter.clone(), start, bell, reply: Vec::new(), was_signalled: false, has_turn: false }
+        let (interpreter, busy_time) = (interpreter.clone(), Duration::ZERO);
+        Self { interpreter, start, bell, reply: Vec::new(), was_signalled: false, turn: None, busy_time }
+    }
+
+    pub fn this_turn(&self) -> Duration {
+        self.turn.map(|start| thread_time::used().saturating_sub(start)).unwrap_or_default()
+    }
+
+    fn end_turn(&mut self) {
+        let length = self.this_turn();
+        self.turn = None;
+        self.busy_time += length;
+        *self.interpreter.busy_time.lock() += length;
     }
 
     pub fn memory(&mut self) -> Result<View<'_>, Errno> {
-        if !self.has_turn {
+        if self.turn.is_none() {
             return Err(Errno::ECANCELED);
         }
         // SAFETY: it is this thread's turn, and the borrow keeps it from ending the turn or running guest code.
@@ -64,7 +80,7 @@ impl Thread {
             }
         }
         interpreter.impatient.store(false, Relaxed);
-        self.has_turn = true;
+        self.turn = Some(thread_time::used());
         interpreter.check()
     }
 
@@ -94,7 +110,7 @@ impl Thread {
                 return Ok(None);
             }
             self.interpreter.memory.settle();
-            self.has_turn = false;
+            self.end_turn();
             self.interpreter.scheduler.leave_queue(&self.bell);
             task.wait_until(deadline, |waker| if signalled() { Poll::Ready(()) } else { self.bell.poll(waker) })?;
             self.await_turn()?;
@@ -136,6 +152,7 @@ impl sunaba_sqlite::Client for Thread {
 
 impl Drop for Thread {
     fn drop(&mut self) {
+        self.end_turn();
         self.interpreter.scheduler.remove(&self.bell);
     }
 }

@@ -306,6 +306,24 @@ pub fn bytes_file(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Handle {
     regular(Constant(bytes), &OpenOptions::READ)
 }
 
+struct Fetched<F>(u64, F);
+
+impl<F: Fn(&mut [u8], u64) -> Result<()> + Send + Sync + 'static> Storage for Fetched<F> {
+    fn metadata(&self) -> Result<Metadata> {
+        Ok(Metadata::synthetic(FileType::File, 0o400, self.0, Timestamp::default()))
+    }
+
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        let length = self.0.saturating_sub(offset).min(buffer.len() as u64) as usize;
+        self.1(&mut buffer[..length], offset.min(self.0)).map(|()| length)
+    }
+}
+
+/// A read-only regular file of `size` bytes. `fetch` fills a buffer from an offset, and is never asked past the end.
+pub fn fetched_file(size: u64, fetch: impl Fn(&mut [u8], u64) -> Result<()> + Send + Sync + 'static) -> Handle {
+    regular(Fetched(size, fetch), &OpenOptions::READ)
+}
+
 /// A directory opened for reading: as on Linux, the open succeeds and the first read fails.
 pub(crate) struct OpenDirectory(pub Metadata);
 

@@ -30,7 +30,7 @@ pub use devices::null;
 pub use directory::{DirEntry, Directory, NewNode, Step};
 pub use draft::{Draft, Unnamed};
 pub use errno::{Errno, Result};
-pub use file::{Handle, OpenFile, OpenOptions, bytes_file};
+pub use file::{Handle, OpenFile, OpenOptions, bytes_file, fetched_file};
 pub use fs::{Access, Caller, Fs, Missing, Survey};
 pub use host::HostFolder;
 pub use image::Image;

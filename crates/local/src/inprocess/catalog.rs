@@ -11,12 +11,15 @@ pub struct Switches {
     pub javascript: bool,
     /// `python3` and `pip`.
     pub python: bool,
+    /// `pytest`, `pdftotext` and the other commands of `sunaba-python-packages`.
+    pub python_packages: bool,
 }
 
 /// The catalog for `switches`, which is built once.
 pub(super) fn get(switches: Switches) -> Arc<Catalog> {
-    static CATALOGS: [OnceLock<Arc<Catalog>>; 4] = [const { OnceLock::new() }; 4];
-    let index = usize::from(switches.javascript) | usize::from(switches.python) << 1;
+    static CATALOGS: [OnceLock<Arc<Catalog>>; 8] = [const { OnceLock::new() }; 8];
+    let Switches { javascript, python, python_packages } = switches;
+    let index = usize::from(javascript) | usize::from(python) << 1 | usize::from(python_packages) << 2;
     CATALOGS[index].get_or_init(|| Arc::new(build(switches))).clone()
 }
 
@@ -36,6 +39,8 @@ fn build(switches: Switches) -> Catalog {
         (switches.javascript, sunaba_js::COMMANDS),
         #[cfg(feature = "python")]
         (switches.python, sunaba_python::COMMANDS),
+        #[cfg(feature = "python")]
+        (switches.python_packages, sunaba_python::PACKAGE_COMMANDS),
     ];
     tracing::debug!(?switches, "building a command catalog");
     Catalog::new(

@@ -1,63 +1,57 @@
-/* What libpython links against and the sandbox does not have. Python code replaces `socket.socket` and its kin. */
-#include <arpa/inet.h>
-#include <fcntl.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <sys/ioctl.h>
+/* What CPython links against and the sandbox does not have. Python code replaces `socket.socket` and its kin. */
+#include <dlfcn.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "host.h"
 
-int h_errno;
+#define FAILS(type, name, ...) type name(__VA_ARGS__) { return errno = ENOTSUP, -1; }
+#define FINDS_NOTHING(type, name, ...) type *name(__VA_ARGS__) { return NULL; }
 
-#define FAILS(name, ...) REPLACE(int, name, __VA_ARGS__) { return errno = ENOTSUP, -1; }
-#define FINDS_NOTHING(name, ...) REPLACE(void *, name, __VA_ARGS__) { return NULL; }
-#define SAYS(text, name, ...) REPLACE(const char *, name, __VA_ARGS__) { return text; }
+FAILS(pid_t, fork, void)
+FAILS(int, accept4, int, struct sockaddr *, socklen_t *, int)
+FAILS(int, accept, int, struct sockaddr *, socklen_t *)
+FAILS(int, bind, int, const struct sockaddr *, socklen_t)
+FAILS(int, connect, int, const struct sockaddr *, socklen_t)
+FAILS(int, getaddrinfo, const char *, const char *, const struct addrinfo *, struct addrinfo **)
+FAILS(int, getnameinfo, const struct sockaddr *, socklen_t, char *, socklen_t, char *, socklen_t, int)
+FAILS(int, getpeername, int, struct sockaddr *, socklen_t *)
+FAILS(int, getsockname, int, struct sockaddr *, socklen_t *)
+FAILS(int, getsockopt, int, int, int, void *, socklen_t *)
+FAILS(int, listen, int, int)
+FAILS(ssize_t, recv, int, void *, size_t, int)
+FAILS(ssize_t, recvfrom, int, void *, size_t, int, struct sockaddr *, socklen_t *)
+FAILS(ssize_t, recvmsg, int, struct msghdr *, int)
+FAILS(ssize_t, send, int, const void *, size_t, int)
+FAILS(ssize_t, sendmsg, int, const struct msghdr *, int)
+FAILS(ssize_t, sendto, int, const void *, size_t, int, const struct sockaddr *, socklen_t)
+FAILS(int, setsockopt, int, int, int, const void *, socklen_t)
+FAILS(int, shutdown, int, int)
+FAILS(int, socket, int, int, int)
+FINDS_NOTHING(struct hostent, gethostbyaddr, const void *, socklen_t, int)
+FINDS_NOTHING(struct hostent, gethostbyname, const char *)
+FINDS_NOTHING(struct protoent, getprotobyname, const char *)
+FINDS_NOTHING(struct servent, getservbyname, const char *, const char *)
+FINDS_NOTHING(struct servent, getservbyport, int, const char *)
 
-FAILS(accept, int, int, int)
-FAILS(accept4, int, int, int, int)
-FAILS(bind, int, int, int)
-FAILS(connect, int, int, int)
-FAILS(getaddrinfo, int, int, int, int)
-FAILS(gethostname, int, int)
-FAILS(getnameinfo, int, int, int, int, int, int, int)
-FAILS(getpeername, int, int, int)
-FAILS(getsockname, int, int, int)
-FAILS(getsockopt, int, int, int, int, int)
-FAILS(listen, int, int)
-FAILS(recv, int, int, int, int)
-FAILS(recvfrom, int, int, int, int, int, int)
-FAILS(send, int, int, int, int)
-FAILS(sendto, int, int, int, int, int, int)
-FAILS(setsockopt, int, int, int, int, int)
-FAILS(shutdown, int, int)
-FAILS(socket, int, int, int)
-FINDS_NOTHING(dlopen, int, int)
-FINDS_NOTHING(dlsym, int, int)
-FINDS_NOTHING(gethostbyaddr, int, int, int)
-FINDS_NOTHING(gethostbyname, int)
-FINDS_NOTHING(getprotobyname, int)
-FINDS_NOTHING(getservbyname, int, int)
-FINDS_NOTHING(getservbyport, int, int)
-SAYS("native code cannot be loaded in this sandbox", dlerror, void)
-SAYS("name lookup is not available in this sandbox", gai_strerror, int)
-SAYS("name lookup is not available in this sandbox", hstrerror, int)
-REPLACE(void, freeaddrinfo, void *list) {}
+const char *gai_strerror(int) { return "name lookup is not available in this sandbox"; }
+const char *hstrerror(int) { return "name lookup is not available in this sandbox"; }
+void freeaddrinfo(struct addrinfo *) {}
 
-/* Python code sets the real values when a command starts. */
-REPLACE(int, getpid, void) { return 1; }
-REPLACE(int, isatty, int fd) { return errno = ENOTTY, 0; }
-REPLACE(int, ioctl, int fd, int request, ...) {
-  if (request != FIONBIO) return errno = ENOTTY, -1;
-  va_list rest;
-  va_start(rest, request);
-  return fcntl(fd, F_SETFL, *va_arg(rest, int *) ? O_NONBLOCK : 0);
+/* `ctypes` opens the program itself as it is imported. */
+static char load_error[512];
+static int has_load_error;
+
+static void *refuse(const char *name, const char *reason) {
+  snprintf(load_error, sizeof load_error, "%s: %s in this sandbox", name, reason);
+  has_load_error = 1;
+  return NULL;
 }
 
-REPLACE(int, posix_fadvise, int fd, int64_t offset, int64_t length, int advice) { return 0; }
-FAILS(utimes, const char *path, void *times)
-FAILS(nanosleep, void *time, void *left)
-
-REPLACE(const char *, inet_ntoa, uint32_t address) {
-  static char text[16];
-  return inet_ntop(AF_INET, &address, text, sizeof text);
-}
+void *dlopen(const char *name, int) { return name ? refuse(name, "native libraries cannot be loaded") : load_error; }
+void *dlsym(void *, const char *name) { return refuse(name, "C functions cannot be looked up"); }
+int dlclose(void *) { return 0; }
+char *dlerror(void) { return has_load_error ? (has_load_error = 0, load_error) : NULL; }

@@ -1,58 +1,86 @@
-/* The libc functions that take paths or wait for descriptors. The host resolves paths, as a kernel would. */
+/* Descriptors, paths and folders. The host resolves paths, as a kernel would. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/select.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "kernel.h"
 
-static int open_with(int directory, const char *path, int flags, va_list rest) {
-  return checked(host_open(directory, path, flags, flags & O_CREAT ? va_arg(rest, int) : 0));
+enum { LARGEST_TRANSFER = 0x7ffff000, WASI_NONBLOCK = 4 };
+
+struct buffer {
+  address start;
+  uint32_t size;
+};
+
+long sys_read(int fd, void *start, size_t size, off_t offset) {
+  struct buffer buffer = {AT(start), size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER};
+  uint32_t done;
+  int error = offset == HERE ? wasi_fd_read(fd, AT(&buffer), 1, AT(&done))
+                             : wasi_fd_pread(fd, AT(&buffer), 1, offset, AT(&done));
+  return error ? -error : (long)done;
 }
 
-REPLACE(int, open, const char *path, int flags, ...) {
-  va_list rest;
-  va_start(rest, flags);
-  return open_with(AT_FDCWD, path, flags, rest);
+long sys_write(int fd, const void *start, size_t size, off_t offset) {
+  struct buffer buffer = {AT(start), size < LARGEST_TRANSFER ? size : LARGEST_TRANSFER};
+  uint32_t done;
+  int error = offset == HERE ? wasi_fd_write(fd, AT(&buffer), 1, AT(&done))
+                             : wasi_fd_pwrite(fd, AT(&buffer), 1, offset, AT(&done));
+  return error ? -error : (long)done;
 }
 
-REPLACE(int, openat, int directory, const char *path, int flags, ...) {
-  va_list rest;
-  va_start(rest, flags);
-  return open_with(directory, path, flags, rest);
+long sys_readv(int fd, const struct iovec *buffers, int count) {
+  long total = 0;
+  for (int i = 0; i < count; i++) {
+    if (!buffers[i].iov_len) continue;
+    /* Only the first read may wait. */
+    if (total && host_poll(AT(&((struct pollfd){fd, POLLIN})), 1, 0) <= 0) break;
+    long done = sys_read(fd, buffers[i].iov_base, buffers[i].iov_len, HERE);
+    if (done < 0) return total ? total : done;
+    total += done;
+    if ((size_t)done < buffers[i].iov_len) break;
+  }
+  return total;
 }
 
-REPLACE(FILE *, fopen, const char *path, const char *mode) {
-  int flags = *mode == 'r' ? O_RDONLY : O_WRONLY | O_CREAT | (*mode == 'a' ? O_APPEND : O_TRUNC);
-  int fd = wrap_open(path, strchr(mode, '+') ? flags | O_RDWR : flags, 0666);
-  return fd < 0 ? NULL : fdopen(fd, mode);
+long sys_writev(int fd, const struct iovec *buffers, int count) {
+  long total = 0;
+  for (int i = 0; i < count; i++) {
+    long done = buffers[i].iov_len ? sys_write(fd, buffers[i].iov_base, buffers[i].iov_len, HERE) : 0;
+    if (done < 0) return total ? total : done;
+    total += done;
+    if ((size_t)done < buffers[i].iov_len) break;
+  }
+  return total;
 }
 
-REPLACE(int, truncate, const char *path, off_t size) {
-  int fd = wrap_open(path, O_WRONLY);
-  if (fd < 0) return -1;
-  int result = ftruncate(fd, size);
-  close(fd);
-  return result;
+long sys_lseek(int fd, off_t offset, int whence) {
+  int64_t position;
+  int error = wasi_fd_seek(fd, offset, whence, AT(&position));
+  return error ? -error : position;
 }
 
-static struct timespec to_timespec(int64_t nanoseconds) {
-  int64_t fraction = (nanoseconds % NANOSECONDS + NANOSECONDS) % NANOSECONDS;
-  return (struct timespec){(nanoseconds - fraction) / NANOSECONDS, fraction};
+/* A child gets only the descriptors that it is given, so all count as closed on exec. */
+long sys_fcntl(int fd, int command, long argument) {
+  if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) return host_duplicate(fd, -1);
+  if (command == F_SETFL) return -wasi_fd_fdstat_set_flags(fd, argument & O_NONBLOCK ? WASI_NONBLOCK : 0);
+  struct {
+    uint16_t kind, flags;
+    uint64_t rights[2];
+  } state;
+  int error = wasi_fd_fdstat_get(fd, AT(&state));
+  if (error) return -error;
+  if (command == F_GETFL) return O_RDWR | (state.flags & WASI_NONBLOCK ? O_NONBLOCK : 0);
+  return command == F_GETFD ? FD_CLOEXEC : command == F_SETFD ? 0 : -EINVAL;
 }
 
-/* Without a path, describes the descriptor itself. */
-REPLACE(int, fstatat, int directory, const char *path, struct stat *out, int flags) {
+/* Without a path, describes the descriptor itself. The kernel's record is the same as libc's. */
+long sys_stat(int directory, const char *path, struct stat *out, int flags) {
   struct host_stat found;
-  if (checked(host_stat(directory, path, !(flags & AT_SYMLINK_NOFOLLOW), &found))) return -1;
+  int error = host_stat(directory, AT(path), !(flags & AT_SYMLINK_NOFOLLOW), AT(&found));
+  if (error) return error;
   *out = (struct stat){
       .st_dev = found.device,
       .st_ino = found.inode,
@@ -70,110 +98,99 @@ REPLACE(int, fstatat, int directory, const char *path, struct stat *out, int fla
   return 0;
 }
 
-REPLACE(int, stat, const char *path, struct stat *out) { return wrap_fstatat(AT_FDCWD, path, out, 0); }
-REPLACE(int, fstat, int fd, struct stat *out) { return wrap_fstatat(fd, NULL, out, 0); }
-REPLACE(int, lstat, const char *path, struct stat *out) {
-  return wrap_fstatat(AT_FDCWD, path, out, AT_SYMLINK_NOFOLLOW);
+/* musl's starts a process if the real and the effective user may differ. */
+int faccessat(int directory, const char *path, int mode, int) { return checked(host_access(directory, AT(path), mode)); }
+
+long sys_truncate(const char *path, off_t size) {
+  int fd = size < 0 ? -EINVAL : host_open(AT_FDCWD, AT(path), O_WRONLY, 0);
+  if (fd < 0) return fd;
+  int error = wasi_fd_filestat_set_size(fd, size);
+  wasi_fd_close(fd);
+  return -error;
 }
 
-REPLACE(int, access, const char *path, int mode) { return checked(host_access(AT_FDCWD, path, mode)); }
-REPLACE(int, faccessat, int at, const char *path, int mode, int flags) { return checked(host_access(at, path, mode)); }
-REPLACE(int, mkdir, const char *path, mode_t mode) { return checked(host_mkdir(AT_FDCWD, path, mode)); }
-REPLACE(int, mkdirat, int at, const char *path, mode_t mode) { return checked(host_mkdir(at, path, mode)); }
-REPLACE(int, rmdir, const char *path) { return checked(host_remove(AT_FDCWD, path, 1)); }
-REPLACE(int, unlink, const char *path) { return checked(host_remove(AT_FDCWD, path, 0)); }
-REPLACE(int, unlinkat, int at, const char *path, int flags) {
-  return checked(host_remove(at, path, flags & AT_REMOVEDIR));
-}
-REPLACE(int, rename, const char *from, const char *to) { return checked(host_rename(AT_FDCWD, from, AT_FDCWD, to)); }
-REPLACE(int, renameat, int from_at, const char *from, int to_at, const char *to) {
-  return checked(host_rename(from_at, from, to_at, to));
-}
-REPLACE(int, link, const char *existing, const char *path) { return checked(host_link(existing, path)); }
-REPLACE(int, symlink, const char *target, const char *path) { return checked(host_symlink(target, AT_FDCWD, path)); }
-REPLACE(int, symlinkat, const char *target, int at, const char *path) {
-  return checked(host_symlink(target, at, path));
-}
-REPLACE(int, chdir, const char *path) { return checked(host_chdir(path)); }
-
-/* Takes the reply of a host call that returned `length`, if `size` bytes hold it and its terminator. */
-static char *take_text(int length, char *out, size_t size) {
-  if (checked(length) < 0) return NULL;
-  if ((size_t)length >= size) return errno = ERANGE, NULL;
-  host_take(out);
-  out[length] = 0;
-  return out;
-}
-
-REPLACE(char *, getcwd, char *out, size_t size) { return take_text(host_realpath("."), out, size); }
-REPLACE(char *, realpath, const char *path, char *out) { return take_text(host_realpath(path), out, PATH_MAX); }
-
-REPLACE(ssize_t, readlinkat, int directory, const char *path, char *out, size_t size) {
-  int length = host_readlink(directory, path);
-  return take_text(length, out, size) ? length : -1;
-}
-
-REPLACE(ssize_t, readlink, const char *path, char *out, size_t size) {
-  return wrap_readlinkat(AT_FDCWD, path, out, size);
-}
-
-REPLACE(int, utimensat, int directory, const char *path, const struct timespec *times, int flags) {
+long sys_utimensat(int directory, const char *path, const struct timespec *times, int flags) {
   struct timespec now[2];
   if (!times) {
     clock_gettime(CLOCK_REALTIME, now);
     now[1] = now[0];
     times = now;
   }
-  return checked(host_set_times(directory, path, !(flags & AT_SYMLINK_NOFOLLOW),
-                                times[0].tv_sec * NANOSECONDS + times[0].tv_nsec,
-                                times[1].tv_sec * NANOSECONDS + times[1].tv_nsec));
+  int follow = !(flags & AT_SYMLINK_NOFOLLOW);
+  return host_set_times(directory, AT(path), follow, to_nanoseconds(times), to_nanoseconds(times + 1));
 }
 
-REPLACE(int, futimens, int fd, const struct timespec *times) { return wrap_utimensat(fd, NULL, times, 0); }
-
-/* A listing is a run of `struct dirent`, each padded to eight bytes. */
-struct listing {
-  size_t next, length;
-  _Alignas(8) char entries[];
-};
-
-REPLACE(struct listing *, opendir, const char *path) {
-  int length = checked(host_list(path));
-  struct listing *listing = length < 0 ? NULL : malloc(sizeof *listing + length);
-  if (!listing) return NULL;
-  *listing = (struct listing){0, length};
-  host_take(listing->entries);
-  return listing;
+/* Takes the reply of a host call that returned `length`, if `size` bytes hold it and its terminator. */
+static long take_text(int length, char *out, size_t size) {
+  if (length < 0) return length;
+  if ((size_t)length >= size) return -ERANGE;
+  host_take(AT(out));
+  out[length] = 0;
+  return length;
 }
 
-REPLACE(struct dirent *, readdir, struct listing *listing) {
-  if (listing->next == listing->length) return NULL;
-  struct dirent *entry = (struct dirent *)(listing->entries + listing->next);
-  listing->next += (offsetof(struct dirent, d_name) + strlen(entry->d_name) + 8) & ~7;
-  return entry;
+long sys_readlink(int directory, const char *path, char *out, size_t size) {
+  return take_text(host_readlink(directory, AT(path)), out, size);
 }
 
-REPLACE(int, closedir, struct listing *listing) { return free(listing), 0; }
-
-REPLACE(int, poll, struct pollfd *descriptors, nfds_t count, int milliseconds) {
-  return checked(host_poll(descriptors, count, milliseconds < 0 ? FOREVER : milliseconds * 1000000LL));
+long sys_realpath(const char *path, char *out, size_t size) {
+  return take_text(host_realpath(AT_FDCWD, AT(path)), out, size);
 }
 
-REPLACE(int, select, int limit, fd_set *readers, fd_set *writers, fd_set *failing, struct timeval *timeout) {
+char *realpath(const char *path, char *out) {
+  char found[PATH_MAX];
+  if (checked(sys_realpath(path, found, sizeof found)) < 0) return NULL;
+  return out ? strcpy(out, found) : strdup(found);
+}
+
+long sys_select(int limit, fd_set *readers, fd_set *writers, fd_set *failing, int64_t nanoseconds) {
+  if (limit < 0 || limit > FD_SETSIZE) return -EINVAL;
   fd_set *sets[] = {readers, writers};
   struct pollfd descriptors[2 * FD_SETSIZE];
   unsigned count = 0;
-  for (int set = 0; set < 2; set++) {
-    for (size_t i = 0; sets[set] && i < sets[set]->__nfds; i++)
-      descriptors[count++] = (struct pollfd){sets[set]->__fds[i], set ? POLLOUT : POLLIN};
-    if (sets[set]) FD_ZERO(sets[set]);
-  }
+  for (int set = 0; set < 2; set++)
+    for (int fd = 0; sets[set] && fd < limit; fd++)
+      if (FD_ISSET(fd, sets[set])) descriptors[count++] = (struct pollfd){fd, set ? POLLOUT : POLLIN};
+  int ready = host_poll(AT(descriptors), count, nanoseconds);
+  if (ready < 0) return ready;
   if (failing) FD_ZERO(failing);
-  int64_t nanoseconds = timeout ? timeout->tv_sec * NANOSECONDS + timeout->tv_usec * 1000 : FOREVER;
-  int ready = checked(host_poll(descriptors, count, nanoseconds));
-  for (unsigned i = 0; ready > 0 && i < count; i++) {
-    if (descriptors[i].revents & POLLNVAL) return errno = EBADF, -1;
-    if (descriptors[i].revents) FD_SET(descriptors[i].fd, sets[descriptors[i].events == POLLOUT]);
+  for (unsigned i = 0; i < count; i++) {
+    if (descriptors[i].revents & POLLNVAL) return -EBADF;
+    if (!descriptors[i].revents) FD_CLR(descriptors[i].fd, sets[descriptors[i].events == POLLOUT]);
   }
   return ready;
+}
+
+/* The host lists a folder at once: for each entry a byte for its type, and its name with a terminator. */
+struct __dirstream {
+  int fd;
+  size_t next, length;
+  struct dirent entry;
+  char listing[];
+};
+
+static DIR *list(int directory, const char *path) {
+  int length = checked(host_list(directory, AT(path)));
+  DIR *folder = length < 0 ? NULL : malloc(sizeof *folder + length);
+  if (!folder) return NULL;
+  *folder = (DIR){.fd = directory, .length = length};
+  host_take(AT(folder->listing));
+  return folder;
+}
+
+DIR *opendir(const char *path) { return list(AT_FDCWD, path); }
+DIR *fdopendir(int fd) { return list(fd, NULL); }
+void rewinddir(DIR *folder) { folder->next = 0; }
+
+struct dirent *readdir(DIR *folder) {
+  if (folder->next == folder->length) return NULL;
+  const char *entry = folder->listing + folder->next;
+  folder->entry.d_type = *entry;
+  folder->next += 2 + strlcpy(folder->entry.d_name, entry + 1, sizeof folder->entry.d_name);
+  return &folder->entry;
+}
+
+int closedir(DIR *folder) {
+  if (folder->fd != AT_FDCWD) close(folder->fd);
+  return free(folder), 0;
 }

@@ -1,52 +1,63 @@
-/* What the host offers beside WASI preview 1, which has no permissions, working directory, threads or processes.
+/* What the host offers: WASI preview 1 for descriptors and clocks, and calls of its own for the rest.
  *
- * Calls return a negative WASI errno on failure. A call whose result has no fixed size returns its length and leaves
- * it for `host_take`.
- *
- * The linker sends libpython's uses of NAME to `__wrap_NAME` where there is one, which REPLACE defines.
+ * Error numbers and flags are Linux's. WASI's calls return the error, and the others its negative. A call whose result
+ * has no fixed size returns its length and leaves it for `host_take`.
  */
 #pragma once
 #include <errno.h>
 #include <stdint.h>
 
-#define EXPORT(name) __attribute__((export_name(#name)))
-#define REPLACE(type, name, ...) EXPORT(__wrap_##name) type wrap_##name(__VA_ARGS__)
-#define IMPORT(module, name) __attribute__((import_module(module), import_name(#name)))
+#include "guest.h"
+
+/* Pointers have 64 bits here, but the memory ends at 4 GiB. */
+typedef uint32_t address;
+#define AT(pointer) ((address)(uintptr_t)(pointer))
+
 #define HOST(type, name, ...) IMPORT("sandbox", name) type host_##name(__VA_ARGS__)
-#define PYTHON(type, name, ...) IMPORT("python", name) type name(__VA_ARGS__)
+#define WASI(name, ...) IMPORT("wasi_snapshot_preview1", name) int wasi_##name(__VA_ARGS__)
 
 struct host_stat {
   int64_t device, inode, links, mode, owner, group, size, accessed, modified, changed;
 };
 
-struct host_time {
-  int32_t offset, is_dst;
-  char abbreviation[16];
-};
+HOST(int, call, address request, uint32_t length);
+HOST(void, take, address reply);
 
-HOST(int, call, const char *request, long length);
-HOST(void, take, void *reply);
+HOST(int, open, int directory, address path, int flags, int mode);
+HOST(int, duplicate, int fd, int target);
+HOST(int, stat, int directory, address path, int follow, address out);
+HOST(int, access, int directory, address path, int mode);
+HOST(int, list, int directory, address path);
+HOST(int, mkdir, int directory, address path, int mode);
+HOST(int, remove, int directory, address path, int is_directory);
+HOST(int, rename, int from_directory, address from, int to_directory, address to);
+HOST(int, link, address existing, address path);
+HOST(int, symlink, address target, int directory, address path);
+HOST(int, readlink, int directory, address path);
+HOST(int, realpath, int directory, address path);
+HOST(int, chdir, int directory, address path);
+HOST(int, set_times, int directory, address path, int follow, int64_t accessed, int64_t modified);
+HOST(int, poll, address descriptors, unsigned count, int64_t nanoseconds);
 
-HOST(int, open, int directory, const char *path, int flags, int mode);
-HOST(int, stat, int directory, const char *path, int follow, struct host_stat *out);
-HOST(int, access, int directory, const char *path, int mode);
-HOST(int, list, const char *path);
-HOST(int, mkdir, int directory, const char *path, int mode);
-HOST(int, remove, int directory, const char *path, int is_directory);
-HOST(int, rename, int from_directory, const char *from, int to_directory, const char *to);
-HOST(int, link, const char *existing, const char *path);
-HOST(int, symlink, const char *target, int directory, const char *path);
-HOST(int, readlink, int directory, const char *path);
-HOST(int, realpath, const char *path);
-HOST(int, chdir, const char *path);
-HOST(int, set_times, int directory, const char *path, int follow, int64_t accessed, int64_t modified);
-HOST(int, poll, void *descriptors, unsigned count, int64_t nanoseconds);
-HOST(void, local_time, int64_t seconds, struct host_time *out);
+HOST(int, fork, void);
+HOST(int, thread_spawn, address thread, address stack_top);
+HOST(int, sleep, address place, int64_t nanoseconds);
+HOST(void, wake, address place);
+HOST(int, float_flags, int clear);
 
-HOST(int, thread_spawn, void *thread, void *stack_top);
-HOST(void *, thread_self, void);
-HOST(int, sleep, void *address, int64_t nanoseconds);
-HOST(void, wake, void *address);
+WASI(clock_time_get, int clock, uint64_t precision, address out);
+WASI(fd_close, int fd);
+WASI(fd_fdstat_get, int fd, address out);
+WASI(fd_fdstat_set_flags, int fd, int flags);
+WASI(fd_filestat_set_size, int fd, uint64_t size);
+WASI(fd_pread, int fd, address buffers, int count, uint64_t offset, address out);
+WASI(fd_pwrite, int fd, address buffers, int count, uint64_t offset, address out);
+WASI(fd_read, int fd, address buffers, int count, address out);
+WASI(fd_seek, int fd, int64_t offset, int whence, address out);
+WASI(fd_sync, int fd);
+WASI(fd_write, int fd, address buffers, int count, address out);
+WASI(random_get, address out, uint32_t length);
+IMPORT("wasi_snapshot_preview1", proc_exit) _Noreturn void wasi_proc_exit(int status);
 
 #define FOREVER (-1)
 #define NANOSECONDS 1000000000LL
@@ -57,7 +68,3 @@ static inline int checked(int result) {
   errno = -result;
   return -1;
 }
-
-void give_way(void);
-int linux_errno(int wasi);
-int wrap_open(const char *path, int flags, ...);

@@ -1,180 +1,126 @@
-/* POSIX threads. The host runs one at a time and switches only inside calls that wait, so nothing here is atomic. */
+/* Starting and ending threads; musl builds its locks on `sys_futex`.
+ *
+ * The host runs one thread at a time and switches only inside calls that wait. So thread-local variables are plain ones
+ * in a section of their own, which is swapped when a call returns to another thread than the last.
+ */
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 
-#include "host.h"
+#include "kernel.h"
+#include "pthread_impl.h"
 
-/* CPython raises RecursionError at the limit that it is told; the slack is for code that does not check. */
-enum { KEYS = 16, THREAD_STACK = 1 << 20, SLACK = 1 << 17 };
+/* CPython raises RecursionError at `stack_limit`; the slack is for code that does not check. */
+enum { THREAD_STACK = 1 << 20, SLACK = 1 << 17, LOCALS = 1024 };
 
 struct thread {
+  struct pthread posix;
   void *(*function)(void *);
   void *argument;
   char *stack;
-  int finished, detached, giving_way;
-  void *values[KEYS];
+  int finished, detached;
+  void *values[PTHREAD_KEYS_MAX];
+  _Alignas(16) char locals[LOCALS];
 };
 
-struct mutex {
-  int held, waiters;
-};
+extern char __start_per_thread[], __stop_per_thread[];
+#define LOCALS_USED (__stop_per_thread - __start_per_thread)
 
-struct condition {
-  int waiters;
-  clockid_t clock;
-};
+uintptr_t running_thread;
+/* The main stack comes first in memory. */
+_Thread_local char *stack_limit = (char *)SLACK;
+static char initial_locals[LOCALS];
+static int thread_count;
 
-static struct thread main_thread;
+static void begin(struct thread *thread) {
+  static int last_number;
+  thread->posix = (struct pthread){.tid = ++last_number, .tsd = thread->values, .locale = &libc.global_locale};
+  thread->posix.self = thread->posix.next = thread->posix.prev = &thread->posix;
+  thread->posix.robust_list.head = &thread->posix.robust_list.head;
+  memcpy(thread->locals, initial_locals, LOCALS_USED);
+  thread_count++;
+}
 
-REPLACE(struct thread *, pthread_self, void) {
-  struct thread *thread = host_thread_self();
-  return thread ? thread : &main_thread;
+void start_main_thread(void) {
+  static struct thread main_thread;
+  static size_t no_auxiliary_values;
+  if (LOCALS_USED > LOCALS) __builtin_trap();
+  memcpy(initial_locals, __start_per_thread, LOCALS_USED);
+  libc.page_size = 4096;
+  libc.auxv = &no_auxiliary_values;
+  begin(&main_thread);
+  running_thread = (uintptr_t)&main_thread;
+}
+
+void resume(uintptr_t next) {
+  if (next == running_thread) return;
+  struct thread *thread = (struct thread *)next;
+  memcpy(((struct thread *)running_thread)->locals, __start_per_thread, LOCALS_USED);
+  memcpy(__start_per_thread, thread->locals, LOCALS_USED);
+  running_thread = next;
 }
 
 static void discard(struct thread *thread) {
+  thread_count--;
   free(thread->stack);
   free(thread);
 }
 
-REPLACE(int, pthread_create, struct thread **out, void *attributes, void *(*function)(void *), void *argument) {
-  struct thread *thread = calloc(1, sizeof *thread);
+int pthread_create(pthread_t *out, const pthread_attr_t *attributes, void *(*function)(void *), void *argument) {
+  struct thread *thread = malloc(sizeof *thread);
   if (!thread) return EAGAIN;
-  *thread = (struct thread){function, argument, aligned_alloc(16, THREAD_STACK)};
-  if (!thread->stack || host_thread_spawn(thread, thread->stack + THREAD_STACK)) return discard(thread), EAGAIN;
-  *out = thread;
-  return 0;
+  *thread = (struct thread){.function = function, .argument = argument, .stack = malloc(THREAD_STACK)};
+  begin(thread);
+  if (!thread->stack || host_thread_spawn(AT(thread), AT(thread->stack + THREAD_STACK))) return discard(thread), EAGAIN;
+  return *out = &thread->posix, 0;
 }
 
-EXPORT(run_thread) void run_thread(struct thread *thread) {
+EXPORT(run_thread) void run_thread(address record) {
   /* A thread cannot free the stack that it stands on, so it leaves that to the next. */
   static struct thread *last_detached;
-  thread->function(thread->argument);
+  struct thread *thread = (struct thread *)(uintptr_t)record;
+  resume(record);
+  stack_limit = thread->stack + SLACK;
+  thread->posix.result = thread->function(thread->argument);
+  __pthread_tsd_run_dtors();
   thread->finished = 1;
-  host_wake(thread);
+  host_wake(record);
   if (!thread->detached) return;
   if (last_detached) discard(last_detached);
   last_detached = thread;
 }
 
-REPLACE(int, pthread_join, struct thread *thread, void **result) {
-  while (!thread->finished) host_sleep(thread, FOREVER);
+int pthread_join(pthread_t posix, void **result) {
+  struct thread *thread = (struct thread *)posix;
+  for (uintptr_t waiter = running_thread; !thread->finished; resume(waiter)) host_sleep(AT(thread), FOREVER);
+  if (result) *result = posix->result;
   return discard(thread), 0;
 }
 
-REPLACE(int, pthread_detach, struct thread *thread) {
+int pthread_detach(pthread_t posix) {
+  struct thread *thread = (struct thread *)posix;
   thread->detached = 1;
   if (thread->finished) discard(thread);
   return 0;
 }
 
-/* The main stack comes first in memory. */
-REPLACE(int, pthread_attr_getstack, void *attributes, char **base, size_t *size) {
-  struct thread *thread = host_thread_self();
-  *base = thread ? thread->stack + SLACK : (char *)SLACK;
-  *size = (thread ? THREAD_STACK : MAIN_STACK) - SLACK;
-  return 0;
+/* CPython calls this only to stop a thread that wakes while the interpreter shuts down. */
+_Noreturn void pthread_exit(void *result) {
+  for (;;) host_sleep(0, FOREVER);
 }
 
-REPLACE(int, pthread_attr_getguardsize, void *attributes, size_t *size) { return *size = 0, 0; }
+/* What musl would run on every thread, or guard against the others. */
+void __synccall(void (*function)(void *), void *argument) { function(argument); }
+void __tl_lock(void) {}
+void __tl_unlock(void) {}
 
-REPLACE(int, pthread_key_create, unsigned *key, void *destructor) {
-  static unsigned used;
-  return used < KEYS ? (*key = used++, 0) : EAGAIN;
-}
-
-REPLACE(void *, pthread_getspecific, unsigned key) { return wrap_pthread_self()->values[key]; }
-REPLACE(int, pthread_setspecific, unsigned key, void *value) { return wrap_pthread_self()->values[key] = value, 0; }
-
-REPLACE(int, pthread_mutex_init, struct mutex *mutex, void *attributes) { return *mutex = (struct mutex){0}, 0; }
-REPLACE(int, pthread_mutex_trylock, struct mutex *mutex) { return mutex->held ? EBUSY : (mutex->held = 1, 0); }
-
-REPLACE(int, pthread_mutex_lock, struct mutex *mutex) {
-  while (mutex->held) {
-    mutex->waiters++;
-    host_sleep(mutex, FOREVER);
-    mutex->waiters--;
+long sys_futex(int *place, int operation, int value, const struct timespec *timeout) {
+  switch (operation & ~FUTEX_PRIVATE) {
+    case FUTEX_WAIT: return *place == value ? host_sleep(AT(place), to_nanoseconds(timeout)) : -EAGAIN;
+    /* A waiter that is woken in place of being moved to another lock goes there by itself. */
+    case FUTEX_REQUEUE: return host_wake(AT(place)), 0;
+    case FUTEX_WAKE:
+      for (int i = 0; i < value && i < thread_count; i++) host_wake(AT(place));
+      return 0;
+    default: return -ENOSYS;
   }
-  return mutex->held = 1, 0;
 }
-
-REPLACE(int, pthread_mutex_unlock, struct mutex *mutex) {
-  mutex->held = 0;
-  if (mutex->waiters) host_wake(mutex);
-  return 0;
-}
-
-/* The only attribute that CPython ever sets is the monotonic clock. */
-REPLACE(int, pthread_cond_init, struct condition *condition, void *attributes) {
-  return *condition = (struct condition){0, attributes ? CLOCK_MONOTONIC : CLOCK_REALTIME}, 0;
-}
-
-REPLACE(int, pthread_cond_signal, struct condition *condition) {
-  if (condition->waiters) host_wake(condition);
-  return 0;
-}
-
-static int wait_for(struct condition *condition, struct mutex *mutex, int64_t nanoseconds) {
-  wrap_pthread_mutex_unlock(mutex);
-  condition->waiters++;
-  int result = host_sleep(condition, nanoseconds);
-  condition->waiters--;
-  wrap_pthread_mutex_lock(mutex);
-  return result == -ETIMEDOUT ? ETIMEDOUT : 0;
-}
-
-static int64_t nanoseconds_until(clockid_t clock, const struct timespec *deadline) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  int64_t left = (deadline->tv_sec - now.tv_sec) * NANOSECONDS + deadline->tv_nsec - now.tv_nsec;
-  return left < 0 ? 0 : left;
-}
-
-/* The start of CPython 3.14's PyThreadState. */
-struct python_thread {
-  void *previous, *next, *interpreter;
-  uintptr_t requests;
-};
-enum { DROP_THE_GIL = 1 };
-PYTHON(struct python_thread *, PyThreadState_GetUnchecked, void);
-
-/* Asks the running Python code to drop the GIL, as a thread that contends for it would. */
-void give_way(void) {
-  struct python_thread *running = PyThreadState_GetUnchecked();
-  if (!running) return;
-  running->requests |= DROP_THE_GIL;
-  wrap_pthread_self()->giving_way = 1;
-}
-
-/* A thread that was asked to drop the GIL waits here until another takes it, which may never happen. Waking early is
- * always allowed, so it only lets the others run. */
-REPLACE(int, pthread_cond_wait, struct condition *condition, struct mutex *mutex) {
-  int giving_way = wrap_pthread_self()->giving_way;
-  wrap_pthread_self()->giving_way = 0;
-  return wait_for(condition, mutex, giving_way ? 0 : FOREVER), 0;
-}
-
-REPLACE(int, pthread_cond_timedwait, struct condition *condition, struct mutex *mutex, const struct timespec *until) {
-  return wait_for(condition, mutex, nanoseconds_until(condition->clock, until));
-}
-
-REPLACE(int, clock_nanosleep, clockid_t clock, int flags, const struct timespec *time, struct timespec *left) {
-  int64_t nanoseconds =
-      flags & TIMER_ABSTIME ? nanoseconds_until(clock, time) : time->tv_sec * NANOSECONDS + time->tv_nsec;
-  return host_sleep(NULL, nanoseconds) == -EINTR ? EINTR : 0;
-}
-
-REPLACE(int, sched_yield, void) { return host_sleep(NULL, 0), 0; }
-REPLACE(unsigned, sleep, unsigned seconds) { return host_sleep(NULL, seconds * NANOSECONDS), 0; }
-
-#define NOTHING_TO_DO(name, ...) REPLACE(int, name, __VA_ARGS__) { return 0; }
-
-NOTHING_TO_DO(pthread_attr_destroy, void *attributes)
-NOTHING_TO_DO(pthread_attr_init, void *attributes)
-NOTHING_TO_DO(pthread_attr_setstacksize, void *attributes, size_t size)
-NOTHING_TO_DO(pthread_cond_destroy, void *condition)
-NOTHING_TO_DO(pthread_condattr_init, void *attributes)
-NOTHING_TO_DO(pthread_condattr_setclock, void *attributes, clockid_t clock)
-NOTHING_TO_DO(pthread_getattr_np, void *thread, void *attributes)
-NOTHING_TO_DO(pthread_key_delete, unsigned key)
-NOTHING_TO_DO(pthread_mutex_destroy, void *mutex)
-REPLACE(void, __wasi_init_tp, void) {}

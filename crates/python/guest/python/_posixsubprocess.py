@@ -33,6 +33,7 @@ def fork_exec(
     uid: int | None,
     umask: int,
     preexec_fn: Callable[[], object] | None,
+    _allow_vfork: bool,
 ) -> int:
     if preexec_fn not in (None, os.setsid):
         raise failure(errno.ENOTSUP, "preexec_fn is not available in this sandbox")

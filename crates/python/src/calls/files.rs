@@ -37,12 +37,6 @@ pub fn pipe(thread: &mut Thread, _: &mut Arguments) -> Reply {
     Ok(Value::list(thread.kernel().install_pair([(reader, Details::default()), (writer, write_only)])?))
 }
 
-pub fn dup(thread: &mut Thread, arguments: &mut Arguments) -> Reply {
-    let (fd, mut kernel) = (arguments.integer().or(Err(Errno::EBADF))?, thread.kernel());
-    let (file, details) = (kernel.file(fd)?, kernel.details(fd)?.clone());
-    Ok(kernel.install(arguments.optional(Arguments::integer)?, file, details)?.into())
-}
-
 /// Whether anything is open but the standard streams.
 pub fn open_files(thread: &mut Thread, _: &mut Arguments) -> Reply {
     Ok(thread.kernel().process.descriptors().iter().any(|entry| entry.0 > 2).into())

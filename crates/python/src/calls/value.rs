@@ -30,6 +30,14 @@ impl Value {
             [flag @ (b'F' | b'T')] => Self::Integer((flag == b'T').into()),
             [b'i'] => Self::Integer(i32::from_le_bytes(take(input)?).into()),
             [b'I'] => Self::Integer(i64::from_le_bytes(take(input)?)),
+            // An integer of more than 31 bits: a count that has its sign, and digits of 15 bits from the lowest up.
+            [b'l'] => {
+                let count = i32::from_le_bytes(take(input)?);
+                let digits = input.split_off(..2 * count.unsigned_abs().min(8) as usize)?.as_chunks().0;
+                let value =
+                    digits.iter().rev().fold(0, |sum, &digit| sum << 15 | i128::from(u16::from_le_bytes(digit)));
+                Self::Integer((value * i128::from(count.signum())).try_into().ok()?)
+            }
             [b'g'] => Self::Float(f64::from_le_bytes(take(input)?)),
             [b's' | b'u'] => Self::Bytes(length(input).and_then(|length| input.split_off(..length))?.to_vec()),
             [b'['] if depth < DEEPEST => {

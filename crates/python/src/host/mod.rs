@@ -1,5 +1,6 @@
 //! The functions that the module imports: WASI preview 1 for descriptors and clocks, and `guest/c/host.h` for the rest.
 
+mod float_flags;
 mod fork;
 mod paths;
 mod threads;
@@ -13,55 +14,17 @@ use crate::thread::Thread;
 
 type Result<T = ()> = std::result::Result<T, Errno>;
 
-/// WASI's number for an error. A killed program gets a trap instead.
-fn wasi_errno(errno: Errno) -> wasmtime::Result<i32> {
-    use Errno::*;
-    Ok(match errno {
-        ECANCELED => return Err(errno.into()),
-        E2BIG => 1,
-        EACCES => 2,
-        EAGAIN => 6,
-        EBADF => 8,
-        EBUSY => 10,
-        ECHILD => 12,
-        EEXIST => 20,
-        EFBIG => 22,
-        EINTR => 27,
-        EINVAL => 28,
-        EISDIR => 31,
-        ELOOP => 32,
-        EMFILE => 33,
-        EMLINK => 34,
-        ENAMETOOLONG => 37,
-        ENOENT => 44,
-        ENOEXEC => 45,
-        ENOMEM => 48,
-        ENOSPC => 51,
-        ENOSYS => 52,
-        ENOTCONN => 53,
-        ENOTDIR => 54,
-        ENOTEMPTY => 55,
-        ENOTSUP => 58,
-        ENOTTY => 59,
-        ENXIO => 60,
-        EPERM => 63,
-        EPIPE => 64,
-        ERANGE => 68,
-        EROFS => 69,
-        ESPIPE => 70,
-        ESRCH => 71,
-        ETIMEDOUT => 73,
-        EXDEV => 75,
-        _ => 29,
-    })
+/// Linux's number for an error. A killed program gets a trap instead.
+fn error_number(errno: Errno) -> wasmtime::Result<i32> {
+    if errno == Errno::ECANCELED { Err(errno.into()) } else { Ok(errno as i32) }
 }
 
 fn errno(result: Result) -> wasmtime::Result<i32> {
-    result.map_or_else(wasi_errno, |()| Ok(0))
+    result.map_or_else(error_number, |()| Ok(0))
 }
 
 fn number(result: Result<u32>) -> wasmtime::Result<i32> {
-    result.map_or_else(|errno| Ok(-wasi_errno(errno)?), |value| Ok(value.cast_signed()))
+    result.map_or_else(|errno| Ok(-error_number(errno)?), |value| Ok(value.cast_signed()))
 }
 
 fn status(result: Result) -> wasmtime::Result<i32> {
@@ -85,12 +48,8 @@ macro_rules! define {
 
 pub fn define(linker: &mut Linker<Seat<Thread>>) -> wasmtime::Result<()> {
     define! { linker, "wasi_snapshot_preview1":
-        clock_res_get(clock: u32, out: u32) -> errno;
         clock_time_get(clock: u32, precision: u64, out: u32) -> errno;
-        environ_get(pointers: u32, text: u32) -> errno;
-        environ_sizes_get(count: u32, size: u32) -> errno;
         fd_close(fd: u32) -> errno;
-        fd_datasync(fd: u32) -> errno;
         fd_fdstat_get(fd: u32, out: u32) -> errno;
         fd_fdstat_set_flags(fd: u32, flags: u32) -> errno;
         fd_filestat_set_size(fd: u32, size: u64) -> errno;
@@ -99,7 +58,6 @@ pub fn define(linker: &mut Linker<Seat<Thread>>) -> wasmtime::Result<()> {
         fd_read(fd: u32, buffers: u32, count: u32, out: u32) -> errno;
         fd_seek(fd: u32, offset: i64, whence: u32, out: u32) -> errno;
         fd_sync(fd: u32) -> errno;
-        fd_tell(fd: u32, out: u32) -> errno;
         fd_write(fd: u32, buffers: u32, count: u32, out: u32) -> errno;
         proc_exit(code: u32) -> nothing;
         random_get(out: u32, length: u32) -> errno;
@@ -108,22 +66,23 @@ pub fn define(linker: &mut Linker<Seat<Thread>>) -> wasmtime::Result<()> {
         call(request: u32, length: u32) -> number;
         take(out: u32) -> nothing;
         open(directory: i32, path: u32, flags: u32, mode: u32) -> number;
+        duplicate(fd: u32, target: i32) -> number;
         stat(directory: i32, path: u32, follow: u32, out: u32) -> status;
         access(directory: i32, path: u32, mode: u32) -> status;
-        list(path: u32) -> number;
+        list(directory: i32, path: u32) -> number;
         mkdir(directory: i32, path: u32, mode: u32) -> status;
         remove(directory: i32, path: u32, is_directory: u32) -> status;
         rename(from_directory: i32, from: u32, to_directory: i32, to: u32) -> status;
         link(existing: u32, path: u32) -> status;
         symlink(target: u32, directory: i32, path: u32) -> status;
         readlink(directory: i32, path: u32) -> number;
-        realpath(path: u32) -> number;
-        chdir(path: u32) -> status;
+        realpath(directory: i32, path: u32) -> number;
+        chdir(directory: i32, path: u32) -> status;
         set_times(directory: i32, path: u32, follow: u32, accessed: i64, modified: i64) -> status;
         poll(descriptors: u32, count: u32, nanoseconds: i64) -> number;
         local_time(seconds: i64, out: u32) -> nothing;
+        float_flags(clear: u32) -> number;
         thread_spawn(record: u32, stack_top: u32) -> status;
-        thread_self() -> number;
         sleep(address: u32, nanoseconds: i64) -> status;
         wake(address: u32) -> nothing;
     }

@@ -1,4 +1,4 @@
-//! The calls that take paths. Flags and records are those of wasi-libc.
+//! The calls that take paths. Flags and records are those of Linux.
 
 use sunaba_process::{Details, Errno, OpenOptions};
 use sunaba_vfs::{Access, FileType, Missing, Timestamp, USER_ID, path};
@@ -6,16 +6,16 @@ use sunaba_vfs::{Access, FileType, Missing, Timestamp, USER_ID, path};
 use super::Result;
 use crate::thread::Thread;
 
-const O_APPEND: u32 = 1;
-const O_NONBLOCK: u32 = 4;
-const O_CREAT: u32 = 1 << 12;
-const O_DIRECTORY: u32 = 2 << 12;
-const O_EXCL: u32 = 4 << 12;
-const O_TRUNC: u32 = 8 << 12;
-const O_NOFOLLOW: u32 = 1 << 24;
-const O_RDONLY: u32 = 4 << 24;
-const O_WRONLY: u32 = 16 << 24;
-const WORKING_DIRECTORY: i32 = -2;
+const O_WRONLY: u32 = 1;
+const O_RDWR: u32 = 2;
+const O_CREAT: u32 = 0o100;
+const O_EXCL: u32 = 0o200;
+const O_TRUNC: u32 = 0o1000;
+const O_APPEND: u32 = 0o2000;
+const O_NONBLOCK: u32 = 0o4000;
+const O_DIRECTORY: u32 = 0o200000;
+const O_NOFOLLOW: u32 = 0o400000;
+const WORKING_DIRECTORY: i32 = -100;
 
 impl Thread {
     fn path(&mut self, directory: i32, path: u32) -> Result<Vec<u8>> {
@@ -26,9 +26,8 @@ impl Thread {
     pub(super) fn open(&mut self, directory: i32, path: u32, flags: u32, mode: u32) -> Result<u32> {
         let (path, has) = (self.path(directory, path)?, |flag| flags & flag != 0);
         let options = OpenOptions {
-            // Scripts take it for granted that O_RDONLY is 0.
-            read: has(O_RDONLY) || !has(O_WRONLY),
-            write: has(O_WRONLY),
+            read: !has(O_WRONLY),
+            write: has(O_WRONLY | O_RDWR),
             append: has(O_APPEND),
             truncate: has(O_TRUNC),
             create: has(O_CREAT),
@@ -75,20 +74,19 @@ impl Thread {
         kinds.into_iter().filter(|kind| mode & kind.0 != 0).try_for_each(|kind| fs.access(&path, kind.1))
     }
 
-    /// The entries as `struct dirent`, each padded to eight bytes. Their inode numbers are not known.
-    pub(super) fn list(&mut self, path: u32) -> Result<u32> {
-        let path = self.path(WORKING_DIRECTORY, path)?;
+    /// For each entry, its `d_type` and its name with a terminator.
+    pub(super) fn list(&mut self, directory: i32, path: u32) -> Result<u32> {
+        let path = self.path(directory, path)?;
         let mut listing = Vec::new();
         for entry in self.kernel().process.fs().read_dir(&path)? {
-            listing.extend(0u64.to_le_bytes());
             listing.push(match entry.kind {
-                FileType::Directory => 3,
-                FileType::File => 4,
-                FileType::Symlink => 7,
+                FileType::Directory => 4,
+                FileType::File => 8,
+                FileType::Symlink => 10,
                 _ => 0,
             });
             listing.extend(entry.name);
-            listing.resize((listing.len() + 1).next_multiple_of(8), 0);
+            listing.push(0);
         }
         self.answer(listing)
     }
@@ -124,14 +122,14 @@ impl Thread {
         self.answer(target)
     }
 
-    pub(super) fn realpath(&mut self, path: u32) -> Result<u32> {
-        let path = self.path(WORKING_DIRECTORY, path)?;
+    pub(super) fn realpath(&mut self, directory: i32, path: u32) -> Result<u32> {
+        let path = self.path(directory, path)?;
         let real = self.kernel().process.fs().canonicalize(&path, Missing::None)?;
         self.answer(real)
     }
 
-    pub(super) fn chdir(&mut self, path: u32) -> Result {
-        let path = self.path(WORKING_DIRECTORY, path)?;
+    pub(super) fn chdir(&mut self, directory: i32, path: u32) -> Result {
+        let path = self.path(directory, path)?;
         self.kernel().process.chdir(&path)
     }
 

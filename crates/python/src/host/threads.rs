@@ -9,8 +9,8 @@ use super::Result;
 use crate::thread::{Start, Thread};
 
 const POLLIN: u16 = 1;
-const POLLOUT: u16 = 2;
-const POLLNVAL: u16 = 0x4000;
+const POLLOUT: u16 = 4;
+const POLLNVAL: u16 = 0x20;
 const MOST_POLLED: u32 = 4096;
 
 /// A negative time is no limit.
@@ -29,10 +29,6 @@ impl Thread {
                 0
             })
             .map(drop)
-    }
-
-    pub(super) fn thread_self(&mut self) -> Result<u32> {
-        Ok(self.start.map_or(0, |start| start.record))
     }
 
     /// Waits to be woken at `address`; nobody wakes address 0.

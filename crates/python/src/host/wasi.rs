@@ -1,4 +1,4 @@
-//! The part of WASI preview 1 that CPython's libc still calls once paths go another way.
+//! Descriptors and clocks. The calls have the names and shapes of WASI preview 1.
 
 use std::io::SeekFrom;
 use std::task::Waker;
@@ -9,6 +9,8 @@ use super::Result;
 use crate::thread::Thread;
 
 const NONBLOCK: u32 = 4;
+const PROCESS_TIME: u32 = 2;
+const THREAD_TIME: u32 = 3;
 /// One call moves no more than this, so that a kill is noticed between calls.
 const LARGEST_TRANSFER: u32 = 16 << 20;
 
@@ -77,8 +79,11 @@ impl Thread {
         self.memory()?.write(out, &position.to_le_bytes())
     }
 
-    pub(super) fn fd_tell(&mut self, fd: u32, out: u32) -> Result {
-        self.fd_seek(fd, 0, 1, out)
+    /// Copies `fd` to `target`, or if that is negative to the lowest free number.
+    pub(super) fn duplicate(&mut self, fd: u32, target: i32) -> Result<u32> {
+        let mut kernel = self.kernel();
+        let (file, details) = (kernel.file(fd)?, kernel.details(fd)?.clone());
+        kernel.install(target.try_into().ok(), file, details)
     }
 
     pub(super) fn fd_close(&mut self, fd: u32) -> Result {
@@ -87,10 +92,6 @@ impl Thread {
 
     pub(super) fn fd_sync(&mut self, fd: u32) -> Result {
         self.kernel().file(fd)?.sync()
-    }
-
-    pub(super) fn fd_datasync(&mut self, fd: u32) -> Result {
-        self.fd_sync(fd)
     }
 
     pub(super) fn fd_filestat_set_size(&mut self, fd: u32, size: u64) -> Result {
@@ -108,22 +109,13 @@ impl Thread {
         Ok(())
     }
 
-    pub(super) fn clock_res_get(&mut self, _clock: u32, out: u32) -> Result {
-        self.memory()?.write(out, &1u64.to_le_bytes())
-    }
-
     pub(super) fn clock_time_get(&mut self, clock: u32, _precision: u64, out: u32) -> Result {
-        let nanoseconds = sunaba_wasm::clock(&self.interpreter.task, clock);
+        let nanoseconds = match clock {
+            PROCESS_TIME => (*self.interpreter.busy_time.lock() + self.this_turn()).as_nanos() as u64,
+            THREAD_TIME => (self.busy_time + self.this_turn()).as_nanos() as u64,
+            _ => sunaba_wasm::clock(&self.interpreter.task, clock),
+        };
         self.memory()?.write(out, &nanoseconds.to_le_bytes())
-    }
-
-    /// libc's environment stays empty: Python code fills `os.environ` itself.
-    pub(super) fn environ_sizes_get(&mut self, count: u32, size: u32) -> Result {
-        self.write_count(count, 0).and_then(|()| self.write_count(size, 0))
-    }
-
-    pub(super) fn environ_get(&mut self, _pointers: u32, _text: u32) -> Result {
-        Ok(())
     }
 
     pub(super) fn random_get(&mut self, out: u32, length: u32) -> Result {

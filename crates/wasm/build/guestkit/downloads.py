@@ -38,15 +38,19 @@ def download(urls: Iterable[str], sha256: str) -> bytes:
     return cached("download", sha256, fetch)
 
 
-def crate_file(crate: tuple[str, str, str], path: str) -> bytes:
-    """A file of the crate with this name, version and hash. cargo fetches it, from wherever it is set up to."""
+def crate_archive(crate: tuple[str, str, str]) -> bytes:
+    """The crate with this name, version and hash. cargo fetches it, from wherever it is set up to."""
     name, version, expected = crate
     registry = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo") / "registry" / "cache"
     pattern = f"*/{name}-{version}.crate"
     if not any(registry.glob(pattern)):
         subprocess.run(["cargo", "info", f"{name}@{version}"], cwd=CACHE, stdout=subprocess.DEVNULL, check=True)
-    archive = _checked(f"{name} {version}", next(registry.glob(pattern)).read_bytes(), expected)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+    return _checked(f"{name} {version}", next(registry.glob(pattern)).read_bytes(), expected)
+
+
+def crate_file(crate: tuple[str, str, str], path: str) -> bytes:
+    name, version, _ = crate
+    with tarfile.open(fileobj=io.BytesIO(crate_archive(crate))) as tar:
         return tar.extractfile(f"{name}-{version}/{path}").read()
 
 

@@ -3,11 +3,23 @@
 import hashlib
 import hmac
 import io
+import locale
+import re
 import zoneinfo
 import zoneinfo._common
 from collections.abc import Buffer
 
 from .host import call, provide
+
+set_any_locale = locale._setlocale
+
+
+@provide(locale)
+def _setlocale(category: int, name: str | None = None, /) -> str:
+    """musl accepts any name, and then behaves as C.UTF-8."""
+    if name and not re.fullmatch(r"((C|POSIX|C\.(?i:utf-?8));?)+", name):
+        raise locale.Error("unsupported locale setting")
+    return set_any_locale(category, name)
 
 
 @provide(zoneinfo._common)

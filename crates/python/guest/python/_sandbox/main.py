@@ -27,28 +27,15 @@ from collections.abc import Callable
 
 from _sandbox_native import configure, make_immortal, reseed
 
-from . import paths, streams, system
+from . import missing, paths, streams, system
 from .host import call
 from .options import USAGE, Options, UsageError
 
 type Program = Callable[[], object]
 
-#: What models reach for first. Being told that pip cannot help saves them the attempt.
-NATIVE_PACKAGES = {
-    "numpy",
-    "pandas",
-    "scipy",
-    "matplotlib",
-    "PIL",
-    "lxml",
-    "sklearn",
-    "cv2",
-    "torch",
-    "psutil",
-    "_ctypes",
-}
-
 inspect_afterwards = False
+#: What sunaba-python-packages has to do before each program.
+start_hooks: list[Callable[[], None]] = []
 
 
 def start() -> Program:
@@ -83,6 +70,8 @@ def prepare(arguments: list[bytes], variables: list[list[bytes]], pid: int, pare
             return functools.partial(print, "Python", version)
         options.apply()
         inspect_afterwards = "i" in options.letters
+    for hook in start_hooks:
+        hook()
     main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__builtins__, main.__loader__ = builtins, importlib.machinery.BuiltinImporter
     return load(options, main)
@@ -99,6 +88,7 @@ def load(options: Options, main: types.ModuleType) -> Program:
     if options.mode == "c":
         sys.argv = ["-c", *arguments]
         paths.arrange(options, command, "")
+        # Later versions of Python accept an indented program, and scripts rely on it.
         source = textwrap.dedent(options.text) if options.text.lstrip("\n")[:1].isspace() else options.text
         code = compile(source, "<string>", "exec")
         linecache._register_code(code, source, "<string>")
@@ -111,7 +101,7 @@ def load(options: Options, main: types.ModuleType) -> Program:
         sys.argv = arguments
         path = os.path.join(os.getcwd(), arguments[0])
         if not path.endswith(".py") and (os.path.isdir(path) or (os.path.isfile(path) and zipfile.is_zipfile(path))):
-            paths.arrange(options, command, path)
+            paths.arrange(options, command, path, holds_main=True)
             return functools.partial(runpy._run_module_as_main, "__main__", False)
         paths.arrange(options, command, os.path.dirname(os.path.realpath(path) if os.path.islink(path) else path))
         main.__file__, main.__cached__ = path, None
@@ -143,8 +133,8 @@ def report(error: BaseException | None) -> int:
         return 1
     while error.__traceback__ and error.__traceback__.tb_frame.f_globals is globals():
         error.__traceback__ = error.__traceback__.tb_next
-    if isinstance(error, ModuleNotFoundError) and error.name in NATIVE_PACKAGES:
-        error.add_note(f"{error.name} needs native code, which cannot run in this sandbox. Use the standard library.")
+    if isinstance(error, ModuleNotFoundError) and (advice := missing.advice(error.name)):
+        error.add_note(advice)
     try:
         sys.excepthook(type(error), error, error.__traceback__)
     except SystemExit as request:
@@ -215,7 +205,7 @@ def finish(error: BaseException | None = None) -> int:
     streams.flush_all()
     if failure is None:
         return status
-    print(f"Exception ignored while flushing sys.stdout:\n{type(failure).__name__}: {failure}", file=sys.__stderr__)
+    print(f"Exception ignored on flushing sys.stdout:\n{type(failure).__name__}: {failure}", file=sys.__stderr__)
     return 120
 
 
@@ -236,8 +226,22 @@ def rehearse() -> None:
     linecache._interactive_cache.clear()
 
 
+def preload_packages() -> None:
+    sys.path += paths.bundled
+    from _packages import snapshot
+
+    if snapshot.prepare():
+        start_hooks.append(snapshot.start)
+        added = {name.partition(".")[0] for name in sys.modules.keys() - paths.preloaded}
+        paths.preloaded_packages.update(added - sys.stdlib_module_names)
+    sys.path[:] = [paths.LIBRARY]
+    paths.preloaded.update(sys.modules)
+    # `release_objects` looks no further back than this module.
+    sys.modules[__name__] = sys.modules.pop(__name__)
+
+
 def prepare_snapshot() -> None:
-    configure("write_bytecode", 1)
+    configure("site_import", 1)
     configure("use_environment", 1)
     sys.path[:] = [paths.LIBRARY]
     paths.essential.update(preload.STARTED_WITH)
@@ -248,6 +252,9 @@ def prepare_snapshot() -> None:
     atexit._clear()
     for _ in range(REHEARSALS):
         rehearse()
+    if paths.bundled:
+        preload_packages()
+    configure("write_bytecode", 1)
     sys.path_importer_cache.clear()
     gc.collect()
     immortalize(gc.get_objects())

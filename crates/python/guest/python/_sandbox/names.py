@@ -7,12 +7,6 @@ from typing import Any
 
 from .host import provide
 
-for name, value in dict(
-    AF_UNIX=3, AF_INET6=2, AI_PASSIVE=1, AI_NUMERICHOST=4, EAI_NONAME=-2, EAI_SERVICE=-8, IPPROTO_UDP=17, SO_TYPE=3,
-    SO_SNDBUF=7, SO_RCVBUF=8, MSG_PEEK=1, MSG_WAITALL=2, MSG_DONTWAIT=64, SOCK_NONBLOCK=0x4000, SOCK_CLOEXEC=0x2000,
-).items():  # fmt: skip
-    vars(_socket).setdefault(name, value)
-
 SERVICES = {"ftp": 21, "ssh": 22, "smtp": 25, "domain": 53, "http": 80, "https": 443}
 PROTOCOLS = {_socket.SOCK_STREAM: _socket.IPPROTO_TCP, _socket.SOCK_DGRAM: _socket.IPPROTO_UDP}
 

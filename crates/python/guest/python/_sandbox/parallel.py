@@ -1,5 +1,7 @@
 """There is no `fork`, so the workers of `multiprocessing` and of process pools are threads."""
 
+from __future__ import annotations
+
 import concurrent.futures
 import concurrent.futures.process
 import itertools

@@ -1,13 +1,14 @@
 """Adapts the library and imports what scripts use most. A module in the snapshot costs nothing until it is touched."""
 
+import site
 import sys
 
 STARTED_WITH = set(sys.modules)
 
-# The order matters: modules copy error numbers and look for functions as they are imported.
+# The order matters: modules look for functions as they are imported.
 MODULES = """
-    _sandbox.errors sysconfig _sandbox.system _sandbox.processes _sandbox.sockets _sandbox.library _sandbox.parallel
-    _sandbox.ranges _sandbox.relay
+    _sandbox.system _sandbox.processes _sandbox.sockets _sandbox.library _sandbox.parallel _sandbox.relay
+    _sandbox.spawning
     _pylong _strptime argparse array ast asyncio base64 bisect calendar cmath codecs colorsys concurrent.futures.thread
     configparser contextlib copy csv dataclasses datetime decimal difflib doctest email.message email.mime.multipart
     email.mime.text email.parser email.policy encodings.ascii encodings.cp437 encodings.gb18030 encodings.gbk
@@ -15,14 +16,14 @@ MODULES = """
     fileinput fnmatch fractions getpass glob graphlib gzip heapq html.parser http.client http.cookiejar http.cookies
     importlib.metadata importlib.resources inspect ipaddress json linecache locale logging.handlers math mimetypes
     pathlib pickle pkgutil platform pprint queue random re runpy secrets shlex shutil signal sqlite3 statistics string
-    struct subprocess tarfile tempfile textwrap threading timeit tomllib traceback typing unicodedata unittest.main
-    unittest.mock urllib.request uuid warnings xml.dom.minidom xml.etree.ElementTree zipfile zlib
+    struct subprocess sysconfig tarfile tempfile textwrap threading timeit tomllib traceback typing unicodedata
+    unittest.main unittest.mock urllib.request uuid warnings xml.dom.minidom xml.etree.ElementTree zipfile zlib
 """
 
 for name in MODULES.split():
     __import__(name)
-    if name == "sysconfig":
-        # It finds its data by the name of the platform. From here on, the library takes its Linux paths.
-        sys.modules[name].get_config_vars()
-        sys.modules[name]._get_sysconfigdata_name = lambda: "_sysconfigdata__wasi_wasm32-wasi"
-        sys.platform = "linux"
+
+site.main()
+# These depend on the command's HOME.
+site.USER_BASE = site.USER_SITE = None
+sys.modules["sysconfig"].get_config_vars()

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
 from .host import call, failure, provide
-from .system import Path, system_call
+from .system import Path, inherited_variables, system_call
 
 os.WNOHANG, os.WUNTRACED = posix.WNOHANG, posix.WUNTRACED = 1, 2
 _signal.ITIMER_REAL = 0
@@ -30,10 +30,10 @@ def spawn(
 ) -> int:
     """`descriptors` maps the child's numbers to ours; 0, 1 and 2 are inherited unless it says otherwise."""
     words = [os.fsencode(word) for word in arguments]
-    if any(b"\0" in word for word in words):
+    if any(b"\0" in word for word in words + (variables or [])):
         raise ValueError("embedded null byte")
     if variables is None:
-        variables = environment(os.environb)
+        variables = environment(inherited_variables())
     pairs = [list(pair) for pair in {0: 0, 1: 1, 2: 2, **(descriptors or {})}.items()]
     file = os.path.join(b".", os.fsencode(program))
     return call("spawn", file, words, variables, directory, pairs, umask, leads_group, filename=program)
@@ -79,7 +79,7 @@ def execve(path: Path, argv: Iterable[Path], env: Mapping[str, str]) -> NoReturn
 
 @system_call
 def execv(path: Path, argv: Iterable[Path], /) -> NoReturn:
-    execve(path, argv, os.environ)
+    execve(path, argv, inherited_variables())
 
 
 @system_call

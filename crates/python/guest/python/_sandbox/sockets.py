@@ -1,5 +1,7 @@
 """Sockets on the sandbox's own loopback. An address outside it leads to `relay`, which speaks HTTP only."""
 
+from __future__ import annotations
+
 import _socket
 import contextlib
 import errno

@@ -1,11 +1,9 @@
-"""The parts of `os` and `time` about files, the user and the machine that WASI leaves out."""
+"""The parts of `os` and `time` about files, the user and the machine that guest/c leaves out."""
 
-import _thread
 import errno
 import os
 import posix
 import pwd
-import select
 import time
 from typing import NoReturn
 
@@ -18,7 +16,8 @@ USER_ID = 1000
 PROCESSORS, RELEASE, VERSION, MACHINE = 4, "6.1.0-sunaba", "#1 SMP sunaba", "x86_64"
 HALF_YEAR = 183 * 86400
 #: Filled in when a command starts.
-identity = {"pid": 1, "parent": 0}
+identity = {"pid": 1, "parent": 0, "niceness": 0}
+changed_variables: dict[bytes, bytes | None] = {}
 system_call = provide(os, posix)
 
 
@@ -34,8 +33,9 @@ for getter in "getuid", "geteuid", "getgid", "getegid":
     constant(getter, USER_ID)
 constant("getloadavg", (0.0, 0.0, 0.0))
 constant("sync", None)
-select.PIPE_BUF = 4096
-_thread.get_native_id = _thread.get_ident
+# A copy of the memory has none of the engine's own stack, so a child could not return from this call.
+del os.fork, posix.fork
+os.__all__.remove("fork")
 
 
 @system_call
@@ -130,13 +130,44 @@ def pipe() -> tuple[int, int]:
 
 
 @system_call
-def dup(fd: int, /) -> int:
-    return call("dup", fd, None)
+def putenv(name: str | bytes, value: str | bytes, /) -> None:
+    name, value = os.fsencode(name), os.fsencode(value)
+    if b"=" in name:
+        raise ValueError("illegal environment variable name")
+    if b"\0" in name + value:
+        raise ValueError("embedded null byte")
+    if not name:
+        raise failure(errno.EINVAL)
+    changed_variables[name] = value
 
 
 @system_call
-def dup2(fd: int, fd2: int, inheritable: bool = True) -> int:
-    return call("dup", fd, fd2)
+def unsetenv(name: str | bytes, /) -> None:
+    putenv(name, b"")
+    changed_variables[os.fsencode(name)] = None
+
+
+def inherited_variables() -> dict[bytes, bytes]:
+    """What a child gets. `putenv` changes it without changing `os.environ`."""
+    return {name: value for name, value in (os.environb._data | changed_variables).items() if value is not None}
+
+
+@system_call
+def sendfile(out_fd: int, in_fd: int, offset: int | None, count: int) -> int:
+    start = os.lseek(in_fd, 0, os.SEEK_CUR) if offset is None else offset
+    sent = os.write(out_fd, os.pread(in_fd, min(count, 1 << 20), start))
+    if offset is None:
+        os.lseek(in_fd, start + sent, os.SEEK_SET)
+    return sent
+
+
+@system_call
+def nice(increment: int, /) -> int:
+    """The value is only remembered: the host shares out the processors."""
+    if increment < 0:
+        raise failure(errno.EPERM)
+    identity["niceness"] = min(identity["niceness"] + increment, 19)
+    return identity["niceness"]
 
 
 @system_call
@@ -151,13 +182,10 @@ os.supports_fd |= {chmod, chown}
 
 @provide(time)
 def tzset() -> None:
-    call("set_zone", os.environb.get(b"TZ", b""))
+    call("set_zone", inherited_variables().get(b"TZ", b""))
     now = time.time()
     january = now - time.gmtime(now).tm_yday * 86400
     winter, summer = sorted(map(time.localtime, (january, january + HALF_YEAR)), key=lambda local: local.tm_gmtoff)
     time.timezone, time.altzone = -winter.tm_gmtoff, -summer.tm_gmtoff
     time.daylight = int(time.timezone != time.altzone)
     time.tzname = winter.tm_zone, summer.tm_zone
-
-
-time.thread_time, time.thread_time_ns = time.process_time, time.process_time_ns

@@ -39,8 +39,9 @@ def install(options: argparse.Namespace) -> int:
     elif chosen:
         options.say("Installing collected packages:", ", ".join(wheel.name for wheel in chosen))
         folder = options.target or f"{prefix()}/{paths.SITE_PACKAGES}"
+        replaced = [options.target] if options.target else paths.site_folders(prefix())
         for wheel in chosen:
-            for old in metadata.distributions(name=wheel.name, path=[folder]):
+            for old in metadata.distributions(name=wheel.name, path=replaced):
                 wheels.remove(old)
             wheel.install(folder, f"{options.target or prefix()}/bin", compile_modules=not options.no_compile)
         options.say("Successfully installed", names)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 
+from _sandbox import missing
 from _sandbox.host import call
 
 from . import PipError, index, wheels
@@ -53,8 +54,10 @@ class Resolver:
     def resolve(self, wanted: list[str]) -> list[Wheel]:
         for text in wanted:
             self.pending.append(self._read(text))
-            if self.options.upgrade:
-                self.present.pop(canonicalize_name(self.pending[-1].name), None)
+            name = canonicalize_name(self.pending[-1].name)
+            # What is here is the newest, if there is nowhere to look or only native code to find.
+            if self.options.upgrade and (self.index or self.options.find_links) and name not in missing.NATIVE.values():
+                self.present.pop(name, None)
         self.pending = collections.deque(need for need in self.pending if not need.marker or need.marker.evaluate())
         while self.pending:
             self._satisfy(self.pending.popleft())
@@ -111,8 +114,8 @@ class Resolver:
                         native = True
         if versions := list(need.specifier.filter(pure, prereleases=self.options.pre or None)):
             return pure[max(versions)]
-        if native:
-            raise PipError(wheels.native_refusal(need.name))
+        if native or name in missing.NATIVE.values():
+            raise PipError(missing.native_refusal(need.name))
         if not self.index and not self.options.no_index:
             raise PipError(
                 f"Cannot find {need}: this sandbox has no package index. Use the standard library or a wheel file"

@@ -4,7 +4,6 @@ import base64
 import contextlib
 import csv
 import hashlib
-import importlib.util
 import io
 import os
 import py_compile
@@ -14,6 +13,8 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
+
+from _sandbox.missing import native_refusal
 
 from . import PipError
 from ._packaging.tags import Tag
@@ -31,10 +32,6 @@ def is_pure(tags: Iterable[Tag]) -> bool:
     return any(tag.platform == "any" and tag.abi == "none" and tag.interpreter.startswith("py3") for tag in tags)
 
 
-def native_refusal(name: str) -> str:
-    return f"{name} contains native code, and only pure-Python packages run in this sandbox"
-
-
 class Wheel:
     def __init__(self, link: Link) -> None:
         if not is_pure(parse_wheel_filename(link.filename)[3]):
@@ -42,7 +39,7 @@ class Wheel:
         try:
             self.archive = zipfile.ZipFile(io.BytesIO(link.read()))
             self.info = next(name for name in zipfile.Path(self.archive).iterdir() if name.suffix == ".dist-info")
-        except zipfile.BadZipFile, StopIteration:
+        except (zipfile.BadZipFile, StopIteration):
             raise PipError(f"{link.filename} is not a valid wheel") from None
         self.package = metadata.PathDistribution(self.info)
         self.name, self.version, self.requires = self.package.name, self.package.version, self.package.requires or []
@@ -86,7 +83,7 @@ class Wheel:
 def remove(package: metadata.Distribution) -> None:
     root = Path(package.locate_file("")).resolve()
     paths = [Path(file.locate()).resolve() for file in package.files or ()]
-    paths += [Path(importlib.util.cache_from_source(path)) for path in paths if path.suffix == ".py"]
+    paths += [compiled for path in paths for compiled in path.parent.glob(f"__pycache__/{path.stem}.*.pyc")]
     for path in paths:
         path.unlink(missing_ok=True)
     for folder in sorted({parent for path in paths for parent in path.parents if root in parent.parents}, reverse=True):
