@@ -1,9 +1,9 @@
 // A host folder that other programs use at the same time.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { closeSync, openSync, readFileSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { describe, it } from "node:test";
 import { folder, output, overlay, ROOT, sandbox, writable } from "./support/fixtures.mjs";
 
@@ -15,7 +15,8 @@ async function hostProgram(t, cwd, setup) {
   const loop = `import sys, fcntl, sqlite3\n${setup}\nprint(flush=True)\nfor line in sys.stdin: print(eval(line), flush=True)`;
   const child = spawn("python3", ["-c", loop], { cwd, stdio: ["pipe", "pipe", "inherit"] });
   t.after(() => child.kill());
-  const answer = async () => String((await once(child.stdout, "data"))[0]).trim();
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const answer = async () => (await lines.next()).value;
   await answer();
   return (line) => {
     child.stdin.write(`${line}\n`);
@@ -99,6 +100,56 @@ describe("a lock on a host file", unix, () => {
     assert.equal(await ask("lock()"), "True");
     assert.equal(await output(box, "flock -n f true; echo $?"), "1\n");
   });
+
+  it("survives when it is the embedder's own, and a script opens and closes the file", linux, (t) => {
+    // It stands for a database library in the Node process.
+    const library = `#include <fcntl.h>
+      #include <stdlib.h>
+      __attribute__((constructor)) static void lock(void) {
+        struct flock all = { .l_type = F_WRLCK };
+        if (fcntl(open(getenv("LOCKED"), O_RDWR | O_CLOEXEC), F_SETLK, &all)) abort();
+        unsetenv("LD_PRELOAD");
+      }`;
+    const source = folder(t, { db: "data", "lock.c": library });
+    execFileSync("cc", ["-shared", "-fPIC", "-o", "lock.so", "lock.c"], { cwd: source });
+    const program = `(async () => {
+      const count = () => require("fs").readdirSync("/proc/self/fd").length;
+      const box = await require("sunaba").createSandbox({ mounts: [{ source: process.argv[1], target: "/m", mode: "rw" }] });
+      const before = count();
+      await box.exec("for i in {1..100}; do cat /m/db; : >> /m/db; chmod 644 /m/db; touch /m/db; done");
+      await box.close();
+      const probe = "import fcntl, os; fcntl.lockf(open(os.environ['LOCKED'], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)";
+      console.log(count() - before < 10, /BlockingIOError/.test(require("child_process").spawnSync("python3", ["-c", probe]).stderr));
+    })()`;
+    const env = { ...process.env, LD_PRELOAD: join(source, "lock.so"), LOCKED: join(source, "db") };
+    assert.equal(
+      execFileSync(process.execPath, ["-e", program, source], { cwd: ROOT, env, encoding: "utf8" }),
+      "true true\n",
+    );
+  });
+
+  for (const journal of ["wal", "delete"]) {
+    it(`keeps a ${journal}-mode database whole while both sides write it`, async (t) => {
+      const { box, source } = await writable(t);
+      const step = "begin immediate; insert into t select count(*), randomblob(3000) from t; commit;";
+      const settings = "pragma busy_timeout=60000; pragma synchronous=off; pragma wal_autocheckpoint=20;";
+      const setup = `import time
+db = sqlite3.connect('db', isolation_level=None)
+db.executescript('pragma journal_mode=${journal}; ${settings} create table t(n unique, b)')
+def work():
+  for _ in range(150): db.executescript('${step}'); time.sleep(0.002)`;
+      const ask = await hostProgram(t, source, setup);
+      const write = () =>
+        box.exec("sqlite3 -bail db > /dev/null", { stdin: settings + `${step}\n`.repeat(150), timeoutMs: 120_000 });
+      const [, ...results] = await Promise.all([ask("work()"), write(), write()]);
+      assert.deepEqual(
+        results.map(({ stderr }) => stderr),
+        ["", ""],
+      );
+      const query = "select count(*), max(n), (select * from pragma_integrity_check) from t";
+      assert.equal(await ask(`db.execute('${query}').fetchone()`), "(450, 449, 'ok')");
+    });
+  }
 
   it("excludes in an overlay across the copying of the file", async (t) => {
     const { box } = await overlay(t, { f: "" });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { filesIn, folder, output, overlay, ROOT, sandbox, seeded } from "./support/fixtures.mjs";
@@ -138,9 +138,7 @@ describe("a conflict", () => {
       "echo work > keep; n=$(printf %0250d); mkdir a; mv old a; for i in {1..20}; do mkdir b; mv a b/$n; mv b a; done",
     );
     assert.ok((await box.applyChanges()).conflicts.includes("/m/old"));
-    assert.ok(existsSync(join(source, "keep")) && existsSync(join(source, "old")));
-    const host = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw" }], cwd: "/m" });
-    await host.exec("while mv a/* b; do rmdir a; mv b a; done");
+    assert.deepEqual(readdirSync(source).sort(), ["keep", "old"]);
   });
 });
 

@@ -99,6 +99,7 @@ pub(super) fn decide(differences: &[Difference], moves: &Moves, selection: &Sele
         Some(_) => Outcome::Applied,
     };
     let mut outcomes: Vec<_> = differences.iter().zip(named).map(judge).collect();
+    hold_dead_ends(differences, &mut outcomes);
     // What would empty a repository for a protected replacement waits with it.
     for (at, root) in differences.iter().enumerate().filter(|(_, root)| root.changes_kind()) {
         if outcomes[at] == Outcome::Withheld {
@@ -121,6 +122,21 @@ pub(super) fn decide(differences: &[Difference], moves: &Moves, selection: &Sele
         }
     }
     outcomes
+}
+
+/// Holds the new directories that lead to nothing but a path that is too long. Few tools could even remove them.
+fn hold_dead_ends(differences: &[Difference], outcomes: &mut [Outcome]) {
+    let mut is_dead_end: Vec<_> = differences.iter().map(|each| each.path.len() > MAX_PATH).collect();
+    let mut is_used = vec![false; differences.len()];
+    for (index, each) in differences.iter().enumerate().rev() {
+        if is_dead_end[index] && !is_used[index] && each.host.is_none() && outcomes[index] == Outcome::Applied {
+            outcomes[index] = Outcome::Conflict;
+        }
+        if let Some(parent) = position(differences, parent_of(&each.path)) {
+            is_dead_end[parent] |= is_dead_end[index];
+            is_used[parent] |= outcomes[index] == Outcome::Applied;
+        }
+    }
 }
 
 /// The differences inside the directory at `index`.
