@@ -18,13 +18,30 @@ test("a later root wins, and skills are listed and mounted read-only", async (t)
   const skills = [first, join(first, "missing"), join(second, "tea")];
   const { box, kit, warnings } = await toolkit(t, {}, { skills });
   const names = kit.skills.map(({ name }) => name);
-  assert.deepEqual([names, warnings], [["sandbox-environment", "cake", "tea"], []]);
+  assert.deepEqual(names, ["sandbox-environment", "cake", "tea"]);
+  assert.deepEqual(warnings, [
+    `no skills were read from ${join(first, "missing")}: it does not exist`,
+    `the skill tea in ${join(first, "tea")} is hidden by the one in ${join(second, "tea")}`,
+  ]);
   assert.match(kit.instructions, /- cake: Bakes {{ cwd }} .*\n- tea: new \(\/home\/skills\/tea\/SKILL.md\)$/);
   const script = `bash /home/skills/tea/brew.sh; touch /home/skills/tea/x ${BUNDLED}/x`;
   assert.match(await output(box, script), /^brewed\n(.*Read-only file system\n){2}$/);
   const fork = await box.fork();
   assert.match(await output(fork, `cat ${BUNDLED}/SKILL.md`), /^---\nname: sandbox-environment/);
   await fork.close();
+});
+
+test("skills are found in nested folders, and a path with none is a warning", async (t) => {
+  const names = [".claude/skills/tea", "a/b/cake", "a/b/cake/examples/inner", "node_modules/p", "sandbox-environment"];
+  const root = folder(t, {
+    ...Object.fromEntries(names.map((name) => [`${name}/SKILL.md`, skill("x")])),
+    "docs/x": "",
+  });
+  const skills = [root, join(root, "a"), join(root, "docs"), join(root, "docs/x")];
+  const { kit, warnings } = await toolkit(t, {}, { skills });
+  assert.deepEqual(kit.skills.map(({ name }) => name).sort(), ["cake", "sandbox-environment", "tea"]);
+  assert.equal(warnings.length, 3);
+  assert.match(warnings.join("\n"), /docs: no folder in it.*\n.*x: it is not a folder\n.*comes with sunaba is hidden/);
 });
 
 test("SKILL.md is read as people save it, and a bad one is a warning that names the cause", async (t) => {

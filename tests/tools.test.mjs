@@ -254,3 +254,18 @@ test("templates and tools can be replaced and added, and calls are reported", as
   await assert.rejects(createToolkit(box, { prefix: "a b" }), /tool name "a bbash"/);
   await assert.rejects(createToolkit({}), /must be what createSandbox gave/);
 });
+
+test("the fields that models send out of habit are understood", async (t) => {
+  const { say } = await toolkit(t, { limits: { timeoutMs: 1 } }, { maxTimeoutMs: 600_000 });
+  for (const timeout of [120, 120_000]) {
+    assert.equal(await say("bash", { command: "sleep 0.2", timeout, description: "Wait" }), "exit code: 0");
+  }
+  await say("write_file", { file_path: "a", content: "1" });
+  await say("edit_file", { file_path: "a", path: null, old_string: "1", new_string: "2" });
+  assert.equal(await say("read_file", { file_path: "a" }), "2");
+  assert.match(await say("read_file", { file_path: "a", path: "b" }), /file_path and path differ/);
+
+  const capped = await toolkit(t, { limits: { timeoutMs: 50 } });
+  const text = await capped.say("bash", { command: "sleep 60", timeout: 120_000 });
+  assert.match(text, /^exit code: 124 \(a call may take at most 0.05 s\)/);
+});

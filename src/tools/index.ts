@@ -1,4 +1,7 @@
 export { createCloud } from "./cloud/fleet";
 export type * from "./cloud/types";
+export { type AuditEntry, AuditLog, describeCall } from "./hosting/audit";
+export { Capacity, type CapacityLimits } from "./hosting/capacity";
+export { saveUpload } from "./hosting/uploads";
 export { createToolkit } from "./toolkit";
 export type * from "./types";

@@ -1,6 +1,6 @@
 // Checks what a model sent against a tool's schema.
 import * as check from "../check";
-import type { Fields, Schema } from "./types";
+import type { Fields, Schema, ToolDefinition } from "./types";
 
 const SCALARS = {
   string: check.string,
@@ -34,6 +34,14 @@ function checkFields({ properties, required = [] }: Schema, given: Fields, paren
   return checked;
 }
 
-export function checkInput(schema: Schema, input: unknown): Fields {
-  return checkFields(schema, check.object(input ?? {}, "the input"), "");
+export function checkInput({ inputSchema, aliases = {} }: ToolDefinition, input: unknown): Fields {
+  const given = { ...check.object(input ?? {}, "the input") };
+  for (const [alias, field] of Object.entries(aliases)) {
+    const value = given[alias];
+    delete given[alias];
+    if (field === null || value == null) continue;
+    given[field] ??= value;
+    if (given[field] !== value) throw check.invalid(`${alias} and ${field} differ. Give only ${field}`);
+  }
+  return checkFields(inputSchema, given, "");
 }

@@ -1,4 +1,4 @@
-import { observe, warnOfFailure, watch } from "../callbacks";
+import { observe } from "../callbacks";
 import * as check from "../check";
 import { messageOf } from "../errors";
 import { BaseSandbox, COMMON_OPTIONS } from "../sandbox";
@@ -7,8 +7,10 @@ import { BUILTIN_TOOLS } from "./builtin";
 import type { Setup } from "./builtin/setup";
 import { Fleet } from "./cloud/fleet";
 import { explain } from "./failure";
+import { Capacity } from "./hosting/capacity";
 import { checkInput } from "./input";
 import { SECTIONS } from "./instructions";
+import { JobKeeper } from "./jobs";
 import { OutputClipper } from "./output";
 import { Scratch } from "./scratch";
 import { bundledSkills } from "./skills/bundled";
@@ -20,6 +22,8 @@ import { render, sandboxVariables, timeLimit, type Variables } from "./variables
 const DEFAULT_MAX_OUTPUT_CHARS = 16_000;
 /** What every model API takes. */
 const TOOL_NAME = /^[\w-]{1,64}$/;
+/** The tools that work in this process. The others mostly wait, and hold no place in a `Capacity`. */
+const WORKING_TOOLS = ["bash", "read_file", "write_file", "edit_file"];
 
 const sandbox = check.satisfying<BaseSandbox>("what createSandbox gave", (value) => value instanceof BaseSandbox);
 const definition = check.satisfying<ToolDefinition>("an object with description, inputSchema and run", (value) => {
@@ -31,6 +35,8 @@ const toolkitOptions = check.options({
   skills: check.listOf(check.string),
   bundledSkills: check.boolean,
   jobs: jobOptions,
+  maxTimeoutMs: check.positive,
+  capacity: check.satisfying<Capacity>("a Capacity", (value) => value instanceof Capacity),
   images: check.boolean,
   maxOutputChars: check.satisfying<number>(
     "a whole number from 100 up, or Infinity",
@@ -41,32 +47,37 @@ const toolkitOptions = check.options({
   tools: check.entriesOf(definition),
   templates: check.entriesOf(check.string),
   onCall: check.callable as check.Check<NonNullable<ToolkitOptions["onCall"]>>,
+  onJobEnd: check.callable as check.Check<NonNullable<ToolkitOptions["onJobEnd"]>>,
   logger: COMMON_OPTIONS.logger,
 });
 
-interface Binding extends Pick<ToolkitOptions, "onCall"> {
+interface Binding extends Pick<ToolkitOptions, "onCall" | "capacity"> {
   box: Sandbox;
   variables: Variables;
 }
 
-function bindTool(name: string, tool: ToolDefinition, template: string, { box, variables, onCall }: Binding): Tool {
+function bindTool(name: string, tool: ToolDefinition, template: string, binding: Binding): Tool {
+  const { box, variables, onCall, capacity } = binding;
   const { inputSchema, outputSchema, readOnly = false } = tool;
   return {
     description: render(name, template, variables),
     inputSchema,
     outputSchema,
     readOnly,
-    async execute(input, { signal } = {}) {
+    async execute(input, options = {}) {
+      const { signal, caller } = options;
       const started = performance.now();
       let outcome: { output: Fields } | { error: Error };
       try {
         signal?.throwIfAborted();
-        outcome = { output: (await tool.run(checkInput(inputSchema, input) as never, { box, signal })) as Fields };
+        const checked = checkInput(tool, input) as never;
+        const run = async () => (await tool.run(checked, { ...options, box })) as Fields;
+        outcome = { output: await (capacity && WORKING_TOOLS.includes(name) ? capacity.run(box, run, signal) : run()) };
       } catch (thrown) {
         outcome = { error: explain(thrown, variables) };
       }
-      const logged = onCall?.({ name, input, ...outcome, durationMs: performance.now() - started });
-      watch(logged, (error) => warnOfFailure("onCall", error));
+      const durationMs = performance.now() - started;
+      observe("onCall", () => onCall?.({ name, input, ...(caller !== undefined && { caller }), ...outcome, durationMs }));
       if ("error" in outcome) throw outcome.error;
       return outcome.output;
     },
@@ -114,7 +125,7 @@ function checkNames(shown: string[], tools: string[], templates: string[]): void
 export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Promise<Toolkit> {
   const base = sandbox(box, "the sandbox");
   const settings = toolkitOptions(options, "options");
-  const { images = true, maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS, prefix = "", cloud, logger, onCall } = settings;
+  const { images = true, maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS, prefix = "", cloud, capacity, logger, onCall } = settings;
   const jobs = "jobs" in settings ? settings.jobs : {};
   const templates = new Map(settings.templates);
   const warn = (message: string) =>
@@ -122,12 +133,22 @@ export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Pro
 
   const scratch = new Scratch(box);
   const output = new OutputClipper(scratch, maxOutputChars);
-  const setup: Setup = { box: base, images, jobs, cloud, output, ready: () => installed.ready() };
+  const known = sandboxVariables(base);
+  const setup: Setup = {
+    box: base,
+    images,
+    jobs: jobs && new JobKeeper(box, jobs, capacity, settings.onJobEnd),
+    maxTimeoutMs: settings.maxTimeoutMs ?? BaseSandbox.internals(base).facts.limits.timeoutMs,
+    hasPython: known.python || !known.local,
+    cloud,
+    output,
+    ready: () => installed.ready(),
+  };
   const definitions = defineTools(setup, settings.tools ?? []);
   const names = Object.fromEntries([...definitions.keys()].map((name) => [name, prefix + name]));
   checkNames(Object.values(names), Object.keys(names), [...templates.keys()]);
   const variables: Variables = {
-    ...sandboxVariables(base),
+    ...known,
     tools: names,
     cloud: cloud?.service.backend ?? "",
     images,
@@ -142,7 +163,12 @@ export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Pro
 
   const tools: Toolkit["tools"] = {};
   for (const [name, tool] of definitions) {
-    tools[prefix + name] = bindTool(name, tool, templates.get(name) ?? tool.description, { box, variables, onCall });
+    tools[prefix + name] = bindTool(name, tool, templates.get(name) ?? tool.description, {
+      box,
+      variables,
+      onCall,
+      capacity,
+    });
   }
   const instructions = Object.entries(SECTIONS)
     .map(([name, template]) => render(name, templates.get(name) ?? template, { ...variables, skills }))

@@ -1,13 +1,18 @@
-import type { Awaitable, Logger, Sandbox } from "../types";
+import type { Awaitable, JobReceipt, Logger, Sandbox } from "../types";
 import type { Cloud } from "./cloud/types";
+import type { Capacity } from "./hosting/capacity";
 
 export interface ToolkitOptions {
-  /** Folders to find skills in. On equal names a later one wins, and one that is missing is ignored. */
+  /** Folders to find skills in. On equal names a later one wins. */
   skills?: string[];
   /** `false` leaves out the skills that come with sunaba. */
   bundledSkills?: boolean;
   /** `false` leaves out the `job` tool. */
   jobs?: boolean | JobLimits;
+  /** The longest `timeout` that the model may give `bash`. The default is the sandbox's `limits.timeoutMs`. */
+  maxTimeoutMs?: number;
+  /** Shared with other toolkits: `bash` and the file tools wait their turn in it, and jobs count against it. */
+  capacity?: Capacity;
   /** `false` if the model takes no images: `read_file` then only says what an image is. */
   images?: boolean;
   /** The most characters of one stream or file in a result. The default is 16,000; `Infinity` cuts nothing. */
@@ -25,7 +30,9 @@ export interface ToolkitOptions {
   templates?: Record<string, string>;
   /** Hears of each call when it has ended, for an audit log. */
   onCall?: (call: ToolCallRecord) => void;
-  /** Gets a warning for each skill that is skipped. The default is `process.emitWarning`. */
+  /** Hears of the end of each job that the tools started, with the `caller` of the call that started it. */
+  onJobEnd?: (job: JobReceipt, caller: unknown) => void;
+  /** Gets a warning for each skill that is skipped or hidden, and each folder with none. The default is `process.emitWarning`. */
   logger?: Logger;
 }
 
@@ -50,6 +57,12 @@ export interface Toolkit {
 
 export interface CallOptions {
   signal?: AbortSignal;
+  /** Your own value for who is calling. `onCall`, `onJobEnd` and your own tools get it. */
+  caller?: unknown;
+  /** `false` if this call's model takes no images. */
+  images?: boolean;
+  /** `true` if you cut the output of `bash` yourself. */
+  whole?: boolean;
 }
 
 export type Fields = Record<string, unknown>;
@@ -82,6 +95,7 @@ export interface ToolCallRecord {
   /** Without the prefix. */
   name: string;
   input: unknown;
+  caller?: unknown;
   /** One of `output` and `error` is set. */
   output?: Fields;
   error?: Error;
@@ -93,6 +107,8 @@ export interface ToolDefinition<Input = never, Output extends object = object> {
   /** A Jinja template, with the variables of the instructions. */
   description: string;
   inputSchema: ObjectSchema;
+  /** Fields that models send out of habit, each with the field that it stands for, or `null` to ignore it. */
+  aliases?: Record<string, string | null>;
   outputSchema?: ObjectSchema;
   readOnly?: boolean;
   /** `input` has been checked against `inputSchema`. What it throws is shown to the model. */

@@ -1,13 +1,27 @@
+import { isUtf8 } from "node:buffer";
+import type { ExecResult } from "../../types";
 import type { ToolDefinition } from "../types";
+import { timeLimit } from "../variables";
 import { type Setup, withStreams } from "./setup";
 
-interface Output {
-  stdout: string;
-  stderr: string;
-  exitCode: number;
+interface Input {
+  command: string;
+  timeout?: number;
 }
 
-export function bash({ output, ready }: Setup): ToolDefinition<{ command: string }, Output> {
+export interface BashOutput extends ExecResult {
+  /** Some bytes of the output were not UTF-8, and are shown as U+FFFD. */
+  notUtf8?: true;
+  note?: string;
+}
+
+/** Models send either unit out of habit, and none of them means less than a second. */
+function milliseconds(timeout: number): number {
+  return timeout < 1000 ? timeout * 1000 : timeout;
+}
+
+export function bash({ output, maxTimeoutMs, ready }: Setup): ToolDefinition<Input, BashOutput> {
+  const most = timeLimit(maxTimeoutMs);
   return {
     description:
       "{% if native %}Runs a script with {{ shellPath }} on the host computer, which is NOT isolated." +
@@ -17,25 +31,48 @@ export function bash({ output, ready }: Setup): ToolDefinition<{ command: string
       " and no terminal; only files last.{% if timeout %} It is stopped after {{ timeout }}.{% endif %}",
     inputSchema: {
       type: "object",
-      properties: { command: { type: "string", description: "The script. It may have many lines." } },
+      properties: {
+        command: { type: "string", description: "The script. It may have many lines." },
+        timeout: { type: "number", minimum: 1, description: `In milliseconds${most && `, up to ${maxTimeoutMs}`}.` },
+      },
       required: ["command"],
     },
+    aliases: { description: null },
     outputSchema: {
       type: "object",
       properties: {
         stdout: { type: "string", description: "Standard output." },
         stderr: { type: "string", description: "Standard error." },
         exitCode: { type: "number", description: "0 is success, and 124 a timeout." },
+        stopped: { type: "string", description: "Why the script was stopped, if it did not end by itself." },
+        notUtf8: { type: "boolean", description: "Set if some of the output was not UTF-8." },
+        note: { type: "string", description: "What else there is to know of the call." },
       },
       required: ["stdout", "stderr", "exitCode"],
     },
-    async run({ command }, { box, signal }) {
+    async run({ command, timeout }, { box, signal, whole }) {
       await ready();
-      const { stdout, stderr, exitCode } = await box.exec(command, { signal, encoding: "buffer" });
-      return { stdout: await output.clip(stdout, "stdout"), stderr: await output.clip(stderr, "stderr"), exitCode };
+      const asked = timeout && milliseconds(timeout);
+      const timeoutMs = asked && Math.min(asked, maxTimeoutMs);
+      const { stdout, stderr, ...ending } = await box.exec(command, { signal, timeoutMs, encoding: "buffer" });
+      // A stop can cut a character in two.
+      const notUtf8 = !ending.stopped && !(isUtf8(stdout) && isUtf8(stderr));
+      const note = [
+        ending.stopped === "timeout" && asked !== timeoutMs && `a call may take at most ${most}`,
+        notUtf8 && "the output is not UTF-8: see `file`, and convert text with iconv, as in `iconv -f GBK`",
+      ]
+        .filter(Boolean)
+        .join("; ");
+      return {
+        stdout: whole ? String(stdout) : await output.clip(stdout, "stdout"),
+        stderr: whole ? String(stderr) : await output.clip(stderr, "stderr"),
+        ...ending,
+        ...(notUtf8 && { notUtf8 }),
+        ...(note && { note }),
+      };
     },
     present: (result) => ({
-      text: withStreams(`exit code: ${result.exitCode}`, result),
+      text: withStreams(`exit code: ${result.exitCode}${result.note ? ` (${result.note})` : ""}`, result),
       isError: result.exitCode !== 0,
     }),
   };

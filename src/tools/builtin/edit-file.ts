@@ -1,7 +1,7 @@
 import { inTurn, readWhole, replaceFile } from "../files";
 import { replaceInFile } from "../replace";
 import type { ToolDefinition } from "../types";
-import { OK, PATH, type Setup } from "./setup";
+import { OK, PATH, PATH_ALIASES, type Setup } from "./setup";
 
 interface Input {
   path: string;
@@ -29,6 +29,7 @@ export function editFile({ ready }: Setup): ToolDefinition<Input> {
       },
       required: ["path", "old_string", "new_string"],
     },
+    aliases: PATH_ALIASES,
     outputSchema: {
       type: "object",
       properties: { ok: OK, replacements: { type: "number", description: "How many places changed." } },

@@ -1,6 +1,5 @@
 import { invalid } from "../../check";
 import type { Job, JobReceipt } from "../../types";
-import { inTurn } from "../files";
 import type { ToolDefinition } from "../types";
 import { type Setup, withStreams } from "./setup";
 
@@ -17,7 +16,6 @@ type Report = Status & { stdout?: string; stderr?: string; note?: string };
 type Output = Report | { jobs: Status[] };
 
 const DEFAULT_WAIT_SECONDS = 30;
-const DEFAULT_MAX_RUNNING = 16;
 
 // Without the dates, which are not JSON.
 function statusOf({ label, state, exitCode, summary }: JobReceipt): Status {
@@ -28,23 +26,10 @@ function headline({ label, state, exitCode }: Status): string {
   return `job ${label}: ${state}${exitCode === undefined ? "" : `, exit code ${exitCode}`}`;
 }
 
-export function job({ box, jobs: limits, output, ready }: Setup): ToolDefinition<Input, Output> | undefined {
-  if (!limits) return undefined;
-  const { timeoutMs, maxRunning = DEFAULT_MAX_RUNNING } = limits;
+export function job({ box, jobs, output, ready }: Setup): ToolDefinition<Input, Output> | undefined {
+  if (!jobs) return undefined;
   /** How far the model has read each job's output. */
   const cursors = new Map<string, string>();
-
-  async function start({ command, label }: Input): Promise<Output> {
-    if (command === undefined) throw invalid('the action "start" needs a command');
-    // In turn, so that calls made together cannot all pass the count.
-    const started = await inTurn(box, async () => {
-      const running = (await box.jobs.list()).filter(({ state }) => state === "running");
-      if (running.length < maxRunning) return box.jobs.start(command, { label, timeoutMs });
-      const labels = running.map((each) => each.label).join(", ");
-      throw invalid(`no more than ${maxRunning} jobs may run at once. Wait for or cancel one of: ${labels}`);
-    });
-    return statusOf(await started.status());
-  }
 
   // The receipt is taken first, so the output of a job that it calls finished is complete.
   async function report(found: Job, receipt: JobReceipt, tail?: number): Promise<Report> {
@@ -85,10 +70,14 @@ export function job({ box, jobs: limits, output, ready }: Setup): ToolDefinition
       },
       required: ["action"],
     },
-    async run(input, { signal }) {
-      const { action, label, seconds = DEFAULT_WAIT_SECONDS, tail } = input;
+    aliases: { description: null },
+    async run(input, { signal, caller }) {
+      const { action, command, label, seconds = DEFAULT_WAIT_SECONDS, tail } = input;
       await ready();
-      if (action === "start") return start(input);
+      if (action === "start") {
+        if (command === undefined) throw invalid('the action "start" needs a command');
+        return statusOf(await (await jobs.start(command, label, caller)).status());
+      }
       if (action === "list") return { jobs: (await box.jobs.list()).map(statusOf) };
       if (label === undefined) throw invalid(`the action "${action}" needs a label. The action "list" shows them`);
       const found = await box.jobs.get(label);

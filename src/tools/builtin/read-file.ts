@@ -3,10 +3,12 @@ import { TextDecoder } from "node:util";
 import { invalid } from "../../check";
 import { formatBytes } from "../../format";
 import { imageType, looksBinary, markedEncoding } from "../content";
+import { documentAdvice } from "../documents";
 import { readWhole } from "../files";
 import { characterBoundary, countNewlines } from "../output";
+import { fitPicture } from "../pictures";
 import type { Image, ToolDefinition } from "../types";
-import { PATH, type Setup } from "./setup";
+import { PATH, PATH_ALIASES, type Setup } from "./setup";
 
 interface Input {
   path: string;
@@ -20,9 +22,6 @@ interface Output {
   note?: string;
   image?: Image;
 }
-
-/** As base64 this is the 5 MiB that the strictest model API takes. */
-const MAX_IMAGE_BYTES = 3.75 * 2 ** 20;
 
 function decoderFor(encoding: string): TextDecoder {
   try {
@@ -65,14 +64,19 @@ function selectLines(
   return { content, note: `lines ${first} to ${shown} of ${total}${next}` };
 }
 
-function describeImage(bytes: Buffer, mediaType: Image["mediaType"], shown: boolean): Output {
+async function describeImage(bytes: Buffer, mediaType: Image["mediaType"], shown: boolean): Promise<Output> {
   const what = `a binary file: ${mediaType}, ${formatBytes(bytes.length)}`;
   if (!shown) return { content: "", note: `${what}; this tool cannot show it to you` };
-  if (bytes.length > MAX_IMAGE_BYTES) return { content: "", note: `${what}; too large to show` };
-  return { content: "", note: what, image: { mediaType, data: bytes.toString("base64") } };
+  const verdict = await fitPicture({ bytes, mediaType });
+  if ("problem" in verdict) return { content: "", note: `${what}; it cannot be shown, as ${verdict.problem}` };
+  const { size, smaller } = verdict;
+  const sent = smaller ?? { bytes, mediaType };
+  const scaled = smaller ? `; shown at ${smaller.size.join("×")}, so crop it to see detail` : "";
+  const image = { mediaType: sent.mediaType, data: Buffer.from(sent.bytes).toString("base64") };
+  return { content: "", note: `${what}, ${size.join("×")}${scaled}`, image };
 }
 
-export function readFile({ images, output, ready }: Setup): ToolDefinition<Input, Output> {
+export function readFile({ images, hasPython, output, ready }: Setup): ToolDefinition<Input, Output> {
   return {
     description:
       "Reads a text file, or a range of its lines.{% if images %} Shows you a PNG, JPEG, GIF or WebP image.{% endif %}" +
@@ -88,6 +92,7 @@ export function readFile({ images, output, ready }: Setup): ToolDefinition<Input
       },
       required: ["path"],
     },
+    aliases: PATH_ALIASES,
     outputSchema: {
       type: "object",
       properties: {
@@ -97,14 +102,16 @@ export function readFile({ images, output, ready }: Setup): ToolDefinition<Input
       },
       required: ["content"],
     },
-    async run(input, { box }) {
+    async run(input, { box, images: wanted = true }) {
       await ready();
       const bytes = await readWhole(box, input.path);
       const mediaType = imageType(bytes);
-      if (mediaType) return describeImage(bytes, mediaType, images);
+      if (mediaType) return describeImage(bytes, mediaType, images && wanted);
       const encoding = markedEncoding(bytes) ?? (input.encoding || undefined);
       if (!encoding && looksBinary(bytes)) {
-        const advice = 'look at it with `file` or `xxd`, or if it is UTF-16 text, pass encoding "utf-16le"';
+        const advice =
+          documentAdvice(input.path, bytes, hasPython) ??
+          'look at it with `file` or `xxd`, or if it is UTF-16 text, pass encoding "utf-16le"';
         return { content: "", note: `a binary file of ${formatBytes(bytes.length)}; ${advice}` };
       }
       if (!encoding && !isUtf8(bytes)) {

@@ -1,24 +1,28 @@
 import type { BaseSandbox } from "../../sandbox";
 import type { Fleet } from "../cloud/fleet";
+import type { JobKeeper } from "../jobs";
 import type { OutputClipper } from "../output";
-import type { JobLimits, Schema } from "../types";
+import type { Schema } from "../types";
 
 /** What the built-in tools of one toolkit share. */
 export interface Setup {
   box: BaseSandbox;
   images: boolean;
   /** Missing if jobs are switched off. */
-  jobs?: JobLimits;
+  jobs?: JobKeeper;
+  /** The longest `timeout` that a call may ask for. */
+  maxTimeoutMs: number;
+  /** False only where it is known that there is none. */
+  hasPython: boolean;
   cloud?: Fleet;
   output: OutputClipper;
   /** Await this before using the machine: a remote one gets its skills then. */
   ready(): Promise<void>;
 }
 
-export const PATH: Schema = {
-  type: "string",
-  description: "The file's path: absolute, or relative to the working directory.",
-};
+export const PATH: Schema = { type: "string", description: "Absolute, or relative to the working directory." };
+
+export const PATH_ALIASES = { file_path: "path" };
 
 export const OK: Schema = { type: "boolean", description: "Always true, since a failure is an error." };
 

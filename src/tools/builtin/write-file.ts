@@ -1,6 +1,6 @@
 import { inTurn, replaceFile } from "../files";
 import type { ToolDefinition } from "../types";
-import { OK, PATH, type Setup } from "./setup";
+import { OK, PATH, PATH_ALIASES, type Setup } from "./setup";
 
 export function writeFile({ ready }: Setup): ToolDefinition<{ path: string; content: string }> {
   return {
@@ -11,6 +11,7 @@ export function writeFile({ ready }: Setup): ToolDefinition<{ path: string; cont
       properties: { path: PATH, content: { type: "string", description: "The whole text, saved as UTF-8." } },
       required: ["path", "content"],
     },
+    aliases: PATH_ALIASES,
     outputSchema: {
       type: "object",
       properties: { ok: OK, bytes: { type: "number", description: "The file's new size." } },

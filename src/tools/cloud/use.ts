@@ -1,7 +1,9 @@
 // The tools that work on a machine from `cloud_create`.
+import { BaseSandbox } from "../../sandbox";
 import { bash } from "../builtin/bash";
 import { job } from "../builtin/job";
 import type { Setup } from "../builtin/setup";
+import { JobKeeper } from "../jobs";
 import type { ToolDefinition } from "../types";
 import { relativePath } from "./copy";
 import type { Machine } from "./machine";
@@ -13,8 +15,9 @@ function onMachine(
   create: (setup: Setup) => ToolDefinition | undefined,
   description: string,
 ): ToolDefinition<{ machine: string }> {
-  const make = (box: Setup["box"]) => create({ ...setup, box, jobs: {} }) as ToolDefinition;
-  const { inputSchema, outputSchema, present } = make(setup.box);
+  const make = (box: Setup["box"], maxTimeoutMs: number) =>
+    create({ ...setup, box, maxTimeoutMs, jobs: new JobKeeper(box, {}) }) as ToolDefinition;
+  const { inputSchema, outputSchema, aliases, present } = make(setup.box, Infinity);
   const instances = new WeakMap<Machine, ToolDefinition>();
   return {
     description,
@@ -23,11 +26,13 @@ function onMachine(
       properties: { machine: MACHINE, ...inputSchema.properties },
       required: ["machine", ...(inputSchema.required ?? [])],
     },
+    aliases,
     outputSchema,
     present,
     run({ machine: id, ...input }, { signal }) {
       const machine = setup.cloud.get(id);
-      const tool = instances.get(machine) ?? make(machine.box);
+      const tool =
+        instances.get(machine) ?? make(machine.box, BaseSandbox.internals(machine.box).facts.limits.timeoutMs);
       instances.set(machine, tool);
       return tool.run(input as never, { box: machine.box, signal });
     },

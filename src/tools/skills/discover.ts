@@ -14,6 +14,11 @@ export type HostSkill = SkillHeader & { source: string };
 
 export type Warn = (message: string) => void;
 
+/** Bounds the search of a path that was not meant, such as a home folder. */
+const MAX_DEPTH = 5;
+const PASSED_OVER = [".git", "node_modules"];
+const UNREADABLE: Record<string, string> = { ENOENT: "it does not exist", ENOTDIR: "it is not a folder" };
+
 const NAME = /^[a-z0-9]+(?:-[a-z0-9]+)*$/;
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*$/msy;
 
@@ -58,18 +63,21 @@ function hasSkillFile(folder: string): Promise<boolean> {
   );
 }
 
-async function skillFolders(root: string, warn: Warn): Promise<string[]> {
-  if (await hasSkillFile(root)) return [root];
-  const entries = await readdir(root, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "ENOENT") warn(`no skills were read from ${root}: ${error.message}`);
+/** The folders at or below `folder` that have a SKILL.md. What is inside a skill belongs to that skill. */
+async function skillFolders(folder: string, warn: Warn, depth = MAX_DEPTH): Promise<string[]> {
+  if (await hasSkillFile(folder)) return [folder];
+  if (depth === 0) return [];
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: NodeJS.ErrnoException) => {
+    warn(`no skills were read from ${folder}: ${UNREADABLE[error.code ?? ""] ?? error.message}`);
     return [];
   });
   const folders: string[] = [];
-  for (const entry of entries) {
-    const folder = join(root, entry.name);
-    if (!(await hasSkillFile(folder))) continue;
-    if (entry.isDirectory()) folders.push(folder);
-    else warn(`the skill in ${folder} was skipped: it is a link. List it as a skill folder of its own`);
+  for (const entry of entries.filter(({ name }) => !PASSED_OVER.includes(name))) {
+    const inner = join(folder, entry.name);
+    if (entry.isDirectory()) folders.push(...(await skillFolders(inner, warn, depth - 1)));
+    else if (await hasSkillFile(inner)) {
+      warn(`the skill in ${inner} was skipped: it is a link. List it as a skill folder of its own`);
+    }
   }
   return folders.sort();
 }
@@ -78,7 +86,13 @@ async function skillFolders(root: string, warn: Warn): Promise<string[]> {
 export async function discoverSkills(roots: string[], warn: Warn): Promise<HostSkill[]> {
   const skills: HostSkill[] = [];
   for (const root of roots) {
-    for (const folder of await skillFolders(resolve(root), warn)) {
+    const problems: string[] = [];
+    const folders = await skillFolders(resolve(root), (problem) => problems.push(problem));
+    if (folders.length + problems.length === 0) {
+      problems.push(`no skills were read from ${resolve(root)}: no folder in it, ${MAX_DEPTH} deep, has a SKILL.md`);
+    }
+    for (const problem of problems) warn(problem);
+    for (const folder of folders) {
       try {
         skills.push(await readSkill(folder));
       } catch (error) {

@@ -55,6 +55,20 @@ function isSkillsFault(error: unknown): boolean {
   return error instanceof SunabaError && error.code !== undefined;
 }
 
+/** Of skills with one name, the last. */
+function visible(found: Found[], warn: Warn): Iterable<Found> {
+  const origin = (skill: Found) => ("source" in skill ? `in ${skill.source}` : "that comes with sunaba");
+  const byName = new Map<string, Found>();
+  for (const skill of found) {
+    const earlier = byName.get(skill.name);
+    if (earlier && origin(earlier) !== origin(skill)) {
+      warn(`the skill ${skill.name} ${origin(earlier)} is hidden by the one ${origin(skill)}`);
+    }
+    byName.set(skill.name, skill);
+  }
+  return byName.values();
+}
+
 /** Where there are no mounts, `ready` makes the copies; after a failure to reach the machine it tries again. */
 export async function installSkills(
   scratch: Scratch,
@@ -66,7 +80,7 @@ export async function installSkills(
   const uncopied: [Found, string][] = [];
   const skipped = (skill: Found, error: unknown) => warn(`the skill ${skill.name} was skipped: ${messageOf(error)}`);
 
-  for (const skill of new Map(found.map((each) => [each.name, each])).values()) {
+  for (const skill of visible(found, warn)) {
     const { name, description } = skill;
     const source = "source" in skill ? skill.source : undefined;
     let path = `${box instanceof Local ? SKILLS_MOUNT : `${scratch.path}/skills`}/${name}`;

@@ -1,0 +1,77 @@
+// What `read_file` does with pictures and documents.
+import assert from "node:assert/strict";
+import { createCipheriv } from "node:crypto";
+import { test } from "node:test";
+import { PhotonImage } from "@silvia-odwyer/photon-node";
+import { PNG, toolkit } from "./support/toolkit.mjs";
+
+/** Its top left quarter is red, and the rest blue. */
+function picture(width, height) {
+  const pixels = new Uint32Array(width * height).fill(0xffff0000);
+  for (let row = 0; row < height / 2; row++) pixels.fill(0xff0000ff, row * width, row * width + width / 2);
+  return new PhotonImage(new Uint8Array(pixels.buffer), width, height);
+}
+
+/** A JPEG's bytes with an EXIF segment that holds only an orientation. */
+function oriented(jpeg, orientation) {
+  const exif = `ffe10022457869660000 4d4d002a00000008 0001 0112000300000001000${orientation}0000 00000000`;
+  return Buffer.concat([jpeg.subarray(0, 2), Buffer.from(exif.replaceAll(" ", ""), "hex"), jpeg.subarray(2)]);
+}
+
+/** The size of what the model was shown, and which of its corners are red. */
+function seen({ data }) {
+  const shown = PhotonImage.new_from_base64(data);
+  const [width, height, pixels] = [shown.get_width(), shown.get_height(), shown.get_raw_pixels()];
+  const corners = { NW: 0, NE: width - 1, SW: width * (height - 1), SE: width * height - 1 };
+  return [width, height, ...Object.keys(corners).filter((corner) => pixels[corners[corner] * 4] > 128)].join(" ");
+}
+
+async function read(t, bytes) {
+  return (await toolkit(t, { files: { p: bytes } })).kit.call("read_file", { path: "p" });
+}
+
+test("a picture that is too long is scaled down, and one that fits is sent as it is", async (t) => {
+  const { text, image } = await read(t, picture(120, 12_000).get_bytes());
+  assert.deepEqual([image.mediaType, seen(image)], ["image/png", "20 2000 NW"]);
+  assert.match(text, /120×12000; shown at 20×2000, so crop it/);
+  const webp = Buffer.from(picture(2000, 8).get_bytes_webp());
+  assert.deepEqual((await read(t, webp)).image, { mediaType: "image/webp", data: webp.toString("base64") });
+});
+
+test("a photograph that is scaled down stays upright", async (t) => {
+  const jpeg = picture(4000, 64).get_bytes_jpeg(90);
+  for (const [orientation, expected] of [
+    [3, "2000 32 SE"],
+    [6, "32 2000 NE"],
+    [8, "32 2000 SW"],
+  ]) {
+    assert.equal(seen((await read(t, oriented(jpeg, orientation))).image), expected);
+  }
+});
+
+test("a picture of too many bytes is made smaller", async (t) => {
+  const noise = createCipheriv("aes-128-ctr", Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(1100 * 1100 * 4));
+  const { image } = await read(t, new PhotonImage(noise, 1100, 1100).get_bytes());
+  assert.equal(image.mediaType, "image/jpeg");
+  assert.ok(image.data.length <= 5 << 20);
+});
+
+test("a damaged picture, or one that claims to be huge, is not sent", async (t) => {
+  const whole = picture(300, 300);
+  for (const bytes of [whole.get_bytes(), whole.get_bytes_jpeg(90), whole.get_bytes_webp()]) {
+    const { text, image } = await read(t, bytes.subarray(0, bytes.length / 2));
+    assert.deepEqual([image, /damaged or cut short/.test(text)], [undefined, true], text);
+  }
+  const huge = Buffer.from(PNG);
+  for (const offset of [16, 20]) huge.writeUInt32BE(60_000, offset);
+  assert.match((await read(t, huge)).text, /60000×60000 it is too large/);
+});
+
+test("a document is named, with what opens it", async (t) => {
+  const files = { "a.XLSX": "PK\x03\x04\0", "b.docx": "PK\x03\x04\0", c: "%PDF-1.7", "d.xlsx": "text" };
+  const [plain, python] = [await toolkit(t, { files }), await toolkit(t, { files, python: true })];
+  assert.match(await python.say("read_file", { path: "a.XLSX" }), /Excel workbook.*pandas.read_excel/);
+  assert.match(await python.say("read_file", { path: "c" }), /PDF.*pypdf/);
+  assert.match(await plain.say("read_file", { path: "b.docx" }), /Word document.*unzip -p FILE word\/document.xml/);
+  assert.equal(await plain.say("read_file", { path: "d.xlsx" }), "text");
+});
