@@ -1,73 +1,90 @@
-// The console page. It needs no build: the console serves this file and rewrites the two imports to its own copies.
-import { icons, send, useConfig } from "@koishijs/client";
-import { h, onActivated, onDeactivated, onMounted, onUnmounted, ref, resolveComponent } from "vue";
+// The console page. It needs no build: the console serves these files and rewrites their imports to its own copies.
+import { icons } from "@koishijs/client";
+import { h, inject, ref, resolveComponent } from "vue";
+import { Audit } from "./audit.js";
+import { button, bytes, failure, section, table, time, useOverview } from "./parts.js";
+import { Workspace } from "./workspace.js";
 
-const REFRESH_MS = 3000;
-const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+function problemList({ problems, words }) {
+  const items = problems.map((problem) => h("li", problem));
+  return items.length > 0 && h("div", { class: "sunaba-problems" }, [h("strong", words.problems), h("ul", items)]);
+}
 
-/** @typedef {import("../src/console/table").Table} Table */
+function total({ key, used, cap, bytes: isBytes }, words) {
+  const show = isBytes ? bytes : String;
+  return h("div", { class: "total" }, [
+    h("small", words.total[key]),
+    h("span", [h("b", show(used)), cap && ` / ${show(cap)}`]),
+    cap && h("progress", { value: used, max: cap, class: { full: used >= cap * 0.9 }, "aria-label": words.total[key] }),
+  ]);
+}
 
-/** @type {Record<import("../src/console/table").ColumnKind, (value: any, locale: string) => unknown>} */
-const FORMATS = {
-  text: (text) => text,
-  code: (text) => h("code", text),
-  bytes(bytes) {
-    const power = Math.min(Math.floor(Math.log2(bytes || 1) / 10), UNITS.length - 1);
-    return `${Number((bytes / 1024 ** power).toFixed(1))} ${UNITS[power]}`;
-  },
-  time: (time, locale) => new Date(time).toLocaleString(locale),
-  duration: (ms) => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`),
-  exit: (code) => h("span", { class: code === 0 ? "success" : "failure" }, code),
-};
-
-/** @param {Table} table @param {string} empty @param {string} locale */
-function section({ title, columns, rows }, empty, locale) {
-  const head = columns.map(({ label, kind }) => h("th", { class: kind }, label));
-  const body = rows.map((row) =>
-    h(
-      "tr",
-      columns.map(({ kind }, index) =>
-        h("td", { class: kind }, [row[index] == null ? "–" : FORMATS[kind](row[index], locale)]),
-      ),
-    ),
-  );
-  const content = rows.length > 0 ? h("table", [h("thead", h("tr", head)), h("tbody", body)]) : h("p", empty);
-  return h("section", [h("h2", title), content]);
+/** One that another part of the plugin describes. @param {import("../src/console/table").Table} source */
+function addedTable({ title, columns, rows }, empty, locale) {
+  const cell = (value, index) => (columns[index].kind === "time" ? time(value, locale) : (value ?? "–"));
+  const labels = columns.map(({ label }) => [label]);
+  const cells = rows.map((row) => row.map(cell));
+  return section(title, table(labels, cells, empty));
 }
 
 const Page = {
   setup() {
-    const config = useConfig();
-    const overview = ref({ tables: [], empty: "" });
-    const failure = ref("");
-    let timer;
+    const { overview, error, refresh, locale } = useOverview();
+    const chosenId = ref();
 
-    async function refresh() {
-      try {
-        overview.value = (await send("sunaba/overview", config.value.locale)) ?? overview.value;
-        failure.value = "";
-      } catch (error) {
-        failure.value = String(error);
-      }
+    function workspaceTable({ workspaces, words }, chosen) {
+      const row = ({ id, name, state, size, quota, usedAt }) => [
+        [
+          button(name ?? id, () => (chosenId.value = id), { class: "link", "aria-pressed": id === chosen?.id }),
+          name && h("small", id),
+        ],
+        h("span", { class: ["state", state] }, words.states[state]),
+        quota ? `${bytes(size)} / ${bytes(quota)}` : bytes(size),
+        time(usedAt, locale.value),
+      ];
+      const columns = [[words.workspace, "wide"], [words.state], [words.size, "number"], [words.used]];
+      return section(
+        words.workspaces,
+        h("div", { class: "workspaces" }, [table(columns, workspaces.map(row), words.empty)]),
+      );
     }
-    function start() {
-      if (timer) return;
-      timer = setInterval(refresh, REFRESH_MS);
-      refresh();
+
+    function details(data) {
+      const { workspaces, tables, words } = data;
+      if (!workspaces) return [h("p", { class: "locked" }, words.locked)];
+      const chosen = workspaces.find(({ id }) => id === chosenId.value);
+      return [
+        workspaceTable(data, chosen),
+        chosen && h(Workspace, { key: chosen.id, workspace: chosen, words, onChanged: refresh }),
+        tables.map((each) => addedTable(each, words.empty, locale.value)),
+        h(Audit, { names: new Map(workspaces.map(({ id, name }) => [id, name])), words }),
+      ];
     }
-    function stop() {
-      timer = clearInterval(timer);
+
+    function content(data) {
+      const totals = data.totals.map((each) => total(each, data.words));
+      return [problemList(data), h("div", { class: "totals" }, totals), ...details(data)];
     }
-    for (const hook of [onMounted, onActivated]) hook(start);
-    for (const hook of [onUnmounted, onDeactivated]) hook(stop);
 
     return () =>
       h(resolveComponent("k-layout"), null, () =>
-        h("div", { class: "sunaba" }, [
-          failure.value && h("p", { class: "failure" }, failure.value),
-          overview.value.tables.map((table) => section(table, overview.value.empty, config.value.locale)),
-        ]),
+        h("div", { class: "sunaba" }, [failure(error.value), overview.value && content(overview.value)]),
       );
+  },
+};
+
+const Problems = {
+  setup() {
+    const { overview } = useOverview();
+    return () => overview.value && problemList(overview.value);
+  },
+};
+
+/** Above the plugin's settings, where the operator has just pressed reload. */
+const SettingsNotice = {
+  setup() {
+    const current = inject("manager.settings.current", undefined);
+    return () => (current?.value?.name === "sunaba" && !current.value.disabled ? h(Problems) : null);
   },
 };
 
@@ -80,4 +97,5 @@ const Icon = () =>
 export default (ctx) => {
   icons.register("activity:sunaba", Icon);
   ctx.page({ name: "Sunaba", path: "/sunaba", icon: "activity:sunaba", authority: 4, component: Page });
+  ctx.slot({ type: "plugin-details", component: SettingsNotice, order: 0 });
 };

@@ -1,12 +1,19 @@
 // The channels' folders on the host: DATA/channels/NAME/{channel.json,workspace}.
 import { createHash } from "node:crypto";
-import { chmod, lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, lstat, mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 /** A Koishi session is one. */
 export interface Channel {
   platform: string;
   channelId?: string;
+}
+
+export interface StoredChannel extends Channel {
+  /** The group's name, or the user's, when it was last opened. */
+  name?: string;
+  /** When its sandbox last opened or closed, in milliseconds since 1970. */
+  usedAt: number;
 }
 
 const RECORD = "channel.json";
@@ -26,22 +33,38 @@ export function workspaceFolder(root: string, { platform, channelId }: Channel):
   return join(root, `${readable.slice(0, 40)}-${hash.slice(0, 24)}`, "workspace");
 }
 
-export async function createFolder(folder: string, { platform, channelId }: Channel): Promise<void> {
+async function readRecord(path: string): Promise<StoredChannel | undefined> {
+  try {
+    const { version, platform, channelId, name } = JSON.parse(await readFile(path, "utf8"));
+    if (version !== RECORD_VERSION || !platform || !channelId) return undefined;
+    return { platform, channelId, name, usedAt: (await stat(path)).mtimeMs };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Without a `name`, the one that it had is kept. */
+export async function createFolder(folder: string, { platform, channelId }: Channel, name?: string): Promise<void> {
+  const path = join(dirname(folder), RECORD);
+  const record = { version: RECORD_VERSION, platform, channelId, name: name || (await readRecord(path))?.name };
   await mkdir(folder, { recursive: true });
-  await writeFile(
-    join(dirname(folder), RECORD),
-    `${JSON.stringify({ version: RECORD_VERSION, platform, channelId })}\n`,
-  );
+  // Renamed into place: a folder whose record cannot be read would count for no total.
+  await writeFile(`${path}.new`, `${JSON.stringify(record)}\n`);
+  await rename(`${path}.new`, path);
+}
+
+export async function markUsed(folder: string): Promise<void> {
+  const now = new Date();
+  // The operator may have deleted it.
+  await utimes(join(dirname(folder), RECORD), now, now).catch(() => undefined);
 }
 
 /** The channels that have a folder. Whatever else lies in `root` is passed over. */
-export async function storedChannels(root: string): Promise<Channel[]> {
-  const channels: Channel[] = [];
+export async function storedChannels(root: string): Promise<StoredChannel[]> {
+  const channels: StoredChannel[] = [];
   for (const name of await readdir(root).catch(() => [])) {
-    const record = await readFile(join(root, name, RECORD), "utf8")
-      .then(JSON.parse)
-      .catch(() => undefined);
-    if (record?.version === RECORD_VERSION) channels.push({ platform: record.platform, channelId: record.channelId });
+    const channel = await readRecord(join(root, name, RECORD));
+    if (channel && dirname(workspaceFolder(root, channel)) === join(root, name)) channels.push(channel);
   }
   return channels;
 }

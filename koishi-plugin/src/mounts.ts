@@ -1,9 +1,8 @@
 // Mounts as operators write them: `source:target[:ro]`.
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Context } from "koishi";
 import type { HostMount } from "sunaba";
-import { translate } from "./messages";
+import { Complaint } from "./messages";
 
 export const WORKSPACE = "/home/workspace";
 
@@ -39,22 +38,27 @@ function prepareSource({ source, mode }: HostMount, base: string, refuse: Refuse
     mkdirSync(path, { recursive: true });
   }
   if (!statSync(path).isDirectory()) refuse("not-a-folder", path);
+  accessSync(path, constants.R_OK);
   return realpathSync(path);
 }
 
-/** Sources are relative to `base`. A writable one is created if it is missing. */
-export function parseMounts(ctx: Context, texts: string[], base: string): HostMount[] {
+/** Sources are relative to `base`. A writable one is created if it is missing. A bad one is reported and left out. */
+export function parseMounts(texts: string[], base: string, report: (problem: Complaint) => void): HostMount[] {
   const mounts: HostMount[] = [];
+  const refuse: Refuse = (reason, ...params) => {
+    throw new Complaint(`mount.${reason}`, ...params);
+  };
   // The console's table leaves null in a row that was never filled in.
   for (const text of texts.filter((text) => text?.trim())) {
-    const refuse: Refuse = (reason, ...params) => {
-      throw new Error(translate(ctx, "mount.error", [text, translate(ctx, `mount.${reason}`, params)]));
-    };
-    const mount = split(text, refuse);
-    if (isWithin(mount.target, "/home")) refuse("reserved");
-    const other = mounts.find(({ target }) => isWithin(target, mount.target) || isWithin(mount.target, target));
-    if (other) refuse("overlap", other.target);
-    mounts.push({ ...mount, source: prepareSource(mount, base, refuse) });
+    try {
+      const mount = split(text, refuse);
+      if (isWithin(mount.target, "/home")) refuse("reserved");
+      const other = mounts.find(({ target }) => isWithin(target, mount.target) || isWithin(mount.target, target));
+      if (other) refuse("overlap", other.target);
+      mounts.push({ ...mount, source: prepareSource(mount, base, refuse) });
+    } catch (error) {
+      report(new Complaint("mount.error", text, error));
+    }
   }
   return mounts;
 }

@@ -1,7 +1,10 @@
 import { posix } from "node:path";
 import { type Context, h, type Session } from "koishi";
+import type { Sandbox } from "sunaba";
+import type { ToolDefinition } from "sunaba/tools";
+import type { Actor } from "./audit";
 import { MIB } from "./config";
-import { translate } from "./messages";
+import { about, Complaint } from "./messages";
 
 const IMAGE_TYPES = new Map([
   [".png", "image/png"],
@@ -15,18 +18,41 @@ export function imageTypeOf(path: string): string | undefined {
   return IMAGE_TYPES.get(posix.extname(path).toLowerCase());
 }
 
-/** Sends a file of the session's workspace to its chat. Bytes, since the platform's bridge may be on another machine. */
-export async function sendFile(ctx: Context, session: Session, path: string, maxMiB: number): Promise<void> {
-  const bytes = await ctx.sunaba.use(session, async ({ box }) => {
-    const stats = await box.fs.stat(path);
-    if (!stats.isFile()) throw new Error(translate(ctx, "not-a-file", [path]));
-    if (stats.size > maxMiB * MIB) throw new Error(translate(ctx, "file-too-large", [path, maxMiB]));
-    return box.fs.readFile(path);
+/** Not `session.send`, which hides a failure. */
+export function post(session: Session, element: h): Promise<string[]> {
+  return session.bot.sendMessage(session.channelId as string, [element], session.event.referrer, { session });
+}
+
+/** Sends bytes, since the platform's bridge may be on another machine. It waits its turn, as they take memory. */
+export function sendFile(ctx: Context, session: Session, box: Sandbox, path: string, maxMiB: number): Promise<void> {
+  return (ctx.get("sunaba") as Context["sunaba"]).capacity.run(box, async () => {
+    const stats = await box.fs.stat(path).catch(about(path));
+    if (!stats.isFile()) throw new Complaint("not-a-file", path);
+    if (stats.size > maxMiB * MIB) throw new Complaint("file-too-large", path, maxMiB);
+    const bytes = await box.fs.readFile(path).catch(about(path));
+    const imageType = imageTypeOf(path);
+    const element = imageType
+      ? h.image(bytes, imageType)
+      : h.file(bytes, "application/octet-stream", { title: posix.basename(path) });
+    await post(session, element).catch((error) => {
+      // An adapter's error can repeat its whole request, with the file in it.
+      ctx.logger("sunaba").warn("%s was not sent: %s", path, String(error?.errors?.[0] ?? error).slice(0, 300));
+      throw new Complaint("not-sent", path);
+    });
   });
-  const imageType = imageTypeOf(path);
-  const element = imageType
-    ? h.image(bytes, imageType)
-    : h.file(bytes, "application/octet-stream", { title: posix.basename(path) });
-  // Not `session.send`, which hides a failure.
-  await session.bot.sendMessage(session.channelId as string, [element], session.event.referrer, { session });
+}
+
+export function sendFileTool(ctx: Context, maxMiB: number): ToolDefinition<{ path: string }, { sent: string }> {
+  return {
+    description: `Sends a file of up to ${maxMiB} MiB to the chat. An image is shown as one.`,
+    inputSchema: { type: "object", properties: { path: { type: "string" } }, required: ["path"] },
+    aliases: { file_path: "path" },
+    async run({ path }, { box, caller }) {
+      const session = (caller as Actor | undefined)?.session;
+      if (!session) throw new Error("this call comes from no chat");
+      await sendFile(ctx, session, box, path, maxMiB);
+      return { sent: path };
+    },
+    present: ({ sent }) => ({ text: `Sent ${sent} to the chat.`, isError: false }),
+  };
 }

@@ -11,9 +11,11 @@ export interface Computer {
 export interface Recipe {
   sandbox: SandboxOptions;
   toolkit: ToolkitOptions;
+  /** Runs in the new sandbox, before anyone gets it. */
+  setUp?(box: Sandbox): Promise<void>;
 }
 
-export interface WorkspaceOptions extends Recipe {
+export interface WorkspaceOptions {
   label: string;
   /** Where its files are on the host. */
   folder: string;
@@ -21,13 +23,16 @@ export interface WorkspaceOptions extends Recipe {
   /** Without it, the sandbox stays open. */
   idleMs?: number;
   /** Runs each time before the sandbox opens. */
-  prepare?(): Promise<void>;
+  recipe(): Recipe | Promise<Recipe>;
+  /** Runs each time after it has closed, or failed to open. */
+  closed?(): Promise<void>;
   logger: Logger;
 }
 
-export async function openComputer({ sandbox, toolkit }: Recipe): Promise<Computer> {
+export async function openComputer({ sandbox, toolkit, setUp }: Recipe): Promise<Computer> {
   const box = await createSandbox(sandbox);
   try {
+    await setUp?.(box);
     return { box, kit: await createToolkit(box, toolkit) };
   } catch (error) {
     await box.close();
@@ -43,6 +48,8 @@ export class Workspace {
   private timer?: NodeJS.Timeout;
   private users = 0;
   private disposed = false;
+  /** In milliseconds since 1970, or 0 if not since the plugin started. */
+  lastUsed = 0;
 
   constructor(readonly options: WorkspaceOptions) {}
 
@@ -59,6 +66,7 @@ export class Workspace {
       return await work(await this.open());
     } finally {
       this.users--;
+      this.lastUsed = Date.now();
       this.closeWhenIdle();
     }
   }
@@ -74,6 +82,21 @@ export class Workspace {
     }
   }
 
+  async state(): Promise<"closed" | "idle" | "running"> {
+    // Not asking a sandbox that is in use, which may itself be waiting for this answer in order to open.
+    const busy = this.users > 0 || (await this.jobs()).some(({ state }) => state === "running");
+    return busy || this.users > 0 ? "running" : this.isOpen ? "idle" : "closed";
+  }
+
+  cancel(label: string): Promise<JobReceipt> {
+    return this.use(async ({ box }) => (await box.jobs.get(label)).cancel());
+  }
+
+  async closeIfIdle(): Promise<void> {
+    const { lastUsed } = this;
+    if ((await this.state()) === "idle" && this.users === 0 && this.lastUsed === lastUsed) await this.close();
+  }
+
   /** Stops all that runs. `meanwhile` is done before the sandbox can open again. */
   close(meanwhile?: () => Promise<void>): Promise<void> {
     const { computer } = this;
@@ -81,6 +104,7 @@ export class Workspace {
     clearTimeout(this.timer);
     const closed = this.closing.then(async () => {
       await (await computer?.catch(() => undefined))?.box.close();
+      if (computer) await this.options.closed?.();
       await meanwhile?.();
     });
     this.closing = closed.catch(() => undefined);
@@ -95,8 +119,12 @@ export class Workspace {
   private open(): Promise<Computer> {
     if (this.computer) return this.computer;
     const opening = this.closing.then(async () => {
-      await this.options.prepare?.();
-      return openComputer(this.options);
+      try {
+        return await openComputer(await this.options.recipe());
+      } catch (error) {
+        await this.options.closed?.();
+        throw error;
+      }
     });
     opening.catch(() => {
       if (this.computer === opening) this.computer = undefined;
@@ -112,10 +140,8 @@ export class Workspace {
     const timer = setTimeout(
       async () => {
         try {
-          const busy = (await this.jobs()).some(({ state }) => state === "running");
-          if (this.timer !== timer || this.users > 0) return;
-          if (busy) this.closeWhenIdle();
-          else await this.close();
+          await this.closeIfIdle();
+          if (this.timer === timer) this.closeWhenIdle();
         } catch (error) {
           logger.warn?.(`${label} did not close: ${describeError(error)}`, {});
         }

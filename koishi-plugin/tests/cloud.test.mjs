@@ -26,7 +26,12 @@ test("cloud machines are off by default, and the key is a secret field", async (
   const { app, say } = await startApp(t);
   assert.equal(await say("sunaba.machines"), "");
   assert.doesNotMatch(await app.sunaba.use(CHANNEL, ({ kit }) => kit.instructions), /cloud/);
-  assert.equal(plugin.Config.dict.cloud.dict.apiKey.meta.role, "secret");
+  const [, ...services] = plugin.Config.dict.cloud.list[1].list;
+  assert.deepEqual(
+    services.map(({ dict }) => dict.apiKey.meta.role),
+    Array(4).fill("secret"),
+  );
+  assert.throws(() => plugin.Config({ cloud: { backend: "e2b", authority: 0 } }));
 });
 
 test("wrong cloud settings are logged, and the workspace still works", async (t) => {
@@ -58,7 +63,9 @@ test("ChatLuna's model spends only for a user with the higher authority", { skip
   const service = await serve(t, E2b);
   const tools = new Map();
   const platform = { registerTool: (name, spec) => tools.set(name, spec) && (() => tools.delete(name)) };
-  const before = (app) => app.set("chatluna", { platform, contextManager: { pipeline: () => () => {} } });
+  const hook = () => () => {};
+  const before = (app) =>
+    app.set("chatluna", { platform, contextManager: { pipeline: hook }, messageTransformer: { before: hook } });
   const { say } = await start(t, service, { before });
   const run = await until(() => tools.has("sunaba_cloud_run")).then(() => tools.get("sunaba_cloud_run"));
   const session = (authority) => ({ ...CHANNEL, user: { authority } });

@@ -1,10 +1,11 @@
 // What operators get for cloud machines: reaping, two commands, and a table on the console page.
 import { type Context, h, type Session } from "koishi";
 import type { Lease, ReleaseResult } from "sunaba";
+import { actorOf } from "../audit";
 import { guarded } from "../commands/guard";
-import type { Config } from "../config";
 import type { ColumnKind, TableSource } from "../console/table";
-import { translate } from "../messages";
+import { channelLabel } from "../folders";
+import { voiceFor } from "../messages";
 import type { Rentals } from "./rentals";
 
 export const name = "sunaba";
@@ -13,17 +14,12 @@ export const inject = ["sunaba"];
 const REAP_EVERY_MS = 10 * 60_000;
 const NAMES_SHOWN = 20;
 const COLUMNS: Record<string, ColumnKind> = {
-  machine: "code",
+  machine: "text",
   service: "text",
   state: "text",
   started: "time",
   expires: "time",
 };
-
-/** Whoever may not use the sandbox may not spend either. */
-export function spendingAuthority({ authority, cloud }: Config): number {
-  return Math.max(authority, cloud.authority);
-}
 
 function leaseTable(rentals: Rentals): TableSource {
   return async (text) => ({
@@ -39,8 +35,8 @@ function leaseTable(rentals: Rentals): TableSource {
   });
 }
 
-function leaseLine(ctx: Context, session: Session, { id, backend, state, expiresAt }: Lease): string {
-  const say = (key: string, ...params: unknown[]) => translate(ctx, key, params, session.locales);
+function leaseLine(session: Session, { id, backend, state, expiresAt }: Lease): string {
+  const say = voiceFor(session);
   const minutes = expiresAt && Math.ceil((expiresAt.getTime() - Date.now()) / 60_000);
   const expiry = minutes === undefined ? "no-expiry" : minutes > 0 ? "minutes-left" : "expired";
   return say("cloud.line", id ?? "?", backend ?? "?", say(`console.lease.${state}`), say(`cloud.${expiry}`, minutes));
@@ -54,8 +50,8 @@ function releaseReply(session: Session, id: string, result?: ReleaseResult): str
   return session.text(".confirm", [id, listed(result.wouldLose.files), listed(result.wouldLose.runningJobs)]);
 }
 
-export function apply(ctx: Context, config: Config): void {
-  const { rentals, tables } = ctx.sunaba;
+export function apply(ctx: Context): void {
+  const { rentals, tables, audit } = ctx.sunaba;
   if (!rentals) return;
   ctx.on("ready", () => rentals.reap());
   ctx.setInterval(() => rentals.reap(), REAP_EVERY_MS);
@@ -64,21 +60,23 @@ export function apply(ctx: Context, config: Config): void {
   tables.add(table);
   ctx.on("dispose", () => void tables.delete(table));
 
-  const authority = spendingAuthority(config);
-  ctx.command("sunaba.machines", { authority }).action(
-    guarded(async (session) => {
-      const lines = (await rentals.leases()).map((lease) => leaseLine(ctx, session, lease));
+  ctx.command("sunaba.machines").action(
+    guarded(ctx, "spend", async (session) => {
+      const lines = (await rentals.leases()).map((lease) => leaseLine(session, lease));
       return lines.length > 0 ? h.text(lines.join("\n")) : session.text(".none");
     }),
   );
 
   ctx
-    .command("sunaba.release <id:string>", { authority })
+    .command("sunaba.release <id:string>")
     .option("yes", "-y")
     .action(
-      guarded(async (session, { options }, id) => {
+      guarded(ctx, "spend", async (session, { options }, id) => {
         if (!id) return session.text(".empty");
-        return releaseReply(session, id, await rentals.release(id, options?.yes === true));
+        if (!options?.yes) return releaseReply(session, id, await rentals.release(id, false));
+        const release = () => rentals.release(id, true);
+        const actor = actorOf(session, "command");
+        return releaseReply(session, id, await audit.track(actor, channelLabel(session), "release", id, release));
       }),
     );
 }

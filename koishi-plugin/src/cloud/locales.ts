@@ -2,8 +2,8 @@
 
 export const cloudEnUS = {
   config: {
-    $desc: "Cloud machines (**they cost money**)",
-    backend: "The service that ChatLuna's model may rent machines from. Delta is experimental, and needs `delta-cli`.",
+    $desc: "Cloud machines (they cost money)",
+    backend: "The service that the model may rent machines from. Delta is experimental, and needs `delta-cli`.",
     apiKey: "The service's key. Without it, its usual environment variable is read.",
     baseUrl: "The service's address, if it is not the usual one. Merv has no usual one.",
     sandboxUrl: "Self-hosted E2B only: the address of the machines.",
@@ -20,6 +20,7 @@ export const cloudEnUS = {
     "sunaba.machines": { description: "List the rented cloud machines", messages: { none: "No machine is rented." } },
     "sunaba.release": {
       description: "Destroy a cloud machine",
+      examples: "sunaba.release -y ID",
       options: { yes: "Confirm the destruction" },
       messages: {
         empty: "Name the machine. sunaba.machines lists them.",
@@ -54,8 +55,8 @@ export const cloudEnUS = {
 
 export const cloudZhCN: typeof cloudEnUS = {
   config: {
-    $desc: "云主机（**会产生费用**）",
-    backend: "ChatLuna 的模型可以从哪个服务租用主机。Delta 为实验性支持，需要安装 `delta-cli`。",
+    $desc: "云主机（会产生费用）",
+    backend: "模型可以从哪个服务租用主机。Delta 为实验性支持，需要安装 `delta-cli`。",
     apiKey: "该服务的密钥。留空则读取它惯用的环境变量。",
     baseUrl: "该服务的地址，使用默认地址时留空。Merv 没有默认地址，必须填写。",
     sandboxUrl: "仅用于自建 E2B：主机的访问地址。",
@@ -72,6 +73,7 @@ export const cloudZhCN: typeof cloudEnUS = {
     "sunaba.machines": { description: "列出已租用的云主机", messages: { none: "没有租用中的主机。" } },
     "sunaba.release": {
       description: "销毁一台云主机",
+      examples: "sunaba.release -y 主机ID",
       options: { yes: "确认销毁" },
       messages: {
         empty: "请给出主机 ID，可用 sunaba.machines 查看。",

@@ -1,5 +1,6 @@
-import { Schema } from "koishi";
+import { mapValues, omit, Schema } from "koishi";
 import type { ProviderOptions } from "sunaba";
+import { cloudEnUS, cloudZhCN } from "./locales";
 
 export interface CloudSettings {
   backend: "none" | ProviderOptions["backend"];
@@ -16,20 +17,36 @@ export interface CloudSettings {
   maxPricePerHour?: number;
 }
 
-export const CloudSettings = Schema.object({
-  backend: Schema.union(["none", "e2b", "bailian", "delta", "merv"] as const).default("none"),
+const FIELDS = {
   apiKey: Schema.string().role("secret"),
   baseUrl: Schema.string(),
-  sandboxUrl: Schema.string(),
-  project: Schema.string(),
   template: Schema.string(),
   authority: Schema.natural().min(1).default(4),
   maxMachines: Schema.natural().min(1).default(2),
   maxMinutes: Schema.natural().min(5).default(60),
   idleMinutes: Schema.natural().min(1).default(15),
-  maxGpus: Schema.natural(),
-  maxPricePerHour: Schema.number().min(0),
-});
+};
+
+const OWN_FIELDS = {
+  e2b: { sandboxUrl: Schema.string() },
+  bailian: { project: Schema.string() },
+  delta: { maxGpus: Schema.natural() },
+  merv: { project: Schema.string(), maxGpus: Schema.natural(), maxPricePerHour: Schema.number().min(0) },
+};
+
+const WORDS = { "zh-CN": cloudZhCN.config, "en-US": cloudEnUS.config };
+const FIELD_WORDS = mapValues(WORDS, (words) => omit(words, ["$desc", "backend"]));
+
+/** The console shows the fields of the chosen backend only. With `none`, nothing but `backend` is set. */
+export const CloudSettings = Schema.intersect([
+  Schema.object({ backend: Schema.union(["none", ...Object.keys(OWN_FIELDS)]).default("none") }).i18n(WORDS),
+  Schema.union([
+    Schema.object({ backend: Schema.const<string>("none") }),
+    ...Object.entries(OWN_FIELDS).map(([backend, own]) =>
+      Schema.object({ backend: Schema.const(backend).required(), ...FIELDS, ...own }).i18n(FIELD_WORDS),
+    ),
+  ]),
+]);
 
 /** A form leaves an empty string where a field was cleared. */
 const filled = (text?: string): string | undefined => text?.trim() || undefined;

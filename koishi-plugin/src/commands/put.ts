@@ -1,69 +1,83 @@
 // `sunaba.put`: an attachment in the message, in the one that it quotes, or in the next one.
 import { type Context, h, type Session } from "koishi";
+import type { Sandbox } from "sunaba";
 import { toBashToolSandbox } from "sunaba/bash-tool";
-import { type Config, MIB } from "../config";
+import { saveUpload } from "sunaba/tools";
+import { attachmentsIn, attachmentsOf, download, nameOf } from "../attachments";
+import { actorOf } from "../audit";
+import type { Config } from "../config";
+import { channelLabel } from "../folders";
+import { about, Complaint, explain, voiceFor } from "../messages";
 import { guarded } from "./guard";
 
-const DOWNLOAD_TIMEOUT_MS = 120_000;
-/** Not `file:`, which would read the host's own files. */
-const FETCHABLE = /^(https?|data|internal):/;
+const WAIT_MS = 60_000;
 
-function attachmentsIn(elements: h[] = []): h[] {
-  return h.select(elements, "file, img, image, audio, video");
+/** Unlike `session.prompt`, it takes only a message with nothing but attachments. Any other ends the wait and goes on. */
+function nextAttachments(ctx: Context, session: Session): Promise<h[] | "other" | "late"> {
+  return new Promise((resolve) => {
+    const end = (result: h[] | "other" | "late") => {
+      for (const dispose of disposers) dispose();
+      resolve(result);
+    };
+    const listen = (next: Session, pass: () => Promise<unknown>) => {
+      if (next.fid !== session.fid) return pass() as Promise<void>;
+      const attachments = attachmentsIn(next.elements);
+      const hasText = next.elements?.some(({ type, attrs }) => type === "text" && attrs.content.trim());
+      end(attachments.length > 0 && !hasText ? attachments : "other");
+      if (attachments.length === 0 || hasText) return pass() as Promise<void>;
+    };
+    const disposers = [ctx.middleware(listen, true), ctx.setTimeout(() => end("late"), WAIT_MS)];
+  });
 }
 
-async function findAttachments(session: Session): Promise<h[]> {
-  const attached = [...attachmentsIn(session.elements), ...attachmentsIn(session.quote?.elements)];
-  if (attached.length > 0) return attached;
-  await session.send(session.text(".ask"));
-  return (await session.prompt((next) => attachmentsIn(next.elements))) ?? [];
-}
-
-/** Gives nothing if there are more than `maxBytes`. */
-async function download(ctx: Context, url: string, maxBytes: number): Promise<Buffer | undefined> {
-  if (!url.startsWith("http")) {
-    const { data } = await ctx.http.file(url, { timeout: DOWNLOAD_TIMEOUT_MS });
-    return data.byteLength > maxBytes ? undefined : Buffer.from(data);
-  }
-  const body = await ctx.http.get(url, { responseType: "stream", signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body as unknown as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    if (size > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-/** Adapters differ in where they put the name. The sender chose it, so only its last part counts. */
-function nameOf({ type, attrs }: h, index: number): string {
-  const name = String(attrs.title ?? attrs.filename ?? attrs.file ?? "").replace(/^.*[/\\]|\p{Cc}/gsu, "");
-  return /^\.*$/.test(name) ? `${type}-${Date.now()}-${index + 1}` : name;
+async function isFolder(box: Sandbox, path: string): Promise<boolean> {
+  const stats = await box.fs.stat(path || ".").catch(() => undefined);
+  return stats?.isDirectory() ?? path.endsWith("/");
 }
 
 export function addPut(ctx: Context, { chat: { maxFileMiB } }: Config): void {
-  async function save(session: Session, attachment: h, path: string): Promise<string> {
-    const url = String(attachment.attrs.src ?? attachment.attrs.url);
-    if (!FETCHABLE.test(url)) return session.text(".source");
-    const content = await download(ctx, url, maxFileMiB * MIB);
-    if (!content) return session.text(".too-large", [maxFileMiB]);
-    // This write is atomic and makes the folders, which a plain `writeFile` is not and does not.
-    await ctx.sunaba.use(session, ({ box }) => toBashToolSandbox(box).writeFiles([{ path, content }]));
-    return session.text(".saved", [path, content.length]);
+  const { sunaba } = ctx;
+
+  /** Only a file that the user names is overwritten. Gives the reply's line. */
+  async function save(session: Session, attachment: h, target: string, many: boolean): Promise<string> {
+    const say = voiceFor(session);
+    const name = nameOf(attachment);
+    let size = 0;
+    const store = () =>
+      sunaba.inTurn(session, async ({ box }) => {
+        const content = await download(ctx, session, attachment, maxFileMiB);
+        size = content.length;
+        if (many || (await isFolder(box, target)))
+          return saveUpload(box, target, name, content).catch(about(target || name));
+        // This write is atomic and makes the folders, which a plain `writeFile` is not and does not.
+        await toBashToolSandbox(box)
+          .writeFiles([{ path: target, content }])
+          .catch((error) => about(target)(error.code ? error : new Complaint("errno.EINVAL")));
+        return target;
+      });
+    try {
+      return say(
+        "saved",
+        await sunaba.audit.track(actorOf(session, "command"), channelLabel(session), "upload", name, store),
+        size,
+      );
+    } catch (error) {
+      return say("failed", explain(error, say));
+    }
   }
 
   ctx.command("sunaba.put [path:rawtext]", { captureQuote: false }).action(
-    guarded(async (session, _, given) => {
-      const attachments = await findAttachments(session);
-      const target = given?.trim() ?? "";
-      const isFolder = target === "" || target.endsWith("/") || attachments.length > 1;
-      const replies: string[] = [];
-      for (const [index, attachment] of attachments.entries()) {
-        const path = isFolder ? target.replace(/[^/]$/, "$&/") + nameOf(attachment, index) : target;
-        replies.push(await save(session, attachment, path));
+    guarded(ctx, "files", async (session, _, given) => {
+      let attachments = attachmentsOf(session);
+      if (attachments.length === 0) {
+        const [answer] = await Promise.all([nextAttachments(ctx, session), session.send(session.text(".ask"))]);
+        if (typeof answer === "string") return answer === "late" ? session.text(".none") : "";
+        attachments = answer;
       }
-      return replies.join("\n") || session.text(".none");
+      const lines: string[] = [];
+      for (const each of attachments)
+        lines.push(await save(session, each, given?.trim() ?? "", attachments.length > 1));
+      return h.text(lines.join("\n"));
     }),
   );
 }

@@ -1,11 +1,11 @@
 // `sunaba.run`. Koishi's parser would run `$(…)` as a Koishi command and take `-x` as an option, so the script is
 // taken out of the message before that parser sees it.
 import { Argv, type Command, type Context, h, type Session } from "koishi";
-import type { Sandbox } from "sunaba";
-import { createToolkit, type Toolkit } from "sunaba/tools";
+import { actorOf } from "../audit";
 import type { Config } from "../config";
-import { channelLabel } from "../folders";
+import { voiceFor } from "../messages";
 import { guarded } from "./guard";
+import { type Outcome, replyTo } from "./reply";
 
 /** The first one or two words of `content`, if they name `command`: as `sunaba.run`, `sunaba run` or an alias. */
 function nameIn(content: string, session: Session, command: Command): string | undefined {
@@ -19,11 +19,14 @@ function withoutLinks(markup: string): string {
   return markup.replace(/<br\/>/g, "\n").replace(/<\/?a(?: [^<>]*)?>/g, "");
 }
 
+/** People paste a script with its Markdown fence, which bash would read as backticks. */
+function unfenced(script: string): string {
+  return /^(`{3,})(?:[\w-]*[ \t]*\n)?(.*?)\1`*\s*$/s.exec(script)?.[2] ?? script;
+}
+
 export function addRun(ctx: Context, config: Config): void {
   const command = ctx.command("sunaba.run <script:text>", { captureQuote: false });
   const typed = new WeakMap<object, string>();
-  /** A second toolkit for each sandbox, which cuts output to the length of a chat message. */
-  const kits = new WeakMap<Sandbox, Promise<Toolkit>>();
 
   ctx.before("parse", (content, session) => {
     const name = nameIn(content, session, command as Command);
@@ -33,20 +36,16 @@ export function addRun(ctx: Context, config: Config): void {
     return argv;
   });
 
-  function run(session: Session, script: string) {
-    return ctx.sunaba.use(session, async ({ box }) => {
-      const onCall = ctx.sunaba.history.recorder(channelLabel(session));
-      const kit =
-        kits.get(box) ??
-        createToolkit(box, { bundledSkills: false, maxOutputChars: config.chat.maxReplyChars, onCall });
-      kits.set(box, kit);
-      const output = await (await kit).tools.bash?.execute({ command: script });
-      return output as { stdout: string; stderr: string; exitCode: number };
+  function run(session: Session, command: string): Promise<string> {
+    return ctx.sunaba.use(session, async ({ box, kit }) => {
+      const options = { caller: actorOf(session, "command"), whole: true };
+      const outcome = await kit.tools[`${config.chatluna.prefix}bash`]?.execute({ command }, options);
+      return replyTo(box, command, outcome as unknown as Outcome, config, voiceFor(session));
     });
   }
 
   command.action(
-    guarded(async (session, argv, given) => {
+    guarded(ctx, "run", async (session, argv, given) => {
       const markup = typed.get(argv);
       // A slash command's argument has met no parser: it comes with the command's name, not as text.
       if (markup === undefined && given && !argv.name) return session.text(".indirect");
@@ -56,10 +55,7 @@ export function addRun(ctx: Context, config: Config): void {
       if (escaped === "") return session.text(".empty");
 
       // Some clients send CR or CRLF for a line break.
-      const { stdout, stderr, exitCode } = await run(session, h.unescape(escaped).replace(/\r\n?/g, "\n"));
-      const status = exitCode === 0 ? "" : h.unescape(session.text(".status", [exitCode]));
-      const parts = [stdout, stderr, status].map((part) => part.trimEnd()).filter(Boolean);
-      return parts.length > 0 ? h.text(parts.join("\n")) : session.text(".silent");
+      return h.text(await run(session, unfenced(h.unescape(escaped).replace(/\r\n?/g, "\n"))));
     }),
   );
 }

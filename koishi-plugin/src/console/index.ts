@@ -1,94 +1,63 @@
-// The read-only console page. The server describes tables, and client/index.js draws whatever it is given.
+// The console page's server side. Counts are for whoever reaches the console; all else needs a login.
 import { resolve } from "node:path";
-import type {} from "@koishijs/plugin-console";
+import type { Client } from "@koishijs/plugin-console";
 import type { Context } from "koishi";
-import { folderSize } from "../folders";
-import { translate } from "../messages";
-import type { Sunaba } from "../service";
-import type { Workspace } from "../workspace";
-import type { ColumnKind, Table, TableSource } from "./table";
+import type { Actor } from "../audit";
+import type { Config } from "../config";
+import { Complaint, explain, voiceIn } from "../messages";
+import { ACTIONS } from "./actions";
+import { overview } from "./overview";
 
 declare module "@koishijs/console" {
   interface Events {
-    "sunaba/overview"(locale: string): Promise<{ tables: Table[]; empty: string }>;
+    "sunaba/overview"(locale: string): Promise<object>;
+    "sunaba/act"(locale: string, action: string, request: object): Promise<{ value: unknown } | { error: string }>;
   }
 }
 
 export const name = "sunaba";
 export const inject = ["sunaba", "console"];
 
-/** The page asks every few seconds, and measuring reads every folder. */
-const SIZE_LIFETIME_MS = 30_000;
+const AUTHORITY = 4;
 
-function table(
-  title: string,
-  kinds: Record<string, ColumnKind>,
-  rows: (...args: Parameters<TableSource>) => Promise<Table["rows"]>,
-): TableSource {
-  return async (text) => ({
-    title: text(title),
-    columns: Object.entries(kinds).map(([key, kind]) => ({ label: text(key), kind })),
-    rows: await rows(text),
-  });
-}
+export function apply(ctx: Context, config: Config): void {
+  const folder = resolve(__dirname, "../../client");
+  ctx.console.addEntry({ dev: resolve(folder, "index.js"), prod: folder });
 
-function ownTables(sunaba: Sunaba): TableSource[] {
-  const sizes = new WeakMap<Workspace, { bytes: Promise<number>; expires: number }>();
-
-  function sizeOf(workspace: Workspace): Promise<number> {
-    const known = sizes.get(workspace);
-    if (known && known.expires > Date.now()) return known.bytes;
-    const bytes = folderSize(workspace.options.folder);
-    sizes.set(workspace, { bytes, expires: Date.now() + SIZE_LIFETIME_MS });
-    return bytes;
+  /** Nobody, unless the viewer may see files and commands. */
+  function operator(client: Client): Actor | undefined {
+    if (!ctx.get("auth")) return config.console.withoutLogin ? { via: "console" } : undefined;
+    const { auth } = client as { auth?: { id: number; name?: string; authority: number; expiredAt: number } };
+    if (!auth || auth.authority < AUTHORITY || auth.expiredAt <= Date.now()) return undefined;
+    return { via: "console", who: `console:${auth.id} (${auth.name ?? ""})` };
   }
 
-  async function eachWorkspace(rowsOf: (workspace: Workspace) => Promise<Table["rows"]>): Promise<Table["rows"]> {
-    return (await Promise.all((await sunaba.allWorkspaces()).map(rowsOf))).flat();
-  }
+  ctx.console.addListener(
+    "sunaba/overview",
+    function (this: Client, locale) {
+      return overview(ctx, config, String(locale), operator(this) !== undefined);
+    },
+    { authority: AUTHORITY },
+  );
 
-  return [
-    table("workspaces", { workspace: "text", state: "text", size: "bytes", quota: "bytes" }, (text) =>
-      eachWorkspace(async (workspace) => {
-        const { label, quotaBytes } = workspace.options;
-        return [[label, text(workspace.isOpen ? "open" : "closed"), await sizeOf(workspace), quotaBytes]];
-      }),
-    ),
-    table("jobs", { workspace: "text", job: "text", started: "time" }, () =>
-      eachWorkspace(async (workspace) =>
-        (await workspace.jobs())
-          .filter(({ state }) => state === "running")
-          .map(({ label, startedAt }) => [workspace.options.label, label, startedAt?.getTime()]),
-      ),
-    ),
-    table(
-      "commands",
-      { started: "time", workspace: "text", command: "code", "exit-code": "exit", duration: "duration" },
-      async () =>
-        sunaba.history.commands.map((past) => [
-          past.startedAt,
-          past.workspace,
-          past.command,
-          past.exitCode,
-          past.durationMs,
-        ]),
-    ),
-  ];
-}
+  ctx.console.addListener(
+    "sunaba/act",
+    async function (this: Client, locale, action, request) {
+      const say = voiceIn(String(locale));
+      try {
+        const actor = operator(this);
+        if (!actor) throw new Complaint("console.locked");
+        if (!Object.hasOwn(ACTIONS, action)) throw new TypeError(`there is no action ${action}`);
+        return { value: await ACTIONS[action as keyof typeof ACTIONS]({ ctx, config, actor, say }, Object(request)) };
+      } catch (error) {
+        return { error: explain(error, say) };
+      }
+    },
+    { authority: AUTHORITY },
+  );
 
-export function apply(ctx: Context): void {
-  const client = resolve(__dirname, "../../client");
-  ctx.console.addEntry({ dev: resolve(client, "index.js"), prod: client });
-
-  const own = ownTables(ctx.sunaba);
-  async function overview(locale: string): Promise<{ tables: Table[]; empty: string }> {
-    const text = (key: string) => translate(ctx, `console.${key}`, [], [String(locale)]);
-    return {
-      tables: await Promise.all([...own, ...ctx.sunaba.tables].map((source) => source(text))),
-      empty: text("empty"),
-    };
-  }
-  ctx.console.addListener("sunaba/overview", overview, { authority: 4 });
   const { listeners } = ctx.console;
-  ctx.on("dispose", () => void delete listeners["sunaba/overview"]);
+  ctx.on("dispose", () => {
+    for (const event of ["sunaba/overview", "sunaba/act"]) delete listeners[event];
+  });
 }

@@ -1,5 +1,5 @@
-/** How the page shows a column's values: `time` is milliseconds since 1970, and `duration` milliseconds. */
-export type ColumnKind = "text" | "code" | "bytes" | "time" | "duration" | "exit";
+/** How the page shows a column's values: `time` is milliseconds since 1970. */
+export type ColumnKind = "text" | "time";
 
 export interface Table {
   title: string;

@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Context, Service } from "koishi";
 import { toAiSdkTools } from "sunaba/ai-sdk";
-import { translate } from "../messages";
+import { voiceOf } from "../messages";
 import { Workspace } from "../workspace";
 import { type ExtensionHost, type IshikiClasses, ishikiClasses, SERVICE } from "./host";
 import { Profile, profileRecipe } from "./profile";
@@ -20,7 +20,7 @@ function isHost(value: unknown): value is ExtensionHost {
 
 /** What Ishiki gets for each runtime. The sandbox opens at the first turn, and stays open so that /tmp lasts. */
 function createInstance(ctx: Context, classes: IshikiClasses, host: ExtensionHost, profile: Profile): object {
-  const { guests, history, log } = ctx.sunaba;
+  const { guests, audit, capacity, log } = ctx.sunaba;
   const folder = join(host.home, "workspace");
   const label = `ishiki:${basename(host.root)}/${basename(host.home)}`;
   const { sandbox, toolkit } = profileRecipe(ctx, host, profile, folder);
@@ -29,8 +29,10 @@ function createInstance(ctx: Context, classes: IshikiClasses, host: ExtensionHos
     label,
     folder,
     quotaBytes: profile.backend === "native" ? undefined : profile.maxWorkspaceBytes,
-    sandbox,
-    toolkit: { ...toolkit, logger: log, onCall: history.recorder(label) },
+    recipe: () => ({
+      sandbox,
+      toolkit: { ...toolkit, capacity, logger: log, onCall: audit.calls(label, { via: "ishiki" }) },
+    }),
     logger: log,
   });
   const detachers = createSchemes(workspace, classes).map((scheme) => host.resources?.attach(scheme));
@@ -49,7 +51,7 @@ function createInstance(ctx: Context, classes: IshikiClasses, host: ExtensionHos
 
 export function apply(ctx: Context): void {
   if (ctx.get(SERVICE)) {
-    ctx.sunaba.log.error?.(translate(ctx, "ishiki-taken"), {});
+    ctx.sunaba.log.error?.(voiceOf(ctx)("ishiki-taken"), {});
     return;
   }
   const classes = ishikiClasses(ctx);

@@ -2,8 +2,9 @@
 import { join, posix, resolve } from "node:path";
 import { type Context, Schema } from "koishi";
 import type { Mount, SandboxOptions } from "sunaba";
-import { descriptions } from "../messages";
+import { descriptions, explain, voiceOf } from "../messages";
 import { parseMounts, WORKSPACE } from "../mounts";
+import { botTimeZone, ifFilled } from "../settings";
 import type { Recipe } from "../workspace";
 import type { ExtensionHost } from "./host";
 import { provideResources } from "./resources";
@@ -71,9 +72,12 @@ function sandboxOptions(ctx: Context, host: ExtensionHost, profile: Profile, fol
     { source: host.home, target: "/home" },
     { source: folder, target: WORKSPACE, mode: "rw", maxBytes: profile.maxWorkspaceBytes ?? undefined },
     ...(store ? [{ target: RESOURCES, provider: provideResources(store) }] : []),
-    ...parseMounts(ctx, profile.mounts, host.root),
+    ...parseMounts(profile.mounts, host.root, (problem) => {
+      throw new Error(explain(problem, voiceOf(ctx)));
+    }),
   ];
-  return { cwd: posix.resolve("/", profile.cwd || WORKSPACE), mounts, network, javascript, python, limits };
+  const cwd = posix.resolve("/", profile.cwd || WORKSPACE);
+  return { cwd, env: { TZ: botTimeZone(ctx) }, mounts, network, javascript, python, limits };
 }
 
 /** Throws if a mount is not valid. */
@@ -82,7 +86,7 @@ export function profileRecipe(ctx: Context, host: ExtensionHost, profile: Profil
   return {
     sandbox: sandboxOptions(ctx, host, profile, folder),
     toolkit: {
-      skills: [join(dataPath, "skills"), ...profile.skills.map((path) => resolve(host.root, path.trim()))],
+      skills: [...ifFilled(join(dataPath, "skills")), ...profile.skills.map((path) => resolve(host.root, path.trim()))],
       jobs: profile.jobs && JOB_LIMITS,
       // Ishiki's own `read` shows images, and Ishiki archives long results.
       images: false,

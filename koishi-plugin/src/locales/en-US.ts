@@ -1,41 +1,81 @@
 import { cloudEnUS as cloud } from "../cloud/locales";
+import { consoleEnUS } from "../console/locales";
 
 export const enUS = {
   usage:
-    "Gives each channel a sandboxed bash workspace. Try `sunaba.run echo hi` (it needs a database). " +
-    "ChatLuna gets the tools by itself. With Ishiki, turn off `ishiki-workspace`: your profiles work as they are.",
+    "Gives each channel a sandboxed workspace, where a model can analyse a spreadsheet or draw a chart. " +
+    "Try `sunaba.run echo hi` (it needs a database). ChatLuna and YesImBot get the tools by themselves. " +
+    "With Ishiki, turn off `ishiki-workspace`: your profiles work as they are.",
   config: {
     plugin: {
-      authority: "The authority needed for the commands and for ChatLuna's tools.",
-      dataDir: "The folder for the channels' workspaces.",
+      authority: "The authority needed for the commands and for the model's tools, unless set below.",
+      dataDir: "The folder for the channels' workspaces and the audit log.",
       logLevel: "Log level: 0 silent, 1 errors, 2 information, 3 debugging.",
+      authorities: {
+        $desc: "Separate authorities",
+        tools: "For the model's tools. Set 1 to open them to ordinary members. Empty means `authority`.",
+        run: "For `sunaba.run`. Empty means `authority`.",
+        reset: "For `sunaba.reset`. Empty means `authority`, but at least 3.",
+      },
+      groups: {
+        $desc: "Settings of single groups, each under its id, such as `123456` or `onebot:123456`.",
+        $inner: {
+          enabled: "Whether the plugin works there.",
+          authority: "The authority needed there for the tools and the commands. It does not lower that of resetting.",
+          network: "Allow requests to public addresses. Unset, the general setting holds.",
+          quotaMiB: "Its disk quota, in MiB.",
+        },
+      },
       workspace: {
         $desc: "Channel workspaces (Ishiki's are set in its profiles)",
         network: "Allow requests to public addresses.",
         javascript: "Add `node`.",
         python: "Add `python3`.",
-        pythonPackages: "A folder of pure-Python packages, as `pip install --target` makes it.",
+        pythonPackages: "A folder of more pure-Python packages, as `pip install --target` makes it. It may be empty.",
         pipIndex: "The URL of the package index for `pip install`, which also needs the network. Scripts can read it.",
+        timeZone: "A time zone, such as `Asia/Shanghai`. Empty means the bot's own.",
         jobs: "Let the model start background jobs.",
         timeoutSeconds: "The time limit of a command, in seconds.",
         jobMinutes: "The time limit of a job, in minutes.",
         idleMinutes: "Close a sandbox after this many idle minutes. Its workspace is kept, and /tmp is lost.",
-        quotaMiB: "The disk quota of each workspace, in MiB. It also bounds /tmp.",
+        expireDays: "Delete a workspace that nobody has used for this many days. 0 keeps them all.",
+        quotaMiB: "The disk quota of each workspace, in MiB.",
+        tmpMiB: "The size of each sandbox's /tmp, which is in memory, in MiB.",
         memoryMiB: "The memory limit of a command, in MiB.",
-        mounts: "Host folders that **every channel** sees, as `source:target[:ro]`.",
+        mounts:
+          "Host folders that every channel sees, as `source:target:ro`. Without `:ro` a folder is writable: " +
+          "scripts can change and delete its files.",
         skills: "Folders to find skills in, beside `skills` in the data folder.",
         templates: "Jinja templates in place of the instructions and the tools' descriptions.",
       },
+      limits: {
+        $desc: "Limits over all channels (the defaults suit a 2 GB server)",
+        memoryMiB:
+          "The memory of all commands, jobs and /tmp folders together, in MiB. Empty means 768, or half of the machine's if that is less.",
+        diskMiB: "The disk of all workspaces together, in MiB.",
+        commands: "Commands that run at once. The rest queue, and channels take turns.",
+        jobs: "Background jobs that run at once.",
+        openSandboxes: "Sandboxes that stay open. Past this, the one that has been idle longest is closed.",
+        callsPerMinute: "Commands and tool calls of one user in a minute. 0 is no limit.",
+        auditMiB: "The size of the audit log, in MiB. The oldest entries go first.",
+      },
       chat: {
         $desc: "Chat",
-        maxReplyChars: "The most characters of stdout, and of stderr, in a reply.",
+        maxReplyChars: "The most characters of output in a reply.",
+        maxReplyLines: "The most lines of output in a reply.",
         maxFileMiB: "The largest file to take from or send to the chat, in MiB.",
       },
-      cloud: cloud.config,
       chatluna: {
         $desc: "ChatLuna",
         enabled: "Offer the tools to ChatLuna.",
-        prefix: "Goes before each tool's name.",
+        prefix: "Goes before each tool's name, in YesImBot too.",
+      },
+      yesimbot: { $desc: "YesImBot", enabled: "Offer the tools to YesImBot." },
+      console: {
+        $desc: "Console page",
+        withoutLogin:
+          "Without the auth plugin, still show files and commands, and allow actions. " +
+          "Whoever reaches the console can then read and delete every channel's files.",
       },
     },
     profile: {
@@ -59,33 +99,38 @@ export const enUS = {
     sunaba: { description: "This channel's sandboxed workspace" },
     "sunaba.run": {
       description: "Run a bash script, exactly as typed",
+      examples: "sunaba.run ls -l inbox\nsunaba.run python3 -c 'print(2 ** 100)'",
       messages: {
         empty: "Write the script after the command, as in: sunaba.run ls -l",
         indirect: "Not run: passed on by another command, the script may have been changed. Send it as a message.",
         markup:
           "Not run: the chat turned part of the script into an element ({0}). Send it as plain text, or as a file.",
-        silent: "(no output)",
-        status: "(exit code {0})",
       },
     },
     "sunaba.put": {
       description: "Save an attachment in the workspace",
-      messages: {
-        ask: "Send the file or image now.",
-        none: "There is no attachment.",
-        source: "This attachment's address is of a kind that cannot be fetched.",
-        "too-large": "The attachment is over the limit of {0} MiB.",
-        saved: "Saved {0} ({1} bytes).",
-      },
+      examples: "sunaba.put (then send the file, or quote it)\nsunaba.put data/\nsunaba.put sales.xlsx",
+      messages: { ask: "Send the file or image now.", none: "No attachment came." },
     },
     "sunaba.get": {
       description: "Send a file from the workspace",
+      examples: "sunaba.get chart.png",
       messages: { empty: "Name the file, as in: sunaba.get report.csv" },
     },
     ...cloud.commands,
-    "sunaba.jobs": { description: "List the background jobs", messages: { none: "There are no jobs." } },
+    "sunaba.jobs": {
+      description: "List the background jobs",
+      examples: "sunaba.jobs",
+      messages: { none: "There are no jobs." },
+    },
+    "sunaba.cancel": {
+      description: "Stop a background job",
+      examples: "sunaba.cancel (if only one runs)\nsunaba.cancel report",
+      messages: { none: "No job is running.", which: "Name one of the running jobs: {0}" },
+    },
     "sunaba.reset": {
       description: "Stop everything and delete this channel's files",
+      examples: "sunaba.reset -y",
       options: { yes: "Confirm the deletion" },
       messages: {
         confirm: "This deletes every file in this channel's workspace. To go on, send: sunaba.reset -y",
@@ -95,11 +140,79 @@ export const enUS = {
   },
   sunaba: {
     failed: "Failed: {0}",
+    about: "{0}: {1}",
+    saved: "Saved {0} ({1} bytes).",
     "no-database": "Refused: without a database plugin, Koishi cannot check anyone's authority.",
+    "off-here": "The sandbox is switched off here.",
+    "too-fast": "a user may make {0} calls a minute. Try again in {1} s.",
     "no-addon": "No sandbox can start. {0}",
+    "no-python": "Python does not start: {0}",
+    "no-packages":
+      "The npm package sunaba-python-packages is missing, or has no build for this system, so Python cannot read " +
+      "spreadsheets or draw charts. Install it in Koishi's folder, then restart Koishi.",
     "not-a-file": "{0} is not a file. To send a folder, pack it with zip or tar first.",
     "file-too-large": "{0} is over the limit of {1} MiB.",
+    "not-sent": "the chat platform did not take {0}. It may not allow files of this kind or size.",
     "ishiki-taken": "Another plugin already gives Ishiki its workspace. Turn off ishiki-workspace, then reload sunaba.",
+    attachment: {
+      source: "the attachment's address is of a kind that cannot be fetched.",
+      "too-large": "the attachment is over the limit of {0} MiB.",
+      failed: "the attachment could not be downloaded ({0}). Send it again.",
+      "no-http": "Koishi's http plugin is off, so nothing can be downloaded.",
+    },
+    errno: {
+      ENOENT: "there is no such file or folder.",
+      ENOTDIR: "a part of the path is not a folder.",
+      EISDIR: "it is a folder.",
+      EEXIST: "a file of that name is in the way.",
+      EACCES: "permission is denied.",
+      EPERM: "that is not permitted.",
+      EROFS: "that folder is read-only.",
+      ENOSPC: "there is no space left. Delete some files, or ask the operator for more.",
+      EDQUOT: "the quota is used up. Delete some files, or ask the operator for more.",
+      EFBIG: "the file is too large.",
+      ENAMETOOLONG: "the name is too long.",
+      ELOOP: "the links form a loop.",
+      EINVAL: "it is not an ordinary file.",
+      EMFILE: "too many files are open. Try again later.",
+      ENOMEM: "memory is short. Try again later.",
+      EBUSY: "too much is waiting to run. Try again later.",
+    },
+    stopped: {
+      timeout: "(stopped at the time limit of {0} s)",
+      memory: "(stopped: it needed more memory than it may have, or than is free now)",
+      output: "(stopped for printing too much: write the output to a file)",
+      aborted: "(stopped by a reset, a reload or the operator)",
+    },
+    reply: {
+      silent: "(no output)",
+      status: "(exit code {0})",
+      cut: "[… {0} lines in all. For all of it: sunaba.get {1}]",
+      "cut-unsaved": "[… {0} lines in all. There was no room to save them]",
+      wide: "The script has full-width punctuation or curly quotes: {0}. Where they are meant for the shell, retype them in ASCII.",
+      "wide-space": "(a special space)",
+      "not-utf8": "Some output is not UTF-8. For Chinese text from Windows, convert it: iconv -f GBK -t UTF-8 FILE",
+      job: "What it left running goes on as the job {0}. To stop it: sunaba.cancel {0}",
+      "job-refused": "What it left running was stopped: no more jobs may run now.",
+    },
+    job: {
+      line: "{0}: {1}",
+      ended: "Background job {0}",
+      running: "running",
+      done: "finished",
+      failed: "failed with exit code {0}",
+      timeout: "stopped at its time limit",
+      cancelled: "cancelled",
+      lost: "lost",
+      unknown: "in an unknown state",
+    },
+    setting: {
+      packages: "workspace.pythonPackages is ignored: “{0}” is not a folder.",
+      index: "workspace.pipIndex is ignored: it must be an http or https address without a user name or password.",
+      "time-zone": "workspace.timeZone is ignored: “{0}” is not a name such as Asia/Shanghai.",
+      templates: "workspace.templates is ignored: {0}",
+      skills: "Skills: {0}",
+    },
     mount: {
       error: "The mount “{0}” is not valid: {1}",
       syntax: "write it as source:target or source:target:ro, where the target starts with /.",
@@ -112,23 +225,6 @@ export const enUS = {
       "not-a-folder": "the source {0} is not a folder.",
     },
     cloud: cloud.messages,
-    console: {
-      ...cloud.console,
-      empty: "Nothing yet",
-      workspaces: "Workspaces",
-      jobs: "Running jobs",
-      commands: "Recent commands",
-      workspace: "Workspace",
-      state: "State",
-      open: "Open",
-      closed: "Closed",
-      size: "Size",
-      quota: "Quota",
-      job: "Job",
-      started: "Started",
-      command: "Command",
-      "exit-code": "Exit code",
-      duration: "Time taken",
-    },
+    console: { ...cloud.console, ...consoleEnUS },
   },
 };

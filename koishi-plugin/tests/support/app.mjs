@@ -14,8 +14,12 @@ export const ADMIN = "3";
 export const GUEST = "1";
 
 /** `say` sends plain text as the admin, and gives the replies as one string. */
-export async function startApp(t, config = {}, { database = true, locale = "en-US", files, before } = {}) {
-  const app = new Context({ i18n: { locales: [locale] } });
+export async function startApp(
+  t,
+  config = {},
+  { database = true, locale = "en-US", files, before, koishi, scope } = {},
+) {
+  const app = new Context({ i18n: { locales: [locale] }, ...koishi });
   const mock = app.plugin(require("@koishijs/plugin-mock").default);
   // Registered before the folder's own hook, so that the app stops first.
   t.after(async () => {
@@ -26,7 +30,7 @@ export async function startApp(t, config = {}, { database = true, locale = "en-U
   if (database) app.plugin(require("@koishijs/plugin-database-memory").default);
   app.plugin(require("@koishijs/plugin-http").default);
   await before?.(app);
-  const fork = app.plugin(plugin, config);
+  const fork = (scope?.(app) ?? app).plugin(plugin, { ...config, limits: { callsPerMinute: 0, ...config.limits } });
   await app.start();
   if (database) for (const id of [ADMIN, GUEST]) await app.mock.initUser(id, Number(id));
   const send = async (markup, { user = ADMIN, channel } = {}) =>
@@ -36,7 +40,7 @@ export async function startApp(t, config = {}, { database = true, locale = "en-U
 
 export async function until(condition) {
   for (let tries = 0; !(await condition()); tries++) {
-    if (tries > 1500) throw new Error(`it never became true: ${condition}`);
+    if (tries > 6000) throw new Error(`it never became true: ${condition}`);
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
 }

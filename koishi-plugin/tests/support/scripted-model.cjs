@@ -1,4 +1,4 @@
-// A Koishi plugin for the packed test: a ChatLuna model that asks the test's server, and a mock user driven over IPC.
+// A Koishi plugin with ChatLuna models that ask the test's server.
 const { AIMessageChunk } = require("@langchain/core/messages");
 const { ChatGenerationChunk } = require("@langchain/core/outputs");
 const { ModelRequester } = require("koishi-plugin-chatluna/llm-core/platform/api");
@@ -6,8 +6,11 @@ const { PlatformModelClient } = require("koishi-plugin-chatluna/llm-core/platfor
 const { ChatLunaChatModel } = require("koishi-plugin-chatluna/llm-core/platform/model");
 const { ModelCapabilities, ModelType } = require("koishi-plugin-chatluna/llm-core/platform/types");
 const { ChatLunaPlugin } = require("koishi-plugin-chatluna/services/chat");
+const { zodToJsonSchema } = require("zod-to-json-schema");
 
 const platform = "scripted";
+const { ToolCall, ImageInput } = ModelCapabilities;
+const MODELS = { seeing: [ToolCall, ImageInput], blind: [ToolCall], plain: [] };
 
 class Requester extends ModelRequester {
   get logger() {
@@ -16,7 +19,10 @@ class Requester extends ModelRequester {
 
   async *completionStreamInternal({ input, tools = [], signal }) {
     const messages = input.map((message) => ({ role: message.getType(), content: message.content }));
-    const offered = tools.map(({ name, schema }) => ({ name, schema }));
+    const offered = tools.map(({ name, description, schema }) => {
+      const { $schema, additionalProperties, ...parameters } = zodToJsonSchema(schema);
+      return { name, description, parameters };
+    });
     const { text = "", call } = await (await this.post("chat", { messages, tools: offered }, { signal })).json();
     const tool_call_chunks = call
       ? [{ index: 0, id: `c${input.length}`, name: call[0], args: JSON.stringify(call[1]) }]
@@ -34,7 +40,12 @@ class Client extends PlatformModelClient {
   }
 
   async refreshModels() {
-    return [{ name: "gpt-4o", type: ModelType.llm, maxTokens: 100_000, capabilities: [ModelCapabilities.ToolCall] }];
+    return Object.entries(MODELS).map(([name, capabilities]) => ({
+      name,
+      type: ModelType.llm,
+      maxTokens: 100_000,
+      capabilities,
+    }));
   }
 
   _createModel(model) {
@@ -58,23 +69,6 @@ async function addModel(ctx, config) {
   await plugin.initClient();
 }
 
-exports.inject = ["chatluna", "database", "mock", "server", "sunaba"];
+exports.inject = ["chatluna"];
 exports.Config = ChatLunaPlugin.Config;
-exports.apply = (ctx, config) => {
-  ctx.on("ready", async () => {
-    await addModel(ctx, config);
-    // The memory database cannot number the first room itself.
-    const room = { roomId: 1, roomName: "first", conversationId: "first", roomMasterId: "0", visibility: "private" };
-    await ctx.database.create("chathub_room", room);
-    for (const id of [1, 3]) await ctx.mock.initUser(String(id), id);
-    const isReady = () =>
-      ctx.chatluna.platform.listAllModels(ModelType.llm).value.length > 0 &&
-      ctx.chatluna.platform.getTools().value.includes("sunaba_bash");
-    while (!isReady()) await ctx.sleep(20);
-
-    process.on("message", async ({ user, channel, content }) => {
-      process.send({ type: "replies", replies: await ctx.mock.client(user, channel).receive(content) });
-    });
-    process.send({ type: "serving", url: ctx.server.selfUrl });
-  });
-};
+exports.apply = (ctx, config) => void ctx.on("ready", () => addModel(ctx, config));

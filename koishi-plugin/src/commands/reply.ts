@@ -1,0 +1,80 @@
+// A script's result as a chat message.
+import { stripVTControlCharacters } from "node:util";
+import type { ExecResult, Sandbox } from "sunaba";
+import type { Config } from "../config";
+import type { Voice } from "../messages";
+
+export interface Outcome extends ExecResult {
+  notUtf8?: boolean;
+  /** The label of the job that the script's background processes became. */
+  job?: string;
+  /** They were stopped instead. */
+  jobRefused?: boolean;
+}
+
+const FULL_OUTPUT = "/tmp/output.txt";
+/** What an input method types in place of the shell's own punctuation. */
+const WIDE = /[“”‘’＂＇；｜＆＜＞（）＄＝－～＊＃｛｝［］【】，：／＼｀\u3000\u00a0—–]/g;
+/** The engine's own last line, in English, about a stop or about background processes. */
+const ENGINE_LINE = /(^|\n)sunaba: [^\n]*\n$/;
+
+/** What a terminal would leave on the screen: no colours, and only the last state of a progress bar. */
+function readable(text: string): string {
+  const lines = stripVTControlCharacters(text).split("\n");
+  const shown = lines.map((line) => line.split("\r").findLast(Boolean) ?? "");
+  return shown
+    .join("\n")
+    .replace(/[^\P{Cc}\n\t]/gu, "")
+    .trimEnd();
+}
+
+/** The start and the end of a text that is too long or has too many lines. */
+function ends(text: string, { maxReplyChars, maxReplyLines }: Config["chat"]): [string, string] | undefined {
+  if (text.length <= maxReplyChars && text.split("\n").length <= maxReplyLines) return undefined;
+  const [chars, lines] = [Math.floor(maxReplyChars / 2), Math.floor(maxReplyLines / 2)];
+  const head = text.slice(0, chars).split("\n").slice(0, lines).join("\n");
+  const tail = text
+    .slice(Math.max(head.length, text.length - chars))
+    .split("\n")
+    .slice(1 - lines)
+    .join("\n");
+  return [head.replace(/\p{Cs}$/u, ""), tail.replace(/^\p{Cs}/u, "")];
+}
+
+async function fitted(box: Sandbox, text: string, chat: Config["chat"], say: Voice): Promise<string> {
+  const [head, tail] = ends(text, chat) ?? [];
+  if (head === undefined) return text;
+  const saved = await box.fs.writeFile(FULL_OUTPUT, `${text}\n`).then(
+    () => "cut",
+    () => "cut-unsaved",
+  );
+  return [head, say(`reply.${saved}`, text.split("\n").length, FULL_OUTPUT), tail].join("\n");
+}
+
+export function notesOn(script: string, outcome: Outcome, { workspace }: Config, say: Voice): string[] {
+  const { exitCode, stopped, notUtf8, job, jobRefused } = outcome;
+  const wide = exitCode !== 0 && !stopped ? [...new Set(script.match(WIDE))] : [];
+  const shown = wide.map((mark) => (mark.trim() ? mark : say("reply.wide-space")));
+  return [
+    stopped ? say(`stopped.${stopped}`, workspace.timeoutSeconds) : exitCode !== 0 && say("reply.status", exitCode),
+    wide.length > 0 && say("reply.wide", shown.join(" ")),
+    notUtf8 && say("reply.not-utf8"),
+    job && say("reply.job", job),
+    jobRefused && say("reply.job-refused"),
+  ].filter((note) => typeof note === "string");
+}
+
+export function outputOf({ stdout, stderr, stopped }: Outcome): string {
+  return [stdout, stopped ? stderr.replace(ENGINE_LINE, "") : stderr].map(readable).filter(Boolean).join("\n");
+}
+
+export async function replyTo(
+  box: Sandbox,
+  script: string,
+  outcome: Outcome,
+  config: Config,
+  say: Voice,
+): Promise<string> {
+  const output = await fitted(box, outputOf(outcome), config.chat, say);
+  return [output, ...notesOn(script, outcome, config, say)].filter(Boolean).join("\n") || say("reply.silent");
+}
