@@ -433,7 +433,7 @@ export interface Dirent extends FileKind {
 
 /** Work that outlives a call. Unless `capabilities.durableJobs` is set, it ends with the sandbox. */
 export interface Jobs {
-  /** A label works once: up to 128 letters, digits, `.`, `_` and `-`. Without one, it is made up. */
+  /** A label works once: up to 128 letters (ASCII on a remote machine), digits, `.`, `_` and `-`. Or it is made up. */
   start(script: string, options?: ScriptOptions & { label?: string }): Promise<Job>;
   /** Rejects with `not_found` if there is no such job. */
   get(label: string): Promise<Job>;

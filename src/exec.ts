@@ -66,6 +66,8 @@ export interface ExecTarget {
   turn?: Promise<unknown>;
   /** Input comes from the link's handler for `stdin`. */
   stdinOnDemand?: boolean;
+  /** If given, what an in-process script leaves running becomes a job with this time limit, named in the result. */
+  jobTimeoutMs?: number;
 }
 
 export interface ShellState {
@@ -77,9 +79,14 @@ export interface ShellState {
 
 interface Ending extends Pick<ExecResult, "exitCode" | "stopped"> {
   shell?: Omit<ShellState, "id">;
+  job?: string;
 }
 
-export async function exec(target: ExecTarget, script: unknown, options: unknown): Promise<ExecResult<never>> {
+export async function exec(
+  target: ExecTarget,
+  script: unknown,
+  options: unknown,
+): Promise<ExecResult<never> & { job?: string }> {
   const checked = execOptions(options, "exec options");
   const { cwd, env, stdin, args, timeoutMs = target.limits.timeoutMs, signal, onOutput, encoding } = checked;
   const began = performance.now();
@@ -97,6 +104,7 @@ export async function exec(target: ExecTarget, script: unknown, options: unknown
     binary,
     shell: target.shell?.id,
     stdinOnDemand: target.stdinOnDemand,
+    jobTimeoutMs: target.jobTimeoutMs && toWire(target.jobTimeoutMs),
   };
   const bytes = stdin === undefined ? undefined : toBytes(stdin);
   if (target.turn) {
@@ -114,7 +122,7 @@ export async function exec(target: ExecTarget, script: unknown, options: unknown
   const { value, parts } = await reply;
   const [stdout, stderr] = parts as [never, never];
   if (typeof value === "number") return { stdout, stderr, exitCode: value };
-  const { exitCode, stopped, shell } = value;
+  const { exitCode, stopped, shell, job } = value;
   if (shell && target.shell) Object.assign(target.shell, shell);
-  return { stdout, stderr, exitCode, ...(stopped && { stopped }) };
+  return { stdout, stderr, exitCode, ...(stopped && { stopped }), ...(job && { job }) };
 }

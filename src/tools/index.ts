@@ -1,3 +1,4 @@
+export type { BashOutput } from "./builtin/bash";
 export { createCloud } from "./cloud/fleet";
 export type * from "./cloud/types";
 export { type AuditEntry, AuditLog, describeCall } from "./hosting/audit";

@@ -35,7 +35,9 @@ You have a remote Linux machine ({{ backend }}). Files on it are not on the user
 {% if timeout %}
 - A call is stopped after {{ timeout }} with exit code 124, and you get its output so far.
 {% endif %}
-{% if tools.job %}
+{% if tools.job and local %}
+- What a call leaves running with \`&\` becomes a job, and later calls can reach such a server on localhost. Follow and stop it with {{ tools.job }}, which also starts long work.
+{% elif tools.job %}
 - Use {{ tools.job }}, not \`&\`, for work that must outlive a call.
 {% elif not remote %}
 - Processes started with \`&\` end with their call.

@@ -77,7 +77,9 @@ function bindTool(name: string, tool: ToolDefinition, template: string, binding:
         outcome = { error: explain(thrown, variables) };
       }
       const durationMs = performance.now() - started;
-      observe("onCall", () => onCall?.({ name, input, ...(caller !== undefined && { caller }), ...outcome, durationMs }));
+      observe("onCall", () =>
+        onCall?.({ name, input, ...(caller !== undefined && { caller }), ...outcome, durationMs }),
+      );
       if ("error" in outcome) throw outcome.error;
       return outcome.output;
     },
@@ -125,7 +127,15 @@ function checkNames(shown: string[], tools: string[], templates: string[]): void
 export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Promise<Toolkit> {
   const base = sandbox(box, "the sandbox");
   const settings = toolkitOptions(options, "options");
-  const { images = true, maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS, prefix = "", cloud, capacity, logger, onCall } = settings;
+  const {
+    images = true,
+    maxOutputChars = DEFAULT_MAX_OUTPUT_CHARS,
+    prefix = "",
+    cloud,
+    capacity,
+    logger,
+    onCall,
+  } = settings;
   const jobs = "jobs" in settings ? settings.jobs : {};
   const templates = new Map(settings.templates);
   const warn = (message: string) =>
@@ -137,7 +147,7 @@ export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Pro
   const setup: Setup = {
     box: base,
     images,
-    jobs: jobs && new JobKeeper(box, jobs, capacity, settings.onJobEnd),
+    jobs: jobs && new JobKeeper(base, jobs, capacity, settings.onJobEnd),
     maxTimeoutMs: settings.maxTimeoutMs ?? BaseSandbox.internals(base).facts.limits.timeoutMs,
     hasPython: known.python || !known.local,
     cloud,

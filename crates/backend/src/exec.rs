@@ -19,6 +19,16 @@ pub enum Stream {
 /// Sees output as it is written. It may block, which slows the script down. A chunk may split a character.
 pub type OnOutput = Arc<dyn Fn(Stream, &[u8]) + Send + Sync>;
 
+/// Takes over the background processes that a script leaves running.
+pub trait Heir: Send + Sync {
+    /// Makes a job for them, if it can. Gives its label, and the settings that hold from now on: the time limit, the
+    /// cancel token, `on_output`, and `on_overdue`, which must get the job's result.
+    fn adopt(&self) -> Option<(String, Exec)>;
+
+    /// Gets the script's own result, after `adopt`. What `exec` returns later is then void.
+    fn answer(&self, label: &str, output: Output);
+}
+
 /// A script and how to run it.
 #[derive(Clone)]
 pub struct Exec {
@@ -45,6 +55,8 @@ pub struct Exec {
     pub on_output: Option<OnOutput>,
     /// May get the result early, if the script is slow to end after a stop. What `exec` returns later is then void.
     pub on_overdue: Option<Arc<dyn Fn(Output) + Send + Sync>>,
+    /// Without one, and on all backends but the in-process one, background processes end with the script.
+    pub heir: Option<Arc<dyn Heir>>,
 }
 
 impl Exec {
@@ -67,6 +79,7 @@ impl Exec {
             cancel: Cancel::new(),
             on_output: None,
             on_overdue: None,
+            heir: None,
         }
     }
 

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use cancel::{Cancel, Registration};
 pub use error::{Error, ErrorKind, Result};
-pub use exec::{Collector, Exec, OnOutput, Output, Stopped, Stream};
+pub use exec::{Collector, Exec, Heir, OnOutput, Output, Stopped, Stream};
 pub use files::{Capacity, DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, Staged, WriteMode, WriteOptions};
 
 /// What a backend can do. A call that needs something that is `false` here fails as [`ErrorKind::Unsupported`].

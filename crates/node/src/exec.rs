@@ -1,18 +1,19 @@
 //! `exec`, and its streamed output.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use serde_json::json;
-use sunaba_backend::{Exec, Output, Stopped, Stream};
+use sunaba_backend::{Exec, Heir, Output, Stopped, Stream};
 use sunaba_local::inprocess::{InProcess, LastingShell};
 use sunaba_process::admission::{Kind, Seat};
 
 use crate::host::Host;
 use crate::limit::Limit;
 use crate::message::{Message, Part};
+use crate::open::Sandbox;
 use crate::request::Request;
 use crate::{input, open};
 
@@ -46,6 +47,8 @@ pub struct Params {
     shell: Option<u32>,
     #[serde(default)]
     stdin_on_demand: bool,
+    /// If given, what the script leaves running becomes a job with this time limit.
+    job_timeout_ms: Option<Limit<f64>>,
 }
 
 impl Params {
@@ -64,6 +67,7 @@ impl Params {
             cancel: request.cancel.clone(),
             on_output: relay.map(|relay| Arc::new(move |stream, bytes: &[u8]| relay.push(stream, bytes)) as _),
             on_overdue: None,
+            heir: None,
         }
     }
 }
@@ -74,14 +78,18 @@ pub fn serve(mut request: Request) {
         Ok(found) => found,
         Err(error) => return request.reply_with(|_| Err(error)),
     };
-    let Params { binary, shell, stdin_on_demand, given_up, .. } = params;
+    let Params { binary, shell, stdin_on_demand, given_up, job_timeout_ms, .. } = params;
     let mut exec = params.into_exec(&mut request);
     if given_up {
         return request.reply_with(|_| Ok(reply(exec.never_started("the shell's earlier calls"), None, binary)));
     }
     let (host, id) = (request.host.clone(), request.id);
     exec.on_overdue = Some(Arc::new(move |output| host.reply(id, Ok(reply(output, None, binary)))));
-    let Some(local) = sandbox.in_process() else {
+    exec.heir = job_timeout_ms.map(|limit| {
+        let (host, sandbox) = (request.host.clone(), Arc::downgrade(&sandbox));
+        Arc::new(JobHeir { host, id, sandbox, timeout: limit.duration(), binary }) as _
+    });
+    let Some(local) = sandbox.in_process().cloned() else {
         return request.reply_with(|_| {
             if shell.is_some() || stdin_on_demand {
                 sandbox.backend_as::<InProcess>("lasting shells")?;
@@ -89,20 +97,44 @@ pub fn serve(mut request: Request) {
             Ok(reply(sandbox.backend.exec(&exec)?, None, binary))
         });
     };
-    let exec = Arc::new(exec);
+    drop(sandbox);
+    let (exec, runner) = (Arc::new(exec), local.clone());
     let script = exec.clone();
     let run = move |seat| {
         request.reply_with(|request| {
-            let sandbox = request.sandbox()?;
-            let shell = shell.map(|number| sandbox.shells.lock().entry(number).or_default().clone());
             let stdin = stdin_on_demand.then(|| input::on_demand(open::callbacks(request)));
-            let output = sandbox.backend_as::<InProcess>("scripts")?.run_script(seat, &script, shell.clone(), stdin)?;
+            let sandbox = request.take_sandbox()?;
+            let shell = shell.map(|number| sandbox.shells.lock().entry(number).or_default().clone());
+            drop(sandbox);
+            let output = runner.run_script(seat, &script, shell.clone(), stdin)?;
             Ok(reply(output, shell.as_deref(), binary))
         });
     };
     match Seat::take(Kind::Call) {
         Some(seat) => run(Some(seat)),
         None => local.await_seat(Kind::Call, &exec, run),
+    }
+}
+
+/// Makes a job of what a request's script leaves running, and answers the request then.
+struct JobHeir {
+    host: Arc<Host>,
+    id: u32,
+    sandbox: Weak<Sandbox>,
+    timeout: Option<Duration>,
+    binary: bool,
+}
+
+impl Heir for JobHeir {
+    fn adopt(&self) -> Option<(String, Exec)> {
+        self.sandbox.upgrade()?.jobs.adopt(self.timeout)
+    }
+
+    fn answer(&self, label: &str, output: Output) {
+        let json =
+            json!({ "exitCode": output.exit_code, "stopped": output.stopped.map(Stopped::as_str), "job": label });
+        self.host.requests.lock().remove(&self.id);
+        self.host.reply(self.id, Ok(Message { json: json.to_string(), ..reply(output, None, self.binary) }));
     }
 }
 

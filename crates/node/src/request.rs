@@ -43,6 +43,11 @@ impl Request {
         self.sandbox.as_ref().ok_or_else(Error::closed)
     }
 
+    /// For a request that may go on as a job, which must not keep a sandbox that JavaScript has dropped.
+    pub fn take_sandbox(&mut self) -> Result<Arc<Sandbox>> {
+        self.sandbox.take().ok_or_else(Error::closed)
+    }
+
     pub fn unknown_method(&self) -> Error {
         Error::internal(format!("the addon has no method {}", self.method))
             .with_hint("The addon and the JavaScript are of different builds: install sunaba again.")

@@ -16,6 +16,9 @@ use crate::{Args, Errno, Exit, Process, Signal, System, Task, pool, stack, super
 /// How long background jobs may go on after the script, so that `echo done &` is not lost.
 const BACKGROUND_GRACE: Duration = Duration::from_millis(50);
 
+/// How often a call that is kept for its background processes looks whether any is left.
+const BACKGROUND_PATROL: Duration = Duration::from_secs(1);
+
 /// A stopped call that has not ended after this long is in a step that cannot be interrupted, or short of a core.
 const OVERDUE_AFTER: Duration = Duration::from_millis(40);
 
@@ -49,7 +52,7 @@ pub struct Call {
     pub(crate) id: u64,
     pub(crate) system: Arc<System>,
     pub(crate) meter: Arc<Meter>,
-    deadline: Option<Instant>,
+    deadline: Mutex<Option<Instant>>,
     stopped: OnceLock<(Stop, Instant)>,
     when_overdue: Mutex<Option<Box<dyn FnOnce() + Send>>>,
     ending: Arc<Ending>,
@@ -59,6 +62,8 @@ pub struct Call {
     pub(crate) deferred: Mutex<BTreeMap<u64, Arc<Deferred>>>,
     serials: AtomicU64,
     abandoned: Mutex<Vec<Args>>,
+    /// How the background process that ended last did so.
+    pub(crate) last_background_exit: Mutex<Option<Exit>>,
     threads: Mutex<usize>,
     thread_ended: Condvar,
 }
@@ -77,7 +82,7 @@ impl Call {
             id: NEXT_ID.fetch_add(1, Relaxed),
             system: system.clone(),
             meter,
-            deadline,
+            deadline: Mutex::new(deadline),
             stopped: OnceLock::new(),
             when_overdue: Mutex::default(),
             ending: Arc::default(),
@@ -85,6 +90,7 @@ impl Call {
             deferred: Mutex::default(),
             serials: AtomicU64::new(0),
             abandoned: Mutex::default(),
+            last_background_exit: Mutex::default(),
             threads: Mutex::new(0),
             thread_ended: Condvar::new(),
         })
@@ -102,6 +108,16 @@ impl Call {
     ///
     /// That process starts in `/`, with no environment and no descriptors.
     pub fn run(self: &Arc<Self>, body: impl FnOnce(&mut Process) -> u8) -> Exit {
+        self.run_keeping(body, |_| false)
+    }
+
+    /// As [`run`](Self::run), but asks `keep`, with the first process's exit, before it kills background processes. If
+    /// that says yes, they run to their end, and the exit is that of the last.
+    pub fn run_keeping(
+        self: &Arc<Self>,
+        body: impl FnOnce(&mut Process) -> u8,
+        keep: impl FnOnce(Exit) -> bool,
+    ) -> Exit {
         self.system.calls.lock().insert(self.id, Arc::downgrade(self));
         if !supervisor::watch(self) {
             self.stop(Stop::Aborted);
@@ -109,7 +125,14 @@ impl Call {
         self.stop_if_late(Instant::now());
         let in_turn = |process: &mut Process| self.await_overdue(process).map_or(1, |()| body(process));
         let exit = stack::measure(&self.meter, || Process::first(self).run(in_turn));
+        self.allow_grace();
+        let is_kept = self.has_background() && keep(exit);
+        if is_kept {
+            self.await_background();
+            self.allow_grace();
+        }
         self.await_threads();
+        let exit = self.last_background_exit.lock().filter(|_| is_kept).unwrap_or(exit);
         drop(self.when_overdue.lock().take());
         supervisor::forget(self);
         self.system.fs.forget_directories();
@@ -125,12 +148,32 @@ impl Call {
         process.check()
     }
 
+    fn allow_grace(&self) {
+        let mut threads = self.threads.lock();
+        if *threads > 0 {
+            self.thread_ended.wait_while_for(&mut threads, |threads| *threads > 0, BACKGROUND_GRACE);
+        }
+    }
+
+    /// Whether a background process is alive. Timers and other helpers do not count.
+    fn has_background(&self) -> bool {
+        let is_alive = |task: &Arc<Task>| task.is_job.load(Relaxed) && task.killed_by().is_none();
+        *self.threads.lock() > 0 && self.tasks().iter().any(is_alive)
+    }
+
+    fn await_background(&self) {
+        loop {
+            let before = *self.threads.lock();
+            if !self.has_background() {
+                return;
+            }
+            // One thread may end as another starts, so the count alone could sleep through a change.
+            self.thread_ended.wait_while_for(&mut self.threads.lock(), |now| *now == before, BACKGROUND_PATROL);
+        }
+    }
+
     fn await_threads(&self) {
         let mut threads = self.threads.lock();
-        if *threads == 0 {
-            return;
-        }
-        self.thread_ended.wait_while_for(&mut threads, |threads| *threads > 0, BACKGROUND_GRACE);
         while *threads > 0 {
             drop(threads);
             self.kill_background();
@@ -180,7 +223,13 @@ impl Call {
 
     /// When the call will be stopped.
     pub fn deadline(&self) -> Option<Instant> {
-        self.deadline
+        *self.deadline.lock()
+    }
+
+    /// Moves the deadline of a running call.
+    pub fn set_deadline(&self, deadline: Option<Instant>) {
+        *self.deadline.lock() = deadline;
+        supervisor::request_tick();
     }
 
     pub(crate) fn tasks(&self) -> Vec<Arc<Task>> {
@@ -232,7 +281,7 @@ impl Call {
     }
 
     fn stop_if_late(&self, now: Instant) {
-        if self.deadline.is_some_and(|deadline| deadline <= now) {
+        if self.deadline().is_some_and(|deadline| deadline <= now) {
             self.stop(Stop::Timeout);
         }
     }
@@ -243,7 +292,7 @@ impl Call {
             self.stop(Stop::Memory);
         }
         self.stop_if_late(now);
-        let Some(&(_, stopped_at)) = self.stopped.get() else { return self.deadline };
+        let Some(&(_, stopped_at)) = self.stopped.get() else { return self.deadline() };
         if now < stopped_at + OVERDUE_AFTER {
             return Some(stopped_at + OVERDUE_AFTER);
         }

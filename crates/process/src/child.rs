@@ -97,8 +97,12 @@ impl Process {
             task.call.stop(Stop::Memory);
         }
         Task::replace_current(outer);
+        let exit = task.killed_by().map_or(Exit::Status(status), Exit::Signal);
+        if task.is_job.load(Relaxed) {
+            *task.call.last_background_exit.lock() = Some(exit);
+        }
         task.unlist();
-        task.killed_by().map_or(Exit::Status(status), Exit::Signal)
+        exit
     }
 
     /// Runs `body` as this forked process on a thread of its own, as `&` does. It is killed when the call ends.

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { ExecResult } from "../../types";
+import type { KeptResult } from "../jobs";
 import type { ToolDefinition } from "../types";
 import { timeLimit } from "../variables";
 import { type Setup, withStreams } from "./setup";
@@ -12,6 +13,10 @@ interface Input {
 export interface BashOutput extends ExecResult {
   /** Some bytes of the output were not UTF-8, and are shown as U+FFFD. */
   notUtf8?: true;
+  /** The label of the job that the script's background processes became. */
+  job?: string;
+  /** They were stopped instead, as no more jobs may run. */
+  jobRefused?: true;
   note?: string;
 }
 
@@ -20,7 +25,7 @@ function milliseconds(timeout: number): number {
   return timeout < 1000 ? timeout * 1000 : timeout;
 }
 
-export function bash({ output, maxTimeoutMs, ready }: Setup): ToolDefinition<Input, BashOutput> {
+export function bash({ output, jobs, maxTimeoutMs, ready }: Setup): ToolDefinition<Input, BashOutput> {
   const most = timeLimit(maxTimeoutMs);
   return {
     description:
@@ -46,19 +51,25 @@ export function bash({ output, maxTimeoutMs, ready }: Setup): ToolDefinition<Inp
         exitCode: { type: "number", description: "0 is success, and 124 a timeout." },
         stopped: { type: "string", description: "Why the script was stopped, if it did not end by itself." },
         notUtf8: { type: "boolean", description: "Set if some of the output was not UTF-8." },
+        job: { type: "string", description: "The job that the background processes became." },
+        jobRefused: { type: "boolean", description: "Set if they were stopped, as no more jobs may run." },
         note: { type: "string", description: "What else there is to know of the call." },
       },
       required: ["stdout", "stderr", "exitCode"],
     },
-    async run({ command, timeout }, { box, signal, whole }) {
+    async run({ command, timeout }, { box, signal, whole, caller }) {
       await ready();
       const asked = timeout && milliseconds(timeout);
       const timeoutMs = asked && Math.min(asked, maxTimeoutMs);
-      const { stdout, stderr, ...ending } = await box.exec(command, { signal, timeoutMs, encoding: "buffer" });
+      const options = { signal, timeoutMs, encoding: "buffer" } as const;
+      const result: KeptResult = await (jobs ? jobs.exec(command, options, caller) : box.exec(command, options));
+      const { stdout, stderr, refusal, ...ending } = result;
       // A stop can cut a character in two.
       const notUtf8 = !ending.stopped && !(isUtf8(stdout) && isUtf8(stderr));
       const note = [
         ending.stopped === "timeout" && asked !== timeoutMs && `a call may take at most ${most}`,
+        ending.job && `what it left running goes on as the job ${ending.job}`,
+        refusal && `what it left running was stopped: ${refusal}`,
         notUtf8 && "the output is not UTF-8: see `file`, and convert text with iconv, as in `iconv -f GBK`",
       ]
         .filter(Boolean)
@@ -67,6 +78,7 @@ export function bash({ output, maxTimeoutMs, ready }: Setup): ToolDefinition<Inp
         stdout: whole ? String(stdout) : await output.clip(stdout, "stdout"),
         stderr: whole ? String(stderr) : await output.clip(stderr, "stderr"),
         ...ending,
+        ...(refusal && { jobRefused: true }),
         ...(notUtf8 && { notUtf8 }),
         ...(note && { note }),
       };

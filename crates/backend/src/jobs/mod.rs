@@ -142,6 +142,16 @@ pub trait Runner: Send + Sync {
     /// fails with [`label_used`].
     fn start(&self, label: &str, exec: Exec) -> Result<()>;
 
+    /// Makes a job of processes that already run, under the settings of `exec`; see [`Heir::adopt`](crate::Heir::adopt).
+    fn adopt(&self, _label: &str, _exec: Exec) -> Option<Exec> {
+        None
+    }
+
+    /// Whether labels may have letters of any script: they are then neither file names nor parts of addresses.
+    fn takes_any_letters(&self) -> bool {
+        false
+    }
+
     /// The receipt without its summary. An unknown label fails with [`no_such_job`].
     fn status(&self, label: &str) -> Result<Receipt>;
 
@@ -190,14 +200,25 @@ impl Jobs {
 
     /// Starts a job and returns its label, which is made up if none is given. `exec.timeout` limits the whole job.
     pub fn start(&self, label: Option<&str>, exec: Exec) -> Result<String> {
-        let label = label.map_or_else(|| format!("job-{:08x}", fastrand::u32(..)), str::to_owned);
-        self.runner.start(checked(&label)?, exec)?;
+        let label = label.map_or_else(made_up_label, str::to_owned);
+        self.runner.start(self.checked(&label)?, exec)?;
         Ok(label)
+    }
+
+    /// Makes a job of processes that already run, if there is room for one; see [`Heir::adopt`](crate::Heir::adopt).
+    pub fn adopt(&self, timeout: Option<Duration>) -> Option<(String, Exec)> {
+        let label = made_up_label();
+        let exec = self.runner.adopt(&label, Exec { timeout, ..Exec::new("") })?;
+        Some((label, exec))
+    }
+
+    fn checked<'a>(&self, label: &'a str) -> Result<&'a str> {
+        checked(label, self.runner.takes_any_letters())
     }
 
     /// The job's receipt as of now.
     pub fn status(&self, label: &str) -> Result<Receipt> {
-        let mut receipt = self.runner.status(checked(label)?)?;
+        let mut receipt = self.runner.status(self.checked(label)?)?;
         if matches!(receipt.state, State::Finished | State::Cancelled) {
             receipt.summary = match self.runner.read(label, Stream::Stdout, Window::Last(0)) {
                 Ok(slice) => summary(&slice.bytes),
@@ -216,7 +237,7 @@ impl Jobs {
 
     /// The output after `since`, or only its last `tail` lines of each stream.
     pub fn logs(&self, label: &str, since: Cursor, tail: Option<usize>) -> Result<Logs> {
-        let running = self.runner.status(checked(label)?)?.state == State::Running;
+        let running = self.runner.status(self.checked(label)?)?.state == State::Running;
         let mut logs = Logs::default();
         let mut read = |stream, since| -> Result<(Vec<u8>, u64)> {
             let window = if tail.is_some() { Window::Last(since) } else { Window::From(since) };
@@ -255,7 +276,7 @@ impl Jobs {
 
     /// Stops the job if it is running, and gives its receipt.
     pub fn cancel(&self, label: &str) -> Result<Receipt> {
-        self.runner.cancel(checked(label)?)?;
+        self.runner.cancel(self.checked(label)?)?;
         self.status(label)
     }
 
@@ -265,14 +286,19 @@ impl Jobs {
     }
 }
 
-/// Labels become file names and parts of addresses.
-fn checked(label: &str) -> Result<&str> {
-    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
-    if (1..=128).contains(&label.len()) && !label.starts_with(['.', '-']) && label.bytes().all(allowed) {
+fn made_up_label() -> String {
+    format!("job-{:08x}", fastrand::u32(..))
+}
+
+/// On other machines, labels become file names and parts of addresses.
+fn checked(label: &str, any_letters: bool) -> Result<&str> {
+    let allowed = |c: char| c.is_alphanumeric() && (any_letters || c.is_ascii()) || "._-".contains(c);
+    if (1..=128).contains(&label.chars().count()) && !label.starts_with(['.', '-']) && label.chars().all(allowed) {
         return Ok(label);
     }
+    let letters = if any_letters { "letters" } else { "ASCII letters" };
     Err(Error::validation(format!("{label:?} is not a job label"))
-        .with_hint("Use up to 128 letters, digits, '.', '_' and '-', not starting with '.' or '-'."))
+        .with_hint(format!("Use up to 128 {letters}, digits, '.', '_' and '-', not starting with '.' or '-'.")))
 }
 
 fn start_of_last_lines(bytes: &[u8], lines: usize) -> usize {
@@ -319,8 +345,9 @@ mod tests {
     #[test]
     fn labels_cannot_be_paths_or_options() {
         for label in ["", "..", "a/b", "-x", "a b", "砂", &"a".repeat(129)] {
-            assert!(checked(label).is_err(), "{label}");
+            assert!(checked(label, false).is_err(), "{label}");
         }
-        assert!(checked("fit-1.b_2").is_ok());
+        assert!(checked("fit-1.b_2", false).is_ok());
+        assert!(checked("月报-1", true).is_ok() && checked("月/报", true).is_err());
     }
 }

@@ -51,10 +51,9 @@ impl Threads {
     fn job(&self, label: &str) -> Result<Arc<Job>> {
         self.table.lock().by_label.get(label).map(|(_, job)| job.clone()).ok_or_else(|| no_such_job(label))
     }
-}
 
-impl Runner for Threads {
-    fn start(&self, label: &str, exec: Exec) -> Result<()> {
+    /// Lists a new job, unless `begin` fails.
+    fn add<T>(&self, label: &str, begin: impl FnOnce(Arc<Job>) -> Result<T>) -> Result<T> {
         let mut table = self.table.lock();
         if table.closed {
             return Err(Error::closed());
@@ -72,15 +71,30 @@ impl Runner for Threads {
             changed: Condvar::new(),
             logs: Default::default(),
         });
-        let (backend, running) = (self.backend.clone(), job.clone());
-        let thread = std::thread::Builder::new().name("sunaba-job".to_owned());
-        thread
-            .spawn(move || running.run(&*backend, exec))
-            .map_err(|error| Error::internal(format!("cannot start a thread for the job: {error}")))?;
+        let begun = begin(job.clone())?;
         let order = table.by_label.len();
         table.by_label.insert(label.to_owned(), (order, job.clone()));
         table.recent.push(job);
-        Ok(())
+        Ok(begun)
+    }
+}
+
+impl Runner for Threads {
+    fn start(&self, label: &str, exec: Exec) -> Result<()> {
+        let backend = self.backend.clone();
+        self.add(label, |job| {
+            let thread = std::thread::Builder::new().name("sunaba-job".to_owned());
+            let started = thread.spawn(move || job.run(&*backend, exec));
+            started.map(drop).map_err(|error| Error::internal(format!("cannot start a thread for the job: {error}")))
+        })
+    }
+
+    fn adopt(&self, label: &str, exec: Exec) -> Option<Exec> {
+        self.add(label, |job| Ok(job.settings(exec))).ok()
+    }
+
+    fn takes_any_letters(&self) -> bool {
+        true
     }
 
     fn status(&self, label: &str) -> Result<Receipt> {
@@ -149,16 +163,21 @@ impl Table {
 }
 
 impl Job {
-    fn run(self: Arc<Self>, backend: &dyn Backend, exec: Exec) {
+    /// `exec`, with its output, its cancelling and an early end tied to this job.
+    fn settings(self: &Arc<Self>, exec: Exec) -> Exec {
         let (job, overdue) = (self.clone(), self.clone());
-        let exec = Exec {
+        Exec {
             max_output_bytes: None,
             cancel: self.cancel.clone(),
             on_output: Some(Arc::new(move |stream, bytes| job.log(stream, bytes))),
             // So that `cancel` and `close` need not wait for a step that cannot be interrupted.
             on_overdue: Some(Arc::new(move |output| overdue.end(Ok(output)))),
             ..exec
-        };
+        }
+    }
+
+    fn run(self: Arc<Self>, backend: &dyn Backend, exec: Exec) {
+        let exec = self.settings(exec);
         let result = catch_unwind(AssertUnwindSafe(|| backend.exec(&exec)));
         self.end(result.unwrap_or_else(|_| Err(Error::internal("the backend panicked"))));
     }

@@ -1,23 +1,23 @@
 //! Runs one script, joining the backend's limits and output to a call of the engine.
 
 use std::sync::{Arc, Weak, mpsc};
-use std::task::{Poll, Wake, Waker};
+use std::task::{Poll, Waker};
 use std::time::Instant;
 
-use parking_lot::Mutex;
-use sunaba_backend::{Collector, Error, Exec, Output, Result, Stopped, Stream};
+use sunaba_backend::{Error, Exec, Output, Result, Stream};
 use sunaba_meter::Meter;
 use sunaba_process::admission::{Kind, Seat, Ticket};
 use sunaba_process::{Call, Environment, Process, Stop};
 use sunaba_vfs::{Errno, FileType, Handle, Metadata, OpenFile, Timestamp, bytes_file, null, path};
 
-use super::{InProcess, LastingShell, remarks};
+use super::handover::{Abort, Outlet, Owner};
+use super::{InProcess, LastingShell};
 
 const WAITED_FOR: &str = "its turn, as this host is running as many scripts as it allows";
 
 /// Standard output or error of a call. To the script it looks like a pipe.
 struct Sink {
-    collector: Arc<Collector>,
+    outlet: Outlet,
     stream: Stream,
     call: Weak<Call>,
     meter: Arc<Meter>,
@@ -30,21 +30,13 @@ impl OpenFile for Sink {
 
     fn poll_write(&self, data: &[u8], _: &Waker) -> Poll<Result<usize, Errno>> {
         let fits_total = self.meter.has_room(data.len());
-        if fits_total && self.meter.measure(|| self.collector.write(self.stream, data)) {
+        if fits_total && self.meter.measure(|| self.outlet.read().write(self.stream, data)) {
             return Poll::Ready(Ok(data.len()));
         }
         if let Some(call) = self.call.upgrade() {
             call.stop(if fits_total { Stop::Output } else { Stop::Memory });
         }
         Poll::Ready(Err(Errno::ECANCELED))
-    }
-}
-
-struct Abort(Arc<Call>);
-
-impl Wake for Abort {
-    fn wake(self: Arc<Self>) {
-        self.0.stop(Stop::Aborted);
     }
 }
 
@@ -84,14 +76,14 @@ impl InProcess {
         shell: Option<Arc<LastingShell>>,
         stdin: Option<Handle>,
     ) -> Result<Output> {
-        let Some(_seat) = seat else { return Ok(exec.never_started(WAITED_FOR)) };
+        let Some(seat) = seat else { return Ok(exec.never_started(WAITED_FOR)) };
         let args = exec.args.iter().map(String::as_str);
         if let Some(shell) = shell {
             let (meter, args): (_, Vec<_>) = (shell.meter(self.max_memory_bytes), args.map(Vec::from).collect());
-            return self.run(exec, meter, stdin, |process| shell.run(process, exec.script.as_bytes(), &args));
+            return self.run(seat, exec, meter, stdin, |process| shell.run(process, exec.script.as_bytes(), &args));
         }
         let line = ["bash", "-c", "--", &exec.script, "bash"].into_iter().chain(args).map(Vec::from).collect();
-        self.run(exec, Arc::new(Meter::new(self.max_memory_bytes)), stdin, |process| {
+        self.run(seat, exec, Arc::new(Meter::new(self.max_memory_bytes)), stdin, |process| {
             process.exec_trusted(b"/usr/bin/bash", line).inspect_err(|errno| process.warn(errno)).unwrap_or(127)
         })
     }
@@ -107,6 +99,7 @@ impl InProcess {
     /// Runs `body` as a call with the settings of `exec`.
     fn run(
         &self,
+        seat: Seat,
         exec: &Exec,
         meter: Arc<Meter>,
         stdin: Option<Handle>,
@@ -119,32 +112,13 @@ impl InProcess {
         exec.check_for_process()?;
         let began = Instant::now();
         let call = Call::with_meter(&self.system, exec.deadline(), meter.clone());
-        let abort = Waker::from(Arc::new(Abort(call.clone())));
-        let _registrations = (exec.cancel.register(abort.clone()), self.closing.register(abort));
-        let collector = Arc::new(Collector::new(exec));
-        let start = self.start(exec, stdin, &call, &collector);
-
-        let finish = {
-            let (collector, meters) = (collector.clone(), [meter, self.output_meter.clone()]);
-            move |call: &Call, status: i32| {
-                remarks::about(call, &meters).iter().for_each(|remark| collector.remark(remark));
-                collector.finish(status, stopped(call))
-            }
-        };
-
-        // The first to finish gets the output, and has passed it on before the other's empty result can overtake it.
-        let finishing = Arc::new(Mutex::new(exec.on_overdue.clone()));
-        if exec.on_overdue.is_some() {
-            let (late, finish, finishing) = (Arc::downgrade(&call), finish.clone(), finishing.clone());
-            call.when_overdue(move || {
-                if let (Some(on_overdue), Some(call)) = (&*finishing.lock(), late.upgrade()) {
-                    on_overdue(finish(&call, 0));
-                }
-            });
-        }
+        let _closing = self.closing.register(Waker::from(Arc::new(Abort(call.clone()))));
+        let mut owner = Owner::new(&call, exec, seat, [meter, self.output_meter.clone()]);
+        let outlet = owner.outlet();
+        let start = self.start(exec, stdin, &call, &outlet);
 
         let mut refusal = None;
-        let exit = call.run(|process| {
+        let script = |process: &mut Process| {
             // Inside the call, since a provided mount may take any time to answer.
             let Ok(cwd) = self.directory_of(exec).map_err(|error| refusal = Some(error)) else { return 1 };
             match start.apply(process, &cwd) {
@@ -154,13 +128,13 @@ impl InProcess {
                     1
                 }
             }
-        });
+        };
+        let exit = call.run_keeping(script, |exit| owner.hand_over(&call, exec, &outlet, exit.status().into()));
 
-        finishing.lock().take();
+        let output = owner.finish(&call, exit.status().into());
         if let Some(error) = refusal.filter(|_| call.stopped().is_none()) {
             return Err(error);
         }
-        let output = finish(&call, exit.status().into());
         if let Some(stopped) = output.stopped {
             tracing::warn!(cause = stopped.as_str(), "a script was stopped");
         }
@@ -185,12 +159,12 @@ impl InProcess {
         })
     }
 
-    fn start(&self, exec: &Exec, stdin: Option<Handle>, call: &Arc<Call>, collector: &Arc<Collector>) -> Start {
+    fn start(&self, exec: &Exec, stdin: Option<Handle>, call: &Arc<Call>, outlet: &Outlet) -> Start {
         let mut env = self.env.clone();
         exec.env.iter().for_each(|(name, value)| env.set(name, value.as_bytes()));
         let sink = |stream| {
             Arc::new(Sink {
-                collector: collector.clone(),
+                outlet: outlet.clone(),
                 stream,
                 call: Arc::downgrade(call),
                 meter: self.output_meter.clone(),
@@ -200,13 +174,4 @@ impl InProcess {
             stdin.unwrap_or_else(|| if exec.stdin.is_empty() { null() } else { bytes_file(exec.stdin.clone()) });
         Start { env, descriptors: [stdin, sink(Stream::Stdout), sink(Stream::Stderr)] }
     }
-}
-
-fn stopped(call: &Call) -> Option<Stopped> {
-    call.stopped().map(|stop| match stop {
-        Stop::Timeout => Stopped::Timeout,
-        Stop::Aborted => Stopped::Aborted,
-        Stop::Output => Stopped::Output,
-        Stop::Memory => Stopped::Memory,
-    })
 }

@@ -4,6 +4,7 @@ mod catalog;
 mod changes;
 mod exec;
 mod files;
+mod handover;
 mod ignored;
 mod lasting_shell;
 mod layout;
