@@ -44,6 +44,11 @@ if (step === "platform" && platforms.includes(platform)) {
     manifest.files = manifest.files.filter((name) => !BUILT.includes(name));
     delete manifest.scripts.prepare;
   });
+  editManifest(join(ROOT, "koishi-plugin"), (manifest) => {
+    manifest.optionalDependencies = { "sunaba-python-packages": version };
+    delete manifest.peerDependencies["sunaba-python-packages"];
+    delete manifest.peerDependenciesMeta;
+  });
 } else {
   fail(`usage: node scripts/release.mjs main | platform|python-packages ${platforms.join("|")}`);
 }

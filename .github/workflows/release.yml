@@ -71,9 +71,10 @@ jobs:
         with: { node-version: 20 }
       - uses: actions/download-artifact@v4
         with: { path: packages, merge-multiple: true }
-      - run: npm ci --ignore-scripts && npx tsc && node scripts/release.mjs main
+      - run: npm ci --ignore-scripts && npx tsc
       - run: npm ci --ignore-scripts && npm run build
         working-directory: koishi-plugin
+      - run: node scripts/release.mjs main
       - env:
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |

@@ -56,7 +56,8 @@ export class Recipes {
   async forChannel(channel: Channel, folder: string, maxBytes: number): Promise<Recipe> {
     await this.tryOnce();
     const recipe = this.recipe(channel, [{ source: folder, target: WORKSPACE, mode: "rw", maxBytes }]);
-    const mounted = this.config.workspace.mounts.some((text) => /:\s*\/usr(\/local(\/.*)?)?\/?(:|$)/.test(text));
+    const { mounts } = readSettings(this.ctx, this.config);
+    const mounted = mounts.some(({ target }) => /^\/usr(\/local(\/|$)|$)/.test(target));
     return { ...recipe, setUp: this.config.workspace.python && !mounted ? keepInstalledPackages : undefined };
   }
 

@@ -268,16 +268,16 @@ test("a QQ bot with default settings", async (t) => {
   await t.test("a job is polled with calls that differ, announced when it ends, and cancelled by command", async () => {
     const from = await newGroup();
     const start = (label) => ["job", { action: "start", label, command: `until [ -e ${label} ]; do sleep 0.05; done` }];
-    const poll = { action: "read", label: "report" };
-    await chat(from, text("做月报"), start("report"), start("backup"), ["job", poll], ["job", { ...poll, attempt: 2 }]);
+    const poll = { action: "read", label: "月报" };
+    await chat(from, text("做月报"), start("月报"), start("备份"), ["job", poll], ["job", { ...poll, attempt: 2 }]);
     assert.deepEqual(
       results().slice(2),
-      [2, 3].map((next) => `job report: running\n[To ask again, add attempt: ${next}]`),
+      [2, 3].map((next) => `job 月报: running\n[To ask again, add attempt: ${next}]`),
     );
-    assert.equal((await command(from, "sunaba.cancel")).text, "请指定要终止的任务：report, backup");
-    assert.equal((await command(from, "sunaba.cancel backup")).text, "backup：已取消");
-    writeFileSync(pathIn(from, "report"), "");
-    assert.equal((await qq.next(from.group)).text, "后台任务 report：已完成");
+    assert.equal((await command(from, "sunaba.cancel")).text, "请指定要终止的任务：月报, 备份");
+    assert.equal((await command(from, "sunaba.cancel 备份")).text, "备份：已取消");
+    writeFileSync(pathIn(from, "月报"), "");
+    assert.equal((await qq.next(from.group)).text, "后台任务 月报：已完成");
   });
 
   await t.test("four groups cannot take more memory together than the cap", async () => {

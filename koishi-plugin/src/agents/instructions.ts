@@ -31,7 +31,7 @@ This chat has an isolated Linux-like sandbox, shared by its members.
 `,
     bash:
       "Runs a bash script in a new shell in the working directory; only files last. It is stopped after {{ timeout }}." +
-      "{% if tools.job %} For longer work use {{ tools.job }}.{% endif %}",
+      "{% if tools.job %} For longer work use {{ tools.job }}; what is left running with `&` becomes one.{% endif %}",
     job:
       "Runs a script in the background, for up to {{ jobTimeout }}; the chat is told when it ends." +
       " `read` gives its state and new output, and `wait` does so when it ends or the seconds have passed.",

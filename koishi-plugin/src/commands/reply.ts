@@ -1,21 +1,14 @@
 // A script's result as a chat message.
 import { stripVTControlCharacters } from "node:util";
-import type { ExecResult, Sandbox } from "sunaba";
+import type { Sandbox } from "sunaba";
+import type { BashOutput } from "sunaba/tools";
 import type { Config } from "../config";
 import type { Voice } from "../messages";
-
-export interface Outcome extends ExecResult {
-  notUtf8?: boolean;
-  /** The label of the job that the script's background processes became. */
-  job?: string;
-  /** They were stopped instead. */
-  jobRefused?: boolean;
-}
 
 const FULL_OUTPUT = "/tmp/output.txt";
 /** What an input method types in place of the shell's own punctuation. */
 const WIDE = /[“”‘’＂＇；｜＆＜＞（）＄＝－～＊＃｛｝［］【】，：／＼｀\u3000\u00a0—–]/g;
-/** The engine's own last line, in English, about a stop or about background processes. */
+/** The engine's own last line, in English, about a stop. */
 const ENGINE_LINE = /(^|\n)sunaba: [^\n]*\n$/;
 
 /** What a terminal would leave on the screen: no colours, and only the last state of a progress bar. */
@@ -51,7 +44,7 @@ async function fitted(box: Sandbox, text: string, chat: Config["chat"], say: Voi
   return [head, say(`reply.${saved}`, text.split("\n").length, FULL_OUTPUT), tail].join("\n");
 }
 
-export function notesOn(script: string, outcome: Outcome, { workspace }: Config, say: Voice): string[] {
+export function notesOn(script: string, outcome: BashOutput, { workspace }: Config, say: Voice): string[] {
   const { exitCode, stopped, notUtf8, job, jobRefused } = outcome;
   const wide = exitCode !== 0 && !stopped ? [...new Set(script.match(WIDE))] : [];
   const shown = wide.map((mark) => (mark.trim() ? mark : say("reply.wide-space")));
@@ -64,14 +57,14 @@ export function notesOn(script: string, outcome: Outcome, { workspace }: Config,
   ].filter((note) => typeof note === "string");
 }
 
-export function outputOf({ stdout, stderr, stopped }: Outcome): string {
+export function outputOf({ stdout, stderr, stopped }: BashOutput): string {
   return [stdout, stopped ? stderr.replace(ENGINE_LINE, "") : stderr].map(readable).filter(Boolean).join("\n");
 }
 
 export async function replyTo(
   box: Sandbox,
   script: string,
-  outcome: Outcome,
+  outcome: BashOutput,
   config: Config,
   say: Voice,
 ): Promise<string> {

@@ -1,11 +1,12 @@
 // `sunaba.run`. Koishi's parser would run `$(…)` as a Koishi command and take `-x` as an option, so the script is
 // taken out of the message before that parser sees it.
 import { Argv, type Command, type Context, h, type Session } from "koishi";
+import type { BashOutput } from "sunaba/tools";
 import { actorOf } from "../audit";
 import type { Config } from "../config";
 import { voiceFor } from "../messages";
 import { guarded } from "./guard";
-import { type Outcome, replyTo } from "./reply";
+import { replyTo } from "./reply";
 
 /** The first one or two words of `content`, if they name `command`: as `sunaba.run`, `sunaba run` or an alias. */
 function nameIn(content: string, session: Session, command: Command): string | undefined {
@@ -40,7 +41,7 @@ export function addRun(ctx: Context, config: Config): void {
     return ctx.sunaba.use(session, async ({ box, kit }) => {
       const options = { caller: actorOf(session, "command"), whole: true };
       const outcome = await kit.tools[`${config.chatluna.prefix}bash`]?.execute({ command }, options);
-      return replyTo(box, command, outcome as unknown as Outcome, config, voiceFor(session));
+      return replyTo(box, command, outcome as unknown as BashOutput, config, voiceFor(session));
     });
   }
 

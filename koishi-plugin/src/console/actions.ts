@@ -3,8 +3,9 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import type { Context } from "koishi";
 import { createSandbox, type Sandbox } from "sunaba";
+import type { BashOutput } from "sunaba/tools";
 import type { Actor } from "../audit";
-import { notesOn, type Outcome, outputOf } from "../commands/reply";
+import { notesOn, outputOf } from "../commands/reply";
 import { type Config, MIB } from "../config";
 import { channelLabel } from "../folders";
 import { about, Complaint, type Voice } from "../messages";
@@ -110,7 +111,7 @@ export const ACTIONS = {
     const command = String(request.command ?? "");
     const outcome = (await workspace.use(({ kit }) =>
       kit.tools[`${channel ? config.chatluna.prefix : ""}bash`]?.execute({ command }, { caller: actor, whole: true }),
-    )) as unknown as Outcome;
+    )) as unknown as BashOutput;
     const output = outputOf(outcome);
     const cut = output.length > MAX_OUTPUT_CHARS ? [say("console.note.cut")] : [];
     const notes = [...cut, ...notesOn(command, outcome, config, say)];

@@ -4,7 +4,7 @@ export const consoleEnUS = {
   locked:
     "Only counts are shown, because this console has no login and anyone who reaches it would see every channel's " +
     "files. Enable the auth plugin and log in with authority 4, or switch on console.withoutLogin in sunaba's settings.",
-  problems: "Sunaba works without these until they are corrected",
+  problems: "These need your attention. The rest of Sunaba works",
   gone: "This workspace no longer exists.",
   empty: "Nothing yet",
   total: {
