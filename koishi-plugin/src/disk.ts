@@ -19,11 +19,11 @@ export class Disk {
   }
 
   /** Holds up to `quota` for `folder` beside the other `folders`, and gives how much. It is less when the disk is full. */
-  async hold(folder: string, quota: number, folders: string[]): Promise<number> {
+  async hold(folder: string, quota: number, folders: string[], maxAgeMs = Infinity): Promise<number> {
     const others = new Set([...folders, ...this.held.keys()].filter((other) => other !== folder));
     const sizes = new Map<string, number>();
     for (const other of others) {
-      const size = await this.sizeOf(other, Infinity);
+      const size = await this.sizeOf(other, maxAgeMs);
       // If it closes while the rest are measured, its size here is stale, and what it held is the safe figure.
       sizes.set(other, Math.max(size, this.held.get(other) ?? 0));
     }
@@ -32,6 +32,8 @@ export class Disk {
     }
     const taken = [...sizes.values()].reduce((sum, bytes) => sum + bytes, 0);
     const granted = Math.max(1, Math.min(quota, this.totalBytes - taken));
+    // Only the operator changes a closed workspace, so it is measured again only when that could help.
+    if (granted < quota && maxAgeMs === Infinity) return this.hold(folder, quota, folders, SIZE_LIFETIME_MS);
     this.held.set(folder, granted);
     return granted;
   }

@@ -18,6 +18,8 @@ export interface StoredChannel extends Channel {
 
 const RECORD = "channel.json";
 const RECORD_VERSION = 1;
+/** What sunaba's quota charges for a name. */
+const ENTRY_BYTES = 512;
 
 export function channelLabel({ platform, channelId }: Channel): string {
   return `${platform}:${channelId}`;
@@ -69,15 +71,15 @@ export async function storedChannels(root: string): Promise<StoredChannel[]> {
   return channels;
 }
 
-/** The bytes in the files that can be read. Scripts may be changing them meanwhile. */
+/** As the quota counts it, of the files that can be read. Scripts may be changing them meanwhile. */
 export async function folderSize(root: string): Promise<number> {
   let total = 0;
   const folders = [root];
   for (const folder of folders) {
     for (const name of await readdir(folder).catch(() => [])) {
       const stats = await lstat(join(folder, name)).catch(() => undefined);
+      total += ENTRY_BYTES + (stats?.isFile() ? stats.size : 0);
       if (stats?.isDirectory()) folders.push(join(folder, name));
-      else total += stats?.size ?? 0;
     }
   }
   return total;

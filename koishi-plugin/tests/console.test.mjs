@@ -114,7 +114,7 @@ test("with a login, the page shows and does everything", { skip }, async (t) => 
       (await rows(page, ".workspaces")).map((row) => row.slice(0, 3)),
       [
         ["数据分析交流群mock:31415926", "Running", "5.9 MiB / 256 MiB"],
-        ["读书会mock:20481024", "Idle", "7 B / 256 MiB"],
+        ["读书会mock:20481024", "Idle", "1.5 KiB / 256 MiB"],
       ],
     );
     const totals = await page.locator(".total span").allInnerTexts();

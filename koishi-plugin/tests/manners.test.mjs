@@ -41,6 +41,20 @@ test("a Chinese user is answered in Chinese", async (t) => {
   assert.match(await send(`sunaba.put ${attached("大", "x".repeat(2 << 20))}`), /^失败：大：(空间已满|配额已用完)/);
 });
 
+test("what a script leaves running is a job, which is announced when it ends", async (t) => {
+  const { app, say } = await startApp(t, {}, { locale: "zh-CN" });
+  const [, label] = /^仍在运行的进程已转为后台任务 (\S+)。/.exec(await say("sunaba.run sleep 600 & echo $! > pid"));
+  assert.equal(await say("sunaba.jobs"), `${label}：运行中`);
+  const sent = [];
+  app.bots[0].sendMessage = async (channelId, elements) => sent.push(`${channelId} ${elements}`);
+  await app.sunaba.use(PRIVATE, ({ box }) => box.exec("kill $(cat pid)"));
+  await until(() => sent.length > 0);
+  assert.deepEqual(sent, [`private:3 后台任务 ${label}：失败，退出码 143`]);
+
+  const without = await startApp(t, { workspace: { jobs: false } }, { locale: "zh-CN" });
+  assert.match(await without.say("sunaba.run sleep 600 &"), /^后台任务未启用或已达上限/);
+});
+
 test("the usual slips get a hint", async (t) => {
   const { say } = await startApp(t, {}, { locale: "zh-CN" });
   assert.match(await say("sunaba.run ls ｜ grep “a”"), /（退出码 2）\n脚本中有全角标点或中文引号：｜ “ ”。/);

@@ -8,8 +8,10 @@ import type { Voice } from "../messages";
 const FULL_OUTPUT = "/tmp/output.txt";
 /** What an input method types in place of the shell's own punctuation. */
 const WIDE = /[“”‘’＂＇；｜＆＜＞（）＄＝－～＊＃｛｝［］【】，：／＼｀\u3000\u00a0—–]/g;
-/** The engine's own last line, in English, about a stop. */
-const ENGINE_LINE = /(^|\n)sunaba: [^\n]*\n$/;
+/** The lines that sunaba itself adds to stderr, in English. The notes say the same in the user's language. */
+const REMARKS = /(?:^sunaba: (?:timeout:|aborted:|\w+ limit:|killed \d+ background|all sandboxes of).*\n)+(?![\s\S])/m;
+
+const remarksIn = (stderr: string): string => REMARKS.exec(stderr.slice(-2000))?.[0] ?? "";
 
 /** What a terminal would leave on the screen: no colours, and only the last state of a progress bar. */
 function readable(text: string): string {
@@ -45,7 +47,8 @@ async function fitted(box: Sandbox, text: string, chat: Config["chat"], say: Voi
 }
 
 export function notesOn(script: string, outcome: BashOutput, { workspace }: Config, say: Voice): string[] {
-  const { exitCode, stopped, notUtf8, job, jobRefused } = outcome;
+  const { stderr, exitCode, stopped, notUtf8, job, jobRefused } = outcome;
+  const remarks = remarksIn(stderr);
   const wide = exitCode !== 0 && !stopped ? [...new Set(script.match(WIDE))] : [];
   const shown = wide.map((mark) => (mark.trim() ? mark : say("reply.wide-space")));
   return [
@@ -53,12 +56,13 @@ export function notesOn(script: string, outcome: BashOutput, { workspace }: Conf
     wide.length > 0 && say("reply.wide", shown.join(" ")),
     notUtf8 && say("reply.not-utf8"),
     job && say("reply.job", job),
-    jobRefused && say("reply.job-refused"),
+    (jobRefused || remarks.includes("sunaba: killed")) && say("reply.job-refused"),
+    remarks.includes("sunaba: all sandboxes") && say("reply.memory-spent"),
   ].filter((note) => typeof note === "string");
 }
 
-export function outputOf({ stdout, stderr, stopped }: BashOutput): string {
-  return [stdout, stopped ? stderr.replace(ENGINE_LINE, "") : stderr].map(readable).filter(Boolean).join("\n");
+export function outputOf({ stdout, stderr }: BashOutput): string {
+  return [stdout, stderr.slice(0, stderr.length - remarksIn(stderr).length)].map(readable).filter(Boolean).join("\n");
 }
 
 export async function replyTo(

@@ -193,7 +193,8 @@ export const enUS = {
       "wide-space": "(a special space)",
       "not-utf8": "Some output is not UTF-8. For Chinese text from Windows, convert it: iconv -f GBK -t UTF-8 FILE",
       job: "What it left running goes on as the job {0}. To stop it: sunaba.cancel {0}",
-      "job-refused": "What it left running was stopped: no more jobs may run now.",
+      "job-refused": "What it left running was stopped: jobs are switched off, or too many are running.",
+      "memory-spent": "All channels together have used up the memory. Clear /tmp, or try again later.",
     },
     job: {
       line: "{0}: {1}",

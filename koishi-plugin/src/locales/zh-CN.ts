@@ -184,7 +184,8 @@ export const zhCN: typeof enUS = {
       "wide-space": "（特殊空格）",
       "not-utf8": "部分输出不是 UTF-8 编码。如果是 Windows 下保存的中文文本，请先转换：iconv -f GBK -t UTF-8 文件名",
       job: "仍在运行的进程已转为后台任务 {0}。终止它：sunaba.cancel {0}",
-      "job-refused": "后台任务已达上限，仍在运行的进程已被终止。",
+      "job-refused": "后台任务未启用或已达上限，仍在运行的进程已被终止。",
+      "memory-spent": "所有频道合计的内存已用完。请清理 /tmp，或稍后再试。",
     },
     job: {
       line: "{0}：{1}",
