@@ -8,6 +8,15 @@
 #define IS_OBJECT(value) (JS_VALUE_GET_TAG(value) == JS_TAG_OBJECT)
 #define SHORTCUT static inline __attribute__((always_inline))
 
+/* The interpreter's place, going in and coming out. What the loop reads from here each time takes none of the few
+ * registers, and `pc` and `sp` keep theirs only if they are not arguments. */
+static volatile struct {
+  JSContext *ctx;
+  JSStackFrame *frame;
+  uint8_t *pc;
+  JSValue *sp;
+} cursor;
+
 /* Drops a reference, unless it is the last. */
 SHORTCUT bool let_go(JSValue value) {
   if (!JS_VALUE_HAS_REF_COUNT(value)) return true;
@@ -17,29 +26,46 @@ SHORTCUT bool let_go(JSValue value) {
   return true;
 }
 
-/* An own property that holds a value. `flags` are those of any own property of that name, or -1. */
+enum { ABSENT = -1, UNKNOWN = JS_PROP_TMASK };
+
+/* An own property that holds a value. Gives the flags of any own property of that name, `ABSENT` or `UNKNOWN`.
+ *
+ * The searches here are short and unrolled: each loop gets a call that checks the epoch, which costs the registers. */
 SHORTCUT JSValue *own_value(JSObject *object, JSAtom name, int *flags) {
-  JSProperty *property;
-  JSShapeProperty *entry;
-  [[clang::always_inline]] entry = find_own_property(&property, object, name);
-  *flags = entry ? entry->flags : -1;
-  return entry && !(entry->flags & JS_PROP_TMASK) ? &property->u.value : NULL;
+  JSShape *shape = object->shape;
+  uint32_t at = prop_hash_end(shape)[-(intptr_t)hash_atom(name, shape->prop_hash_mask, shape->prop_hash_seed) - 1];
+#pragma clang loop unroll(full)
+  for (int tries = 0; tries < 3; tries++) {
+    if (!at) break;
+    JSShapeProperty *entry = &get_shape_prop(shape)[at - 1];
+    if (likely(entry->atom == name)) {
+      *flags = entry->flags;
+      return *flags & JS_PROP_TMASK ? NULL : &object->prop[at - 1].u.value;
+    }
+    at = entry->hash_next;
+  }
+  *flags = at ? UNKNOWN : ABSENT;
+  return NULL;
 }
 
 /* Borrows a property, whose name is no index. Gives the mark of an exception where that takes more than looking. */
-SHORTCUT JSValue peek_field(JSContext *ctx, JSValue owner, JSAtom name) {
+SHORTCUT JSValue peek_field(JSValue owner, JSAtom name) {
   if (JS_VALUE_GET_TAG(owner) == JS_TAG_STRING) {
     if (name == JS_ATOM_length) return js_int32(JS_VALUE_GET_STRING(owner)->len);
-    owner = ctx->class_proto[JS_CLASS_STRING];
+    owner = cursor.ctx->class_proto[JS_CLASS_STRING];
   }
   if (!IS_OBJECT(owner) || __JS_AtomIsTaggedInt(name)) return JS_EXCEPTION;
-  for (JSObject *object = JS_VALUE_GET_OBJ(owner); object; object = object->shape->proto) {
+  JSObject *object = JS_VALUE_GET_OBJ(owner);
+#pragma clang loop unroll(full)
+  for (int depth = 0; depth < 3; depth++) {
     int flags;
     JSValue *value = own_value(object, name, &flags);
     if (value) return *value;
-    if (flags >= 0 || (object->is_exotic && object->class_id != JS_CLASS_ARRAY)) return JS_EXCEPTION;
+    if (flags != ABSENT || (object->is_exotic && object->class_id != JS_CLASS_ARRAY)) break;
+    object = object->shape->proto;
+    if (!object) return JS_UNDEFINED;
   }
-  return JS_UNDEFINED;
+  return JS_EXCEPTION;
 }
 
 SHORTCUT JSValue peek_element(JSValue owner, JSValue key) {
@@ -125,9 +151,9 @@ SHORTCUT int sameness_of(JSValue left, JSValue right) {
     REQUIRE(!JS_IsUninitialized(variable));  \
     access(3, variable)                      \
   }
-#define LOCAL(index) locals[index]
-#define ARGUMENT(index) frame->arg_buf[index]
-#define CAPTURED(index) (*JS_VALUE_GET_OBJ(frame->cur_func)->u.func.var_refs[index]->pvalue)
+#define LOCAL(index) cursor.frame->var_buf[index]
+#define ARGUMENT(index) cursor.frame->arg_buf[index]
+#define CAPTURED(index) (*JS_VALUE_GET_OBJ(cursor.frame->cur_func)->u.func.var_refs[index]->pvalue)
 #define EACH_FORM(access, name, variable)              \
   case OP_##name: access(3, variable(get_u16(pc + 1))) \
   case OP_##name##0: access(1, variable(0))            \
@@ -168,22 +194,22 @@ SHORTCUT int sameness_of(JSValue left, JSValue right) {
 #define JUMP(offset)                                        \
   {                                                         \
     int distance = offset;                                  \
-    REQUIRE(distance >= 0 || --ctx->interrupt_counter > 0); \
+    REQUIRE(distance >= 0 || --cursor.ctx->interrupt_counter > 0); \
     NEXT(1 + distance)                                      \
   }
 #define BRANCH(size, wanted, offset)                                                          \
   {                                                                                           \
     int distance = offset;                                                                    \
     truth = truth_of(sp[-1]);                                                                 \
-    REQUIRE(truth >= 0 && (distance >= 0 || --ctx->interrupt_counter > 0) && let_go(sp[-1])); \
+    REQUIRE(truth >= 0 && (distance >= 0 || --cursor.ctx->interrupt_counter > 0) && let_go(sp[-1])); \
     sp--;                                                                                     \
     if (truth == wanted) NEXT(1 + distance)                                                   \
     NEXT(size)                                                                                \
   }
 
-/* Gives the new `pc` and, in the upper half, `sp`. */
-static no_inline uint64_t take_shortcuts(JSContext *ctx, JSStackFrame *frame, const uint8_t *pc, JSValue *sp) {
-  JSValue *locals = frame->var_buf;
+static no_inline void take_shortcuts(void) {
+  uint8_t *pc = cursor.pc;
+  JSValue *sp = cursor.sp;
   for (;;) {
     int a, b, truth, flags;
     double x, y;
@@ -193,15 +219,15 @@ static no_inline uint64_t take_shortcuts(JSContext *ctx, JSStackFrame *frame, co
       case OP_push_i8: PUSH(2, js_int32(get_i8(pc + 1)))
       case OP_push_i16: PUSH(3, js_int32(get_i16(pc + 1)))
       case OP_push_i32: PUSH(5, js_int32(get_u32(pc + 1)))
-      case OP_push_const8: GET(2, JS_VALUE_GET_OBJ(frame->cur_func)->u.func.function_bytecode->cpool[pc[1]])
+      case OP_push_const8: GET(2, JS_VALUE_GET_OBJ(cursor.frame->cur_func)->u.func.function_bytecode->cpool[pc[1]])
       case OP_undefined: PUSH(1, JS_UNDEFINED)
       case OP_null: PUSH(1, JS_NULL)
       case OP_push_false: PUSH(1, JS_FALSE)
       case OP_push_true: PUSH(1, JS_TRUE)
       case OP_push_atom_value: {
         JSAtom atom = get_u32(pc + 1);
-        REQUIRE(!__JS_AtomIsTaggedInt(atom) && ctx->rt->atom_array[atom]->atom_type == JS_ATOM_TYPE_STRING);
-        GET(5, JS_MKPTR(JS_TAG_STRING, ctx->rt->atom_array[atom]))
+        REQUIRE(!__JS_AtomIsTaggedInt(atom) && cursor.ctx->rt->atom_array[atom]->atom_type == JS_ATOM_TYPE_STRING);
+        GET(5, JS_MKPTR(JS_TAG_STRING, cursor.ctx->rt->atom_array[atom]))
       }
 
       case OP_drop:
@@ -255,23 +281,23 @@ static no_inline uint64_t take_shortcuts(JSContext *ctx, JSStackFrame *frame, co
         *found = JS_UNINITIALIZED;
         NEXT(3)
       case OP_get_var:
-        found = own_value(JS_VALUE_GET_OBJ(ctx->global_var_obj), get_u32(pc + 1), &flags);
-        if (flags < 0) found = own_value(JS_VALUE_GET_OBJ(ctx->global_obj), get_u32(pc + 1), &flags);
+        found = own_value(JS_VALUE_GET_OBJ(cursor.ctx->global_var_obj), get_u32(pc + 1), &flags);
+        if (flags == ABSENT) found = own_value(JS_VALUE_GET_OBJ(cursor.ctx->global_obj), get_u32(pc + 1), &flags);
         REQUIRE(found && !JS_IsUninitialized(*found));
         GET(5, *found)
 
       case OP_get_length:
-        value = peek_field(ctx, sp[-1], JS_ATOM_length);
+        value = peek_field(sp[-1], JS_ATOM_length);
         REQUIRE(!JS_IsException(value) && let_go(sp[-1]));
         sp[-1] = js_dup(value);
         NEXT(1)
       case OP_get_field:
-        value = peek_field(ctx, sp[-1], get_u32(pc + 1));
+        value = peek_field(sp[-1], get_u32(pc + 1));
         REQUIRE(!JS_IsException(value) && let_go(sp[-1]));
         sp[-1] = js_dup(value);
         NEXT(5)
       case OP_get_field2:
-        value = peek_field(ctx, sp[-1], get_u32(pc + 1));
+        value = peek_field(sp[-1], get_u32(pc + 1));
         REQUIRE(!JS_IsException(value));
         GET(5, value)
       case OP_put_field:
@@ -378,7 +404,8 @@ static no_inline uint64_t take_shortcuts(JSContext *ctx, JSStackFrame *frame, co
     PUSH(1, js_bool(truth))
   }
 leave:
-  return (uint64_t)(uintptr_t)sp << 32 | (uintptr_t)pc;
+  cursor.pc = pc;
+  cursor.sp = sp;
 }
 
 #undef NEXT

@@ -222,7 +222,7 @@ Module.prototype._compile = function (text, filename) {
   this.exports = esm().requireModule(filename, source);
 };
 
-Object.defineProperty(Module, "globalPaths", { get: resolver.globalPaths, enumerable: true });
+require.lazy(Module, "globalPaths", resolver.globalPaths);
 addUnavailable(Module, "module", "register SourceMap");
 
 module.exports = Module;

@@ -8,7 +8,7 @@ const MEMBERS = {
   http2: "connect createServer createSecureServer",
   inspector: "open Session",
   repl: "start",
-  tls: "connect createServer createSecureContext TLSSocket",
+  tls: "connect createServer createSecureContext Server TLSSocket",
   trace_events: "createTracing",
   wasi: "WASI",
 };

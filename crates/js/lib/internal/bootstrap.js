@@ -6,6 +6,7 @@ const load = loader.exports.createLoader();
 
 load("internal/bindings");
 load("internal/realm")(globalThis);
+native.mainError = Error;
 
 const GLOBALS = {
   timers: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "setImmediate", "clearImmediate"],

@@ -10,7 +10,7 @@ function listen(source, type, listener) {
     typeof source?.on === "function" ? ["on", "removeListener"] : ["addEventListener", "removeEventListener"];
   if (typeof source?.[add] !== "function") throw errors.invalidType("emitter", "EventEmitter", source);
   source[add](type, listener);
-  return () => source[remove](type, listener);
+  return () => source[remove]?.(type, listener);
 }
 
 /** Listens for an event, and for the error or abort that ends the wait. Gives a function that stops all that. */

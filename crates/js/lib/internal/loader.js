@@ -2,11 +2,20 @@
 
 /** Defines a property whose value is made when it is first read. */
 const lazy = (target, key, make, enumerable = true) => {
-  const set = (value) => {
-    Reflect.defineProperty(target, key, { value, writable: true, configurable: true, enumerable });
+  const settle = (owner, value) => {
+    Reflect.defineProperty(owner, key, { value, writable: true, configurable: true, enumerable });
     return value;
   };
-  Object.defineProperty(target, key, { get: () => set(make()), set, configurable: true, enumerable });
+  let made;
+  // An heir or a copy of `target` has these two as well. It reads the same value, and writes one of its own.
+  function get() {
+    made ??= { value: make() };
+    return Object.getOwnPropertyDescriptor(target, key)?.get === get ? settle(target, made.value) : made.value;
+  }
+  function set(value) {
+    settle(this ?? target, value);
+  }
+  Object.defineProperty(target, key, { get, set, configurable: true, enumerable });
 };
 
 /** Defines methods as the language's own are: not enumerable. */

@@ -50,6 +50,10 @@ for (const name of ["isToplevel", "isEval", "isConstructor", "isAsync"]) CallSit
 
 const isUsers = (frame) => frame.file !== null && !frame.file.startsWith("node:");
 
+/** V8 has no frames for `call` and `apply`. */
+const isPlumbing = ({ file, name }) =>
+  file === null ? name === null || name === "call" || name === "apply" : file.startsWith("node:internal/");
+
 function lineAt({ file, line }) {
   const source = sources.get(file);
   if (source === undefined) return undefined;
@@ -74,9 +78,10 @@ function format(error) {
   // The frames that lead into the script, and this library's inner workings, tell its author nothing.
   const all = framesOf(error);
   const outermost = all.findLastIndex(isUsers);
-  const shown = all.filter((frame, at) => at <= outermost && !frame.file?.startsWith("node:internal/"));
+  const shown = all.filter((frame, at) => at <= outermost && !isPlumbing(frame));
   const frames = shown.length > 0 ? shown : all.filter((frame) => frame.file !== null).slice(0, 1);
-  const custom = Error.prepareStackTrace;
+  // As in Node, a context without a hook of its own has the main one's.
+  const custom = Error.prepareStackTrace ?? native.mainError.prepareStackTrace;
   return typeof custom === "function" ? custom(error, frames) : [header(error), ...frames].join("\n    at ");
 }
 
