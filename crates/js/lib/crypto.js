@@ -3,10 +3,10 @@ const errors = require("internal/errors");
 const check = require("internal/validate");
 const { Buffer } = require("buffer");
 const { KeyObject, SecretKeyObject, toBytes } = require("internal/crypto/base");
-const { HASHES, ...hashing } = require("internal/crypto/hash");
+const { HASHES, hashName, ...hashing } = require("internal/crypto/hash");
 const random = require("internal/crypto/random");
 
-const ciphers = () => require("internal/crypto/cipher");
+const part = (name) => require(`internal/crypto/${name}`);
 
 function timingSafeEqual(first, second) {
   const [a, b] = [first, second].map((data, i) => {
@@ -32,14 +32,20 @@ function generateKeySync(type, options) {
   return new SecretKeyObject(random.randomBytes(options.length / 8));
 }
 
-/** The work is done at once, and reported in a later turn of the loop. */
+/** The work is done at once, and reported in a later turn of the loop. Wrong arguments throw. */
 const withCallback =
   (run) =>
   (...args) => {
     const callback = typeof args.at(-1) === "function" ? args.pop() : undefined;
-    const result = run(...args);
+    let outcome;
+    try {
+      outcome = [null, run(...args)];
+    } catch (error) {
+      if (callback === undefined || !error.code?.startsWith("ERR_OSSL")) throw error;
+      outcome = [error];
+    }
     errors.validateFunction(callback, "callback");
-    loop.defer(callback, null, result);
+    loop.defer(callback, ...outcome);
   };
 
 /** For a function that takes at most `count` arguments before its optional callback. */
@@ -47,6 +53,15 @@ const either =
   (run, count) =>
   (...args) =>
     (typeof args.at(-1) === "function" || args[count] !== undefined ? withCallback(run) : run)(...args);
+
+function generateKeyPair(type, ...rest) {
+  const [options, callback] = typeof rest[0] === "function" ? [undefined, rest[0]] : rest;
+  errors.validateFunction(callback, "callback");
+  withCallback(crypto.generateKeyPairSync)(type, options, (error, pair) =>
+    callback(error, pair?.publicKey, pair?.privateKey),
+  );
+}
+require.define(generateKeyPair, { [Symbol.for("nodejs.util.promisify.fields")]: ["publicKey", "privateKey"] });
 
 const crypto = {
   ...hashing,
@@ -62,18 +77,40 @@ const crypto = {
   hkdf: withCallback(hashing.hkdfSync),
   generateKey: withCallback(generateKeySync),
   getHashes: () => [...HASHES],
-  getCiphers: () => [...ciphers().CIPHERS],
+  getCiphers: () => [...part("cipher").CIPHERS],
   getFips: () => 0,
   createCipheriv: (...args) => new crypto.Cipheriv(...args),
   createDecipheriv: (...args) => new crypto.Decipheriv(...args),
   createSecretKey: (key, encoding) => new SecretKeyObject(Buffer.from(toBytes(key, "key", encoding))),
-  constants: {},
+  constants: {
+    RSA_PKCS1_PADDING: 1,
+    RSA_NO_PADDING: 3,
+    RSA_PKCS1_OAEP_PADDING: 4,
+    RSA_PKCS1_PSS_PADDING: 6,
+    RSA_PSS_SALTLEN_DIGEST: -1,
+    RSA_PSS_SALTLEN_MAX_SIGN: -2,
+    RSA_PSS_SALTLEN_AUTO: -2,
+  },
+  sign: either((...args) => part("signing").sign(...args), 3),
+  verify: either((...args) => part("signing").verify(...args), 4),
+  checkPrime: withCallback((...args) => crypto.checkPrimeSync(...args)),
+  generatePrime: withCallback((...args) => crypto.generatePrimeSync(...args)),
+  generateKeyPair,
 };
 require.define(crypto, { pseudoRandomBytes: crypto.randomBytes, prng: crypto.randomBytes, rng: crypto.randomBytes });
-for (const name of ["Cipheriv", "Decipheriv", "getCipherInfo"]) require.lazy(crypto, name, () => ciphers()[name]);
+/** What loads on first use, by its file. */
+const PARTS = {
+  agreement: `DiffieHellman DiffieHellmanGroup ECDH createDiffieHellman createDiffieHellmanGroup createECDH diffieHellman
+    getCurves getDiffieHellman`,
+  cipher: "Cipheriv Decipheriv getCipherInfo",
+  keys: "createPrivateKey createPublicKey generateKeyPairSync",
+  numbers: "checkPrimeSync generatePrimeSync",
+  signing: "Sign Verify createSign createVerify privateDecrypt privateEncrypt publicDecrypt publicEncrypt",
+};
+for (const [file, names] of Object.entries(PARTS)) {
+  for (const name of names.split(/\s+/)) require.lazy(crypto, name, () => part(file)[name]);
+}
 require.lazy(crypto, "webcrypto", () => require("internal/web/crypto").crypto);
 require.lazy(crypto, "subtle", () => crypto.webcrypto.subtle);
 
-const PUBLIC_KEY =
-  "createDiffieHellman createECDH createPrivateKey createPublicKey createSign createVerify generateKeyPair generateKeyPairSync generatePrime generatePrimeSync privateDecrypt privateEncrypt publicDecrypt publicEncrypt sign verify X509Certificate";
-module.exports = errors.addUnavailable(crypto, "crypto", PUBLIC_KEY);
+module.exports = errors.addUnavailable(crypto, "crypto", "Certificate X509Certificate createCipher createDecipher");

@@ -1,6 +1,6 @@
 const EventEmitter = require("events");
 const errors = require("internal/errors");
-const { kDescriptor, optionsOf, toData, withBuffer } = require("internal/fs/arguments");
+const { kDescriptor, optionsOf, withBuffer } = require("internal/fs/arguments");
 const { operations, perform, signalOf } = require("internal/fs/operations");
 
 const run = (name, ...given) =>
@@ -18,12 +18,12 @@ async function writeWhole(name, file, data, options) {
   if (!isIterable(data)) return run(name, file, data, options);
   const { flag = name === "writeFile" ? "w" : "a", mode, encoding, signal, flush } = optionsOf(options);
   if (signal?.aborted) throw new errors.AbortError(signal);
-  const fd = file instanceof FileHandle ? file.fd : operations.open(file, flag, mode)();
+  const fd = file instanceof FileHandle ? file.fd : await run("open", file, flag, mode);
   try {
     for await (const chunk of data) {
-      if (signal?.aborted) throw new errors.AbortError(signal);
-      operations.write(fd, toData(ArrayBuffer.isView(chunk) ? chunk : Buffer.from(chunk, encoding)))();
+      await run("writeFile", fd, ArrayBuffer.isView(chunk) ? chunk : Buffer.from(chunk, encoding), { signal });
     }
+    if (signal?.aborted) throw new errors.AbortError(signal);
     if (flush) operations.fsync(fd)();
   } finally {
     if (!(file instanceof FileHandle)) operations.close(fd)();

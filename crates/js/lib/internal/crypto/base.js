@@ -5,6 +5,8 @@ const errors = require("internal/errors");
 const check = require("internal/validate");
 
 const kSecret = Symbol("secret");
+/** What a CryptoKey stands for. */
+const kKeyObject = Symbol("key object");
 
 class KeyObject {
   #type;
@@ -21,13 +23,14 @@ class KeyObject {
 
   static from(key) {
     if (key?.[Symbol.toStringTag] !== "CryptoKey") throw errors.invalidType("key", "CryptoKey", key);
-    return new SecretKeyObject(key[kSecret]);
+    return key[kKeyObject];
   }
 
   equals(other) {
     if (!(other instanceof KeyObject)) throw errors.invalidType("otherKeyObject", "KeyObject", other);
-    const whole = (key) => JSON.stringify(key.export({ format: "jwk" }));
-    return this.type === other.type && whole(this) === whole(other);
+    const whole = (key) =>
+      key.export(key.type === "secret" ? {} : { format: "der", type: key.type === "public" ? "spki" : "pkcs8" });
+    return this.type === other.type && whole(this).equals(whole(other));
   }
 }
 require.define(KeyObject.prototype, { [Symbol.toStringTag]: "KeyObject" });
@@ -53,11 +56,19 @@ class SecretKeyObject extends KeyObject {
 
 /** A key, salt or the like. */
 function toBytes(data, name, encoding) {
-  if (data?.[kSecret] !== undefined) return data[kSecret];
+  const object = data?.[kKeyObject] ?? data;
+  if (object instanceof KeyObject) {
+    if (object.type === "secret") return object[kSecret];
+    throw errors.coded(
+      TypeError,
+      "ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE",
+      `Invalid key object type ${object.type}, expected secret.`,
+    );
+  }
   if (typeof data === "string" || ArrayBuffer.isView(data) || check.isAnyArrayBuffer(data))
     return Buffer._coerce(data, encoding);
   const kinds = ["string", "ArrayBuffer", "Buffer", "TypedArray", "DataView"];
-  throw errors.invalidType(name, name === "key" ? [...kinds, "KeyObject", "CryptoKey"] : kinds, data);
+  throw errors.invalidType(name, /^key(\.key)?$/.test(name) ? [...kinds, "KeyObject", "CryptoKey"] : kinds, data);
 }
 
 /** The argument of `update`. */
@@ -74,8 +85,17 @@ function present(bytes, encoding) {
   return Buffer.isEncoding(name) ? buffer.toString(name) : buffer;
 }
 
+/** An error as OpenSSL words it. `prefix` is the short name of its library, where the code has one. */
+function opensslError(number, library, reason, prefix = "") {
+  const code = `ERR_OSSL_${prefix}${reason.toUpperCase().replaceAll(" ", "_")}`;
+  return Object.assign(new Error(`error:${number}:${library}::${reason}`), { library, reason, code });
+}
+
 /** Node's classes of this module work without `new`. */
-const callable = (Class) => new Proxy(Class, { apply: (_class, _self, args) => new Class(...args) });
+function callable(Class) {
+  Class.prototype.constructor = new Proxy(Class, { apply: (_class, _self, args) => new Class(...args) });
+  return Class.prototype.constructor;
+}
 
 /** Makes a class a Transform from the moment that an instance is used as one, which few are. */
 function streamOnDemand({ prototype }) {
@@ -106,4 +126,15 @@ function streamOnDemand({ prototype }) {
   }
 }
 
-module.exports = { KeyObject, SecretKeyObject, callable, dataOf, kSecret, present, streamOnDemand, toBytes };
+module.exports = {
+  KeyObject,
+  SecretKeyObject,
+  callable,
+  dataOf,
+  kKeyObject,
+  kSecret,
+  opensslError,
+  present,
+  streamOnDemand,
+  toBytes,
+};

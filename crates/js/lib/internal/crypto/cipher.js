@@ -3,7 +3,7 @@
 const errors = require("internal/errors");
 const { Buffer } = require("buffer");
 const { StringDecoder } = require("string_decoder");
-const { callable, dataOf, streamOnDemand, toBytes } = require("internal/crypto/base");
+const { callable, dataOf, opensslError, streamOnDemand, toBytes } = require("internal/crypto/base");
 
 const host = native.bindings.crypto;
 const BLOCK = 16;
@@ -12,12 +12,7 @@ const CIPHERS = [128, 192, 256].flatMap((bits) =>
   ["cbc", "cfb", "ctr", "ecb", "gcm", "ofb"].map((mode) => `aes-${bits}-${mode}`),
 );
 
-const opensslError = (number, reason) =>
-  Object.assign(new Error(`error:1C8000${number}:Provider routines::${reason}`), {
-    library: "Provider routines",
-    reason,
-    code: `ERR_OSSL_${reason.toUpperCase().replaceAll(" ", "_")}`,
-  });
+const providerError = (number, reason) => opensslError(`1C8000${number}`, "Provider routines", reason);
 const stateError = (operation) =>
   errors.coded(Error, "ERR_CRYPTO_INVALID_STATE", `Invalid state for operation ${operation}`);
 
@@ -97,12 +92,12 @@ class Cipher {
     const held = this.#held;
     if (this.#encrypts && this.#padded)
       return this.#run(Buffer.concat([held, Buffer.alloc(BLOCK - held.length, BLOCK - held.length)]));
-    if (held.length !== (this.#padded ? BLOCK : 0)) throw opensslError("6B", "wrong final block length");
+    if (held.length !== (this.#padded ? BLOCK : 0)) throw providerError("6B", "wrong final block length");
     if (!this.#padded) return held;
     const block = this.#run(held);
     const count = block.at(-1);
     if (count < 1 || count > BLOCK || block.subarray(-count).some((byte) => byte !== count))
-      throw opensslError("64", "bad decrypt");
+      throw providerError("64", "bad decrypt");
     return block.subarray(0, -count);
   }
 

@@ -3,7 +3,7 @@
 const errors = require("internal/errors");
 const { Buffer } = require("buffer");
 const check = require("internal/validate");
-const { callable, dataOf, present, streamOnDemand, toBytes } = require("internal/crypto/base");
+const { callable, dataOf, opensslError, present, streamOnDemand, toBytes } = require("internal/crypto/base");
 
 const host = native.bindings.crypto;
 
@@ -62,9 +62,7 @@ class Hash {
     if (options?.outputLength === undefined) return;
     check.validateUint32(options.outputLength, "options.outputLength");
     if (options.outputLength === host.digest(state).length) return;
-    throw Object.assign(new Error("error:030000B2:digital envelope routines::not XOF or invalid length"), {
-      code: "ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH",
-    });
+    throw opensslError("030000B2", "digital envelope routines", "not XOF or invalid length", "EVP_");
   }
 
   digest(encoding) {
@@ -150,6 +148,7 @@ module.exports = {
   createHash: (algorithm, options) => new Hash(algorithm, options),
   createHmac: (algorithm, key, options) => new Hmac(algorithm, key, options),
   hash,
+  hashName,
   hkdfSync,
   pbkdf2Sync,
   scryptSync,

@@ -34,6 +34,13 @@ const plannedWithTwo =
     }
   };
 
+const removing =
+  (name) =>
+  (path, ...rest) => {
+    require.ifLoaded("internal/fs/watch")?.beforeRemoval(path);
+    return files[name](path, ...rest);
+  };
+
 /** The host changes modes and times by path only, so the path of each descriptor that a script opens is kept. */
 const openedPaths = new Map();
 
@@ -219,22 +226,26 @@ const operations = {
   rmdir(path, options) {
     const [name, { recursive }] = [toPath(path), removalOptions(options, { recursive: false })];
     return () =>
-      call("rmdir", recursive && stat("lstat", name, false).isDirectory() ? files.removeAll : files.rmdir, name);
+      call(
+        "rmdir",
+        recursive && stat("lstat", name, false).isDirectory() ? removing("removeAll") : removing("rmdir"),
+        name,
+      );
   },
-  unlink: (path) => planned("unlink", files.unlink, toPath(path)),
+  unlink: (path) => planned("unlink", removing("unlink"), toPath(path)),
   rm(target, options) {
     const [path, { recursive, force }] = [toPath(target), removalOptions(options, { recursive: false, force: false })];
     return () => {
       const found = stat("lstat", path, false, { throwIfNoEntry: !force });
       if (found === undefined) return undefined;
-      if (!found.isDirectory()) return call("unlink", files.unlink, path);
-      if (recursive) return call("rmdir", files.removeAll, path);
+      if (!found.isDirectory()) return call("unlink", removing("unlink"), path);
+      if (recursive) return call("rmdir", removing("removeAll"), path);
       const message = `Path is a directory: rm returned EISDIR (is a directory) ${path}`;
       throw errors.coded(Error, "ERR_FS_EISDIR", message, { name: "SystemError", errno: 21, syscall: "rm", path });
     };
   },
 
-  rename: (from, to) => plannedWithTwo("rename", files.rename, toPath(from, "oldPath"), toPath(to, "newPath")),
+  rename: (from, to) => plannedWithTwo("rename", removing("rename"), toPath(from, "oldPath"), toPath(to, "newPath")),
   link: (from, to) => plannedWithTwo("link", files.link, toPath(from, "existingPath"), toPath(to, "newPath")),
   symlink(target, path, type) {
     const link = plannedWithTwo("symlink", files.symlink, toPath(target, "target"), toPath(path));

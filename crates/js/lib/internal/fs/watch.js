@@ -99,22 +99,38 @@ function* differences(before, after) {
   }
 }
 
+/** For each open watcher, the function that looks at one path ahead of its time. */
+const glances = new Map();
+
+/** A file that the script itself makes and removes between two looks would otherwise go unseen. */
+function beforeRemoval(file) {
+  for (const glance of glances.values()) glance(path.resolve(file));
+}
+
 class FSWatcher extends Poller {
   constructor(root, { recursive, encoding }) {
     super();
     let known = survey(root, recursive);
+    const early = [];
+    glances.set(this, (file) => {
+      const [name, fields] = [file.slice(root.length + 1), attempt(files.stat, file, false)];
+      if (!fields || !file.startsWith(`${root}/`) || known.has(name) || (!recursive && name.includes("/"))) return;
+      early.push(...differences(new Map(), new Map([[name, fields]])));
+      known.set(name, fields);
+    });
     const look = () => {
       const before = known;
       known = survey(root, recursive);
+      const events = [...early.splice(0), ...differences(before, known)];
       return () => {
-        for (const [type, name] of differences(before, known))
-          if (this._isActive) this.emit("change", type, toName(name, encoding));
+        for (const [type, name] of events) if (this._isActive) this.emit("change", type, toName(name, encoding));
       };
     };
     this._poll(look, SHORTEST_PAUSE);
   }
 
   close() {
+    glances.delete(this);
     this._stop("close");
   }
 }
@@ -199,4 +215,4 @@ function unwatchFile(target, listener) {
   statWatchers.delete(file);
 }
 
-module.exports = { changes, unwatchFile, watch, watchFile };
+module.exports = { beforeRemoval, changes, unwatchFile, watch, watchFile };
