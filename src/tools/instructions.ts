@@ -29,7 +29,7 @@ You have a remote Linux machine ({{ backend }}). Files on it are not on the user
 {% else %}
 - There is no network.
 {% endif %}
-- {% if javascript %}\`node\` runs JavaScript and TypeScript.{% else %}There is no node.{% endif %} {% if pythonPackages %}\`python3\` has numpy, pandas, matplotlib, Pillow, openpyxl, python-docx, python-pptx, reportlab, pypdf, sympy and CJK fonts.{% elif python %}\`python3\` runs pure Python.{% else %}There is no Python.{% endif %}
+- {% if javascript %}\`node\` runs JavaScript and TypeScript, with \`npm\` and \`npx\`.{% else %}There is no node.{% endif %} {% if pythonPackages %}\`python3\` has numpy, pandas, matplotlib, Pillow, openpyxl, python-docx, python-pptx, reportlab, pypdf, sympy and CJK fonts.{% elif python %}\`python3\` runs pure Python.{% else %}There is no Python.{% endif %}
 
 {% endif %}
 {% if timeout %}

@@ -1,81 +1,35 @@
 // Children are the sandbox's own commands.
 
-const errors = require("internal/errors");
-const signals = require("internal/signals");
 const { Buffer } = require("buffer");
+const errors = require("internal/errors");
+const check = require("internal/validate");
+const signals = require("internal/signals");
+const { checkText, describeChild, descriptorsOf, isGiven, pack, spawnError, withoutNul } = require("internal/child/options");
 
-const host = native.bindings.process;
 const MAX_BUFFER = 1024 * 1024;
 
-/** Sorts out `(file, args?, options?, callback?)`, and works out the command line. */
-function prepare(file, rest) {
-  errors.validateString(file, "file");
-  if (file === "") throw errors.invalidValue("file", file, "cannot be empty");
-  const args = Array.isArray(rest[0]) ? rest[0].map(String) : [];
-  const options = rest.find((arg) => typeof arg === "object" && arg !== null && !Array.isArray(arg)) ?? {};
-  const shell = options.shell === true ? "/bin/sh" : options.shell;
-  const stdio = Array.isArray(options.stdio) ? options.stdio : new Array(3).fill(options.stdio);
-  if (stdio.includes("ipc")) throw errors.unavailable("An IPC channel to a child process");
-  const env = options.env ?? require("process").env;
-  return {
-    argv: shell ? [shell, "-c", [file, ...args].join(" ")] : [file, ...args],
-    command: [file, ...args].join(" "),
-    cwd: options.cwd ? require("internal/fs/arguments").toPath(options.cwd, "options.cwd") : undefined,
-    env: Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${value}`])),
-    stdio: Array.from({ length: Math.max(3, stdio.length) }, (_, fd) => {
-      const how = stdio[fd] ?? (fd < 3 ? "pipe" : "ignore");
-      return how === "inherit" ? fd : (how.fd ?? how);
-    }),
-    options,
-    callback: rest.find((arg) => typeof arg === "function"),
-  };
-}
-
-/** The host takes each list as one string, with a NUL after each item. */
-function pack({ argv, env, cwd, stdio }) {
-  const list = (items) =>
-    items
-      .map((item) => {
-        if (`${item}`.includes("\0")) throw errors.invalidValue("args", item, "must be a string without null bytes");
-        return `${item}\0`;
-      })
-      .join("");
-  return [list(argv), list(env), cwd ?? ".", list(stdio)];
-}
-
-const spawnError = (code, syscall, [file, ...args]) =>
-  typeof code === "string"
-    ? Object.assign(errors.shortSystemError(code, `${syscall} ${file}`), { path: file, spawnargs: args })
-    : code;
-
-const decode = (bytes, encoding) => (encoding && encoding !== "buffer" ? bytes.toString(encoding) : bytes);
-const withShell = (rest) => [
-  { ...rest.find((arg) => typeof arg === "object"), shell: rest[0]?.shell ?? true },
-  rest.at(-1),
-];
-
-function runSync(launch) {
-  const { input, encoding, timeout, maxBuffer = MAX_BUFFER, killSignal = "SIGTERM" } = launch.options;
-  if (input !== undefined && input !== null) launch.stdio[0] = "pipe";
-  const data = Buffer._coerce(input ?? "", undefined, "options.input");
+function spawnSync(...given) {
+  const options = describeChild(...given);
+  const { input, encoding, timeout, maxBuffer = MAX_BUFFER, killSignal } = options;
+  const descriptors = descriptorsOf(options.stdio ?? "pipe", true);
+  if (input) descriptors[0] = "pipe";
+  if (input && typeof input !== "string" && !ArrayBuffer.isView(input)) {
+    throw errors.invalidType("options.stdio[0]", ["Buffer", "TypedArray", "DataView", "string"], input);
+  }
+  const isText = encoding && encoding !== "buffer";
+  const limits = [timeout || Infinity, Math.floor(Math.min(maxBuffer ?? Infinity, 2 ** 31)), signals.numberOf(killSignal ?? "SIGTERM")];
   let outcome;
   try {
-    outcome = host.run(...pack(launch), data, timeout || Infinity, maxBuffer, signals.numberOf(killSignal));
+    outcome = native.bindings.process.run(...pack(options, descriptors), Buffer._coerce(input || "", encoding), ...limits);
   } catch (code) {
-    return {
-      error: spawnError(code, "spawnSync", launch.argv),
-      status: null,
-      signal: null,
-      output: null,
-      pid: 0,
-      stdout: null,
-      stderr: null,
-    };
+    const error = spawnError(code, "spawnSync", options);
+    return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
   }
   const [pid, status, signal, failure, ...captured] = outcome;
-  const output = [null, ...captured.map((bytes) => (bytes ? decode(Buffer._adopt(bytes), encoding) : null))];
+  const decode = (bytes) => (isText ? bytes.toString(encoding) : bytes);
+  const output = [null, ...captured.map((bytes) => (bytes ? decode(Buffer._adopt(bytes)) : null))];
   return {
-    ...(failure && { error: spawnError(failure, "spawnSync", launch.argv) }),
+    ...(failure && { error: spawnError(failure, "spawnSync", options) }),
     status: signal ? null : status,
     signal: signal ? signals.nameOf(signal) : null,
     output,
@@ -85,90 +39,136 @@ function runSync(launch) {
   };
 }
 
-function runChecked(launch) {
-  const result = runSync(launch);
-  if (launch.options.stdio === undefined && result.stderr?.length > 0) native.write(2, result.stderr);
-  if (!result.error && result.status === 0) return result.stdout;
-  const { error, ...fields } = result;
-  throw Object.assign(
-    error ?? new Error(`Command failed: ${launch.command}${result.stderr?.length > 0 ? `\n${result.stderr}` : ""}`),
-    fields,
-  );
+function spawn(...given) {
+  const options = describeChild(...given);
+  const { timeout, signal, killSignal } = options;
+  const child = new module.exports.ChildProcess();
+  child.spawn(options);
+  const timer = timeout > 0 ? require("timers").setTimeout(() => child.kill(killSignal), timeout).unref() : undefined;
+  const abort = () => child.kill(killSignal) && child.emit("error", new errors.AbortError(signal));
+  const listening = signal && require("events").addAbortListener(signal, abort);
+  if (timer || listening) {
+    child.once("exit", () => {
+      timer?.close();
+      listening?.[Symbol.dispose]();
+    });
+  }
+  return child;
 }
 
-const start = (launch) => new (require("internal/child").ChildProcess)(launch, pack(launch), spawnError);
+/** `args?, options?, callback?`, of which each may be left out. */
+function sortArguments(rest) {
+  const take = (fits) => (fits(rest[0]) || !isGiven(rest[0]) ? rest.shift() : undefined);
+  const args = take(Array.isArray);
+  if (!args && isGiven(rest[0]) && !/object|function/.test(typeof rest[0])) throw errors.invalidType("args", "object", rest[0]);
+  const options = take((value) => typeof value !== "function") ?? {};
+  check.validateObject(options, "options");
+  if (isGiven(rest[0])) check.validateFunction(rest[0], "callback");
+  return [args ?? [], { __proto__: null, ...options }, rest[0]];
+}
+
+function shellArguments(command, options, callback) {
+  checkText(command, "command");
+  if (typeof options === "function") return shellArguments(command, undefined, options);
+  return [command, [], { ...options, shell: typeof options?.shell === "string" ? options.shell : true }, callback];
+}
+
+function execFileSync(file, ...rest) {
+  const [args, options] = sortArguments(rest);
+  const result = spawnSync(file, args, options);
+  if (!options.stdio && result.stderr?.length > 0) require("process").stderr.write(result.stderr);
+  if (!result.error && result.status === 0) return result.stdout;
+  const said = result.stderr?.length > 0 ? `\n${result.stderr}` : "";
+  const { error = new Error(`Command failed: ${[options.argv0 || file, ...args].join(" ")}${said}`), ...fields } = result;
+  throw Object.assign(error, fields);
+}
+
+/** Gathers a stream up to a limit, and gives a function that gives it all. */
+function gather(stream, encoding, limit, overflow) {
+  const chunks = [];
+  let size = 0;
+  if (Buffer.isEncoding(encoding)) stream.setEncoding(encoding);
+  stream.on("data", (chunk) => {
+    const room = Math.max(0, limit - size);
+    size += Buffer.byteLength(chunk, stream.readableEncoding);
+    chunks.push(size > limit ? chunk.slice(0, room) : chunk);
+    if (size > limit) overflow();
+  });
+  return () => (stream.readableEncoding ? chunks.join("") : Buffer.concat(chunks));
+}
 
 /** Runs a child in the background and calls back with all that it wrote. */
-function collect(launch) {
-  const { encoding = "utf8", maxBuffer = MAX_BUFFER, killSignal } = launch.options;
-  const child = start({ ...launch, stdio: ["pipe", "pipe", "pipe"] });
+function execFile(file, ...rest) {
+  const [args, options, callback] = sortArguments(rest);
+  const { encoding, maxBuffer, killSignal } = { encoding: "utf8", maxBuffer: MAX_BUFFER, ...options };
+  const child = spawn(file, args, { ...options, stdio: "pipe" });
+  const cmd = [file, ...args].join(" ");
   let failure;
-  const captured = ["stdout", "stderr"].map((name) => {
-    const chunks = [];
-    let size = 0;
-    if (encoding && encoding !== "buffer") child[name].setEncoding(encoding);
-    child[name].on("data", (chunk) => {
-      chunks.push(Buffer._coerce(chunk, encoding).subarray(0, Math.max(0, maxBuffer - size)));
-      size += Buffer.byteLength(chunk, encoding);
-      if (size <= maxBuffer) return;
+  const outputs = ["stdout", "stderr"].map((name) =>
+    gather(child[name], encoding, maxBuffer ?? Infinity, () => {
       failure ??= errors.coded(RangeError, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER", `${name} maxBuffer length exceeded`);
       child.kill(killSignal);
-    });
-    return chunks;
-  });
-  child.on("error", (error) => {
-    failure ??= error;
-  });
+      stopReading();
+    }),
+  );
   // What a killed shell started may hold the pipes open.
-  child.on("exit", () => child.killed && [child.stdout.destroy(), child.stderr.destroy()]);
-  child.on("close", (code, signal) => {
-    const [stdout, stderr] = captured.map((chunks) => decode(Buffer.concat(chunks), encoding));
-    if (code !== 0)
-      failure ??= Object.assign(new Error(`Command failed: ${launch.command}\n${stderr}`), {
-        code,
-        killed: child.killed,
-        signal,
-      });
-    if (failure) failure.cmd = launch.command;
-    launch.callback?.(failure ?? null, stdout, stderr);
+  const stopReading = () => [child.stdout.destroy(), child.stderr.destroy()];
+  const finish = (code, signal) => {
+    child.off("close", finish);
+    const [stdout, stderr] = outputs.map((output) => output());
+    if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal });
+    callback?.(failure ? Object.assign(failure, { cmd }) : null, stdout, stderr);
+  };
+  child.on("exit", () => child.killed && stopReading()).on("close", finish);
+  child.once("error", (error) => {
+    failure = error;
+    stopReading();
+    finish();
   });
   return child;
 }
 
-const exec = (command, ...rest) => collect(prepare(command, withShell(rest)));
-const execFile = (file, ...rest) => collect(prepare(file, rest));
+const exec = (...given) => module.exports.execFile(...shellArguments(...given));
 
 for (const run of [exec, execFile]) {
-  run[Symbol.for("nodejs.util.promisify.custom")] = (...args) => {
+  const promised = (...args) => {
     const { promise, resolve, reject } = Promise.withResolvers();
     promise.child = run(...args, (error, stdout, stderr) =>
       error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }),
     );
     return promise;
   };
+  require.define(run, { [Symbol.for("nodejs.util.promisify.custom")]: Object.defineProperty(promised, "name", { value: run.name }) });
+}
+
+/** The options that this process was started with, less the code that it was given to run. */
+function inheritedOptions() {
+  const { execArgv } = require("process");
+  const at = execArgv.findIndex((word) => /^(-e|-p|-pe|--eval|--print)$/.test(word));
+  return at < 0 ? execArgv : execArgv.toSpliced(at, 2);
+}
+
+function fork(script, given, givenOptions) {
+  const file = require("internal/fs/arguments").toPath(script, "modulePath");
+  const [args, options] = check.isObject(given) && !Array.isArray(given) ? [[], given] : [given ?? [], givenOptions ?? {}];
+  check.validateArray(args, "args");
+  check.validateObject(options, "options");
+  const { execPath, execArgv, silent, stdio = silent ? "pipe" : "inherit" } = { __proto__: null, ...options };
+  if (Array.isArray(stdio) && !stdio.includes("ipc")) {
+    throw errors.coded(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
+  }
+  const flags = (execArgv || inheritedOptions()).map((word, i) => withoutNul(word, `options.execArgv[${i}]`));
+  const program = withoutNul(execPath, "options.execPath") || require("process").execPath;
+  return spawn(program, [...flags, file, ...args], { ...options, shell: false, stdio: Array.isArray(stdio) ? stdio : [...descriptorsOf(stdio), "ipc"] });
 }
 
 module.exports = {
   exec,
   execFile,
-  spawn: (file, ...rest) => start(prepare(file, rest)),
-  spawnSync: (file, ...rest) => runSync(prepare(file, rest)),
-  execSync: (command, options) => runChecked(prepare(command, withShell([options]))),
-  execFileSync: (file, ...rest) => runChecked(prepare(file, rest)),
-  fork(script, ...rest) {
-    const { argv, options } = prepare(require("internal/fs/arguments").toPath(script, "modulePath"), rest);
-    const standard = Array.isArray(options.stdio)
-      ? options.stdio.slice(0, 3)
-      : new Array(3).fill(options.stdio ?? (options.silent ? "pipe" : "inherit"));
-    const env = { ...(options.env ?? require("process").env), NODE_CHANNEL_FD: "3" };
-    const child = start(
-      prepare("node", [
-        [...(options.execArgv ?? []), ...argv],
-        { ...options, env, stdio: [...standard, "pipe", "feed"] },
-      ]),
-    );
-    require("internal/channel").connect(child, child.stdio[3], child.stdio[4]);
-    return child;
-  },
+  execFileSync,
+  execSync: (command, options) => execFileSync(...shellArguments(command, options)),
+  fork,
+  spawn,
+  spawnSync,
 };
-require.lazy(module.exports, "ChildProcess", () => require("internal/child").ChildProcess);
+require.lazy(module.exports, "ChildProcess", () => require("internal/child/process").ChildProcess);

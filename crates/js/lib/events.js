@@ -127,7 +127,7 @@ Object.assign(EventEmitter.prototype, {
     }
     return true;
   },
-  on(type, listener) {
+  addListener(type, listener) {
     return add(this, type, listener, false);
   },
   prependListener(type, listener) {
@@ -182,7 +182,7 @@ Object.assign(EventEmitter.prototype, {
     return this._maxListeners ?? defaultMaxListeners;
   },
 });
-EventEmitter.prototype.addListener = EventEmitter.prototype.on;
+EventEmitter.prototype.on = EventEmitter.prototype.addListener;
 EventEmitter.prototype.off = EventEmitter.prototype.removeListener;
 
 require.define(EventEmitter.prototype, { [kCapture]: false });

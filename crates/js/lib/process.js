@@ -62,7 +62,7 @@ Object.assign(process, {
   features: {},
   config: { target_defaults: {}, variables: {} },
   argv,
-  argv0: "node",
+  argv0: identity.argv0,
   execArgv: launch.execArgv,
   execPath: EXEC_PATH,
   pid: identity.pid,
@@ -159,4 +159,4 @@ process.on("removeListener", (type) => {
 
 module.exports = process;
 
-if (identity.forked) require("internal/channel").connectToParent(process);
+if (identity.forked) require("internal/child/channel").connectToParent(process);

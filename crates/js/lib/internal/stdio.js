@@ -2,71 +2,83 @@
 
 const loop = require("internal/loop");
 const { systemError, shortSystemError } = require("internal/errors");
-const Readable = require("internal/stream/readable");
-const Writable = require("internal/stream/writable");
+const { Duplex, Writable } = require("stream");
 const { Buffer } = require("buffer");
 
 const files = native.bindings.fs;
 
-class PipeReader extends Readable {
-  #operation;
+class Pipe extends Duplex {
+  #reading;
+  #writing;
   #referenced = true;
 
-  constructor(fd) {
-    super({ highWaterMark: 65_536 });
+  /** @param {{ readable: boolean, writable: boolean }} directions */
+  constructor(fd, directions) {
+    super({ ...directions, readableHighWaterMark: 65_536, allowHalfOpen: false });
     this.fd = fd;
+    this.isSocket = directions.readable && directions.writable;
     // As in Node, a paused standard input does not keep the script alive.
-    if (fd === 0)
-      this.on("pause", () => this.#operation?.keepAlive(false)).on("resume", () =>
-        this.#operation?.keepAlive(this.#referenced),
-      );
+    if (fd === 0) for (const type of ["pause", "resume"]) this.on(type, () => this.#hold());
+    // A child's output is read from the start, so that its end is seen though nobody listens.
+    else if (directions.readable) loop.defer(() => this.readableFlowing === null && this.read(0));
+  }
+
+  #hold() {
+    const isIdle = this.fd === 0 && !this.isSocket && this.isPaused() && this.listenerCount("readable") === 0;
+    this.#reading?.keepAlive(this.#referenced && !isIdle);
+    return this;
   }
 
   _read() {
-    this.#operation = loop.start(files.readLater(this.fd), (code, bytes) => {
-      if (code !== undefined) this.destroy(systemError(code, "read"));
-      else this.push(bytes.length === 0 ? null : Buffer._adopt(bytes));
+    this.#reading = loop.start(files.readLater(this.fd), (code, bytes) => {
+      if (code !== undefined) return this.destroy(systemError(code, "read"));
+      this.push(bytes.length === 0 ? null : Buffer._adopt(bytes));
+      return bytes.length === 0 && this.read(0);
     });
-    this.#operation.keepAlive(
-      this.#referenced && !(this.fd === 0 && this.isPaused() && this.listenerCount("readable") === 0),
-    );
+    this.#hold();
+  }
+
+  /** What there is room for goes at once, so that `process.exit` does not lose it. */
+  _write(chunk, _encoding, done) {
+    const finish = (code) => done(shortSystemError(code, "write"));
+    let written;
+    try {
+      written = files.writeNow(this.fd, chunk);
+    } catch (code) {
+      return finish(code);
+    }
+    if (written === chunk.length) return done();
+    this.#writing = loop.start(files.writeLater(this.fd, chunk.subarray(written)), finish);
+  }
+
+  _final(done) {
+    if (this.isSocket) files.endWriting(this.fd);
+    done();
   }
 
   _destroy(error, done) {
-    this.#operation?.cancel();
-    if (this.fd > 2) files.close(this.fd);
+    this.#reading?.cancel();
+    this.#writing?.cancel();
+    if (this.fd > 2 || this.isSocket) files.close(this.fd);
     done(error);
+  }
+
+  /** Another process reads it from now on, so for this one it is at its end. */
+  handOver() {
+    this.#reading?.cancel();
+    this._read = () => {};
+    this.readable = false;
+    this.pause();
   }
 
   ref() {
     this.#referenced = true;
-    this.#operation?.keepAlive(true);
-    return this;
+    return this.#hold();
   }
 
   unref() {
     this.#referenced = false;
-    this.#operation?.keepAlive(false);
-    return this;
-  }
-}
-
-class PipeWriter extends Writable {
-  #operation;
-
-  constructor(fd) {
-    super();
-    this.fd = fd;
-  }
-
-  _write(chunk, _encoding, done) {
-    this.#operation = loop.start(files.writeLater(this.fd, chunk), (code) => done(shortSystemError(code, "write")));
-  }
-
-  _destroy(error, done) {
-    this.#operation?.cancel();
-    files.close(this.fd);
-    done(error);
+    return this.#hold();
   }
 }
 
@@ -99,9 +111,8 @@ class StandardWriter extends Writable {
 const outputs = [];
 
 module.exports = {
-  PipeReader,
-  PipeWriter,
+  Pipe,
   outputs,
-  input: () => new PipeReader(0),
+  input: () => new Pipe(0, { readable: true, writable: false }),
   output: (fd) => (outputs[fd] ??= new StandardWriter(fd)),
 };

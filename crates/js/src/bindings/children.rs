@@ -1,4 +1,5 @@
-//! Child processes. The first four arguments are always the command line, environment, directory and descriptors.
+//! Child processes. The first five arguments are always the program with its command line, the environment, the
+//! directory, the descriptors, and whether the child leads a group of its own.
 
 use std::future::poll_fn;
 use std::task::{Poll, Waker};
@@ -27,9 +28,13 @@ fn start(call: &Call<'_>) -> Result<(Child, Vec<Option<Handle>>), Thrown> {
     for (descriptor, how) in (0..).zip(call.texts(3)?) {
         let (theirs, ours) = match how.as_str() {
             "ignore" => (null(), None),
-            "pipe" | "feed" => {
+            "socket" => {
+                let [theirs, ours] = parent.socket_pair().map(|socket| socket as Handle);
+                (theirs, Some(ours))
+            }
+            "pipe" => {
                 let (reader, writer) = pipe();
-                if descriptor == 0 || how == "feed" { (reader, Some(writer)) } else { (writer, Some(reader)) }
+                if descriptor == 0 { (reader, Some(writer)) } else { (writer, Some(reader)) }
             }
             number => (parent.descriptor(number.parse().map_err(|_| Errno::EINVAL)?)?.clone(), None),
         };
@@ -37,8 +42,15 @@ fn start(call: &Call<'_>) -> Result<(Child, Vec<Option<Handle>>), Thrown> {
         ends.push(ours);
     }
 
-    let args: Vec<_> = call.texts(0)?.into_iter().map(String::into_bytes).collect();
-    let file = child.find_program(args.first().ok_or(Errno::ENOENT)?, child.env.get("PATH").unwrap_or(DEFAULT_PATH))?;
+    let mut words = call.texts(0)?.into_iter().map(String::into_bytes);
+    let file = child.find_program(&words.next().ok_or(Errno::ENOENT)?, child.env.get("PATH").unwrap_or(DEFAULT_PATH))?;
+    let args: Vec<_> = words.collect();
+    if args.is_empty() {
+        return Err(Errno::EINVAL.into());
+    }
+    if call.flag(4) {
+        child.task().lead_group();
+    }
     let child = child.start(move |process| {
         let failed = process.exec_file(&file, args);
         failed.inspect_err(|errno| process.warn(format_args!("{}: {errno}", file.escape_ascii()))).unwrap_or(127)
@@ -117,9 +129,9 @@ impl Exchange<'_> {
 ///
 /// Gives the pid, the status, the signal, why it was killed if it was, and each output.
 pub(super) fn run(call: &mut Call<'_>) -> Reply {
-    let (input, limit) = (call.bytes(4)?, call.size(6)?);
-    let deadline = milliseconds(call.number(5)?).and_then(|timeout| Instant::now().checked_add(timeout));
-    let signal = Signal::from_number(call.integer(7)?).ok_or(Errno::EINVAL)?;
+    let (input, limit) = (call.bytes(5)?, call.size(7)?);
+    let deadline = milliseconds(call.number(6)?).and_then(|timeout| Instant::now().checked_add(timeout));
+    let signal = Signal::from_number(call.integer(8)?).ok_or(Errno::EINVAL)?;
     let (child, ends) = start(call)?;
     let outputs = ends.iter().map(|end| end.as_ref().map(|_| Vec::new())).collect();
     let mut exchange = Exchange { input, ends, outputs, limit, block: vec![0; 64 << 10] };

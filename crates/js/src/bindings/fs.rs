@@ -1,9 +1,10 @@
 //! Files and descriptors.
 
 use std::future::poll_fn;
-use std::task::{Poll, ready};
+use std::net::Shutdown;
+use std::task::{Poll, Waker, ready};
 
-use sunaba_process::{Errno, OpenOptions, Stream};
+use sunaba_process::{Errno, OpenOptions, Socket, Stream};
 use sunaba_vfs::{Access, FileType, Missing, Timestamp, USER_ID};
 
 use crate::engine::{Call, Data, Native, Reply, Thrown};
@@ -18,6 +19,8 @@ pub(super) const NATIVES: &[Native] = &[
     ("readFile", read_file),
     ("readLater", read_later),
     ("writeLater", write_later),
+    ("writeNow", write_now),
+    ("endWriting", |call| Ok(Socket::of(stream(call)?.handle())?.shutdown(Shutdown::Write)?.into())),
     ("stat", stat),
     ("kind", kind),
     ("access", access),
@@ -25,6 +28,9 @@ pub(super) const NATIVES: &[Native] = &[
     ("copy", copy),
     ("chmod", |call| Ok(call.process().fs().set_mode(&path(call, 0)?, call.integer(1)?)?.into())),
     ("setTimes", |call| Ok(call.process().fs().set_times(&path(call, 0)?, time(call, 1)?, time(call, 2)?)?.into())),
+    ("setLinkTimes", |call| {
+        Ok(call.process().fs().set_symlink_times(&path(call, 0)?, time(call, 1)?, time(call, 2)?)?.into())
+    }),
     ("truncate", |call| Ok(stream(call)?.handle().set_len(call.number(1)? as u64)?.into())),
     ("sync", |call| Ok(stream(call)?.handle().sync()?.into())),
     ("mkdir", |call| Ok(call.process().fs().create_dir(&path(call, 0)?, call.integer(1)?)?.into())),
@@ -124,6 +130,14 @@ fn write_later(call: &mut Call<'_>) -> Reply {
         }
         Poll::Ready(Ok(Data::Undefined))
     })))
+}
+
+/// Writes what there is room for, and gives how much that was.
+fn write_now(call: &mut Call<'_>) -> Reply {
+    match stream(call)?.handle().poll_write(call.bytes(1)?, Waker::noop()) {
+        Poll::Ready(count) => Ok(count?.into()),
+        Poll::Pending => Ok(0.into()),
+    }
 }
 
 fn stat(call: &mut Call<'_>) -> Reply {

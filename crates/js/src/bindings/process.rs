@@ -33,7 +33,8 @@ fn identity(call: &mut Call<'_>) -> Reply {
         ("user", USER_NAME.into()),
         ("hostname", HOST_NAME.into()),
         ("release", KERNEL_RELEASE.into()),
-        ("forked", (process.env.get("NODE_CHANNEL_FD").is_some() && process.descriptor(4).is_ok()).into()),
+        ("forked", process.env.get("NODE_CHANNEL_FD").is_some().into()),
+        ("argv0", process.args().first().map(Data::text).into()),
     ]))
 }
 

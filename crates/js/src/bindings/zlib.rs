@@ -19,6 +19,7 @@ pub(super) const NATIVES: &[Native] = &[
         Ok(Data::state(brotli::Encoder::new(call.integer(0)?, call.integer(1)?, call.integer(2)?)))
     }),
     ("brotliDecompressor", |_| Ok(Data::state(brotli::Decoder::new()))),
+    ("setLevel", set_level),
     ("step", step),
     ("crc32", crc32),
 ];
@@ -26,23 +27,46 @@ pub(super) const NATIVES: &[Native] = &[
 enum Codec {
     Compress(Compress),
     Gzip(Compress),
-    Decompress(Decompress),
+    /// With the dictionary that the input may ask for.
+    Decompress(Decompress, Option<Vec<u8>>),
 }
 
-/// Takes "gzip", "zlib" or "raw", and a level.
+fn refused(error: impl std::fmt::Display) -> Thrown {
+    Thrown::coded("Z_STREAM_ERROR", error)
+}
+
+/// Takes "gzip", "zlib" or "raw", a level, the bits of the window, and perhaps a dictionary.
 fn compressor(call: &mut Call<'_>) -> Reply {
     let level = Compression::new(call.integer(1)?.min(9));
-    Ok(Data::state(match call.text(0)?.as_str() {
-        "gzip" => Codec::Gzip(Compress::new_gzip(level, WINDOW_BITS)),
-        format => Codec::Compress(Compress::new(level, format == "zlib")),
-    }))
+    let (format, window_bits) = (call.text(0)?, call.integer(2)?.clamp(9, WINDOW_BITS.into()) as u8);
+    if format == "gzip" {
+        return Ok(Data::state(Codec::Gzip(Compress::new_gzip(level, window_bits))));
+    }
+    let mut codec = Compress::new_with_window_bits(level, format == "zlib", window_bits);
+    if let Ok(dictionary) = call.bytes(3) {
+        codec.set_dictionary(dictionary).map_err(refused)?;
+    }
+    Ok(Data::state(Codec::Compress(codec)))
 }
 
+/// Takes the format, and perhaps a dictionary.
 fn decompressor(call: &mut Call<'_>) -> Reply {
-    Ok(Data::state(Codec::Decompress(match call.text(0)?.as_str() {
-        "gzip" => Decompress::new_gzip(WINDOW_BITS),
-        format => Decompress::new(format == "zlib"),
-    })))
+    let (format, dictionary) = (call.text(0)?, call.bytes(1).ok().map(<[u8]>::to_vec));
+    let mut codec = if format == "gzip" { Decompress::new_gzip(WINDOW_BITS) } else { Decompress::new(format == "zlib") };
+    // Raw data has no header in which to ask for it.
+    if let Some(dictionary) = dictionary.as_ref().filter(|_| format == "raw") {
+        codec.set_dictionary(dictionary).map_err(refused)?;
+    }
+    Ok(Data::state(Codec::Decompress(codec, dictionary)))
+}
+
+/// The codec must have been flushed.
+fn set_level(call: &mut Call<'_>) -> Reply {
+    let level = Compression::new(call.integer(1)?.min(9));
+    call.with_state(0, |codec: &mut Codec| match codec {
+        Codec::Compress(codec) | Codec::Gzip(codec) => codec.set_level(level).map(Data::from).map_err(refused),
+        Codec::Decompress(..) => Ok(Data::Undefined),
+    })?
 }
 
 impl Codec {
@@ -59,10 +83,17 @@ impl Codec {
                 }
                 Ok((codec.total_in() - before, status))
             }
-            Self::Decompress(codec) => {
+            Self::Decompress(codec, dictionary) => {
                 let before = codec.total_in();
-                let status = codec.decompress_vec(input, output, FlushDecompress::None);
-                Ok((codec.total_in() - before, status.map_err(|error| failure(error.message()))?))
+                let status = match codec.decompress_vec(input, output, FlushDecompress::None) {
+                    Err(error) if error.needs_dictionary().is_some() => {
+                        let dictionary = dictionary.take().ok_or(Thrown::coded("Z_NEED_DICT", "Missing dictionary"))?;
+                        codec.set_dictionary(&dictionary).map_err(|_| Thrown::coded("Z_NEED_DICT", "Bad dictionary"))?;
+                        Status::Ok
+                    }
+                    other => other.map_err(|error| failure(error.message()))?,
+                };
+                Ok((codec.total_in() - before, status))
             }
         }
     }

@@ -42,7 +42,6 @@ function runCommand(npm, script) {
     cwd,
     env: { ...environment(npm, script), ...script.env, PWD: cwd },
     stdio: quiet ? ["ignore", "pipe", "pipe"] : "inherit",
-    detached: false,
   });
   let printed = "";
   for (const stream of [child.stdout, child.stderr])

@@ -106,7 +106,7 @@ class Codec {
     if (this.format === "brotli")
       return this.compresses ? host.brotliCompressor(quality, window, mode) : host.brotliDecompressor();
     if (!this.compresses) return host.decompressor(this.format, dictionary);
-    return host.compressor(this.format, level < 0 ? 6 : level, Math.max(9, windowBits), dictionary);
+    return host.compressor(this.format, level < 0 ? 6 : level, windowBits, dictionary);
   }
 
   /** A gzip file may have several members, and zeros after the last. Other formats ignore all that follows their end. */
