@@ -22,10 +22,7 @@ const HINTS: &[(&str, &str)] = &[
     ("sudo su doas", "There is one user here. Run the command without it."),
     ("vi vim nano emacs ed", "There is no terminal here. Edit files with `sed -i`, `patch` or a here-document."),
     ("perl ruby php lua", "That language is not here. awk, sed and `grep -P` cover most one-liners."),
-    (
-        "npm npx yarn pnpm",
-        "Packages cannot be installed with it here. Pure JavaScript packages work from a node_modules folder.",
-    ),
+    ("yarn pnpm", "Where there is `node`, use `npm` and `npx`. They read the same package.json."),
     (
         "ssh scp sftp rsync telnet ping dig nslookup",
         "There are no raw network connections here. Copy local files with `cp -a`.",
@@ -37,7 +34,7 @@ const HINTS: &[(&str, &str)] = &[
         "Python is switched off in this sandbox (option `python`). awk, jq and sqlite3 cover most data jobs.",
     ),
     (
-        "node nodejs js-exec",
+        "node nodejs js-exec npm npx",
         "JavaScript is switched off in this sandbox (option `javascript`). jq covers most JSON jobs.",
     ),
 ];

@@ -34,7 +34,7 @@ fn identity(call: &mut Call<'_>) -> Reply {
         ("hostname", HOST_NAME.into()),
         ("release", KERNEL_RELEASE.into()),
         ("forked", process.env.get("NODE_CHANNEL_FD").is_some().into()),
-        ("argv0", process.args().first().map(Data::text).into()),
+        ("argv0", process.args().first().cloned().map(Data::text).into()),
     ]))
 }
 
