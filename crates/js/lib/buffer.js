@@ -33,7 +33,7 @@ const knownEncoding = (name) => ENCODINGS.get(name) ?? ENCODINGS.get(`${name}`.t
 
 function strictEncoding(name) {
   const encoding = knownEncoding(name);
-  if (encoding === undefined) throw errors.unknownEncoding(typeof name === "object" ? `${name}` : name);
+  if (encoding === undefined) throw errors.unknownEncoding(name);
   return encoding;
 }
 
@@ -360,7 +360,7 @@ function binaryInput(input) {
 /** A character that the target lacks becomes a question mark. */
 function transcode(source, ...names) {
   validateBytes(source, "source");
-  const [before, after] = names.map(knownEncoding);
+  const [before, after] = [0, 1].map((i) => knownEncoding(names[i] ?? "utf8"));
   if (![before, after].every((name) => /^(ascii|latin1|utf)/.test(name))) {
     const code = "U_ILLEGAL_ARGUMENT_ERROR";
     throw Object.assign(new Error(`Unable to transcode Buffer [${code}]`), { code, errno: 1 });

@@ -27,7 +27,7 @@ function refuseCallback(name, given) {
   } catch (error) {
     if (error.code !== "ERR_INVALID_ARG_VALUE" && !error.message.includes('"options')) throw error;
   }
-  validateFunction(given.length > 1 ? given.at(-1) : undefined, "cb");
+  validateFunction(given.length > 1 ? given.at(-1) : undefined, name === "opendir" ? "callback" : "cb");
 }
 
 function withCallback(name) {

@@ -28,7 +28,7 @@ module.exports = {
   }),
   availableParallelism: () => 1,
   cpus: () => [{ model: "virtual", speed: 0, times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 } }],
-  totalmem: () => host.heapSize() + host.freeMemory(),
+  totalmem: () => native.heapSize() + host.freeMemory(),
   freemem: () => host.freeMemory(),
   loadavg: () => [0, 0, 0],
   uptime: () => native.now() / 1000,

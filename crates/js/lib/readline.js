@@ -1,6 +1,7 @@
 const EventEmitter = require("events");
 const { StringDecoder } = require("string_decoder");
 const errors = require("internal/errors");
+const inherit = require("internal/inherit");
 const loop = require("internal/loop");
 const check = require("internal/validate");
 const cursor = require("internal/readline/cursor");
@@ -11,13 +12,11 @@ const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
 function checkOptions({ completer, history, historySize, tabSize, escapeCodeTimeout, signal }) {
   if (completer !== undefined && typeof completer !== "function") throw errors.invalidValue("completer", completer);
   if (history !== undefined) check.validateArray(history, "history");
-  if (historySize !== undefined && !(typeof historySize === "number" && historySize >= 0)) {
-    throw errors.invalidValue("historySize", historySize, "is invalid", RangeError);
-  }
+  if (historySize !== undefined) check.validateNumber(historySize, "historySize", 0);
   if (tabSize !== undefined) check.validateUint32(tabSize, "tabSize", 1);
   if (escapeCodeTimeout !== undefined && !Number.isFinite(escapeCodeTimeout))
     throw errors.invalidValue("input.escapeCodeTimeout", escapeCodeTimeout);
-  check.validateAbortSignal(signal, "options.signal");
+  check.validateAbortSignal(signal || undefined, "options.signal");
 }
 
 // Not a class: packages inherit from it with `call`.
@@ -65,8 +64,6 @@ function Interface(...args) {
   if (signal) this.once("close", EventEmitter.addAbortListener(signal, () => this.close())[Symbol.dispose]);
   input.resume();
 }
-Object.setPrototypeOf(Interface, EventEmitter);
-Object.setPrototypeOf(Interface.prototype, EventEmitter.prototype);
 
 /** Ends the question that is open, if any, and gives its callback. */
 function takeQuestion(state) {
@@ -112,7 +109,10 @@ function ask(reader, query, signal, answer) {
   reader.prompt();
 }
 
-Object.assign(Interface.prototype, {
+inherit(Interface, EventEmitter, {
+  get columns() {
+    return this.output?.columns || Infinity;
+  },
   question(query, ...rest) {
     const [options, answer] = typeof rest[0] === "function" ? [undefined, rest[0]] : rest;
     check.validateAbortSignal(options?.signal, "options.signal");
@@ -173,11 +173,6 @@ Object.assign(Interface.prototype, {
   [Symbol.asyncIterator]() {
     this[kState].lines ??= EventEmitter.on(this, "line", { close: ["close"], highWaterMark: 1024, unwrap: true });
     return this[kState].lines;
-  },
-});
-Object.defineProperty(Interface.prototype, "columns", {
-  get() {
-    return this.output?.columns || Infinity;
   },
 });
 

@@ -1,6 +1,6 @@
 const errors = require("internal/errors");
 const { nextTick } = require("internal/loop");
-const { validateAbortSignal, validateObject } = require("internal/validate");
+const { validateAbortSignal, validateBoolean, validateObject, validateOneOf } = require("internal/validate");
 
 const kCustom = Symbol.for("nodejs.util.promisify.custom");
 const kFields = Symbol.for("nodejs.util.promisify.fields");
@@ -97,14 +97,13 @@ function log(...args) {
 
 function styleText(format, text, { validateStream = true, stream } = {}) {
   errors.validateString(text, "text");
-  require("internal/validate").validateBoolean(validateStream, "options.validateStream");
+  validateBoolean(validateStream, "options.validateStream");
   if (validateStream && stream !== undefined && typeof stream?.write !== "function") {
     throw errors.invalidType("stream", ["ReadableStream", "WritableStream", "Stream"], stream);
   }
   const { colors } = util.inspect;
   const codes = [format].flat().map((name) => {
-    if (typeof name !== "string" || !Object.hasOwn(colors, name))
-      throw errors.invalidValue("format", name, `must be one of: ${Object.keys(colors).join(", ")}`);
+    if (typeof name !== "string" || !Object.hasOwn(colors, name)) validateOneOf(name, "format", Object.keys(colors));
     return colors[name];
   });
   const forced = ["", "1", "2", "3", "true"].includes(require("process").env.FORCE_COLOR);

@@ -97,4 +97,9 @@ node -r ./hook.js main.js
 node -e 'const { PassThrough } = require("stream"), input = new PassThrough();
 const reader = require("readline").createInterface({ input, output: new PassThrough(), terminal: true }).on("line", console.log);
 input.on("keypress", (text, key) => key.name === "up" && console.log(key));
-input.end("ac\x1b[Db\rone two\x17three\r\x1b[A\x7f!\r")'
+for (const keys of ["ac", "\x1b[D", "b", "\rone two\x17three\r\x1b[A\x7f!\r"]) input.write(keys)'
+
+#### a domain catches what its work throws later
+node -e 'const domain = require("domain").create().on("error", (e) => console.log("caught", e.message, e.domainThrown));
+domain.run(() => setTimeout(() => require("fs").stat(".", () => { throw new Error("late") })));
+console.log(process.domain === domain, require("os").totalmem() > 0, require("fs").statfsSync(".").bsize)'

@@ -4,7 +4,6 @@ const { addUnavailable } = require("internal/errors");
 
 const MEMBERS = {
   cluster: "fork setupPrimary",
-  domain: "create",
   http2: "connect createServer createSecureServer",
   inspector: "open Session",
   repl: "start",

@@ -91,10 +91,12 @@ function expectation(kinds) {
   const hasClass = kinds.some((kind) => /^[A-Z]/.test(kind) && !/^(Function|Object)$/.test(kind));
   const isType = (kind) => /^([a-z]+|Function)$/.test(kind) || (kind === "Object" && !hasClass);
   const types = kinds.filter(isType).map((kind) => kind.toLowerCase());
-  const classes = kinds.filter((kind) => !isType(kind));
+  const classes = kinds.filter((kind) => !isType(kind) && /^\w+$/.test(kind));
+  const others = kinds.filter((kind) => !/^\w+$/.test(kind));
   const parts = [
     types.length > 0 && `${types.length > 1 ? "one " : ""}of type ${either(types)}`,
     classes.length > 0 && `an instance of ${either(classes)}`,
+    others.length > 0 && either(others.map((kind) => `an ${kind}`)),
   ];
   return parts.filter(Boolean).join(" or ");
 }

@@ -13,6 +13,8 @@ const loop = {
   sources: new Map(),
   /** Set by `timers` when it loads. */
   timers: undefined,
+  /** Set by `domain` when it loads. Gives whether it has dealt with an uncaught error. */
+  intercept: undefined,
   exitCode: undefined,
   exiting: false,
   /** The main ES module's evaluation has not finished. */
@@ -96,7 +98,7 @@ loop.uncaught = (error, origin = "uncaughtException") => {
   const { report } = loop;
   try {
     emit("uncaughtExceptionMonitor", error, origin);
-    if (emit("uncaughtException", error, origin)) return;
+    if (loop.intercept?.(error) || emit("uncaughtException", error, origin)) return;
   } catch (second) {
     report(second);
     native.exit(7);

@@ -9,11 +9,11 @@ const BUILTINS = new Set(
   `assert assert/strict buffer child_process console constants crypto diagnostics_channel events fs fs/promises http https module os path
   path/posix path/win32 perf_hooks process punycode querystring readline readline/promises stream stream/consumers
   stream/promises stream/web string_decoder timers timers/promises tty url util util/types vm zlib
-  async_hooks dgram dns dns/promises net v8 worker_threads`.split(/\s+/),
+  async_hooks dgram dns dns/promises domain net v8 worker_threads`.split(/\s+/),
 );
 const PREFIX_ONLY = new Set(["test"]);
 /** Node has these and we do not. They load, since packages import them for paths that they never take. */
-const ABSENT = new Set("cluster domain http2 inspector repl tls trace_events wasi".split(" "));
+const ABSENT = new Set("cluster http2 inspector repl tls trace_events wasi".split(" "));
 const EXTENSIONS = [".js", ".json", ".node", ".ts", ".cts", ".mts"];
 
 /** The library's name for a built-in module, or undefined. */

@@ -31,7 +31,7 @@ function checkOptions(options) {
   if (isGiven(killSignal) && typeof killSignal !== "string" && typeof killSignal !== "number") {
     throw errors.invalidType("options.killSignal", ["string", "number"], killSignal);
   }
-  if (isGiven(killSignal)) signals.numberOf(killSignal);
+  if (isGiven(killSignal)) signals.numberOf(killSignal || `${killSignal}`);
   check.validateAbortSignal(options.signal, "options.signal");
 }
 

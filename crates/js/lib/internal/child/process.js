@@ -76,7 +76,7 @@ class ChildProcess extends EventEmitter {
   }
 
   kill(signal) {
-    const number = signal === 0 ? 0 : signals.numberOf(signal ?? "SIGTERM");
+    const number = signals.numberOf(signal ?? "SIGTERM");
     if (this.#exit === undefined) return false;
     try {
       host.kill(this.pid, number);

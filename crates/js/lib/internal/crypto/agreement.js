@@ -179,6 +179,10 @@ class DiffieHellman extends Agreement {
   constructor(prime, ...rest) {
     const [encoding, given, generatorEncoding] =
       !rest[0] || Buffer.isEncoding(rest[0]) || rest[0] === "buffer" ? rest : [undefined, ...rest];
+    for (const [name, value] of Object.entries({ sizeOrKey: prime, generator: given || 2 })) {
+      if (/number|string/.test(typeof value) || ArrayBuffer.isView(value) || check.isAnyArrayBuffer(value)) continue;
+      throw errors.invalidType(name, ["number", "string", "ArrayBuffer", "Buffer", "TypedArray", "DataView"], value);
+    }
     if (typeof given === "number") check.validateInt32(given, "generator");
     const generator =
       typeof given === "number" || !given

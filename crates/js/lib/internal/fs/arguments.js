@@ -61,7 +61,7 @@ function toBits(mode) {
   throw errors.coded(
     RangeError,
     "ERR_OUT_OF_RANGE",
-    `mode is out of range${Number.isFinite(mode) ? `: >= 0 && <= 7. Received ${mode}` : ""}`,
+    `mode is out of range${Number.isFinite(mode) ? ": >= 0 && <= 7" : ""}`,
   );
 }
 
@@ -110,7 +110,7 @@ const bytesOf = (view, offset, length) => new Uint8Array(view.buffer, view.byteO
 function toReadPosition(position, length) {
   if (position === undefined || position === null) return -1;
   if (typeof position === "number") check.validateInteger(position, "position", -1);
-  else if (typeof position !== "bigint") throw errors.invalidType("position", ["bigint", "integer"], position);
+  else if (typeof position !== "bigint") throw errors.invalidType("position", "of type bigint or integer", position);
   else if (position < -1n || position > 2n ** 63n - 1n - BigInt(length)) {
     throw errors.outOfRange("position", `>= -1 && <= ${2n ** 63n - 1n - BigInt(length)}`, position);
   }

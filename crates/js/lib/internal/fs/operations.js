@@ -54,7 +54,7 @@ const byDescriptor =
 /** Plans work on a descriptor: the one given, or one opened for the purpose. */
 function withFile(file, flags, mode, use) {
   const given = typeof file === "number" && (file | 0) === file ? file : file?.[args.kDescriptor];
-  if (given !== undefined) return (mayWait) => use(toFd(given), mayWait);
+  if (given !== undefined) return use.bind(undefined, toFd(given));
   const open = planned("open", files.open, toPath(file), args.toFlags(flags), toMode(mode, 0o666));
   return (mayWait) => {
     const fd = open();
@@ -133,12 +133,12 @@ const changeOwner =
     throw errors.systemError("EPERM", syscall, typeof target === "string" ? target : undefined);
   };
 
-const times = (atime, mtime) => [args.toSeconds(atime, "atime") * 1000, args.toSeconds(mtime, "mtime") * 1000];
+const times = (...both) => both.map((time) => args.toSeconds(time) * 1000);
 
 function removalOptions(options, defaults) {
-  const all = args.switchesOf(options, defaults);
-  check.validateInt32(all.retryDelay ?? 0, "options.retryDelay", 0);
-  check.validateUint32(all.maxRetries ?? 0, "options.maxRetries");
+  const all = { retryDelay: 0, maxRetries: 0, ...args.switchesOf(options, defaults) };
+  check.validateInt32(all.retryDelay, "options.retryDelay", 0);
+  check.validateUint32(all.maxRetries, "options.maxRetries");
   return all;
 }
 
@@ -205,7 +205,7 @@ const operations = {
     return () => new (entries().Dir)(list(root, { encoding, recursive, withFileTypes: true }, "opendir"), root);
   },
   mkdir(path, options) {
-    const { recursive = false, mode } = check.isObject(options) ? options : { mode: options };
+    const { recursive = false, mode } = check.isObject(options) ? options : { mode: options === true ? undefined : options };
     const name = toPath(path);
     check.validateBoolean(recursive, "options.recursive");
     return planned("mkdir", recursive ? mkdirAll : files.mkdir, name, toMode(mode, 0o777));
@@ -257,11 +257,11 @@ const operations = {
     );
   },
   readlink(path, options) {
-    const [{ encoding }, name] = [optionsOf(options), toPath(path)];
+    const [{ encoding }, name] = [optionsOf(options), toPath(path, "oldPath")];
     return () => toName(call("readlink", files.readlink, name), encoding);
   },
   realpath: (path, options) =>
-    realpath("lstat", require("path").resolve(toPath(check.isObject(path) ? path : `${path}`)), options),
+    realpath("lstat", require("path").resolve(toPath(path)), options),
   realpathNative: (path, options) => realpath("realpath", toPath(path), options),
   copyFile: (from, to, mode) =>
     plannedWithTwo(
@@ -288,7 +288,7 @@ const operations = {
   fchown: (fd, uid, gid) => changeOwner("fchown", toFd(fd), true, args.toOwner(uid, gid)),
   utimes: (path, atime, mtime) => planned("utime", files.setTimes, toPath(path), ...times(atime, mtime)),
   lutimes: (path, atime, mtime) => planned("lutime", files.setLinkTimes, toPath(path), ...times(atime, mtime)),
-  futimes: (fd, atime, mtime) => planned("futime", byDescriptor(files.setTimes), toFd(fd), ...times(atime, mtime)),
+  futimes: (fd, atime, mtime) => planned("futime", byDescriptor(files.setTimes), toFd(fd), args.toSeconds(atime, "atime") * 1000, args.toSeconds(mtime, "mtime") * 1000),
   fsync: (fd) => planned("fsync", files.sync, toFd(fd)),
   fdatasync: (fd) => planned("fdatasync", files.sync, toFd(fd)),
 };

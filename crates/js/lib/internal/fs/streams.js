@@ -93,10 +93,9 @@ function transfer(stream, method, given, done) {
   });
 }
 
-function inherit(Class, Base, stateName, methods) {
-  Object.setPrototypeOf(Class, Base);
-  Object.setPrototypeOf(Class.prototype, Base.prototype);
-  Object.assign(Class.prototype, methods, {
+function fileStream(Class, Base, stateName, methods) {
+  require("internal/inherit")(Class, Base, {
+    ...methods,
     open: defaultOpen,
     _construct(done) {
       if (typeof this.fd === "number") return done();
@@ -147,7 +146,7 @@ function ReadStream(path, given) {
   Readable.call(this, { ...options, highWaterMark: options.highWaterMark ?? 65_536 });
 }
 
-inherit(ReadStream, Readable, "_readableState", {
+fileStream(ReadStream, Readable, "_readableState", {
   _read(size) {
     const length = Math.min(size, this.end + 1 - (this.pos ?? this.bytesRead));
     if (length <= 0) return void this.push(null);
@@ -198,7 +197,7 @@ function writeAll(stream, method, chunks, done, idle = 0) {
   });
 }
 
-inherit(WriteStream, Writable, "_writableState", {
+fileStream(WriteStream, Writable, "_writableState", {
   _write(chunk, _encoding, done) {
     writeAll(this, "write", [chunk], done);
   },

@@ -1,4 +1,5 @@
-const { coded } = require("internal/errors");
+const { coded, invalidType } = require("internal/errors");
+const { validateObject } = require("internal/validate");
 const { Buffer } = require("buffer");
 
 const text = native.bindings.text;
@@ -30,6 +31,7 @@ class TextDecoder {
   #decoder;
 
   constructor(label = "utf-8", options = undefined) {
+    if (options !== undefined && options !== null && Object(options) !== options) validateObject(options, "options");
     const encoding = text.encodingName(`${label}`);
     if (encoding === undefined)
       throw coded(RangeError, "ERR_ENCODING_NOT_SUPPORTED", `The "${label}" encoding is not supported`);
@@ -49,6 +51,7 @@ class TextDecoder {
   }
 
   decode(input = new Uint8Array(0), options = undefined) {
+    if (typeof input === "string") throw invalidType("input", ["ArrayBuffer", "ArrayBufferView"], input);
     const { encoding, fatal, ignoreBOM } = this.#settings;
     const decoder = this.#decoder ?? text.decoder(encoding, ignoreBOM);
     const result = text.decode(decoder, Buffer._coerce(input, undefined, "input"), !options?.stream, fatal);

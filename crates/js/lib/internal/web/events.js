@@ -113,6 +113,7 @@ const entriesOf = (target, type) => tableOf(target).get(type) ?? [];
 function entryFor(args) {
   if (args.length < 2) throw errors.missingArguments("type", "listener");
   const [type, listener, given] = args;
+  if (/number|string/.test(typeof given)) check.validateObject(given, "options");
   const options = Object(given) === given ? given : { capture: given };
   const { capture, once, passive, signal } = options;
   check.validateAbortSignal(signal, "options.signal");

@@ -50,9 +50,9 @@ function deflateSettings(options, format, compresses) {
   };
 }
 
-function brotliSettings({ params = {} }) {
+function brotliSettings({ params }) {
   const values = [];
-  for (const [key, value] of Object.entries(params)) {
+  for (const [key, value] of Object.entries(params ?? {})) {
     if (!(Number(key) >= 0 && Number(key) <= constants.BROTLI_PARAM_NDIRECT) || Number(key) in values) {
       throw errors.coded(RangeError, "ERR_BROTLI_INVALID_PARAM", `${key} is not a valid Brotli parameter`);
     }

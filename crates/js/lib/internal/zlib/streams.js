@@ -3,6 +3,7 @@
 const { Buffer } = require("buffer");
 const { Transform, finished } = require("stream");
 const { coded } = require("internal/errors");
+const inherit = require("internal/inherit");
 const loop = require("internal/loop");
 const { Codec, KINDS, SYNC_FLUSH, inRange } = require("internal/zlib/codec");
 
@@ -14,12 +15,6 @@ const EMPTY = Buffer.alloc(0);
 const flushes = new WeakMap();
 /** zlib's modes from the weakest to the strongest. */
 const STRENGTH = [0, 5, 1, 2, 3, 4];
-
-function inherit(Class, Base) {
-  Object.setPrototypeOf(Class, Base);
-  Object.setPrototypeOf(Class.prototype, Base.prototype);
-  return Class;
-}
 
 /**
  * Node's own handle, as far as packages use it. pngjs decompresses through `writeSync`, and reads from `_writeState` how
@@ -53,7 +48,6 @@ function Zlib(kind, options, codec = new Codec(kind, options ?? {})) {
     _finishFlushFlag: codec.finishFlush,
   });
 }
-inherit(Zlib, Transform);
 
 function* pieces(blocks, size) {
   for (const block of blocks) for (let at = 0; at < block.length; at += size) yield block.subarray(at, at + size);
@@ -80,7 +74,7 @@ function pump(stream, output, done) {
   return done();
 }
 
-Object.assign(Zlib.prototype, {
+inherit(Zlib, Transform, {
   _transform(chunk, _encoding, done) {
     const codec = this[kCodec];
     const isLast = this.writableEnded && this.writableLength === chunk.length;
@@ -139,23 +133,19 @@ Object.assign(Zlib.prototype, {
     if (done) finished(this, done);
     this.destroy();
   },
+  get _closed() {
+    return !this._handle;
+  },
+  get bytesRead() {
+    return this.bytesWritten;
+  },
 });
-for (const [name, get] of Object.entries({
-  _closed: (stream) => !stream._handle,
-  bytesRead: (stream) => stream.bytesWritten,
-})) {
-  Object.defineProperty(Zlib.prototype, name, {
-    configurable: true,
-    get() {
-      return get(this);
-    },
-  });
-}
 
 for (const kind in KINDS) {
   const Class = function (options, codec) {
     if (!(this instanceof Class)) return new Class(options);
     Zlib.call(this, kind, options, codec instanceof Codec ? codec : undefined);
   };
-  module.exports[kind] = inherit(Object.defineProperty(Class, "name", { value: kind }), Zlib);
+  inherit(Class, Zlib, {});
+  module.exports[kind] = Object.defineProperty(Class, "name", { value: kind });
 }
