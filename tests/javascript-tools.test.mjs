@@ -32,7 +32,10 @@ describe("tools", () => {
       it("adds", () => expect(require("./cart").total([{ price: require("./tax"), count: 3 }])).toBe(6));
       it("keeps", () => expect({ a: [1] }).toMatchSnapshot());
       it("fails", async () => expect({ a: 1 }).toEqual({ a: 2 }));`;
-    const { printed } = await run("npm pkg set scripts.test=jest; npm test; echo status $?; cat __snapshots__/*", { ...CART, "cart.test.js": test });
+    const { printed } = await run("npm pkg set scripts.test=jest; npm test; echo status $?; cat __snapshots__/*", {
+      ...CART,
+      "cart.test.js": test,
+    });
     assert.match(printed, /status 1.*exports\[`keeps 1`\].*- +"a": 2.*Tests: +1 failed, 2 passed, 3 total/s);
   });
 
@@ -46,13 +49,18 @@ describe("tools", () => {
   });
 
   it("prettier", async () => {
-    const { printed } = await run("npx prettier --log-level warn --write a.js && cat a.js", { "a.js": "let a={b:'c'}" });
+    const { printed } = await run("npx prettier --log-level warn --write a.js && cat a.js", {
+      "a.js": "let a={b:'c'}",
+    });
     assert.equal(printed, 'let a = { b: "c" };\n');
   });
 
   it("eslint", async () => {
     const config = 'export default [{ rules: { "no-undef": "error", "prefer-const": "error" } }];';
-    const { printed } = await run("npx eslint --fix a.js; cat a.js", { "eslint.config.mjs": config, "a.js": "let a = b;\n" });
+    const { printed } = await run("npx eslint --fix a.js; cat a.js", {
+      "eslint.config.mjs": config,
+      "a.js": "let a = b;\n",
+    });
     assert.match(printed, /^\n.*a\.js\n +1:11 +error +'b' is not defined +no-undef\n.*const a = b;\n$/s);
   });
 

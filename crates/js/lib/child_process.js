@@ -4,7 +4,15 @@ const { Buffer } = require("buffer");
 const errors = require("internal/errors");
 const check = require("internal/validate");
 const signals = require("internal/signals");
-const { checkText, describeChild, descriptorsOf, isGiven, pack, spawnError, withoutNul } = require("internal/child/options");
+const {
+  checkText,
+  describeChild,
+  descriptorsOf,
+  isGiven,
+  pack,
+  spawnError,
+  withoutNul,
+} = require("internal/child/options");
 
 const MAX_BUFFER = 1024 * 1024;
 
@@ -17,10 +25,18 @@ function spawnSync(...given) {
     throw errors.invalidType("options.stdio[0]", ["Buffer", "TypedArray", "DataView", "string"], input);
   }
   const isText = encoding && encoding !== "buffer";
-  const limits = [timeout || Infinity, Math.floor(Math.min(maxBuffer ?? Infinity, 2 ** 31)), signals.numberOf(killSignal ?? "SIGTERM")];
+  const limits = [
+    timeout || Infinity,
+    Math.floor(Math.min(maxBuffer ?? Infinity, 2 ** 31)),
+    signals.numberOf(killSignal ?? "SIGTERM"),
+  ];
   let outcome;
   try {
-    outcome = native.bindings.process.run(...pack(options, descriptors), Buffer._coerce(input || "", encoding), ...limits);
+    outcome = native.bindings.process.run(
+      ...pack(options, descriptors),
+      Buffer._coerce(input || "", encoding),
+      ...limits,
+    );
   } catch (code) {
     const error = spawnError(code, "spawnSync", options);
     return { error, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
@@ -44,7 +60,12 @@ function spawn(...given) {
   const { timeout, signal, killSignal } = options;
   const child = new module.exports.ChildProcess();
   child.spawn(options);
-  const timer = timeout > 0 ? require("timers").setTimeout(() => child.kill(killSignal), timeout).unref() : undefined;
+  const timer =
+    timeout > 0
+      ? require("timers")
+          .setTimeout(() => child.kill(killSignal), timeout)
+          .unref()
+      : undefined;
   const abort = () => child.kill(killSignal) && child.emit("error", new errors.AbortError(signal));
   const listening = signal && require("events").addAbortListener(signal, abort);
   if (timer || listening) {
@@ -60,7 +81,8 @@ function spawn(...given) {
 function sortArguments(rest) {
   const take = (fits) => (fits(rest[0]) || !isGiven(rest[0]) ? rest.shift() : undefined);
   const args = take(Array.isArray);
-  if (!args && isGiven(rest[0]) && !/object|function/.test(typeof rest[0])) throw errors.invalidType("args", "object", rest[0]);
+  if (!args && isGiven(rest[0]) && !/object|function/.test(typeof rest[0]))
+    throw errors.invalidType("args", "object", rest[0]);
   const options = take((value) => typeof value !== "function") ?? {};
   check.validateObject(options, "options");
   if (isGiven(rest[0])) check.validateFunction(rest[0], "callback");
@@ -79,7 +101,8 @@ function execFileSync(file, ...rest) {
   if (!options.stdio && result.stderr?.length > 0) require("process").stderr.write(result.stderr);
   if (!result.error && result.status === 0) return result.stdout;
   const said = result.stderr?.length > 0 ? `\n${result.stderr}` : "";
-  const { error = new Error(`Command failed: ${[options.argv0 || file, ...args].join(" ")}${said}`), ...fields } = result;
+  const { error = new Error(`Command failed: ${[options.argv0 || file, ...args].join(" ")}${said}`), ...fields } =
+    result;
   throw Object.assign(error, fields);
 }
 
@@ -116,7 +139,8 @@ function execFile(file, ...rest) {
   const finish = (code, signal) => {
     child.off("close", finish);
     const [stdout, stderr] = outputs.map((output) => output());
-    if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal });
+    if (code !== 0)
+      failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal });
     callback?.(failure ? Object.assign(failure, { cmd }) : null, stdout, stderr);
   };
   child.on("exit", () => child.killed && stopReading()).on("close", finish);
@@ -138,7 +162,9 @@ for (const run of [exec, execFile]) {
     );
     return promise;
   };
-  require.define(run, { [Symbol.for("nodejs.util.promisify.custom")]: Object.defineProperty(promised, "name", { value: run.name }) });
+  require.define(run, {
+    [Symbol.for("nodejs.util.promisify.custom")]: Object.defineProperty(promised, "name", { value: run.name }),
+  });
 }
 
 /** The options that this process was started with, less the code that it was given to run. */
@@ -150,16 +176,25 @@ function inheritedOptions() {
 
 function fork(script, given, givenOptions) {
   const file = require("internal/fs/arguments").toPath(script, "modulePath");
-  const [args, options] = check.isObject(given) && !Array.isArray(given) ? [[], given] : [given ?? [], givenOptions ?? {}];
+  const [args, options] =
+    check.isObject(given) && !Array.isArray(given) ? [[], given] : [given ?? [], givenOptions ?? {}];
   check.validateArray(args, "args");
   check.validateObject(options, "options");
   const { execPath, execArgv, silent, stdio = silent ? "pipe" : "inherit" } = { __proto__: null, ...options };
   if (Array.isArray(stdio) && !stdio.includes("ipc")) {
-    throw errors.coded(Error, "ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
+    throw errors.coded(
+      Error,
+      "ERR_CHILD_PROCESS_IPC_REQUIRED",
+      "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio",
+    );
   }
   const flags = (execArgv || inheritedOptions()).map((word, i) => withoutNul(word, `options.execArgv[${i}]`));
   const program = withoutNul(execPath, "options.execPath") || require("process").execPath;
-  return spawn(program, [...flags, file, ...args], { ...options, shell: false, stdio: Array.isArray(stdio) ? stdio : [...descriptorsOf(stdio), "ipc"] });
+  return spawn(program, [...flags, file, ...args], {
+    ...options,
+    shell: false,
+    stdio: Array.isArray(stdio) ? stdio : [...descriptorsOf(stdio), "ipc"],
+  });
 }
 
 module.exports = {

@@ -14,7 +14,8 @@ class Domain extends EventEmitter {
 
   /** A listener runs outside the domain, so that what it throws goes further up. */
   #report(error, domainThrown) {
-    if (Object(error) === error) Object.assign(Object.defineProperty(error, "domain", { value: this, configurable: true }), { domainThrown });
+    if (Object(error) === error)
+      Object.assign(Object.defineProperty(error, "domain", { value: this, configurable: true }), { domainThrown });
     current.run(this.#outer, () => this.emit("error", error));
   }
 
@@ -23,6 +24,16 @@ class Domain extends EventEmitter {
     if (!domain?.listenerCount("error")) return false;
     domain.#report(error, true);
     return true;
+  }
+
+  _shield(callback) {
+    return function (...args) {
+      try {
+        callback.apply(this, args);
+      } catch (error) {
+        if (!Domain.take(error)) throw error;
+      }
+    };
   }
 
   enter() {
@@ -65,7 +76,14 @@ class Domain extends EventEmitter {
   }
 }
 
+// By the time that the loop hears of an error, the context of its callback has been left.
+const { bindFrame } = native;
+native.bindFrame = (callback) => bindFrame(current.getStore()?._shield(callback) ?? callback);
 loop.intercept = Domain.take;
 const active = { get: () => current.getStore() ?? null, configurable: true, enumerable: true };
 Object.defineProperty(process, "domain", active);
-module.exports = Object.defineProperty({ Domain, create: () => new Domain(), createDomain: () => new Domain() }, "active", active);
+module.exports = Object.defineProperty(
+  { Domain, create: () => new Domain(), createDomain: () => new Domain() },
+  "active",
+  active,
+);

@@ -159,4 +159,4 @@ process.on("removeListener", (type) => {
 
 module.exports = process;
 
-if (identity.forked) require("internal/child/channel").connectToParent(process);
+if (identity.forked && process.env.NODE_CHANNEL_FD) require("internal/child/channel").connectToParent(process);

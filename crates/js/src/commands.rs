@@ -49,7 +49,7 @@ const NODE: Command = Command::new("node", "Run JavaScript or TypeScript.", "[OP
     .differences(&[
         "The engine is QuickJS, an interpreter: heavy computation is slower, and rarer error messages are worded differently.",
         "Servers and sockets are on the sandbox's own loopback, without TLS. There are no native addons, WebAssembly or REPL.",
-        "crypto has no public-key algorithms.",
+        "crypto has RSA and the usual elliptic curves, but no DSA, certificates, or ciphers other than AES.",
         "TypeScript files run without a flag. Types are not checked, and decorators and JSX are refused.",
         "--max-old-space-size has no effect: the sandbox's memory limit applies.",
     ]);

@@ -9,7 +9,8 @@ const SIGNALS = Object.fromEntries(NAMES.map((name, i) => [name, i + 1]));
 
 function numberOf(signal) {
   const number = typeof signal === "number" ? signal : SIGNALS[`${signal}`.toUpperCase()];
-  if (number !== 0 && NAMES[number - 1] === undefined) throw coded(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
+  if (number !== 0 && NAMES[number - 1] === undefined)
+    throw coded(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
   return number;
 }
 

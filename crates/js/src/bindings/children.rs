@@ -43,7 +43,8 @@ fn start(call: &Call<'_>) -> Result<(Child, Vec<Option<Handle>>), Thrown> {
     }
 
     let mut words = call.texts(0)?.into_iter().map(String::into_bytes);
-    let file = child.find_program(&words.next().ok_or(Errno::ENOENT)?, child.env.get("PATH").unwrap_or(DEFAULT_PATH))?;
+    let file =
+        child.find_program(&words.next().ok_or(Errno::ENOENT)?, child.env.get("PATH").unwrap_or(DEFAULT_PATH))?;
     let args: Vec<_> = words.collect();
     if args.is_empty() {
         return Err(Errno::EINVAL.into());

@@ -52,7 +52,8 @@ fn compressor(call: &mut Call<'_>) -> Reply {
 /// Takes the format, and perhaps a dictionary.
 fn decompressor(call: &mut Call<'_>) -> Reply {
     let (format, dictionary) = (call.text(0)?, call.bytes(1).ok().map(<[u8]>::to_vec));
-    let mut codec = if format == "gzip" { Decompress::new_gzip(WINDOW_BITS) } else { Decompress::new(format == "zlib") };
+    let mut codec =
+        if format == "gzip" { Decompress::new_gzip(WINDOW_BITS) } else { Decompress::new(format == "zlib") };
     // Raw data has no header in which to ask for it.
     if let Some(dictionary) = dictionary.as_ref().filter(|_| format == "raw") {
         codec.set_dictionary(dictionary).map_err(refused)?;
@@ -88,7 +89,9 @@ impl Codec {
                 let status = match codec.decompress_vec(input, output, FlushDecompress::None) {
                     Err(error) if error.needs_dictionary().is_some() => {
                         let dictionary = dictionary.take().ok_or(Thrown::coded("Z_NEED_DICT", "Missing dictionary"))?;
-                        codec.set_dictionary(&dictionary).map_err(|_| Thrown::coded("Z_NEED_DICT", "Bad dictionary"))?;
+                        codec
+                            .set_dictionary(&dictionary)
+                            .map_err(|_| Thrown::coded("Z_NEED_DICT", "Bad dictionary"))?;
                         Status::Ok
                     }
                     other => other.map_err(|error| failure(error.message()))?,

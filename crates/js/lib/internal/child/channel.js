@@ -27,8 +27,10 @@ const FORMATS = {
 function checkMessage(message, handle, options) {
   if (options !== undefined) validateObject(options, "options");
   if (message === undefined) throw errors.missingArguments("message");
-  if (!/^(string|object|number|boolean)$/.test(typeof message)) throw errors.invalidType("message", ["string", "object", "number", "boolean"], message);
-  if (handle && typeof handle.on === "function") throw errors.unavailable("Sending a socket or server to another process");
+  if (!/^(string|object|number|boolean)$/.test(typeof message))
+    throw errors.invalidType("message", ["string", "object", "number", "boolean"], message);
+  if (handle && typeof handle.on === "function")
+    throw errors.unavailable("Sending a socket or server to another process");
   if (handle) throw errors.coded(TypeError, "ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent");
 }
 
@@ -69,7 +71,10 @@ function connect(end, fd, serialization = "json") {
       const callback = rest[at];
       checkMessage(message, ...(at < 0 ? rest : rest.slice(0, at)));
       if (end.connected) return pipe.write(encode(message), callback);
-      nextTick(callback ?? ((error) => end.emit("error", error)), errors.coded(Error, "ERR_IPC_CHANNEL_CLOSED", "Channel closed"));
+      nextTick(
+        callback ?? ((error) => end.emit("error", error)),
+        errors.coded(Error, "ERR_IPC_CHANNEL_CLOSED", "Channel closed"),
+      );
       return false;
     },
     disconnect() {
@@ -88,7 +93,10 @@ function connectToParent(process) {
   const pipe = connect(process, Number(fd), serialization).unref();
   const EVENTS = ["message", "disconnect"];
   process.on("newListener", (type) => EVENTS.includes(type) && pipe.ref());
-  process.on("removeListener", (type) => EVENTS.includes(type) && EVENTS.every((name) => process.listenerCount(name) === 0) && pipe.unref());
+  process.on(
+    "removeListener",
+    (type) => EVENTS.includes(type) && EVENTS.every((name) => process.listenerCount(name) === 0) && pipe.unref(),
+  );
 }
 
 module.exports = { connect, connectToParent };

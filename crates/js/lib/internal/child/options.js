@@ -8,7 +8,8 @@ const signals = require("internal/signals");
 const isGiven = (value) => value !== undefined && value !== null;
 
 function withoutNul(text, name) {
-  if (typeof text === "string" && text.includes("\0")) throw errors.invalidValue(name, text, "must be a string without null bytes");
+  if (typeof text === "string" && text.includes("\0"))
+    throw errors.invalidValue(name, text, "must be a string without null bytes");
   return text;
 }
 
@@ -19,15 +20,20 @@ function checkText(text, name) {
 
 function checkOptions(options) {
   const { shell, argv0, timeout, maxBuffer, killSignal } = options;
-  for (const name of ["detached", "windowsHide", "windowsVerbatimArguments"]) check.validateBoolean(options[name] ?? false, `options.${name}`);
+  for (const name of ["detached", "windowsHide", "windowsVerbatimArguments"])
+    check.validateBoolean(options[name] ?? false, `options.${name}`);
   for (const name of ["uid", "gid"]) {
-    if (isGiven(options[name]) && (options[name] | 0) !== options[name]) throw errors.invalidType(`options.${name}`, "an int32", options[name]);
+    if (isGiven(options[name]) && (options[name] | 0) !== options[name])
+      throw errors.invalidType(`options.${name}`, "an int32", options[name]);
   }
-  if (isGiven(shell) && typeof shell !== "boolean" && typeof shell !== "string") throw errors.invalidType("options.shell", ["boolean", "string"], shell);
+  if (isGiven(shell) && typeof shell !== "boolean" && typeof shell !== "string")
+    throw errors.invalidType("options.shell", ["boolean", "string"], shell);
   withoutNul(shell, "options.shell");
   if (isGiven(argv0)) checkText(argv0, "options.argv0");
-  if (isGiven(timeout) && !(Number.isInteger(timeout) && timeout >= 0)) throw errors.outOfRange("timeout", "an unsigned integer", timeout);
-  if (isGiven(maxBuffer) && !(typeof maxBuffer === "number" && maxBuffer >= 0)) throw errors.outOfRange("options.maxBuffer", "a positive number", maxBuffer);
+  if (isGiven(timeout) && !(Number.isInteger(timeout) && timeout >= 0))
+    throw errors.outOfRange("timeout", "an unsigned integer", timeout);
+  if (isGiven(maxBuffer) && !(typeof maxBuffer === "number" && maxBuffer >= 0))
+    throw errors.outOfRange("options.maxBuffer", "a positive number", maxBuffer);
   if (isGiven(killSignal) && typeof killSignal !== "string" && typeof killSignal !== "number") {
     throw errors.invalidType("options.killSignal", ["string", "number"], killSignal);
   }
@@ -39,7 +45,8 @@ function checkOptions(options) {
 function pairsOf(env) {
   const pairs = [];
   for (const name in env) {
-    if (env[name] !== undefined) pairs.push(`${withoutNul(name, `options.env['${name}']`)}=${withoutNul(env[name], `options.env['${name}']`)}`);
+    if (env[name] !== undefined)
+      pairs.push(`${withoutNul(name, `options.env['${name}']`)}=${withoutNul(env[name], `options.env['${name}']`)}`);
   }
   return pairs;
 }
@@ -68,7 +75,8 @@ function descriptorsOf(stdio = "pipe", isSync = false) {
   if (!Array.isArray(stdio) && !(typeof stdio === "string" && isKnown)) throw errors.invalidValue("stdio", stdio);
   const list = Array.isArray(stdio) ? stdio : [stdio, stdio, stdio];
   const channels = list.filter((how) => how === "ipc").length;
-  if (channels > 0 && isSync) throw errors.coded(Error, "ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
+  if (channels > 0 && isSync)
+    throw errors.coded(Error, "ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
   if (channels > 1) throw errors.coded(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
   return Array.from({ length: Math.max(3, list.length) }, (_, fd) => {
     const how = list[fd] ?? (fd < 3 ? "pipe" : "ignore");
@@ -77,7 +85,11 @@ function descriptorsOf(stdio = "pipe", isSync = false) {
     if (how === "pipe" || how === "ignore" || how === "ipc" || typeof how === "number") return how;
     if (typeof how.fd === "number") return how.fd;
     if (typeof how !== "string" || isSync) throw errors.invalidValue("stdio", how);
-    throw errors.coded(TypeError, "ERR_INVALID_SYNC_FORK_INPUT", `Asynchronous forks do not support Buffer, TypedArray, DataView or string input: '${how}'`);
+    throw errors.coded(
+      TypeError,
+      "ERR_INVALID_SYNC_FORK_INPUT",
+      `Asynchronous forks do not support Buffer, TypedArray, DataView or string input: '${how}'`,
+    );
   });
 }
 

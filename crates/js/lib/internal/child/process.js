@@ -30,12 +30,19 @@ class ChildProcess extends EventEmitter {
     check.validateString(file, "options.file");
     if (args !== undefined) check.validateArray(args, "options.args");
     Object.assign(this, { spawnfile: file, spawnargs: args ?? [] });
-    const variables = channel < 0 ? [] : [`NODE_CHANNEL_FD=${channel}`, `NODE_CHANNEL_SERIALIZATION_MODE=${serialization ?? "json"}`];
+    const variables =
+      channel < 0 ? [] : [`NODE_CHANNEL_FD=${channel}`, `NODE_CHANNEL_SERIALIZATION_MODE=${serialization ?? "json"}`];
     try {
-      const [pid, exit, ...ends] = host.spawn(...pack({ ...options, envPairs: [...envPairs, ...variables] }, descriptors));
+      const [pid, exit, ...ends] = host.spawn(
+        ...pack({ ...options, envPairs: [...envPairs, ...variables] }, descriptors),
+      );
       this.pid = pid;
-      this.stdio = ends.map((end, fd) => (descriptors[fd] === "pipe" ? new Pipe(end, { readable: fd > 0, writable: fd === 0 || fd > 2 }) : null));
-      this.#exit = loop.start(exit, (_, [status, signal]) => this.#exited(signal ? null : status, signals.nameOf(signal) ?? null));
+      this.stdio = ends.map((end, fd) =>
+        descriptors[fd] === "pipe" ? new Pipe(end, { readable: fd > 0, writable: fd === 0 || fd > 2 }) : null,
+      );
+      this.#exit = loop.start(exit, (_, [status, signal]) =>
+        this.#exited(signal ? null : status, signals.nameOf(signal) ?? null),
+      );
       if (channel >= 0) this.#awaitClose(require("internal/child/channel").connect(this, ends[channel], serialization));
       loop.nextTick(() => this.emit("spawn"));
     } catch (code) {

@@ -92,7 +92,8 @@ for (const Class of [Hash, Hmac]) {
 
 function hash(algorithm, data, encoding = "hex") {
   errors.validateString(algorithm, "algorithm");
-  if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw errors.invalidType("input", ["string", "Buffer", "TypedArray", "DataView"], data);
+  if (typeof data !== "string" && !ArrayBuffer.isView(data))
+    throw errors.invalidType("input", ["string", "Buffer", "TypedArray", "DataView"], data);
   errors.validateString(encoding, "outputEncoding");
   if (encoding.toLowerCase() !== "buffer" && !Buffer.isEncoding(encoding))
     throw errors.invalidValue("outputEncoding", encoding);

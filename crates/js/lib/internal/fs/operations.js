@@ -205,7 +205,9 @@ const operations = {
     return () => new (entries().Dir)(list(root, { encoding, recursive, withFileTypes: true }, "opendir"), root);
   },
   mkdir(path, options) {
-    const { recursive = false, mode } = check.isObject(options) ? options : { mode: options === true ? undefined : options };
+    const { recursive = false, mode } = check.isObject(options)
+      ? options
+      : { mode: options === true ? undefined : options };
     const name = toPath(path);
     check.validateBoolean(recursive, "options.recursive");
     return planned("mkdir", recursive ? mkdirAll : files.mkdir, name, toMode(mode, 0o777));
@@ -260,8 +262,7 @@ const operations = {
     const [{ encoding }, name] = [optionsOf(options), toPath(path, "oldPath")];
     return () => toName(call("readlink", files.readlink, name), encoding);
   },
-  realpath: (path, options) =>
-    realpath("lstat", require("path").resolve(toPath(path)), options),
+  realpath: (path, options) => realpath("lstat", require("path").resolve(toPath(path)), options),
   realpathNative: (path, options) => realpath("realpath", toPath(path), options),
   copyFile: (from, to, mode) =>
     plannedWithTwo(
@@ -288,7 +289,14 @@ const operations = {
   fchown: (fd, uid, gid) => changeOwner("fchown", toFd(fd), true, args.toOwner(uid, gid)),
   utimes: (path, atime, mtime) => planned("utime", files.setTimes, toPath(path), ...times(atime, mtime)),
   lutimes: (path, atime, mtime) => planned("lutime", files.setLinkTimes, toPath(path), ...times(atime, mtime)),
-  futimes: (fd, atime, mtime) => planned("futime", byDescriptor(files.setTimes), toFd(fd), args.toSeconds(atime, "atime") * 1000, args.toSeconds(mtime, "mtime") * 1000),
+  futimes: (fd, atime, mtime) =>
+    planned(
+      "futime",
+      byDescriptor(files.setTimes),
+      toFd(fd),
+      args.toSeconds(atime, "atime") * 1000,
+      args.toSeconds(mtime, "mtime") * 1000,
+    ),
   fsync: (fd) => planned("fsync", files.sync, toFd(fd)),
   fdatasync: (fd) => planned("fdatasync", files.sync, toFd(fd)),
 };

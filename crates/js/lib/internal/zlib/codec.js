@@ -1,6 +1,6 @@
 // Compression and decompression, a block at a time, with Node's options and errors.
 
-const { Buffer } = require("buffer");
+const { Buffer, kMaxLength } = require("buffer");
 const errors = require("internal/errors");
 const { isAnyArrayBuffer } = require("internal/validate");
 const { constants } = require("internal/zlib/constants");
@@ -85,7 +85,6 @@ class Codec {
     this.defaultFlush = inRange(options.flush, "options.flush", 0, mostFlush, 0);
     this.finishFlush = inRange(options.finishFlush, "options.finishFlush", 0, mostFlush, isBrotli ? 2 : FINISH);
     this.fullFlush = isBrotli ? 1 : constants.Z_FULL_FLUSH;
-    const { kMaxLength } = require("buffer");
     this.maxOutputLength = inRange(options.maxOutputLength, "options.maxOutputLength", 1, kMaxLength, kMaxLength);
     this.settings = isBrotli ? brotliSettings(options) : deflateSettings(options, this.format, this.compresses);
   }
