@@ -3,10 +3,7 @@
 use crate::Process;
 
 const HINTS: &[(&str, &str)] = &[
-    (
-        "git svn hg gh",
-        "There is no version control here. Keep a copy with `cp -r`, compare with `diff -ru`, apply with `patch`.",
-    ),
+    ("svn hg gh glab", "That program is not here. `git` is."),
     (
         "apt apt-get dpkg yum dnf apk pacman brew snap conda",
         "System packages cannot be installed here. `ls /usr/bin` lists the programs that exist.",

@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Outcome, Process};
 
-mod align;
 mod cmp;
 mod columns;
 mod compare;

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
+use sunaba_diff::gnu::align;
 use sunaba_process::{Failure, Process};
 
-use super::align::align;
 use super::settings::{Settings, Spacing};
 use super::{is_space, split_lines, without_newline};
 

@@ -27,6 +27,7 @@ fn build(switches: Switches) -> Catalog {
     let engines: &[(bool, &'static [Command])] = &[
         (true, sunaba_make::COMMANDS),
         (true, sunaba_shell::COMMANDS),
+        (true, sunaba_git::COMMANDS),
         #[cfg(feature = "awk")]
         (true, sunaba_awk::COMMANDS),
         #[cfg(feature = "jq")]

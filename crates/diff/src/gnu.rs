@@ -1,47 +1,18 @@
-//! Finds which items of two sequences are not common to both.
-//!
-//! This is the linear-space search of Myers, "An O(ND) Difference Algorithm and Its Variations". Many alignments are
-//! equally short; the passes before and after the search, and its tie-breaks, pick the one that GNU diff picks.
+//! Aligns two sequences as GNU diff does.
 
 use std::ops::Range;
 
-use sunaba_process::Errno;
+use sunaba_vfs::Errno;
 
-/// Asked now and then whether to go on.
-type Check<'a> = &'a dyn Fn() -> Result<(), Errno>;
+use crate::Check;
+use crate::search::{Effort, search};
 
 /// For each item of each side, whether it is changed. Items are numbers below `classes`.
-pub(super) fn align(sides: [&[u32]; 2], classes: usize, minimal: bool, check: Check) -> Result<[Vec<bool>; 2], Errno> {
+pub fn align(sides: [&[u32]; 2], classes: usize, minimal: bool, check: Check) -> Result<[Vec<bool>; 2], Errno> {
     let mut changed = [0, 1].map(|side| {
         if minimal { vec![false; sides[side].len()] } else { set_aside(sides[side], sides[1 - side], classes) }
     });
-    let kept = [0, 1].map(|side| (0..sides[side].len()).filter(|&at| !changed[side][at]).collect::<Vec<_>>());
-    let [old, new] = [0, 1].map(|side| kept[side].iter().map(|&at| sides[side][at]).collect::<Vec<_>>());
-    let diagonals = old.len() + new.len() + 3;
-    let mut search = Search {
-        forward: vec![0; diagonals],
-        backward: vec![0; diagonals],
-        patience: (2 << (diagonals.ilog2() / 2)).max(4096),
-        check,
-    };
-    let mut pending = vec![(0..old.len(), 0..new.len(), minimal)];
-    while let Some((mut xs, mut ys, exact)) = pending.pop() {
-        while !xs.is_empty() && !ys.is_empty() && old[xs.start] == new[ys.start] {
-            (xs.start, ys.start) = (xs.start + 1, ys.start + 1);
-        }
-        while !xs.is_empty() && !ys.is_empty() && old[xs.end - 1] == new[ys.end - 1] {
-            (xs.end, ys.end) = (xs.end - 1, ys.end - 1);
-        }
-        if xs.is_empty() || ys.is_empty() {
-            xs.for_each(|at| changed[0][kept[0][at]] = true);
-            ys.for_each(|at| changed[1][kept[1][at]] = true);
-            continue;
-        }
-        let ((x, y), [before, after]) = search.middle(&old[xs.clone()], &new[ys.clone()], exact)?;
-        let (x, y) = (xs.start + x as usize, ys.start + y as usize);
-        pending.push((x..xs.end, y..ys.end, after));
-        pending.push((xs.start..x, ys.start..y, before));
-    }
+    search(sides, &mut changed, minimal, Effort::Gnu, check)?;
     let [first, second] = &mut changed;
     slide(sides[0], first, second, check)?;
     slide(sides[1], second, first, check)?;
@@ -99,74 +70,6 @@ fn keep_near_edge<'a>(marks: impl Iterator<Item = &'a mut Matches>) {
         } else {
             streak += 1;
         }
-    }
-}
-
-struct Search<'a> {
-    /// The furthest `x` reached on each diagonal `x - y`, from the start and from the end.
-    forward: Vec<isize>,
-    backward: Vec<isize>,
-    /// The number of edits after which a good split will do in place of the best.
-    patience: usize,
-    check: Check<'a>,
-}
-
-impl Search<'_> {
-    /// A point on a short path through the edit graph, and whether each half is cheap enough to solve exactly.
-    fn middle(&mut self, old: &[u32], new: &[u32], exact: bool) -> Result<((isize, isize), [bool; 2]), Errno> {
-        let (width, height) = (old.len() as isize, new.len() as isize);
-        let slot = |diagonal: isize| (diagonal + height + 1) as usize;
-        let widen = |(low, high): (isize, isize), reach: &mut [isize], unreached: isize| {
-            if low > -height {
-                reach[slot(low - 2)] = unreached;
-            }
-            if high < width {
-                reach[slot(high + 2)] = unreached;
-            }
-            (if low > -height { low - 1 } else { low + 1 }, if high < width { high + 1 } else { high - 1 })
-        };
-        let each = |(low, high): (isize, isize)| (0..(high - low) / 2 + 1).map(move |step| high - 2 * step);
-        let (forward, backward) = (&mut self.forward[..], &mut self.backward[..]);
-        let last = width - height;
-        let (mut ahead, mut behind) = ((0, 0), (last, last));
-        (forward[slot(0)], backward[slot(last)]) = (0, width);
-        let mut edits = 0;
-        while exact || edits < self.patience {
-            (self.check)()?;
-            edits += 1;
-            ahead = widen(ahead, forward, -1);
-            for diagonal in each(ahead) {
-                let at = slot(diagonal);
-                let mut x = (forward[at - 1] + 1).max(forward[at + 1]);
-                while x < width && x - diagonal < height && old[x as usize] == new[(x - diagonal) as usize] {
-                    x += 1;
-                }
-                forward[at] = x;
-                if last & 1 == 1 && behind.0 <= diagonal && diagonal <= behind.1 && backward[at] <= x {
-                    return Ok(((x, x - diagonal), [true; 2]));
-                }
-            }
-            behind = widen(behind, backward, isize::MAX);
-            for diagonal in each(behind) {
-                let at = slot(diagonal);
-                let mut x = backward[at - 1].min(backward[at + 1] - 1);
-                while x > 0 && x > diagonal && old[x as usize - 1] == new[(x - diagonal) as usize - 1] {
-                    x -= 1;
-                }
-                backward[at] = x;
-                if last & 1 == 0 && ahead.0 <= diagonal && diagonal <= ahead.1 && x <= forward[at] {
-                    return Ok(((x, x - diagonal), [true; 2]));
-                }
-            }
-        }
-        let point = |diagonal: isize, x: isize| {
-            let x = x.clamp(diagonal.max(0), width.min(height + diagonal));
-            (x, x - diagonal)
-        };
-        let front = each(ahead).map(|on| point(on, forward[slot(on)])).min_by_key(|(x, y)| -x - y).unwrap_or_default();
-        let back = each(behind).map(|on| point(on, backward[slot(on)])).min_by_key(|(x, y)| x + y).unwrap_or_default();
-        let front_got_further = front.0 + front.1 > width + height - back.0 - back.1;
-        Ok(if front_got_further { (front, [true, false]) } else { (back, [false, true]) })
     }
 }
 

@@ -1,0 +1,13 @@
+//! Finds which lines of two texts differ, for `diff` and `git`.
+//!
+//! Many alignments are equally short. One search serves both programs; the passes before and after it pick the
+//! alignment that each would print.
+
+#![forbid(unsafe_code)]
+
+pub mod git;
+pub mod gnu;
+mod search;
+
+/// Asked now and then whether to go on.
+pub type Check<'a> = &'a dyn Fn() -> Result<(), sunaba_vfs::Errno>;

@@ -1,0 +1,192 @@
+//! `describe`, `name-rev` and `shortlog`.
+
+use crate::history::ancestry::Queue;
+use crate::history::pretty::{self, Pretty, Shown};
+use crate::history::selection::{self, Selection};
+use crate::history::walk::Walk;
+use crate::prelude::*;
+use crate::store::object::header;
+
+pub const COMMANDS: &[Builtin] = &[
+    Builtin {
+        name: "describe",
+        summary: "Name a commit after the nearest tag",
+        usage: "describe [--tags | --all] [--contains] [--abbrev=<n>] [--dirty[=<mark>]] [<options>] [<commit>...]",
+        needs: Needs::Repository,
+        options: &["contains all tags long first-parent abbrev=? exact-match candidates= match= exclude= always dirty=?"],
+        run: describe,
+    },
+    Builtin {
+        name: "name-rev",
+        summary: "Name a commit by its distance from a ref",
+        usage: "name-rev [--tags] [--name-only] [--refs=<pattern>] <commit>...",
+        needs: Needs::Repository,
+        options: &["name-only tags refs= exclude= always undefined"],
+        run: name_rev,
+    },
+    Builtin {
+        name: "shortlog",
+        summary: "Sum up commits by author",
+        usage: "shortlog [-s] [-n] [-e] [<options>] [<revision-range>] [[--] <path>...]",
+        needs: Needs::Repository,
+        options: &["c|committer n|numbered s|summary e|email group=", selection::OPTIONS, pretty::OPTIONS],
+        run: shortlog,
+    },
+];
+
+fn is_chosen(args: &Args, option: &str, name: &str) -> bool {
+    let any = |option| args.values(option).iter().any(|pattern| [name, short_name(name)].iter().any(|name| fnmatch(pattern, name.as_bytes(), false)));
+    (!args.has(option) || any(option)) && !any("exclude")
+}
+
+/// Such as `tags/v1~2^2`, from the ref that is nearest.
+fn name_from_descendant(repo: &Repo, args: &Args, target: Id, only_tags: bool) -> Result<Option<String>> {
+    let mut best: Option<((bool, usize, i64), String)> = None;
+    for (full, id) in repo.refs(if only_tags { "refs/tags/" } else { "refs/" })? {
+        let Some(tip) = repo.peel_to(id, Kind::Commit)?.filter(|_| is_chosen(args, if args.has("refs") { "refs" } else { "match" }, &full)) else { continue };
+        let name = full.strip_prefix("refs/heads/").unwrap_or(&full["refs/".len()..]).to_owned();
+        // A step to a second parent counts for far more than any run of first parents.
+        let (mut pending, mut seen) = (BTreeSet::from([(0, tip, name, 0)]), HashSet::default());
+        while let Some((distance, commit, stem, steps)) = pending.pop_first() {
+            let here = if steps > 0 { format!("{stem}~{steps}") } else { stem.clone() };
+            let merit = (!full.starts_with("refs/tags/"), distance, repo.node(tip)?.time);
+            if commit == target && best.as_ref().is_none_or(|best| merit < best.0) {
+                best = Some((merit, if distance == 0 && id != tip { format!("{here}^0") } else { here.clone() }));
+            }
+            let is_open = commit != target && seen.insert(commit) && repo.node(commit)?.time + 86400 >= repo.node(target)?.time;
+            for (number, &parent) in (1..).zip(&repo.node(commit)?.parents).filter(|_| is_open) {
+                pending.insert(if number == 1 { (distance + 1, parent, stem.clone(), steps + 1) } else { (distance + 65535, parent, format!("{here}^{number}"), 0_usize) });
+            }
+        }
+    }
+    Ok(best.map(|best| best.1))
+}
+
+fn name_rev(repo: &Repo, args: &Args) -> Result<u8> {
+    for word in args.words() {
+        let id = repo.commit_named(&word)?;
+        let name = match name_from_descendant(repo, args, id, args.has("tags"))? {
+            Some(name) if args.has("tags") && args.has("name-only") => name.replacen("tags/", "", 1),
+            Some(name) => name,
+            None if !args.denies("undefined") => "undefined".to_owned(),
+            None if args.has("always") => repo.abbreviate(id)?,
+            None => die!("cannot describe '", id, "'"),
+        };
+        say!(repo, (!args.has("name-only")).then(|| word + " "), name);
+    }
+    Ok(0)
+}
+
+/// For each commit, its best ref: annotated tags rank 2, other tags 1, and among equals the newest wins.
+fn candidates(repo: &Repo, args: &Args) -> Result<HashMap<Id, ((u8, i64), String)>> {
+    let mut names: HashMap<Id, ((u8, i64), String)> = HashMap::default();
+    for (full, id) in repo.refs(if args.has("all") { "refs/" } else { "refs/tags/" })?.into_iter().filter(|found| is_chosen(args, "match", &found.0)) {
+        let rank = match repo.tag_target(id)? {
+            Some(_) => (2, header(&repo.store.read(id)?.data, "tagger").map_or(0, |line| Signature::parse(line).time.seconds)),
+            None => (u8::from(full.starts_with("refs/tags/")), 0),
+        };
+        let commit = repo.peel(id)?;
+        if names.get(&commit).is_none_or(|known| known.0 < rank) {
+            names.insert(commit, (rank, if args.has("all") { &full["refs/".len()..] } else { short_name(&full) }.to_owned()));
+        }
+    }
+    Ok(names)
+}
+
+fn nearest(repo: &Repo, args: &Args, id: Id) -> Result<Vec<u8>> {
+    let (names, digits) = (candidates(repo, args)?, args.number("abbrev")?);
+    let usable = |id: &Id| names.get(id).filter(|name| name.0.0 == 2 || args.any("tags all")).map(|name| &name.1);
+    let limit = if args.has("exact-match") { 0 } else { args.number("candidates")?.unwrap_or(10) };
+    let suffix = |depth: usize| Ok::<_, Error>((digits != Some(0) && (depth > 0 || args.has("long"))).then_some(cat!("-", depth, "-g", repo.abbreviate_to(id, digits)?)));
+    if names.is_empty() && !args.has("always") {
+        die!("No names found, cannot describe anything.");
+    }
+    match usable(&id) {
+        Some(name) => return Ok(cat!(name, suffix(0)?)),
+        None if limit == 0 => die!("no tag exactly matches '", id, "'"),
+        None => {}
+    }
+    let (mut queue, mut seen, mut found, mut saw_plain) = (Queue::default(), HashSet::default(), Vec::new(), false);
+    queue.push(id, 0);
+    while let Some(commit) = queue.pop().filter(|_| found.len() < limit) {
+        saw_plain |= names.contains_key(&commit);
+        if let Some(name) = usable(&commit) {
+            let between = Selection { first_parent: args.has("first-parent"), ..Selection::between(&[commit], &[id]) };
+            found.push((Walk::new(repo, &between)?.count(), name));
+            continue;
+        }
+        for &parent in repo.node(commit)?.parents.iter().take(if args.has("first-parent") { 1 } else { usize::MAX }).filter(|&&parent| seen.insert(parent)) {
+            queue.push(parent, repo.node(parent)?.time);
+        }
+    }
+    match found.into_iter().min_by_key(|found| found.0) {
+        Some((depth, name)) => Ok(cat!(name, suffix(depth)?)),
+        None if args.has("always") => Ok(cat!(repo.abbreviate_to(id, digits)?)),
+        None if saw_plain => die!("No annotated tags can describe '", id, "'.\nHowever, there were unannotated tags: try --tags."),
+        None => die!("No tags can describe '", id, "'.\nTry --always, or create some tags."),
+    }
+}
+
+fn describe(repo: &Repo, args: &Args) -> Result<u8> {
+    let mut words = args.words();
+    if args.has("dirty") && !words.is_empty() {
+        die!("option '--dirty' and commit-ishes cannot be used together");
+    }
+    let is_dirty = args.has("dirty") && !repo.working_changes(repo.head_tree()?, &mut repo.index()?, &Pathspec::default())?.is_empty();
+    words.extend(words.is_empty().then(|| "HEAD".to_owned()));
+    for word in words {
+        let id = repo.commit_named(word)?;
+        let name = match args.has("contains").then(|| name_from_descendant(repo, args, id, !args.has("all"))).transpose()? {
+            None => nearest(repo, args, id)?,
+            Some(Some(name)) => cat!(name.replacen("tags/", "", usize::from(!args.has("all")))),
+            Some(None) if args.has("always") => cat!(repo.abbreviate(id)?),
+            Some(None) => die!("cannot describe '", id, "'"),
+        };
+        say!(repo, name, is_dirty.then(|| args.value("dirty").unwrap_or(b"-dirty")));
+    }
+    Ok(0)
+}
+
+/// The subjects of `commits`, which are newest first, under each of their authors.
+pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<(Vec<u8>, Vec<Vec<u8>>)>> {
+    let (mut groups, pretty) = (BTreeMap::<Vec<u8>, Vec<Vec<u8>>>::new(), Pretty::parse(repo, args)?);
+    for &id in commits.iter().rev() {
+        let commit = repo.commit(id)?;
+        let people = match args.text("group").as_deref().unwrap_or(if args.has("committer") { "committer" } else { "author" }) {
+            "author" => vec![commit.author()],
+            "committer" => vec![commit.committer()],
+            other => {
+                let key = other.strip_prefix("trailer:").ok_or_else(|| Error::Failed(129, cat!("unknown group type: ", other)))?;
+                crate::message::trailers(commit.message()).iter().filter(|found| found.0.eq_ignore_ascii_case(key.as_bytes())).map(|found| Signature::parse(&found.1)).collect()
+            }
+        };
+        let subject = if pretty.is_given { pretty.body(repo, &Shown::new(commit))? } else { commit.subject() };
+        for who in people {
+            let who = repo.mapped(who)?;
+            groups.entry(if args.has("email") { who.person() } else { who.name }).or_default().push(subject.clone());
+        }
+    }
+    Ok(groups.into_iter().collect())
+}
+
+pub fn group_text((name, subjects): &(Vec<u8>, Vec<Vec<u8>>), indent: &str) -> Vec<u8> {
+    cat!(name, " (", subjects.len(), "):\n", subjects.iter().flat_map(|subject| cat!(indent, subject, "\n")).collect::<Vec<_>>(), "\n")
+}
+
+fn shortlog(repo: &Repo, args: &Args) -> Result<u8> {
+    let mut filters = args.clone();
+    filters.items.retain(|item| item.name != "committer");
+    let mut selection = Selection::parse(repo, &filters)?;
+    if !selection.is_given {
+        // With no terminal, git sums up a log that comes on standard input.
+        for line in repo.read_input(b"-")?.lines().filter_map(|line| fields(line.strip_prefix(b"commit ")?).next()) {
+            selection.add(repo.commit_named(line)?, "", false);
+        }
+        selection.no_walk = Some(false);
+    }
+    let mut groups = by_author(repo, args, &Walk::new(repo, &selection)?.collect::<Result<Vec<_>>>()?)?;
+    if args.has("numbered") {
+        groups.sort_by_key(|group| std::cmp::Reverse(group.1.len()));
+    }
+    groups.iter().try_for_each(|group| repo.print(&if args.has("summary") { cat!(format!("{:6}\t", group.1.len()), group.0, "\n") } else { group_text(group, "      ") })).map(|()| 0)
+}

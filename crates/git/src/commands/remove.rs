@@ -1,0 +1,141 @@
+//! `rm` and `mv`.
+
+use crate::prelude::*;
+use crate::work::pathspec::FROM_FILE;
+
+pub const COMMANDS: &[Builtin] = &[
+    Builtin {
+        name: "rm",
+        summary: "Remove files from the work tree and the index",
+        usage: "rm [-f] [-n] [-r] [--cached] [--ignore-unmatch] [-q] [--] <pathspec>...",
+        needs: Needs::WorkTree,
+        options: &[FROM_FILE, "n|dry-run q|quiet cached f|force r ignore-unmatch"],
+        run: remove,
+    },
+    Builtin {
+        name: "mv",
+        summary: "Move or rename tracked files",
+        usage: "mv [<options>] <source>... <destination>",
+        needs: Needs::WorkTree,
+        options: &["v|verbose n|dry-run f|force k"],
+        run: rename,
+    },
+];
+
+/// Fails if removing would lose contents that are not committed.
+fn refuse_losses(repo: &Repo, index: &mut Index, paths: &Pathspec, keeps_files: bool) -> Result {
+    let staged = repo.staged_changes(repo.head_tree()?, index, paths)?.into_iter().filter(|change| change.new.exists());
+    let staged: BTreeSet<Vec<u8>> = staged.map(|change| change.path).collect();
+    let (gone, local): (Vec<_>, Vec<_>) = repo.unstaged_changes(index, paths)?.into_iter().partition(|change| matches!(change.status, b'D' | b'U'));
+    let local: BTreeSet<Vec<u8>> = local.into_iter().map(|change| change.path).collect();
+    let keep = "(use --cached to keep the file, or -f to force removal)";
+    let groups: [(Vec<_>, _, _); 3] = [
+        (staged.intersection(&local).collect(), "staged content different from both the\nfile and the HEAD", "(use -f to force removal)"),
+        (staged.difference(&local).filter(|&path| !keeps_files && !gone.iter().any(|change| change.path == *path)).collect(), "changes staged in the index", keep),
+        (local.difference(&staged).filter(|_| !keeps_files).collect(), "local modifications", keep),
+    ];
+    for (files, what, hint) in groups.iter().filter(|group| !group.0.is_empty()) {
+        let list: Vec<u8> = files.iter().flat_map(|path| cat!("\n    ", path)).collect();
+        let what = if files.len() == 1 { cat!("file has ", what) } else { cat!("files have ", what.replace("the\nfile", "the file").replace("file and", "file\nand")) };
+        tell!(repo, "error: the following ", what, ":", list, "\n", hint);
+    }
+    if groups.iter().all(|group| group.0.is_empty()) { Ok(()) } else { Err(Error::Exit(1)) }
+}
+
+fn remove(repo: &Repo, args: &Args) -> Result<u8> {
+    let paths = repo.pathspec_from(args, &args.operands())?;
+    if paths.is_empty() {
+        die!("No pathspec was given. Which files should I remove?");
+    }
+    let mut index = repo.lock_index()?;
+    let mut files: Vec<Vec<u8>> = index.entries.iter().map(|entry| entry.path.clone()).filter(|path| paths.matches(path)).collect();
+    files.dedup();
+    for pattern in paths.patterns.iter().filter(|pattern| !pattern.excludes) {
+        if !files.iter().any(|path| pattern.matches(path)) {
+            if !args.has("ignore-unmatch") {
+                die!("pathspec '", pattern.original, "' did not match any files");
+            }
+        } else if !args.has("r") && !pattern.has_wildcards() && !index.contains(&pattern.path) {
+            die!("not removing '", pattern.original, "' recursively without -r");
+        }
+    }
+    if !args.has("force") {
+        refuse_losses(repo, &mut index, &paths, args.has("cached"))?;
+    }
+    for path in files.iter().filter(|_| !args.has("quiet")) {
+        say!(repo, "rm '", path, "'");
+    }
+    if !args.has("dry-run") {
+        let updates = files.iter().map(|path| Entry::new(path, Version::ABSENT)).collect();
+        if args.has("cached") { index.update(updates) } else { repo.check_out(&mut index, updates)? }
+        index.save(repo)?;
+    }
+    Ok(0)
+}
+
+/// Why `source` cannot become `target`, if it cannot.
+fn obstacle(repo: &Repo, index: &Index, source: &[u8], target: &[u8], is_forced: bool) -> Option<&'static str> {
+    let stat = |path: &[u8]| repo.process.fs().symlink_metadata(&repo.work_path(path)).ok();
+    let Some(file) = stat(source) else { return Some("bad source") };
+    let existing = stat(target).filter(|other| !(other.is_same_file(&file) && source != target && source.eq_ignore_ascii_case(target)));
+    Some(match existing {
+        _ if source == target || is_below(target, source) => "can not move directory into itself",
+        Some(_) if file.is_dir() => "destination already exists",
+        _ if file.is_dir() && index.below(source).is_empty() && !index.contains(source) => "source directory is empty",
+        _ if !file.is_dir() && !index.contains(source) => "not under version control",
+        _ if index.stages(source).iter().chain(index.below(source)).any(|entry| entry.stage > 0) => "conflicted",
+        Some(_) if !is_forced => "destination exists",
+        Some(other) if other.is_dir() => "Cannot overwrite",
+        _ if target.ends_with(b"/") => "destination directory does not exist",
+        _ if !is_safe_path(target) => "invalid path",
+        _ => return None,
+    })
+}
+
+fn rename(repo: &Repo, args: &Args) -> Result<u8> {
+    let names = args.operands().into_iter().map(|name| repo.tracked_path(name)).collect::<Result<Vec<_>>>()?;
+    let Some((destination, sources @ [_, ..])) = names.split_last() else { return Err(args.misuse(b"a source and a destination are needed")) };
+    let (fs, mut index) = (repo.process.fs(), repo.lock_index()?);
+    let is_directory = |path: &[u8]| fs.symlink_metadata(&repo.work_path(path)).is_ok_and(|found| found.is_dir());
+    if sources.len() > 1 && !is_directory(destination) {
+        die!("destination '", destination, "' is not a directory");
+    }
+    let mut moves: Vec<(&[u8], Vec<u8>)> = Vec::new();
+    for source in sources.iter().map(|source| path::trim_trailing_slashes(source)) {
+        let target = match is_directory(destination) {
+            true => path::join(destination, path::basename(source)),
+            false => if is_directory(source) { path::trim_trailing_slashes(destination) } else { destination }.to_vec(),
+        };
+        if args.has("dry-run") {
+            say!(repo, "Checking rename of '", source, "' to '", target, "'");
+        }
+        let repeated = moves.iter().any(|other| other.1 == target).then_some("multiple sources for the same target");
+        match obstacle(repo, &index, source, &target, args.has("force")).or(repeated) {
+            Some(_) if args.has("k") => {}
+            Some(why) => die!(why, ", source=", source, ", destination=", target),
+            None => moves.push((source, target)),
+        }
+    }
+    for (source, target) in &moves {
+        let entries: Vec<Entry> = index.stages(source).iter().chain(index.below(source)).cloned().collect();
+        let moved = |entry: &Entry| cat!(target, entry.path[source.len()..]);
+        if args.has("verbose") && fs.symlink_metadata(&repo.work_path(target)).is_ok() {
+            tell!(repo, "warning: overwriting '", target, "'");
+        }
+        if args.any("verbose dry-run") {
+            say!(repo, "Renaming ", source, " to ", target);
+            for entry in index.below(source) {
+                say!(repo, "Renaming ", entry.path, " to ", moved(entry));
+            }
+        }
+        if args.has("dry-run") {
+            continue;
+        }
+        if let Err(errno) = fs.rename(&repo.work_path(source), &repo.work_path(target)) {
+            index.save(repo)?;
+            die!("renaming '", source, "' failed: ", errno);
+        }
+        index.update(entries.iter().flat_map(|entry| [Entry::new(&entry.path, Version::ABSENT), Entry { path: moved(entry), ..entry.clone() }]).collect());
+    }
+    index.save(repo).map(|()| 0)
+}

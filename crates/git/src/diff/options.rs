@@ -1,0 +1,462 @@
+//! The options of every command that shows changes, and the order in which it shows them.
+
+use sunaba_diff::git::{Algorithm, Ignore};
+use sunaba_text::regex::{self, Dialect, Lines, Regex};
+
+use super::renames::{FULL, Renames};
+use super::stat::{self, Widths};
+use super::trees::Depth;
+use super::words::Words;
+use crate::prelude::*;
+
+pub const OPTIONS: &str = "p|u|patch s|no-patch U|unified=? inter-hunk-context= W|function-context raw patch-with-raw patch-with-stat stat=?
+    stat-width= stat-name-width= stat-graph-width= stat-count= numstat shortstat summary compact-summary dirstat=? name-only name-status
+    check z color=? word-diff=? word-diff-regex= color-words=? M|find-renames=? C|find-copies=? find-copies-harder no-renames l=
+    diff-filter= S= G= find-object= pickaxe-all pickaxe-regex R relative=? a|text binary full-index abbrev=? D|irreversible-delete
+    w|ignore-all-space b|ignore-space-change ignore-space-at-eol ignore-cr-at-eol ignore-blank-lines I|ignore-matching-lines= minimal
+    patience histogram diff-algorithm= indent-heuristic src-prefix= dst-prefix= no-prefix default-prefix exit-code quiet ext-diff textconv
+    ignore-submodules=? no-color-moved r t";
+
+#[derive(Clone)]
+enum Pickaxe {
+    /// The number of matches changes.
+    Count(Regex),
+    /// A changed line matches.
+    Lines(Regex),
+    Object(Id),
+}
+
+#[derive(Clone)]
+pub struct DiffOptions {
+    pub patch: bool,
+    pub raw: bool,
+    pub stat: Option<Widths>,
+    pub numstat: bool,
+    pub shortstat: bool,
+    pub summary: bool,
+    pub compact_summary: bool,
+    pub dirstat: Option<String>,
+    /// "name-only", "name-status" or "check", which stand alone.
+    pub only: Option<&'static str>,
+    /// `-s` was the last word on formats.
+    pub is_silenced: bool,
+    pub nul: bool,
+    pub is_colored: bool,
+    /// The columns that a graph takes.
+    pub margin: usize,
+    pub depth: Depth,
+    pub context: usize,
+    pub between_hunks: usize,
+    pub whole_functions: bool,
+    pub lines: sunaba_diff::git::Options,
+    pub ignores_blank_lines: bool,
+    pub ignored_lines: Vec<Regex>,
+    pub words: Option<Words>,
+    pub prefixes: [Vec<u8>; 2],
+    pub abbrev: Option<usize>,
+    pub full_index: bool,
+    pub as_text: bool,
+    pub binary: bool,
+    pub omits_deleted: bool,
+    pub converts_text: bool,
+    pub renames: Option<Renames>,
+    pub is_reversed: bool,
+    /// Only below this directory, which paths are then shown without.
+    pub relative: Vec<u8>,
+    pub filter: Search,
+}
+
+/// Which changes are kept.
+#[derive(Clone, Default)]
+pub struct Search {
+    statuses: Vec<u8>,
+    pickaxe: Option<Pickaxe>,
+    keeps_all: bool,
+    skips_submodules: bool,
+}
+
+impl Default for DiffOptions {
+    fn default() -> Self {
+        Self {
+            patch: false,
+            raw: false,
+            stat: None,
+            numstat: false,
+            shortstat: false,
+            summary: false,
+            compact_summary: false,
+            dirstat: None,
+            only: None,
+            is_silenced: false,
+            nul: false,
+            is_colored: false,
+            margin: 0,
+            depth: Depth::Files,
+            context: 3,
+            between_hunks: 0,
+            whole_functions: false,
+            lines: sunaba_diff::git::Options { by_indent: true, ..Default::default() },
+            ignores_blank_lines: false,
+            ignored_lines: Vec::new(),
+            words: None,
+            prefixes: [cat!("a/"), cat!("b/")],
+            abbrev: None,
+            full_index: false,
+            as_text: false,
+            binary: false,
+            omits_deleted: false,
+            converts_text: false,
+            renames: Some(Renames::default()),
+            is_reversed: false,
+            relative: Vec::new(),
+            filter: Search::default(),
+        }
+    }
+}
+
+pub fn algorithm(name: &[u8]) -> Result<Algorithm> {
+    Ok(match name {
+        b"myers" | b"default" => Algorithm::Myers,
+        b"minimal" => Algorithm::Minimal,
+        b"patience" => Algorithm::Patience,
+        b"histogram" => Algorithm::Histogram,
+        _ => fail!(129, "option diff-algorithm accepts \"myers\", \"minimal\", \"patience\" and \"histogram\""),
+    })
+}
+
+/// The white space that an option of this name ignores.
+pub fn ignored_space(name: &str) -> Option<Ignore> {
+    match name {
+        "ignore-all-space" => Some(Ignore::All),
+        "ignore-space-change" => Some(Ignore::Amount),
+        "ignore-space-at-eol" => Some(Ignore::Trailing),
+        "ignore-cr-at-eol" => Some(Ignore::FinalCr),
+        _ => None,
+    }
+}
+
+/// `90%`, or the digits after a decimal point.
+pub fn parse_score(text: &str) -> Result<usize> {
+    let fraction = match text.strip_suffix('%') {
+        Some(percent) => percent.parse().map(|percent: f64| percent / 100.0),
+        None if text.contains('.') => text.parse(),
+        None => format!("0.{}", if text.is_empty() { "5" } else { text }).parse(),
+    };
+    let Ok(fraction) = fraction else { fail!(129, "invalid argument to find-renames") };
+    Ok(((fraction * FULL as f64).round() as usize).min(FULL))
+}
+
+impl DiffOptions {
+    /// The settings of commands for people, with no format chosen.
+    pub fn configured(repo: &Repo) -> Result<Self> {
+        let (config, mut options) = (repo.config(), Self { converts_text: true, ..Self::default() });
+        options.context = config.number("diff.context").unwrap_or(3);
+        options.lines.algorithm = algorithm(config.get("diff.algorithm").unwrap_or(b"myers"))?;
+        options.lines.by_indent = !config.is_off("diff.indentheuristic");
+        let copies = config.get("diff.renames").is_some_and(|value| value.starts_with(b"cop"));
+        let limit = config.number("diff.renamelimit").unwrap_or(1000);
+        options.renames = (!config.is_off("diff.renames")).then_some(Renames { copies, limit, ..Renames::default() });
+        if config.is_on("diff.noprefix") {
+            options.prefixes = Default::default();
+        }
+        if config.is_on("diff.relative") {
+            options.relative.clone_from(&repo.prefix);
+        }
+        Ok(options)
+    }
+
+    /// The settings of commands for scripts.
+    pub fn plumbing() -> Self {
+        Self { renames: None, abbrev: Some(40), ..Self::default() }
+    }
+
+    /// `--stat --summary`, as after a merge.
+    pub fn with_stat(self) -> Self {
+        Self { stat: Some(Widths::default()), summary: true, ..self }
+    }
+
+    pub fn parse(mut self, repo: &Repo, args: &Args) -> Result<Self> {
+        let syntax = |dialect| regex::Options {
+            dialect,
+            ignore_case: args.has("regexp-ignore-case"),
+            lines: Lines::Anchored(b'\n'),
+            ..Default::default()
+        };
+        self.is_colored = crate::color::is_wanted(repo, args, "diff");
+        for item in &args.items {
+            let (value, regex) = (item.bytes(), |dialect| {
+                Regex::new(item.bytes(), syntax(dialect)).map_err(|error| fatal!("invalid regex: ", error))
+            });
+            match item.name {
+                "patch" => self.patch = item.on,
+                "no-patch" => {
+                    (self.patch, self.raw, self.numstat, self.shortstat, self.summary) = Default::default();
+                    (self.stat, self.only, self.dirstat, self.is_silenced) = (None, None, None, true);
+                }
+                "unified" => {
+                    (self.patch, self.context) =
+                        (true, if value.is_empty() { self.context } else { item.number::<u32>()? as usize })
+                }
+                "inter-hunk-context" => self.between_hunks = item.number::<u32>()? as usize,
+                "function-context" => self.whole_functions = item.on,
+                "raw" => self.raw = true,
+                "patch-with-raw" => (self.patch, self.raw) = (true, true),
+                "stat" if !item.on => self.stat = None,
+                "stat" | "patch-with-stat" | "compact-summary" | "stat-width" | "stat-name-width"
+                | "stat-graph-width" | "stat-count" => {
+                    self.stat.get_or_insert_default().set(item)?;
+                    self.patch |= item.name == "patch-with-stat";
+                    self.compact_summary |= item.name == "compact-summary";
+                }
+                "numstat" => self.numstat = true,
+                "shortstat" => self.shortstat = true,
+                "summary" => self.summary = true,
+                "dirstat" => self.dirstat = Some(item.text()),
+                "name-only" | "name-status" | "check" if self.only.is_some_and(|other| other != item.name) => {
+                    die!("options '--name-only', '--name-status', '--check', and '-s' cannot be used together")
+                }
+                "name-only" | "name-status" | "check" => self.only = Some(item.name),
+                "z" => self.nul = true,
+                "word-diff" if value == b"none" => self.words = None,
+                "word-diff" | "word-diff-regex" | "color-words" => {
+                    let words = self.words.get_or_insert_default();
+                    match (item.name, value) {
+                        ("word-diff", b"" | b"plain" | b"color" | b"porcelain") => words.style = item.text(),
+                        ("word-diff", _) => fail!(129, "bad --word-diff argument: ", value),
+                        (_, b"") => {}
+                        _ => words.regex = Some(regex(Dialect::Extended)?),
+                    }
+                    if item.name == "color-words" || words.style == "color" {
+                        (words.style, self.is_colored) = ("color".to_owned(), true);
+                    }
+                }
+                "find-renames" | "find-copies" | "find-copies-harder" => {
+                    let renames = self.renames.get_or_insert_default();
+                    renames.from_unchanged |= item.name == "find-copies-harder" || args.count("find-copies") > 1;
+                    renames.copies = item.name != "find-renames";
+                    if item.name != "find-copies-harder" {
+                        renames.min_score = parse_score(&item.text())?;
+                    }
+                }
+                "no-renames" => self.renames = None,
+                "l" => {
+                    self.renames =
+                        self.renames.zip(Some(item.number()?)).map(|(renames, limit)| Renames { limit, ..renames })
+                }
+                "diff-filter" => match value.iter().find(|letter| !b"ACDMRTUXB".contains(&letter.to_ascii_uppercase()))
+                {
+                    Some(&letter) => fail!(129, "unknown change class '", letter as char, "' in --diff-filter=", value),
+                    None => self.filter.statuses.extend(value),
+                },
+                "S" => {
+                    self.filter.pickaxe = Some(Pickaxe::Count(regex(if args.has("pickaxe-regex") {
+                        Dialect::Extended
+                    } else {
+                        Dialect::Fixed
+                    })?))
+                }
+                "G" => self.filter.pickaxe = Some(Pickaxe::Lines(regex(Dialect::Extended)?)),
+                "find-object" => self.filter.pickaxe = Some(Pickaxe::Object(repo.object_named(value)?)),
+                "pickaxe-all" => self.filter.keeps_all = true,
+                "ignore-submodules" => self.filter.skips_submodules = matches!(value, b"" | b"all"),
+                "R" => self.is_reversed = true,
+                "relative" if !item.on => self.relative.clear(),
+                "relative" => {
+                    self.relative = if value.is_empty() { repo.prefix.clone() } else { path::join(value, b"") }
+                }
+                "text" => self.as_text = item.on,
+                "binary" => (self.binary, self.patch) = (true, true),
+                "full-index" => self.full_index = item.on,
+                "abbrev" => self.abbrev = if item.on { number(value) } else { Some(40) },
+                "irreversible-delete" => self.omits_deleted = true,
+                "ignore-blank-lines" => self.ignores_blank_lines = true,
+                "ignore-matching-lines" => self.ignored_lines.push(regex(Dialect::Extended)?),
+                "minimal" | "patience" | "histogram" => self.lines.algorithm = algorithm(item.name.as_bytes())?,
+                "diff-algorithm" => self.lines.algorithm = algorithm(value)?,
+                "indent-heuristic" => self.lines.by_indent = item.on,
+                "src-prefix" => self.prefixes[0] = value.to_vec(),
+                "dst-prefix" => self.prefixes[1] = value.to_vec(),
+                "no-prefix" => self.prefixes = Default::default(),
+                "default-prefix" => self.prefixes = Self::default().prefixes,
+                "textconv" => self.converts_text = item.on,
+                "ext-diff"
+                    if item.on
+                        && (repo.config().get("diff.external").is_some()
+                            || repo.env("GIT_EXTERNAL_DIFF").is_some()) =>
+                {
+                    die!("--ext-diff is not supported here")
+                }
+                "r" if self.depth == Depth::Top => self.depth = Depth::Files,
+                "t" => self.depth = Depth::All,
+                name => self.lines.ignore = self.lines.ignore.max(ignored_space(name).unwrap_or_default()),
+            }
+        }
+        if self.only.is_some() || args.has("quiet") {
+            (self.patch, self.raw, self.numstat, self.shortstat, self.summary, self.stat) = Default::default();
+        }
+        if args.has("quiet") {
+            (self.only, self.is_silenced) = (None, true);
+        }
+        if self.depth == Depth::Top
+            && (self.patch || self.counts_lines() || self.summary || self.filter.pickaxe.is_some())
+        {
+            self.depth = Depth::Files;
+        }
+        if self.is_reversed {
+            self.prefixes.swap(0, 1);
+        }
+        Ok(self)
+    }
+
+    pub fn counts_lines(&self) -> bool {
+        self.stat.is_some() || self.numstat || self.shortstat
+    }
+
+    pub fn prints(&self) -> bool {
+        self.patch || self.raw || self.summary || self.counts_lines() || self.only.is_some() || self.dirstat.is_some()
+    }
+
+    pub fn default_to_patch(&mut self, applies: bool) {
+        self.patch |= applies && !self.prints() && !self.is_silenced;
+    }
+
+    /// Whether a commit may be left with no change to show.
+    pub fn filters(&self) -> bool {
+        self.filter.pickaxe.is_some() || !self.filter.statuses.is_empty()
+    }
+
+    /// Whether files that differ may count as equal.
+    pub fn overlooks(&self) -> bool {
+        self.lines.ignore != Ignore::Nothing || !self.ignored_lines.is_empty()
+    }
+
+    fn is_picked(&self, repo: &Repo, change: &Change, pickaxe: &Pickaxe) -> Result<bool> {
+        match pickaxe {
+            Pickaxe::Object(id) => Ok(change.old.id == *id || change.new.id == *id),
+            _ if change.old.id == change.new.id => Ok(false),
+            Pickaxe::Count(regex) => {
+                let [old, new] = repo
+                    .both_contents(change)?
+                    .map(|text| regex.matches(&text).try_fold(0, |count, found| found.map(|_| count + 1)));
+                Ok(old? != new?)
+            }
+            Pickaxe::Lines(regex) => {
+                let texts = repo.both_contents(change)?;
+                if !self.as_text && repo.is_binary_diff(&change.path, &texts)? {
+                    return Ok(false);
+                }
+                let (old, new) = (lines(&texts[0]), lines(&texts[1]));
+                let edits = super::line_edits(repo, &old, &new, Default::default())?;
+                let mut changed = edits.into_iter().flat_map(|edit| old[edit.old].iter().chain(&new[edit.new]));
+                Ok(changed.try_fold(false, |found, line| if found { Ok(true) } else { regex.is_match(chomp(line)) })?)
+            }
+        }
+    }
+
+    /// Reverses, pairs and filters changes as the options say.
+    pub fn refine(&self, repo: &Repo, mut changes: Vec<Change>, old_tree: Option<Id>) -> Result<Vec<Change>> {
+        let is_skipped = |change: &Change| {
+            self.filter.skips_submodules && [change.old.mode, change.new.mode].contains(&Mode::Submodule)
+        };
+        changes.retain(|change| change.path.starts_with(&self.relative) && !is_skipped(change));
+        for change in changes.iter_mut().filter(|change| self.is_reversed && change.status != b'U') {
+            if change.is_on_disk {
+                repo.store.imagine(Kind::Blob, Rc::unwrap_or_clone(repo.new_contents(change)?));
+            }
+            let from = change.from.is_some().then(|| change.path.clone());
+            *change = Change { from, ..Change::new(change.old_path(), change.new, change.old) };
+        }
+        if let Some(renames) = self.renames {
+            changes = repo.find_renames(changes, renames, old_tree)?;
+        }
+        if let Some(pickaxe) = &self.filter.pickaxe {
+            let picked =
+                changes.iter().map(|change| self.is_picked(repo, change, pickaxe)).collect::<Result<Vec<_>>>()?;
+            let keeps_all = self.filter.keeps_all && picked.contains(&true);
+            changes = changes.into_iter().zip(picked).filter(|pair| pair.1 || keeps_all).map(|pair| pair.0).collect();
+        }
+        let statuses = &self.filter.statuses;
+        let names_none = !statuses.iter().any(u8::is_ascii_uppercase);
+        changes.retain(|change| {
+            (names_none || statuses.contains(&change.status)) && !statuses.contains(&change.status.to_ascii_lowercase())
+        });
+        Ok(changes)
+    }
+
+    /// The old and the new path, as they are shown.
+    pub fn names<'a>(&self, change: &'a Change) -> [&'a [u8]; 2] {
+        [change.old_path(), &change.path].map(|path| path.strip_prefix(&self.relative[..]).unwrap_or(path))
+    }
+
+    fn listing(&self, repo: &Repo, change: &Change) -> Result<Vec<u8>> {
+        let ([old, new], tab) = (self.names(change), if self.nul { "\0" } else { "\t" });
+        let mut out = Vec::new();
+        if self.raw {
+            let short = |id| repo.abbreviate_to(id, self.abbrev);
+            let old = if change.status == b'U' && change.is_on_disk { Version::ABSENT } else { change.old };
+            put!(
+                out,
+                ":",
+                old.mode,
+                " ",
+                change.new.mode,
+                " ",
+                short(old.id)?,
+                " ",
+                short(if change.is_on_disk { Id::NULL } else { change.new.id })?,
+                " "
+            );
+        }
+        if self.only != Some("name-only") {
+            put!(out, change.status as char, (change.similarity > 0).then(|| format!("{:03}", change.similarity)), tab);
+            if matches!(change.status, b'R' | b'C') {
+                put!(out, if self.nul { old.to_vec() } else { repo.quote(old) }, tab);
+            } else {
+                return Ok(cat!(out, repo.listed(if change.old.exists() { old } else { new }, self.nul)));
+            }
+        }
+        Ok(cat!(out, repo.listed(new, self.nul)))
+    }
+
+    /// Gives `out` each format in turn, and says whether `--check` found a fault.
+    pub fn write(&self, repo: &Repo, changes: &[Change], out: &mut dyn FnMut(&[u8]) -> Result) -> Result<bool> {
+        let (mut head, mut has_faults) = (Vec::new(), false);
+        for change in changes.iter().filter(|_| self.raw || self.only.is_some()) {
+            head.extend(if self.only == Some("check") {
+                self.check(repo, change)?
+            } else {
+                self.listing(repo, change)?
+            });
+            has_faults = self.only == Some("check") && !head.is_empty();
+        }
+        if self.counts_lines() {
+            head.extend(stat::all(repo, self, changes)?);
+        }
+        if let Some(parameters) = &self.dirstat {
+            head.extend(stat::by_directory(repo, self, changes, parameters)?);
+        }
+        for change in changes.iter().filter(|_| self.summary) {
+            head.extend(stat::summary(repo, change));
+        }
+        put!(head, (self.patch && !head.is_empty()).then_some(if self.nul { "\0" } else { "\n" }));
+        out(&head)?;
+        for change in changes.iter().filter(|_| self.patch) {
+            out(&self.file_patch(repo, change)?)?;
+        }
+        Ok(has_faults)
+    }
+
+    pub fn text(&self, repo: &Repo, changes: &[Change]) -> Result<Vec<u8>> {
+        let mut text = Vec::new();
+        self.write(repo, changes, &mut |piece| {
+            text.extend_from_slice(piece);
+            Ok(())
+        })?;
+        Ok(text)
+    }
+
+    /// The changes between two trees, as text.
+    pub fn between(&self, repo: &Repo, old: Id, new: Id) -> Result<Vec<u8>> {
+        self.text(repo, &self.refine(repo, repo.diff_trees(old, new, &Pathspec::default())?, Some(old))?)
+    }
+}

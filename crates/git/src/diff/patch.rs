@@ -1,0 +1,280 @@
+//! Unified diffs.
+
+use std::io::Write;
+use std::ops::Range;
+
+use super::functions::Functions;
+use super::options::DiffOptions;
+use super::whitespace::Rules;
+use super::{Edit, line_edits, without_common_tail};
+use crate::color::paint;
+use crate::prelude::*;
+
+pub const BASE85: &[u8; 85] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+const NO_NEWLINE: &str = "\\ No newline at end of file";
+
+/// Edits that are shown together, and the lines that are shown with them.
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    pub edits: Vec<Edit>,
+}
+
+pub fn plain_line(out: &mut Vec<u8>, sign: char, line: &[u8]) {
+    out.push(sign as u8);
+    out.extend_from_slice(line);
+    if !line.ends_with(b"\n") {
+        put!(*out, "\n", NO_NEWLINE, "\n");
+    }
+}
+
+pub fn position(range: &Range<usize>) -> String {
+    match range.len() {
+        0 => format!("{},0", range.start),
+        1 => range.end.to_string(),
+        length => format!("{},{length}", range.start + 1),
+    }
+}
+
+fn binary_literal(data: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(2));
+    encoder.write_all(data)?;
+    let mut out = cat!("literal ", data.len(), "\n");
+    for line in encoder.finish()?.chunks(52) {
+        out.push(if line.len() <= 26 { b'A' - 1 } else { b'a' - 27 } + line.len() as u8);
+        for group in line.chunks(4) {
+            let value = (0..4).fold(0, |value, at| value << 8 | u32::from(*group.get(at).unwrap_or(&0)));
+            out.extend((0..5).rev().map(|power| BASE85[(value / 85_u32.pow(power) % 85) as usize]));
+        }
+        out.push(b'\n');
+    }
+    Ok(cat!(out, "\n"))
+}
+
+impl DiffOptions {
+    fn is_ignorable(&self, edit: &Edit, old: &[&[u8]], new: &[&[u8]]) -> bool {
+        let mut changed = old[edit.old.clone()].iter().chain(&new[edit.new.clone()]);
+        let is_blank = |line: &&[u8]| {
+            if self.lines.ignore == Default::default() { line.len() <= 1 } else { line.trim_ascii().is_empty() }
+        };
+        (self.ignores_blank_lines && changed.clone().all(is_blank))
+            || changed.all(|line| self.ignored_lines.iter().any(|regex| regex.is_match(line).unwrap_or(false)))
+    }
+
+    /// How far the function around `edit` reaches before and after it.
+    fn function_reach(edit: &Edit, old: &[&[u8]], new: &[&[u8]], functions: &Functions) -> (usize, usize) {
+        let (starts, is_blank) =
+            (|line: &[u8]| functions.heading(line).is_some(), |line: &[u8]| line.trim_ascii().is_empty());
+        if edit.old.start == old.len() && new[edit.new.clone()].iter().any(|line| starts(line)) {
+            return (0, 0);
+        }
+        let mut start = old[..old.len().min(edit.old.start + 1)].iter().rposition(|line| starts(line)).unwrap_or(0);
+        start -= old[..start].iter().rev().take_while(|line| !is_blank(line) && !starts(line)).count();
+        let next = (edit.old.end..old.len()).find(|&at| starts(old[at]));
+        let end =
+            next.map_or(old.len(), |next| next - old[..next].iter().rev().take_while(|line| is_blank(line)).count());
+        (edit.old.start - start, end.saturating_sub(edit.old.end))
+    }
+
+    pub fn hunks(&self, repo: &Repo, old: &[&[u8]], new: &[&[u8]], functions: &Functions) -> Result<Vec<Hunk>> {
+        let edits = line_edits(repo, old, new, self.lines)?;
+        let mut is_shown: Vec<bool> = edits.iter().map(|edit| !self.is_ignorable(edit, old, new)).collect();
+        // A change that is ignored still shows, if it lies in the context of another.
+        for at in (1..edits.len()).chain((1..edits.len()).rev()) {
+            if edits[at].old.start - edits[at - 1].old.end < self.context && is_shown[at] != is_shown[at - 1] {
+                is_shown[at - 1..=at].fill(true);
+            }
+        }
+        let (mut hunks, mut first) = (Vec::<Hunk>::new(), 0);
+        for (at, edit) in edits.iter().enumerate().filter(|(at, _)| is_shown[*at]) {
+            let reach = if self.whole_functions { Self::function_reach(edit, old, new, functions) } else { (0, 0) };
+            let before = reach.0.max(self.context).min(edit.old.start).min(edit.new.start);
+            let after = reach.1.max(self.context).min(old.len() - edit.old.end).min(new.len() - edit.new.end);
+            if hunks.last().is_none_or(|last| last.old.end + self.between_hunks < edit.old.start - before) {
+                hunks.push(Hunk {
+                    old: edit.old.start - before..0,
+                    new: edit.new.start - before..0,
+                    edits: Vec::new(),
+                });
+                first = at;
+            }
+            let last = hunks.len() - 1;
+            (hunks[last].old.end, hunks[last].new.end) = (edit.old.end + after, edit.new.end + after);
+            hunks[last].edits.extend_from_slice(&edits[std::mem::replace(&mut first, at + 1)..=at]);
+        }
+        Ok(hunks)
+    }
+
+    fn lines_of(&self, out: &mut Vec<u8>, sign: char, lines: &[&[u8]], rules: Option<&Rules>) {
+        for line in lines {
+            match (&self.words, rules) {
+                (Some(words), _) if words.style == "porcelain" => put!(*out, " ", chomp(line), "\n~\n"),
+                (Some(_), _) => put!(*out, paint(self.is_colored && chomp(line) != b"", "", &chomp(line)), "\n"),
+                (None, None) => plain_line(out, sign, line),
+                (None, Some(rules)) => {
+                    let text = chomp(line).strip_suffix(b"\r").unwrap_or(chomp(line));
+                    match sign {
+                        '+' => put!(*out, paint(true, "32", &"+"), rules.painted(chomp(line))),
+                        _ => put!(
+                            *out,
+                            paint(true, if sign == '-' { "31" } else { "" }, &cat!(sign, text)),
+                            chomp(line)[text.len()..]
+                        ),
+                    }
+                    put!(*out, "\n", (!line.ends_with(b"\n")).then(|| cat!(paint(true, "", &NO_NEWLINE), "\n")));
+                }
+            }
+        }
+    }
+
+    /// The hunks that lead from one text to another.
+    pub fn hunk_text(&self, repo: &Repo, path: &[u8], old: &[u8], new: &[u8]) -> Result<Vec<u8>> {
+        let (old, new) =
+            if self.context == 0 && !self.whole_functions { without_common_tail(old, new) } else { (old, new) };
+        let (old, new, functions) = (lines(old), lines(new), Functions::of(repo, path)?);
+        let rules = self.is_colored.then(|| Rules::of(repo, path)).transpose()?;
+        let (mut out, mut heading, mut searched) = (Vec::new(), None, 0);
+        for hunk in self.hunks(repo, &old, &new, &functions)? {
+            heading = old[searched..hunk.old.start].iter().rev().find_map(|line| functions.heading(line)).or(heading);
+            searched = hunk.old.start;
+            put!(
+                out,
+                paint(self.is_colored, "36", &cat!("@@ -", position(&hunk.old), " +", position(&hunk.new), " @@"))
+            );
+            put!(
+                out,
+                heading.map(|text| cat!(paint(self.is_colored, "", &" "), paint(self.is_colored, "", &text))),
+                "\n"
+            );
+            let mut at = hunk.new.start;
+            for edit in hunk.edits {
+                self.lines_of(&mut out, ' ', &new[at..edit.new.start], rules.as_ref());
+                at = edit.new.end;
+                if let Some(words) = &self.words {
+                    words.write(repo, &mut out, &old[edit.old], &new[edit.new], self.is_colored)?;
+                } else {
+                    self.lines_of(&mut out, '-', &old[edit.old], rules.as_ref());
+                    self.lines_of(&mut out, '+', &new[edit.new], rules.as_ref());
+                }
+            }
+            self.lines_of(&mut out, ' ', &new[at..hunk.new.end], rules.as_ref());
+        }
+        Ok(out)
+    }
+
+    /// Both sides as text, by way of the `textconv` program if the path has one. Nothing if they are binary.
+    fn as_texts(&self, repo: &Repo, path: &[u8], mut texts: [Rc<Vec<u8>>; 2]) -> Result<Option<[Rc<Vec<u8>>; 2]>> {
+        let driver = repo
+            .attributes_of(path)?
+            .value("diff")
+            .filter(|_| self.converts_text)
+            .map(|name| format!("diff.{name}.textconv"));
+        let Some(program) = driver.and_then(|key| repo.config().text(&key)) else {
+            return Ok((self.as_text || !repo.is_binary_diff(path, &texts)?).then_some(texts));
+        };
+        for text in texts.iter_mut().filter(|text| !text.is_empty()) {
+            let converted = repo.run_filter(program.as_bytes(), &[&repo.scratch_file(text)?.path], b"")?;
+            *text = Rc::new(converted.ok_or_else(|| fatal!("unable to read files to diff"))?);
+        }
+        Ok(Some(texts))
+    }
+
+    pub fn file_patch(&self, repo: &Repo, change: &Change) -> Result<Vec<u8>> {
+        let (Change { old, new, .. }, names) = (change, self.names(change));
+        if change.status == b'U' {
+            return Ok(cat!("* Unmerged path ", names[1], "\n"));
+        }
+        if change.status == b'T' {
+            let halves = [(*old, Version::ABSENT), (Version::ABSENT, *new)].map(|(old, new)| Change {
+                old,
+                new,
+                status: b'M',
+                ..change.clone()
+            });
+            return Ok([self.file_patch(repo, &halves[0])?, self.file_patch(repo, &halves[1])?].concat());
+        }
+        let names = [0, 1].map(|side| if names[side] == b"/dev/null" { names[1 - side] } else { names[side] });
+        let [first, second] = [0, 1]
+            .map(|side| repo.quote(&cat!(self.prefixes[side], names[side].strip_prefix(b"/").unwrap_or(names[side]))));
+        let mut head = vec![cat!("diff --git ", first, " ", second)];
+        match (old.mode, new.mode) {
+            (Mode::Absent, mode) => head.push(cat!("new file mode ", mode)),
+            (mode, Mode::Absent) => head.push(cat!("deleted file mode ", mode)),
+            (from, to) if from != to => head.extend([cat!("old mode ", from), cat!("new mode ", to)]),
+            _ => {}
+        }
+        if matches!(change.status, b'R' | b'C') {
+            let verb = if change.status == b'R' { "rename" } else { "copy" };
+            head.extend([
+                cat!("similarity index ", change.similarity, "%"),
+                cat!(verb, " from ", repo.quote(names[0])),
+                cat!(verb, " to ", repo.quote(names[1])),
+            ]);
+        }
+        let says_something = head.len() > 1;
+        let mut body = Vec::new();
+        if old.id != new.id {
+            let data = repo.both_contents(change)?;
+            let texts = self.as_texts(repo, &change.path, data.clone())?;
+            let digits = if self.full_index || (self.binary && texts.is_none()) {
+                Some(40)
+            } else {
+                self.abbrev.filter(|&digits| digits < 40)
+            };
+            head.push(cat!(
+                "index ",
+                repo.abbreviate_to(old.id, digits)?,
+                "..",
+                repo.abbreviate_to(new.id, digits)?,
+                (old.mode == new.mode).then(|| cat!(" ", new.mode))
+            ));
+            let [first, second] =
+                [(first, old), (second, new)].map(|(name, side)| if side.exists() { name } else { cat!("/dev/null") });
+            body = match texts {
+                _ if self.omits_deleted && !new.exists() => Vec::new(),
+                None if self.binary => cat!("GIT binary patch\n", binary_literal(&data[1])?, binary_literal(&data[0])?),
+                None => cat!("Binary files ", first, " and ", second, " differ\n"),
+                Some([old, new]) => match self.hunk_text(repo, &change.path, &old, &new)? {
+                    hunks if hunks.is_empty() => hunks,
+                    hunks => {
+                        let label = |mark, name: &[u8]| {
+                            cat!(
+                                paint(self.is_colored, "1", &cat!(mark, name)),
+                                name.contains(&b' ').then_some("\t"),
+                                "\n"
+                            )
+                        };
+                        cat!(label("--- ", &first), label("+++ ", &second), hunks)
+                    }
+                },
+            };
+        }
+        let head = head
+            .iter()
+            .filter(|_| says_something || !body.is_empty())
+            .flat_map(|line| cat!(paint(self.is_colored, "1", line), "\n"));
+        Ok([head.collect(), body].concat())
+    }
+
+    /// The report of `--check`.
+    pub fn check(&self, repo: &Repo, change: &Change) -> Result<Vec<u8>> {
+        let (texts, name, mut out) = (repo.both_contents(change)?, self.names(change)[1], Vec::new());
+        if repo.is_binary_diff(&change.path, &texts[1..])? {
+            return Ok(out);
+        }
+        let (old, new, rules) = (lines(&texts[0]), lines(&texts[1]), Rules::of(repo, &change.path)?);
+        for at in line_edits(repo, &old, &new, Default::default())?.into_iter().flat_map(|edit| edit.new) {
+            let line = chomp(new[at]);
+            if b"<=>|".iter().any(|&mark| line.starts_with(&[mark; 7]))
+                && line.get(7).is_none_or(u8::is_ascii_whitespace)
+            {
+                put!(out, name, ":", at + 1, ": leftover conflict marker\n");
+            }
+            let faults = rules.faults(line);
+            if !faults.is_empty() {
+                put!(out, name, ":", at + 1, ": ", faults, ".\n+", line, "\n");
+            }
+        }
+        Ok(cat!(out, rules.new_blank_end(&old, &new).map(|at| cat!(name, ":", at + 1, ": new blank line at EOF.\n"))))
+    }
+}

@@ -1,0 +1,241 @@
+//! Prints commits one after another, with their graph and their changes.
+
+use super::graph::Graph;
+use super::pretty::{Format, Pretty, Shown, USUAL_MARKS};
+use crate::color::paint;
+use crate::diff::options::DiffOptions;
+use crate::prelude::*;
+
+pub const OPTIONS: &str = "m c cc dd diff-merges= root full-diff follow";
+
+/// How the changes of a merge are shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Merges {
+    Off,
+    FirstParent,
+    Separate,
+    Combined,
+    /// Combined, without hunks that take one parent's version.
+    Dense,
+}
+
+pub struct Log<'r> {
+    repo: &'r Repo,
+    pub pretty: Pretty,
+    pub diff: DiffOptions,
+    pub merges: Merges,
+    pub graph: Option<Graph>,
+    /// The paths whose changes are shown.
+    pub paths: Pathspec,
+    /// `paths` is one file, and moves to its old name at a rename.
+    pub follows: bool,
+    pub shows_root: bool,
+    /// Whether a commit is shown even if none of its changes is.
+    pub shows_all: bool,
+    /// For `diff-tree`: a commit is its id alone, or if `Some(false)` nothing.
+    pub bare_ids: Option<bool>,
+    pub has_shown: bool,
+    shows_parents: bool,
+    shows_source: bool,
+    marks: Option<&'static str>,
+    ends_in_newline: bool,
+}
+
+impl<'r> Log<'r> {
+    /// `diff` has the formats that the command shows by default.
+    pub fn new(repo: &'r Repo, args: &Args, mut diff: DiffOptions, default: Merges) -> Result<Self> {
+        let mut merges = if args.has("first-parent") { Merges::FirstParent } else { default };
+        for item in &args.items {
+            merges = match (item.name, item.bytes()) {
+                ("m", _) if args.has("first-parent") => Merges::FirstParent,
+                ("m", _) | ("diff-merges", b"m" | b"on" | b"separate") => Merges::Separate,
+                ("c", _) | ("diff-merges", b"c" | b"combined") => Merges::Combined,
+                ("cc", _) | ("diff-merges", b"cc" | b"dense-combined") => Merges::Dense,
+                ("dd", _) | ("diff-merges", b"1" | b"first-parent") => Merges::FirstParent,
+                ("diff-merges", b"" | b"off" | b"none") => Merges::Off,
+                ("diff-merges", other) => die!("invalid value for '--diff-merges': '", other, "'"),
+                _ => merges,
+            };
+        }
+        diff.default_to_patch(args.any("c cc dd"));
+        let pretty = Pretty::parse(repo, args)?;
+        let graph = args.has("graph").then(|| {
+            let mut graph = Graph::default();
+            graph.is_colored = pretty.is_colored;
+            graph
+        });
+        Ok(Self {
+            repo,
+            shows_all: !diff.filters() && !args.has("follow"),
+            pretty,
+            diff,
+            merges,
+            graph,
+            paths: Pathspec::default(),
+            follows: args.has("follow"),
+            shows_root: args.has("root") || !repo.config().is_off("log.showroot"),
+            bare_ids: None,
+            has_shown: false,
+            shows_parents: args.has("parents"),
+            shows_source: args.has("source"),
+            marks: args.choice("left-right").or(args.choice("cherry-mark cherry")),
+            ends_in_newline: true,
+        })
+    }
+
+    /// What stands for a commit's side of a range, if anything does.
+    pub fn mark(&self, shown: &Shown) -> Option<char> {
+        match (shown.side, self.marks) {
+            ('-' | '=', _) | (_, Some("left-right")) => Some(shown.side),
+            _ if self.graph.is_some() => Some('*'),
+            (_, marks) => marks.map(|_| '+'),
+        }
+    }
+
+    pub fn padding(&mut self) -> Vec<u8> {
+        self.graph.as_mut().map_or_else(Vec::new, Graph::padding)
+    }
+
+    /// Prints the commit without its changes. `from` is the parent that they will be against, if it must be said.
+    pub fn header(&mut self, shown: &Shown, from: Option<Id>) -> Result {
+        let (repo, commit) = (self.repo, &shown.commit);
+        let end = if self.diff.nul { "\0" } else { "\n" };
+        let mut out = Vec::new();
+        if self.has_shown && !self.pretty.terminates && self.bare_ids.is_none() {
+            put!(out, self.ends_in_newline.then(|| self.padding()), end);
+        }
+        self.has_shown = true;
+        put!(out, self.graph.as_mut().map(Graph::up_to_commit));
+        let (pretty, is_oneline) = (&self.pretty, self.pretty.format == Format::Oneline);
+        let name =
+            |id: Id| if pretty.abbreviates_commit { repo.abbreviate_to(id, pretty.abbrev) } else { Ok(id.to_string()) };
+        if let Some(is_shown) = self.bare_ids {
+            return repo.print(&cat!(is_shown.then_some(cat!(name(commit.id)?, end))));
+        }
+        if !matches!(pretty.format, Format::User(_)) {
+            let mark = self.mark(shown).filter(|_| self.graph.is_none()).map(|mark| cat!(mark, " "));
+            let mut title = cat!((!is_oneline).then_some("commit "), mark, name(commit.id)?);
+            for &parent in commit.parents.iter().filter(|_| self.shows_parents) {
+                put!(title, " ", name(parent)?);
+            }
+            put!(title, from.map(name).transpose()?.map(|from| cat!(" (from ", from, ")")));
+            put!(
+                out,
+                paint(pretty.is_colored, "33", &title),
+                shown.source.as_deref().filter(|_| self.shows_source).map(|source| cat!("\t", source))
+            );
+            put!(
+                out,
+                pretty
+                    .decorates
+                    .then(|| pretty.decorations(repo, commit.id, pretty.is_colored, USUAL_MARKS))
+                    .transpose()?
+            );
+            put!(out, if is_oneline { cat!(" ") } else { cat!("\n", self.graph.as_mut().map(Graph::next_row)) });
+            if let Some(logged) = &shown.reflog {
+                let (selector, entry) = (pretty.selector(repo, logged, false)?, &logged.entry);
+                if is_oneline {
+                    return repo.print(&cat!(out, selector, ": ", entry.message, "\n"));
+                }
+                put!(out, "Reflog: ", selector, " (", entry.who.person(), ")\nReflog message: ", entry.message, "\n");
+            }
+        }
+        let body = pretty.body(repo, shown)?;
+        self.ends_in_newline = body.ends_with(b"\n");
+        out.extend(match &mut self.graph {
+            Some(graph) => graph.beside(&body),
+            None => body,
+        });
+        if pretty.terminates && !pretty.is_empty() {
+            put!(out, self.ends_in_newline.then(|| self.padding()), end);
+        }
+        repo.print(&out)
+    }
+
+    /// Prints changes beside the graph.
+    pub fn print_beside(&mut self, text: &[u8]) -> Result {
+        if self.graph.is_none() {
+            return self.repo.print(text);
+        }
+        text.lines_with_terminator().try_for_each(|line| self.repo.print(&cat!(self.padding(), line)))
+    }
+
+    fn is_separated(&self) -> bool {
+        self.diff.prints() && !self.pretty.is_empty() && self.bare_ids.is_none()
+    }
+
+    /// What `tree` changes in the file that is followed, which is then looked for under its old name.
+    fn follow(&mut self, old: Id, tree: Id, changes: Vec<Change>) -> Result<Vec<Change>> {
+        let [Change { status: b'A', path, .. }] = &changes[..] else { return Ok(changes) };
+        let mut all = self.repo.diff_trees(old, tree, &Pathspec::default())?;
+        all.retain(|change| change.status != b'A' || change.path == *path);
+        let settings = crate::diff::renames::Renames { copies: true, ..self.diff.renames.unwrap_or_default() };
+        let found = self
+            .repo
+            .find_renames(all, settings, Some(old))?
+            .into_iter()
+            .find(|change| change.path == *path && change.from.is_some());
+        let Some(found) = found else { return Ok(changes) };
+        self.paths = Pathspec::literal(&found.from);
+        Ok(vec![found])
+    }
+
+    /// Shows the changes against one parent, if any are left by the filters.
+    fn against(&mut self, shown: &Shown, parent: Option<Id>, names_parent: bool) -> Result<bool> {
+        let (repo, old) = (self.repo, self.repo.tree_of(parent)?);
+        let mut changes = repo.compare_trees(old, shown.commit.tree, &self.paths, self.diff.depth)?;
+        if self.follows {
+            changes = self.follow(old, shown.commit.tree, changes)?;
+        }
+        let changes = self.diff.refine(repo, changes, Some(old))?;
+        if changes.is_empty() {
+            return Ok(false);
+        }
+        self.header(shown, parent.filter(|_| names_parent))?;
+        if self.is_separated() && self.pretty.format != Format::Oneline {
+            self.print_beside(if self.diff.stat.is_some() && self.diff.patch { b"---\n" } else { b"\n" })?;
+        }
+        self.diff.margin = self.graph.as_ref().map_or(0, |graph| graph.width);
+        self.diff.clone().write(repo, &changes, &mut |text| self.print_beside(text))?;
+        Ok(true)
+    }
+
+    fn with_changes(&mut self, shown: &Shown) -> Result<bool> {
+        let commit = &shown.commit;
+        match (&commit.parents[..], self.merges) {
+            ([], _) => Ok(self.shows_root && self.against(shown, None, false)?),
+            (&[parent], _) | (&[parent, ..], Merges::FirstParent) => self.against(shown, Some(parent), false),
+            (_, Merges::Off) => Ok(false),
+            (parents, Merges::Separate) => {
+                parents.iter().try_fold(false, |any, &parent| Ok(self.against(shown, Some(parent), true)? || any))
+            }
+            (parents, _) => {
+                self.header(shown, None)?;
+                if self.is_separated() {
+                    self.print_beside(b"\n")?;
+                }
+                let trees =
+                    parents.iter().map(|&parent| self.repo.tree_of(Some(parent))).collect::<Result<Vec<_>>>()?;
+                let text = self.diff.combined_trees(
+                    self.repo,
+                    &trees,
+                    commit.tree,
+                    &self.paths,
+                    self.merges == Merges::Dense,
+                )?;
+                self.print_beside(&text).map(|()| true)
+            }
+        }
+    }
+
+    /// Says whether anything was printed.
+    pub fn show(&mut self, shown: &Shown) -> Result<bool> {
+        if (self.diff.prints() || !self.shows_all) && self.with_changes(shown)? {
+            return Ok(true);
+        }
+        if self.shows_all {
+            self.header(shown, None)?;
+        }
+        Ok(self.shows_all)
+    }
+}

@@ -1,0 +1,432 @@
+//! Refs, loose and packed, and their logs.
+
+use sunaba_vfs::{FileType, Timestamp};
+
+use crate::lock::Lock;
+use crate::prelude::*;
+
+#[derive(Clone, PartialEq)]
+pub enum Target {
+    Id(Id),
+    Symbolic(String),
+}
+
+/// `packed-refs` as last read, and how the file looked then.
+#[derive(Default)]
+pub struct Packed {
+    stamp: Option<(Timestamp, u64, u64)>,
+    refs: Rc<BTreeMap<String, Id>>,
+}
+
+#[derive(Clone)]
+pub struct LogEntry {
+    pub old: Id,
+    pub new: Id,
+    pub who: Signature,
+    pub message: Vec<u8>,
+}
+
+impl LogEntry {
+    fn line(&self) -> Vec<u8> {
+        cat!(self.old, " ", self.new, " ", self.who, (!self.message.is_empty()).then_some("\t"), self.message, "\n")
+    }
+}
+
+/// Where a short name is looked for, in order.
+const RULES: [(&str, &str); 6] = [
+    ("", ""),
+    ("refs/", ""),
+    ("refs/tags/", ""),
+    ("refs/heads/", ""),
+    ("refs/remotes/", ""),
+    ("refs/remotes/", "/HEAD"),
+];
+
+/// A name without `refs/heads/`, `refs/tags/` or `refs/remotes/`.
+pub fn short_name(name: &str) -> &str {
+    ["refs/heads/", "refs/tags/", "refs/remotes/"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
+}
+
+/// Whether `name` can be a ref's file, and no other file of the repository.
+fn is_storable(name: &str) -> bool {
+    is_ref_name(name)
+        && (name.starts_with("refs/") || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
+}
+
+/// What `name` becomes under one side of a refspec, such as `refs/heads/*:refs/remotes/origin/*`.
+pub fn map_refspec(from: &str, to: &str, name: &str) -> Option<String> {
+    match from.split_once('*') {
+        Some((before, after)) => Some(to.replacen('*', name.strip_prefix(before)?.strip_suffix(after)?, 1)),
+        None => (from == name).then(|| to.to_owned()),
+    }
+}
+
+impl Repo {
+    pub fn packed_refs(&self) -> Result<Rc<BTreeMap<String, Id>>> {
+        let path = self.git_path("packed-refs");
+        let stamp =
+            if_present(self.process.fs().metadata(&path), &path)?.map(|file| (file.modified, file.size, file.inode));
+        if stamp != self.packed_refs.borrow().stamp {
+            let mut refs = BTreeMap::new();
+            for line in
+                self.read_optional(&path)?.unwrap_or_default().lines().filter(|line| !matches!(line, [b'#' | b'^', ..]))
+            {
+                let parsed = line
+                    .split_once_str(" ")
+                    .and_then(|(id, name)| Some((str::from_utf8(name).ok()?.to_owned(), Id::parse(id)?)));
+                refs.extend([parsed.ok_or_else(|| fatal!("unexpected line in ", path, ": ", line))?]);
+            }
+            self.packed_refs.replace(Packed { stamp, refs: Rc::new(refs) });
+        }
+        Ok(self.packed_refs.borrow().refs.clone())
+    }
+
+    pub fn lock_packed_refs(&self) -> Result<Lock> {
+        Lock::new(&self.process, &self.git_path("packed-refs"), 1000)
+    }
+
+    pub fn write_packed_refs(&self, lock: Lock, refs: &BTreeMap<String, Id>) -> Result {
+        let mut text = cat!("# pack-refs with: peeled fully-peeled sorted \n");
+        for (name, &id) in refs {
+            put!(
+                text,
+                id,
+                " ",
+                name,
+                "\n",
+                Some(self.peel(id)?).filter(|&peeled| peeled != id).map(|peeled| cat!("^", peeled, "\n"))
+            );
+        }
+        lock.commit(&text)
+    }
+
+    pub fn read_ref(&self, name: &str) -> Result<Option<Target>> {
+        if !self.exists() || !is_storable(name) {
+            return Ok(None);
+        }
+        let Some(text) = self.read_state(name)? else {
+            return Ok(self.packed_refs()?.get(name).copied().map(Target::Id));
+        };
+        if let Some(target) = text.strip_prefix(b"ref:") {
+            return Ok(Some(Target::Symbolic(string(target.trim_ascii()))));
+        }
+        let id = fields(&text).next().and_then(Id::parse);
+        if id.is_none() && name.starts_with("refs/") {
+            tell!(self, "warning: ignoring broken ref ", name);
+        }
+        Ok(id.map(Target::Id))
+    }
+
+    /// Follows symbolic refs to the last name, and its value if it has one.
+    pub fn follow_ref(&self, name: &str) -> Result<(String, Option<Id>)> {
+        let mut name = name.to_owned();
+        for _ in 0..6 {
+            match self.read_ref(&name)? {
+                Some(Target::Symbolic(target)) => name = target,
+                Some(Target::Id(id)) => return Ok((name, Some(id))),
+                None => return Ok((name, None)),
+            }
+        }
+        die!("the symbolic ref ", name, " leads back to itself")
+    }
+
+    pub fn ref_id(&self, name: &str) -> Result<Option<Id>> {
+        Ok(self.follow_ref(name)?.1)
+    }
+
+    /// The current commit, unless the branch is unborn.
+    pub fn head(&self) -> Result<Option<Id>> {
+        self.ref_id("HEAD")
+    }
+
+    pub fn head_tree(&self) -> Result<Id> {
+        self.tree_of(self.head()?)
+    }
+
+    /// The full name of the current branch, unless HEAD is detached.
+    pub fn head_ref(&self) -> Result<Option<String>> {
+        Ok(Some(self.follow_ref("HEAD")?.0).filter(|name| name != "HEAD"))
+    }
+
+    /// The current branch, without `refs/heads/`.
+    pub fn branch(&self) -> Result<Option<String>> {
+        Ok(self.head_ref()?.map(|name| short_name(&name).to_owned()))
+    }
+
+    /// The names of the files below a directory of the repository, such as `refs/`.
+    pub fn files_below(&self, directory: &str) -> Result<Vec<String>> {
+        let (mut names, mut pending) = (Vec::new(), vec![directory.to_owned()]);
+        while let Some(directory) = pending.pop() {
+            let path = self.git_path(&directory);
+            for entry in if_present(self.process.fs().read_dir(&path), &path)?.unwrap_or_default() {
+                let Ok(name) = str::from_utf8(&entry.name) else {
+                    die!("ref names that are not UTF-8 are not supported here: ", path, entry.name)
+                };
+                if entry.kind == FileType::Directory {
+                    pending.push(format!("{directory}{name}/"))
+                } else {
+                    names.push(format!("{directory}{name}"))
+                }
+            }
+        }
+        Ok(names)
+    }
+
+    /// The refs below `prefix`, which ends in a slash, in order.
+    pub fn refs(&self, prefix: &str) -> Result<Vec<(String, Id)>> {
+        let mut names = self.files_below(prefix)?;
+        if prefix == "refs/" && self.git_dir != self.common_dir {
+            names.extend(self.files_below("refs/bisect/")?);
+        }
+        // Loose refs first: packing moves them the other way.
+        let mut refs = BTreeMap::new();
+        for name in names {
+            refs.extend(self.ref_id(&name)?.map(|id| (name, id)));
+        }
+        for (name, id) in self.packed_refs()?.range(prefix.to_owned()..).take_while(|found| found.0.starts_with(prefix))
+        {
+            refs.entry(name.clone()).or_insert(*id);
+        }
+        Ok(refs.into_iter().collect())
+    }
+
+    /// The refs that a short name could mean, best first.
+    pub fn expand_ref(&self, short: &str) -> Result<Vec<(String, Id)>> {
+        let mut found = Vec::new();
+        for name in RULES.iter().map(|(before, after)| format!("{before}{short}{after}")) {
+            found.extend(self.ref_id(&name)?.map(|id| (name, id)));
+        }
+        Ok(found)
+    }
+
+    /// The shortest name that means only this ref.
+    pub fn shorten_ref(&self, name: &str) -> Result<String> {
+        for (before, after) in RULES[1..].iter().rev() {
+            if let Some(short) = name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after))
+                && self.expand_ref(short)?.iter().all(|found| found.0 == name)
+            {
+                return Ok(short.to_owned());
+            }
+        }
+        Ok(name.to_owned())
+    }
+
+    /// The ref that `branch` follows, as it is known here.
+    pub fn upstream(&self, branch: &str) -> Option<String> {
+        let config = self.config();
+        let (remote, merge) =
+            (config.text(&format!("branch.{branch}.remote"))?, config.text(&format!("branch.{branch}.merge"))?);
+        if remote == "." { Some(merge) } else { self.tracking_ref(&remote, &merge) }
+    }
+
+    /// Where a fetch from `remote` keeps its ref `name`.
+    pub fn tracking_ref(&self, remote: &str, name: &str) -> Option<String> {
+        self.config().all(&format!("remote.{remote}.fetch")).iter().find_map(|spec| {
+            let (from, to) = spec.trim_start_matches('+').split_once(':')?;
+            map_refspec(from, to, name)
+        })
+    }
+
+    /// The remote, and the ref there, that a ref of ours tracks.
+    pub fn tracked_ref(&self, name: &str) -> Option<(String, String)> {
+        self.config().settings.iter().find_map(|setting| {
+            let remote = setting.key.strip_prefix("remote.")?.strip_suffix(".fetch")?;
+            let spec = string(setting.bytes());
+            let (from, to) = spec.trim_start_matches('+').split_once(':')?;
+            Some((remote.to_owned(), map_refspec(to, from, name)?))
+        })
+    }
+
+    fn lock_ref(&self, name: &str) -> Result<Lock> {
+        if !is_storable(name) {
+            die!("refusing to update ref with bad name '", name, "'");
+        }
+        let path = self.git_path(name);
+        if name.starts_with("refs/") && self.read_ref(name)?.is_none() {
+            let mut other = self.refs(&format!("{name}/"))?.into_iter().next().map(|found| found.0);
+            for (slash, _) in name.match_indices('/').skip(1) {
+                other = other.or(self.read_ref(&name[..slash])?.map(|_| name[..slash].to_owned()));
+            }
+            if let Some(other) = other {
+                die!("cannot lock ref '", name, "': '", other, "' exists; cannot create '", name, "'");
+            }
+            let _ = self.process.fs().remove_dir(&path);
+        }
+        Lock::new(&self.process, &path, 100).map_err(|error| fatal!("cannot lock ref '", name, "': ", error.message()))
+    }
+
+    /// Sets the ref that `name` leads to.
+    pub fn update_ref(&self, name: &str, new: Id, message: &[u8]) -> Result {
+        self.write_ref(&self.follow_ref(name)?.0, new, None, message)
+    }
+
+    /// Sets `name` itself, if it still has the value `expected`: the null id for none.
+    pub fn write_ref(&self, name: &str, new: Id, expected: Option<Id>, message: &[u8]) -> Result {
+        let mut lock = self.lock_ref(name)?;
+        let (last, old) = self.follow_ref(name)?;
+        let old = old.unwrap_or_default();
+        match expected.filter(|&expected| expected != old) {
+            Some(Id::NULL) => die!("cannot lock ref '", name, "': reference already exists"),
+            Some(expected) => die!("cannot lock ref '", name, "': is at ", old, " but expected ", expected),
+            None => {}
+        }
+        let is_change = old != new || last != name;
+        lock.fill(&cat!(new, "\n"))?;
+        if is_change {
+            self.log_ref(name, old, new, message)?;
+        }
+        if name.starts_with("refs/") && self.head_ref()?.as_deref() == Some(name) {
+            self.log_ref("HEAD", old, new, message)?;
+        }
+        if is_change { lock.finish() } else { Ok(()) }
+    }
+
+    pub fn write_symbolic_ref(&self, name: &str, target: &str, message: Option<&[u8]>) -> Result {
+        let lock = self.lock_ref(name)?;
+        if let Some((message, new)) = message.zip(self.ref_id(target)?) {
+            self.log_ref(name, self.ref_id(name)?.unwrap_or_default(), new, message)?;
+        }
+        lock.commit(&cat!("ref: ", target, "\n"))
+    }
+
+    /// Removes `name` itself, and its log.
+    pub fn delete_ref(&self, name: &str) -> Result {
+        if self.read_ref(name)?.is_none() {
+            return Ok(());
+        }
+        let lock = self.lock_ref(name)?;
+        // The packed value goes first, or it would show through for a moment.
+        let packed_lock = self.lock_packed_refs()?;
+        if self.packed_refs()?.contains_key(name) {
+            let (mut kept, mut is_dropped) = (Vec::new(), false);
+            for line in self.read_state("packed-refs")?.unwrap_or_default().lines_with_terminator() {
+                is_dropped =
+                    if line.starts_with(b"^") { is_dropped } else { chomp(line).get(41..) == Some(name.as_bytes()) };
+                kept.extend(if is_dropped { &[] } else { line });
+            }
+            packed_lock.commit(&kept)?;
+        }
+        let files = [name.to_owned(), format!("logs/{name}")];
+        for path in files.iter().map(|file| self.git_path(file)) {
+            if_present(self.process.fs().remove_file(&path), &path)?;
+        }
+        drop(lock);
+        for (file, kept) in files.iter().zip([2, 3]) {
+            let directories: Vec<_> = file.match_indices('/').skip(kept).collect();
+            let _ = directories
+                .iter()
+                .rev()
+                .try_for_each(|(slash, _)| self.process.fs().remove_dir(&self.git_path(&file[..*slash])));
+        }
+        Ok(())
+    }
+
+    /// Adds to a ref's log, if it keeps one.
+    pub fn log_ref(&self, name: &str, old: Id, new: Id, message: &[u8]) -> Result {
+        let config = self.config();
+        let is_usual =
+            name == "HEAD" || ["refs/heads/", "refs/remotes/", "refs/notes/"].iter().any(|kind| name.starts_with(kind));
+        let is_logged = (is_usual && config.flag("core.logallrefupdates").unwrap_or(!config.is_on("core.bare")))
+            || name == "refs/stash"
+            || config.get("core.logallrefupdates") == Some(b"always");
+        let file = format!("logs/{name}");
+        if !is_logged && !self.has_state(&file) {
+            return Ok(());
+        }
+        let message = fields(message).collect::<Vec<_>>().join(&b' ');
+        self.append_state(&file, &LogEntry { old, new, who: self.committer()?, message }.line())
+    }
+
+    /// A ref's log, oldest first.
+    pub fn reflog(&self, name: &str) -> Result<Vec<LogEntry>> {
+        let parse = |line: &[u8]| {
+            let rest = line.get(82..)?;
+            let (who, message) = rest.split_once_str("\t").unwrap_or((rest, b""));
+            Some(LogEntry {
+                old: Id::parse(&line[..40])?,
+                new: Id::parse(&line[41..81])?,
+                who: Signature::parse(who),
+                message: message.to_vec(),
+            })
+        };
+        Ok(self.read_state(&format!("logs/{name}"))?.unwrap_or_default().lines().filter_map(parse).collect())
+    }
+
+    /// Changes a ref's log under the ref's lock. With `relink`, the entries and the ref are made to agree again.
+    pub fn edit_reflog(&self, name: &str, relink: bool, change: impl FnOnce(&mut Vec<LogEntry>)) -> Result {
+        let lock = self.lock_ref(name)?;
+        let mut entries = self.reflog(name)?;
+        change(&mut entries);
+        let mut last = Id::NULL;
+        for entry in entries.iter_mut().filter(|_| relink) {
+            entry.old = std::mem::replace(&mut last, entry.new);
+        }
+        self.write_state(&format!("logs/{name}"), &entries.iter().flat_map(LogEntry::line).collect::<Vec<_>>())?;
+        if last.is_null() { Ok(()) } else { lock.commit(&cat!(last, "\n")) }
+    }
+
+    /// What a command calls itself in logs, unless one that runs it has said otherwise.
+    pub fn reflog_action(&self, default: &str) -> Vec<u8> {
+        self.env("GIT_REFLOG_ACTION").unwrap_or(default.as_bytes()).to_vec()
+    }
+
+    /// The same repository, for a command that runs as part of `action`.
+    pub fn acting_as(&self, action: &[u8]) -> Result<Self> {
+        let mut process = self.process.share();
+        process.env.set("GIT_REFLOG_ACTION", action);
+        Self::discover(&Rc::new(process))
+    }
+
+    /// The main work tree and then the linked ones.
+    pub fn work_trees(&self) -> Result<Vec<WorkTree>> {
+        let main = self.common_dir.strip_suffix(b"/.git").unwrap_or(&self.common_dir);
+        let mut places = vec![(self.common_dir.clone(), main.to_vec())];
+        let linked = self.git_path("worktrees/");
+        for entry in if_present(self.process.fs().read_dir(&linked), &linked)?.unwrap_or_default() {
+            let git_dir = cat!(linked, entry.name);
+            if let Some(file) = self.read_optional(&cat!(git_dir, "/gitdir"))? {
+                places.push((git_dir, path::dirname(file.trim_ascii()).to_vec()));
+            }
+        }
+        places[1..].sort_by(|a, b| a.1.cmp(&b.1));
+        let describe = |(git_dir, path): (Vec<u8>, Vec<u8>)| {
+            let is_bare = git_dir == self.common_dir && self.config().is_on("core.bare");
+            let head = self.read_optional(&cat!(git_dir, "/HEAD"))?.unwrap_or_default();
+            let branch = head.strip_prefix(b"ref:").filter(|_| !is_bare).map(|name| string(name.trim_ascii()));
+            let head = branch.as_ref().map_or(Ok(Id::parse(head.trim_ascii())), |name| self.ref_id(name))?;
+            Ok(WorkTree { git_dir, path, branch, head })
+        };
+        places.into_iter().map(describe).collect()
+    }
+
+    /// The work tree that has the branch `name`, a full name, checked out or is rebasing it.
+    pub fn work_tree_of(&self, name: &str) -> Result<Option<WorkTree>> {
+        let is_rebasing = |tree: &WorkTree| {
+            self.process
+                .read_file(&cat!(tree.git_dir, "/rebase-merge/head-name"))
+                .is_ok_and(|text| text.trim_ascii() == name.as_bytes())
+        };
+        Ok(self.work_trees()?.into_iter().find(|tree| tree.branch.as_deref() == Some(name) || is_rebasing(tree)))
+    }
+}
+
+pub struct WorkTree {
+    pub git_dir: Vec<u8>,
+    pub path: Vec<u8>,
+    /// A full name.
+    pub branch: Option<String>,
+    pub head: Option<Id>,
+}
+
+impl Repo {
+    /// The names of the remotes, in the order of the configuration.
+    pub fn remotes(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for (name, _) in
+            self.config().settings.iter().filter_map(|setting| setting.key.strip_prefix("remote.")?.rsplit_once('.'))
+        {
+            names.extend((!names.iter().any(|known| known == name)).then(|| name.to_owned()));
+        }
+        names
+    }
+}

@@ -1,0 +1,283 @@
+//! Brings the index and the work tree from one tree to another.
+
+use sunaba_process::OpenOptions;
+
+use super::scan::Scanner;
+use super::untracked::Ignores;
+use crate::prelude::*;
+
+fn check_path(path: &[u8]) -> Result {
+    if is_safe_path(path) { Ok(()) } else { fail!(128, "invalid path '", path, "'") }
+}
+
+impl Repo {
+    /// Removes a tracked file, and the directories that this leaves empty. It never goes through a link.
+    pub fn remove_working(&self, path: &[u8]) -> Result {
+        check_path(path)?;
+        let fs = self.process.fs();
+        match Scanner::new(self).stat(path)? {
+            Some(found) if found.is_dir() => _ = fs.remove_dir(&self.work_path(path)),
+            Some(_) => fs
+                .remove_file(&self.work_path(path))
+                .map_err(|errno| fatal!("unable to unlink '", path, "': ", errno))?,
+            None => {}
+        }
+        let unused = ancestors(path).rev().take_while(|directory| !is_below(&self.prefix, directory));
+        let _ = unused.map(|directory| self.work_path(directory)).try_for_each(|directory| fs.remove_dir(&directory));
+        Ok(())
+    }
+
+    /// Makes the directories above `path`, in place of any file or link. Those above `done` are known to be there.
+    fn make_parents(&self, path: &[u8], done: &[u8]) -> Result {
+        let fs = self.process.fs();
+        for directory in ancestors(path).filter(|directory| !is_below(done, directory)) {
+            let full = self.work_path(directory);
+            match if_present(fs.symlink_metadata(&full), directory)? {
+                Some(found) if found.is_dir() => continue,
+                Some(_) => fs.remove_file(&full)?,
+                None => {}
+            }
+            fs.create_dir(&full, 0o777)
+                .map_err(|errno| fatal!("cannot create directory at '", directory, "': ", errno))?;
+        }
+        Ok(())
+    }
+
+    /// Puts `data` at `path`, in place of whatever is there. A file that is replaced stays whole until then.
+    pub fn write_working(
+        &self,
+        path: &[u8],
+        mode: Mode,
+        data: Rc<Vec<u8>>,
+        previous: &[u8],
+    ) -> Result<sunaba_vfs::Metadata> {
+        check_path(path)?;
+        self.make_parents(path, previous)?;
+        self.write_file_at(&self.work_path(path), path, mode, data)
+    }
+
+    /// Writes at `full` the file that is tracked as `path`.
+    pub fn write_file_at(
+        &self,
+        full: &[u8],
+        path: &[u8],
+        mode: Mode,
+        data: Rc<Vec<u8>>,
+    ) -> Result<sunaba_vfs::Metadata> {
+        let fs = self.process.fs();
+        let data = if mode.is_regular() { self.to_working(path, data)? } else { data };
+        let is_link = mode == Mode::Link && !self.config().is_off("core.symlinks");
+        let write = || {
+            let old = fs.symlink_metadata(full).ok();
+            match old {
+                Some(old) if old.is_dir() && mode == Mode::Submodule => return Ok(old),
+                Some(old) if old.is_dir() || is_link || mode == Mode::Submodule => fs.remove_all(full)?,
+                _ => {}
+            }
+            let bits = if mode == Mode::Executable { 0o777 } else { 0o666 };
+            match mode {
+                Mode::Submodule => fs.create_dir(full, 0o777)?,
+                _ if is_link => fs.symlink(&data, full)?,
+                _ if old.is_none() => {
+                    self.process.open(full, &OpenOptions { mode: bits, ..OpenOptions::CREATE_NEW })?.write_all(&data)?
+                }
+                _ => {
+                    let draft = fs.draft(full, bits & !self.process.umask)?;
+                    self.process.draft_stream(&draft)?.write_all(&data)?;
+                    self.process.commit(draft)?;
+                }
+            }
+            fs.symlink_metadata(full)
+        };
+        write().map_err(|errno| fatal!("unable to create file ", path, ": ", errno))
+    }
+
+    /// Makes the work tree agree with `entries`, which learn how their files look. An absent version removes.
+    pub fn write_entries(&self, entries: &mut [Entry]) -> Result {
+        for entry in entries.iter() {
+            check_path(&entry.path)?;
+            self.assume_attributes(&entry.path, entry.version)?;
+        }
+        for entry in entries.iter().filter(|entry| !entry.version.exists() && !entry.skip_worktree) {
+            self.remove_working(&entry.path)?;
+        }
+        let mut previous = Vec::new();
+        for entry in entries.iter_mut().filter(|entry| entry.version.exists() && !entry.skip_worktree) {
+            let data = if entry.version.mode == Mode::Submodule {
+                Rc::default()
+            } else {
+                self.store.blob(entry.version.id)?
+            };
+            entry.mark_verified(&self.write_working(&entry.path, entry.version.mode, data, &previous)?);
+            previous.clone_from(&entry.path);
+        }
+        Ok(())
+    }
+
+    /// Sets versions in the index and in the work tree.
+    pub fn check_out(&self, index: &mut Index, mut updates: Vec<Entry>) -> Result {
+        for update in &mut updates {
+            update.skip_worktree = index.get(&update.path).is_some_and(|entry| entry.skip_worktree)
+                && self.config().is_on("core.sparsecheckout");
+        }
+        self.write_entries(&mut updates)?;
+        index.update(updates);
+        Ok(())
+    }
+
+    /// Makes the index agree with `tree` where `paths` says.
+    pub fn reset_index(&self, index: &mut Index, tree: Id, paths: &Pathspec) -> Result {
+        let announced = index.entries.iter().filter(|entry| entry.intent_to_add && paths.matches(&entry.path));
+        let mut updates: Vec<_> = announced.map(|entry| Entry::new(&entry.path, Version::ABSENT)).collect();
+        for change in self.staged_changes(tree, index, paths)? {
+            check_path(&change.path)?;
+            updates.push(Entry {
+                skip_worktree: index.get(&change.path).is_some_and(|entry| entry.skip_worktree),
+                ..Entry::new(&change.path, change.old)
+            });
+        }
+        index.update(updates);
+        if paths.is_empty() {
+            index.resolved.clear();
+        }
+        Ok(())
+    }
+
+    /// Makes the index and the tracked files agree with `tree`, whatever is lost.
+    pub fn reset_hard(&self, index: &mut Index, tree: Id) -> Result {
+        let all = Pathspec::default();
+        let mut wanted: BTreeMap<_, _> =
+            self.unstaged_changes(index, &all)?.into_iter().map(|change| (change.path, change.old)).collect();
+        wanted.extend(
+            index.entries.iter().filter(|entry| entry.intent_to_add).map(|entry| (entry.path.clone(), Version::ABSENT)),
+        );
+        wanted.extend(self.staged_changes(tree, index, &all)?.into_iter().map(|change| (change.path, change.old)));
+        self.check_out(index, wanted.iter().map(|(path, version)| Entry::new(path, *version)).collect())?;
+        index.resolved.clear();
+        Ok(())
+    }
+
+    /// Goes from the tree `from` to `to`, keeping local changes. If one would be lost, nothing is changed, and the
+    /// error has status 1. `action` is "checkout", "merge" or "reset".
+    pub fn switch_trees(&self, index: &mut Index, from: Id, to: Id, action: &str) -> Result {
+        // A fresh clone has no index, which is not a wish to delete everything.
+        let from = if index.entries.is_empty() && index.written == [0; 2] { Id::EMPTY_TREE } else { from };
+        let (mut updates, mut staged) = (Vec::new(), Vec::new());
+        for change in self.diff_trees(from, to, &Pathspec::default())? {
+            match index.stages(&change.path).first().map_or(Version::ABSENT, |entry| entry.version) {
+                current if current == change.new => {}
+                current if current == change.old => updates.push(Entry::new(&change.path, change.new)),
+                _ => staged.push(change.path),
+            }
+        }
+        self.check_out_safely(index, updates, staged, action)
+    }
+
+    /// As [`check_out`](Self::check_out), unless a local change would be lost or `staged` names one that would.
+    pub fn check_out_safely(
+        &self,
+        index: &mut Index,
+        updates: Vec<Entry>,
+        mut staged: Vec<Vec<u8>>,
+        action: &str,
+    ) -> Result {
+        let (mut modified, mut directories, mut overwritten, mut removed) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut scanner, mut ignores) = (Scanner::new(self), Ignores::standard(self)?);
+        let leaving: HashSet<&[u8]> =
+            updates.iter().filter(|update| !update.version.exists()).map(|update| &update.path[..]).collect();
+        for Entry { path, version, .. } in &updates {
+            check_path(path)?;
+            if let Some(entry) = index.stages(path).first() {
+                let is_changed =
+                    entry.stage == 0 && entry.version.mode != Mode::Submodule && scanner.stat(path)?.is_some() && {
+                        scanner
+                            .version(index, &Entry { assume_unchanged: false, skip_worktree: false, ..entry.clone() })?
+                            .0
+                            != entry.version
+                    };
+                modified.extend(is_changed.then(|| path.clone()));
+                continue;
+            }
+            let below = index.below(path).iter().map(|entry| &entry.path[..]);
+            staged.extend(
+                ancestors(path)
+                    .filter(|above| index.contains(above))
+                    .chain(below)
+                    .filter(|other| version.exists() && !leaving.contains(other))
+                    .map(<[u8]>::to_vec),
+            );
+            match scanner.stat(path)? {
+                Some(found) if found.is_dir() => {
+                    let is_lost = version.mode != Mode::Submodule
+                        && version.exists()
+                        && !self.untracked(index, &Pathspec::literal([path]))?.is_empty();
+                    directories.extend(is_lost.then(|| path.clone()));
+                }
+                Some(_) if ignores.ignores(self, path, false)? => {}
+                Some(_) if version.exists() => overwritten.push(path.clone()),
+                Some(_) => removed.push(path.clone()),
+                None => {
+                    for above in ancestors(path).filter(|above| !index.contains(above)) {
+                        if scanner.stat(above)?.is_some_and(|found| !found.is_dir())
+                            && !ignores.ignores(self, above, false)?
+                        {
+                            overwritten.push(above.to_vec());
+                        }
+                    }
+                }
+            }
+        }
+        let before = if action == "checkout" { "switch branches" } else { action };
+        let local = (
+            cat!("Your local changes to the following files would be overwritten by ", action),
+            cat!("Please commit your changes or stash them before you ", before, "."),
+        );
+        let untracked = |what: &str| {
+            (
+                cat!("The following untracked working tree files would be ", what, " by ", action),
+                cat!("Please move or remove them before you ", before, "."),
+            )
+        };
+        let groups = [
+            (staged, local.clone(), ["Entry '", "' would be overwritten by merge. Cannot merge."]),
+            (modified, local, ["Entry '", "' not uptodate. Cannot merge."]),
+            (
+                directories,
+                (cat!("Updating the following directories would lose untracked files in them"), Vec::new()),
+                ["Updating '", "' would lose untracked files in it"],
+            ),
+            (
+                overwritten,
+                untracked("overwritten"),
+                ["Untracked working tree file '", "' would be overwritten by merge."],
+            ),
+            (removed, untracked("removed"), ["Untracked working tree file '", "' would be removed by merge."]),
+        ];
+        let mut report = Vec::new();
+        for (mut paths, (title, advice), [start, end]) in groups.into_iter().filter(|group| !group.0.is_empty()) {
+            if action == "reset" {
+                fail!(1, start, paths[0], end);
+            }
+            paths.dedup();
+            put!(report, "error: ", title, ":\n\t", paths.join(&b"\n\t"[..]), "\n", advice, "\n");
+        }
+        if !report.is_empty() {
+            tell!(self, report, "Aborting");
+            return Err(Error::Exit(1));
+        }
+        self.check_out(index, updates)?;
+        index.resolved.clear();
+        Ok(())
+    }
+
+    /// As `reset --merge`: drops what is staged or in conflict, and keeps changes that are only in the work tree.
+    pub fn reset_merge(&self, index: &mut Index, tree: Id) -> Result {
+        let updates = self
+            .staged_changes(tree, index, &Pathspec::default())?
+            .iter()
+            .map(|change| Entry::new(&change.path, change.old))
+            .collect();
+        self.check_out_safely(index, updates, Vec::new(), "reset")
+    }
+}
