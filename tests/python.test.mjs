@@ -1,20 +1,19 @@
 // What has no oracle: limits, the network, pip and real packages.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
 import { createSandbox } from "sunaba";
 import { folder, inOwnProcess, ROOT, sandbox } from "./support/fixtures.mjs";
+import { VERSION, wheels } from "./support/wheels.mjs";
 
 const open = (t, { python = {}, ...options } = {}) =>
   sandbox(t, { ...options, python: python && { ...python, bundled: false } });
 
-const VERSION = /\d+\.\d+/.exec(readFileSync(join(ROOT, "crates/python/build/version.txt"), "utf8"))[0];
 
 const python = (box, code, options) => box.exec('python3 -c "$1"', { args: [code], ...options });
 
@@ -22,23 +21,6 @@ async function output(running) {
   const { stdout, stderr, exitCode } = await running;
   assert.equal(exitCode, 0, stderr);
   return stdout;
-}
-
-/** The folder of the pinned wheels, which pip fetches once. */
-function wheels() {
-  const list = join(ROOT, "tests/support/wheels.txt");
-  const folder = join(
-    ROOT,
-    "target",
-    `wheels-${createHash("sha256").update(readFileSync(list)).digest("hex").slice(0, 16)}`,
-  );
-  if (!existsSync(folder)) {
-    const pure = ["--only-binary=:all:", "--platform=any", `--python-version=${VERSION}`, "--no-deps"];
-    const program = process.platform === "win32" ? "python" : "python3";
-    execFileSync(program, ["-m", "pip", "download", "--quiet", ...pure, "-r", list, "--dest", `${folder}.new`]);
-    renameSync(`${folder}.new`, folder);
-  }
-  return folder;
 }
 
 describe("the option", () => {
@@ -54,6 +36,15 @@ describe("the option", () => {
     const { stdout, stderr } = await python(box, "import house; print(house.rule); open(house.__file__, 'w')");
     assert.equal(stdout, "42\n");
     assert.match(stderr, /Read-only file system/);
+  });
+
+  it("makes commands of the console scripts in the operator's packages", async (t) => {
+    const packages = folder(t, {
+      "house.py": "import sys\ndef main(): print(sys.argv); return 3\n",
+      "house-1.dist-info/entry_points.txt": "[console_scripts]\r\nhouse-rule = house:main [cli]\r\n[other]\r\nhidden = house:main\r\n",
+    });
+    const { stdout } = await (await open(t, { python: { packages } })).exec("house-rule --help 茶; echo $?; which hidden");
+    assert.equal(stdout, "['house-rule', '--help', '茶']\n3\n");
   });
 
   it("refuses an index that is no URL or holds a password", async () => {
@@ -123,6 +114,17 @@ print('done')`;
     assert.equal(await output((await open(t)).exec(flood, { args: [code] })), "done\n");
   });
 
+  it("count workers, and their memory", async (t) => {
+    const start = (work) =>
+      `import multiprocessing as m, time\nwhile True: m.Process(target=lambda: [${work}, time.sleep(99)], daemon=True).start()`;
+    const few = await open(t, { limits: { maxProcesses: 4 } });
+    assert.match((await python(few, start("0"))).stderr, /BlockingIOError/);
+    const small = await open(t, { limits: { maxMemoryBytes: 128 << 20 } });
+    // Walking the saved objects copies their pages, though nothing is allocated.
+    for (const work of ["b'x' * (30 << 20)", "__import__('gc').unfreeze(), __import__('gc').collect()"])
+      assert.equal((await python(small, start(work))).stopped, "memory", work);
+  });
+
   it("count threads as processes", async (t) => {
     const box = await open(t, { limits: { maxProcesses: 8 } });
     const code =
@@ -176,6 +178,7 @@ print('done')`;
 });
 
 describe("with a server", () => {
+  const HTML = { "content-type": "text/html" };
   const pages = {
     "/open/echo": (request, response, body) => {
       const { method, url, headers } = request;
@@ -191,9 +194,10 @@ describe("with a server", () => {
     "/open/escape": (_, response) => response.writeHead(302, { location: "/closed" }).end(),
     "/open/silent": () => {},
     "/open/simple/native/": (_, response) =>
-      response.end('<a href="native-1.0-cp314-cp314-manylinux_2_28_x86_64.whl"></a>'),
+      response.writeHead(200, HTML).end('<a href="/open/large/native-1.0-cp39-abi3-manylinux_2_28_x86_64.whl"></a>'),
+    "/open/large/": (_, response) => response.end(Buffer.alloc(9 << 20)),
     "/open/simple/forged/": (_, response) =>
-      response.end('<a href="/open/echo/forged-1.0-py3-none-any.whl#sha256=00"></a>'),
+      response.writeHead(200, HTML).end('<a href="/open/echo/forged-1.0-py3-none-any.whl#sha256=00"></a>'),
   };
   const seen = [];
   const server = createServer(async (request, response) => {
@@ -215,7 +219,7 @@ describe("with a server", () => {
     for (const file of readdirSync(folder)) {
       const bytes = readFileSync(join(folder, file));
       const link = `<a href="../../files/${file}#sha256=${createHash("sha256").update(bytes).digest("hex")}">${file}</a>`;
-      pages[`/open/simple/${file.split("-")[0].replaceAll("_", "-")}/`] = (_, response) => response.end(link);
+      pages[`/open/simple/${file.split("-")[0].replaceAll("_", "-")}/`] = (_, response) => response.writeHead(200, HTML).end(link);
       pages[`/open/files/${file}`] = (_, response) => response.end(bytes);
     }
   });
@@ -304,12 +308,9 @@ ConnectionError True
     const box = await open(t, online);
     for (const [words, message] of [
       ["native", /native contains native code/],
-      ["thing-1.0-cp314-abi3-linux_x86_64.whl", /contains native code/],
-      ["forged", /does not have the hash/],
+      ["forged", /DO NOT MATCH THE HASHES/],
       ["unknown", /No matching distribution/],
-      ["'tabulate<0.1'", /No matching distribution/],
-      ["thing-1.0.tar.gz", /not source code/],
-      ['-i "$BASE/other" tabulate', /operator/],
+      ['-i "$BASE/../closed" tabulate', /network policy/],
     ]) {
       const { stderr, exitCode } = await box.exec(`pip install ${words}`);
       assert.match(stderr, message);
@@ -325,7 +326,7 @@ describe("wheel files", () => {
   it("tabulate installs into a virtual environment, with its command, and uninstalls", async (t) => {
     const script = `set -e
       python3 -m venv env && . env/bin/activate
-      pip install -q /wheels/tabulate-*.whl
+      pip install -q -f /wheels tabulate
       python -c 'from tabulate import tabulate; print(tabulate([["tea", 2.5]], ["item", "price"], "github"))'
       echo a 1 | tabulate -f plain
       pip freeze; pip show tabulate | grep Location
@@ -349,7 +350,9 @@ Location: /home/workspace/env/lib/python${VERSION}/site-packages
       python3 -c 'import house; print(house.__file__)'; house; pip freeze
       env/bin/python3.14 -c 'import garden; print(garden.__file__)'
       . env/bin/activate; garden; pip freeze
-      pip install -q garden-2.0-py3-none-any.whl; garden; pip freeze; ls env/lib/python3.14/site-packages
+      mkdir garden-2.0.dist-info; echo 'Wheel-Version: 1.0' > garden-2.0.dist-info/WHEEL; touch garden-2.0.dist-info/RECORD
+      zip -q garden-2.0-py3-none-any.whl garden-2.0.dist-info/*; rm -r garden-2.0.dist-info
+      pip install -qU -f . garden; garden; pip freeze; ls env/lib/python3.14/site-packages
       deactivate; pip uninstall -qy house; pip freeze; ls /usr/local/lib/python3.14/site-packages`;
     assert.equal(
       await output((await open(t, { snapshot })).exec(script)),

@@ -1,5 +1,5 @@
 // The `python` option.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { binaryPath, packagePath, platformName, resolve as resolveModule } from "../addon";
 import * as check from "../check";
@@ -42,6 +42,18 @@ export function bundledPackages({ bundled }: PythonOptions): string | undefined 
   return bundle.runtime;
 }
 
+/** The commands that a folder's packages declare. The launchers that the host's pip left there are for the host. */
+function consoleScripts(folder: string): Record<string, string> {
+  // Mounting it says what is wrong with a folder that is not one.
+  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+  const files = names.filter((name) => name.endsWith(".dist-info")).map((name) => join(folder, name, "entry_points.txt"));
+  const scripts = files.filter(existsSync).flatMap((file) => {
+    const section = readFileSync(file, "utf8").split(/^\uFEFF?\[/m).find((text) => text.startsWith("console_scripts]"));
+    return [...(section ?? "").matchAll(/^(\w[\w.+-]*)\s*=\s*([\w.]+)\s*:\s*([\w.]+)/gm)];
+  });
+  return Object.fromEntries(scripts.map(([, name, module, callable]) => [name, `${module}:${callable}`]));
+}
+
 export function pythonParams(options: PythonOptions): object {
-  return { runtime: binaryPath("runtime", "python"), packages: bundledPackages(options), index: options.index };
+  return { runtime: binaryPath("runtime", "python"), packages: bundledPackages(options), index: options.index, scripts: options.packages && consoleScripts(options.packages) };
 }

@@ -11,7 +11,7 @@ use sunaba_backend::jobs::Jobs;
 use sunaba_backend::{Backend, Error, ErrorKind, Result};
 use sunaba_local::inprocess::{self, InProcess, LastingShell, Mount, Source, Switches};
 use sunaba_local::native::{InheritEnv, Native, NativeOptions};
-use sunaba_process::Extension;
+use sunaba_process::{Extension, HostProgram};
 use sunaba_vfs::{Image, MountKind};
 
 use crate::callbacks::Callbacks;
@@ -156,6 +156,9 @@ fn open_local(request: &Request) -> Result<Value> {
     let python_packages = params.python.as_ref().is_some_and(|options| options["packages"].is_string());
     let saved_cwd = image.as_ref().map(|image| String::from_utf8_lossy(&image.cwd).into_owned());
     let cwd = params.cwd.or(saved_cwd).unwrap_or_else(|| "/home/workspace".to_owned());
+    let commands = params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name)));
+    // The embedder's own come last, and so win.
+    let programs = console_scripts(params.python.as_ref()).into_iter().chain(commands).collect();
     let backend = InProcess::new(inprocess::Options {
         cwd: cwd.clone(),
         image,
@@ -166,7 +169,7 @@ fn open_local(request: &Request) -> Result<Value> {
             python: params.python.is_some(),
             python_packages,
         },
-        programs: params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name))).collect(),
+        programs,
         approver: params.approves.then(|| callbacks.approver()),
         extensions,
         max_memory_bytes: params.max_memory_bytes.or(u64::MAX),
@@ -199,6 +202,16 @@ fn engine_settings(params: &LocalParams, _callbacks: &Callbacks) -> Result<Vec<E
         extensions.push(Arc::new(sunaba_python::Settings { runtime, packages, index: text("index") }));
     }
     Ok(extensions)
+}
+
+/// The commands of the packages in `python.packages`.
+fn console_scripts(_python: Option<&Value>) -> Vec<(Vec<u8>, HostProgram)> {
+    #[cfg(feature = "python")]
+    if let Some(scripts) = _python.and_then(|options| options["scripts"].as_object()) {
+        let entries = scripts.iter().filter_map(|(name, entry)| Some((name, entry.as_str()?)));
+        return entries.map(|(name, entry)| (name.clone().into(), sunaba_python::console_script(entry))).collect();
+    }
+    Vec::new()
 }
 
 fn open_native(request: &Request) -> Result<Value> {

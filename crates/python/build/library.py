@@ -45,13 +45,18 @@ def tools() -> Path:
     return guestkit.install(HERE / "requirements.txt")
 
 
+def pip() -> Files:
+    """Without what belongs to Windows, or to the way that it was installed here."""
+    found = read_tree(tools(), "*").items()
+    kept = {path: data for path, data in found if re.fullmatch(r"pip/.*(?<!\.exe)|pip-.*/METADATA", path)}
+    kept["pip/_internal/cli/main.py"] += b"\n\nimport _sandbox.installer\n"
+    # The commands that sunaba 0.1 put into virtual environments call this.
+    kept["pip/__main__.py"] += b"\nfrom pip._internal.cli.main import cli as main\n"
+    return kept
+
+
 def additions() -> Files:
-    packaging = read_tree(tools() / "packaging", "*.py")
-    return {
-        **read_tree(GUEST / "python", "*.py"),
-        **{f"pip/_packaging/{path}": data for path, data in packaging.items() if not path.startswith(("lic", "meta"))},
-        "_sysconfigdata__linux_.py": build_settings(),
-    }
+    return {**read_tree(GUEST / "python", "*.py"), "_sysconfigdata__linux_.py": build_settings()}
 
 
 def placed(folder: str, files: Files) -> Files:
@@ -71,7 +76,8 @@ def files(code: bytes, memory: bytes) -> Files:
         key = guestkit.digest(cpython.RELEASE, script, *wanted, *wanted.values())
         return {**present, **wanted, **guestkit.cached(step, key, compile_all)}
 
-    return with_bytecode("our bytecode", with_bytecode("bytecode", {}, cpython.standard_library()), additions())
+    standard = with_bytecode("bytecode", {}, cpython.standard_library())
+    return with_bytecode("pip bytecode", with_bytecode("our bytecode", standard, additions()), pip())
 
 
 def fingerprint() -> bytes:
@@ -95,5 +101,9 @@ def pack(contents: Files) -> bytes:
 def licences() -> bytes:
     zig = toolchain.zig_folder()
     paths = [cpython.source() / "LICENSE", cpython.source() / "Doc/license.rst", zig / "lib/libc/musl/COPYRIGHT"]
-    paths += [zig / "LICENSE", cpython.zlib_source() / "LICENSE", *tools().glob("packaging-*/licenses/LICENSE.BSD")]
+    paths += [
+        zig / "LICENSE",
+        cpython.zlib_source() / "LICENSE",
+        *sorted(path for path in tools().glob("pip-*/licenses/**/*") if path.is_file() and "AUTHORS" not in path.name),
+    ]
     return b"\n\n".join(path.read_bytes() for path in paths)

@@ -21,7 +21,7 @@ mod thread_time;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sunaba_process::{Command, Failure, Opt, Outcome, Process, System};
+use sunaba_process::{Command, Failure, HostProgram, Opt, Outcome, Process, System};
 
 pub use self::packages::COMMANDS as PACKAGE_COMMANDS;
 
@@ -81,27 +81,34 @@ const PYTHON: Command = Command::new(
 .differences(&[
     "The only packages with native code are those of sunaba-python-packages: numpy, pandas, matplotlib, Pillow, lxml.",
     "ctypes loads no libraries, and there is no tkinter or curses.",
-    "Threads run one at a time. There is no fork: multiprocessing and process pools run on threads and share globals.",
-    "Sockets carry HTTP and HTTPS requests under the network policy, or reach a server in the same program.",
+    "Threads run one at a time. multiprocessing and process pools work, but there is no os.fork or shared memory.",
+    "Sockets reach the sandbox's own servers. Outside it they carry only HTTP and HTTPS, under the network policy.",
     "The hash seed is always 0.",
 ]);
 
-const PIP: Command =
-    Command::new("pip", "Install pure-Python wheels.", "COMMAND [OPTION]... [PACKAGE]...", |process| {
-        let words = [&b"python3"[..], b"-P", b"-m", b"pip"].map(<[u8]>::to_vec);
-        run(process, words.into_iter().chain(process.args().iter().skip(1).cloned()).collect())
-    })
-    .options(&[Opt::flag("V", "version", "print the version")])
-    .details(
-        "Commands: install, uninstall, list, freeze, show.\n\
-     install takes wheel files and requirements, and -r FILE, -t FOLDER, -f FOLDER, -U, -q, --no-deps, --no-index,\n\
-     --force-reinstall and --dry-run.",
-    )
-    .differences(&[
-        "It installs only wheels without native code, and builds nothing from source.",
-        "Names are looked up only in the index that the operator configured, if there is one.",
-        "It takes the newest version that fits and does not backtrack.",
-    ]);
+const PIP: Command = Command::new("pip", "Install Python packages.", "COMMAND [OPTION]... [PACKAGE]...", |process| {
+    launch(process, [&b"-m"[..], b"pip"], 1)
+})
+.verbatim()
+.differences(&[
+    "It is the real pip, but native code cannot be installed. A wheel that only has a speed-up is installed without it.",
+    "The default index is the one that the operator configured, and there may be none.",
+    "With no index, a project is built with the backend that is installed, as with --no-build-isolation.",
+]);
+
+/// The program for one of a package's console scripts. `entry` is as in `entry_points.txt`: `module:function`.
+pub fn console_script(entry: &str) -> HostProgram {
+    const LAUNCHER: &[u8] =
+        b"import pkgutil, sys; entry, *sys.argv = sys.argv[1:]; sys.exit(pkgutil.resolve_name(entry)())";
+    let entry = entry.to_owned();
+    Arc::new(move |process| launch(process, [b"-c", LAUNCHER, entry.as_bytes()], 0))
+}
+
+/// Runs `python3 -P` with `words`, and then the command line after its first `skipped` words.
+fn launch<const N: usize>(process: &mut Process, words: [&[u8]; N], skipped: usize) -> Outcome {
+    let words = [&b"python3"[..], b"-P"].into_iter().chain(words).map(<[u8]>::to_vec);
+    run(process, words.chain(process.args().iter().skip(skipped).cloned()).collect())
+}
 
 /// The commands of this crate.
 pub static COMMANDS: &[Command] =

@@ -14,7 +14,7 @@ def bootstrap(**_: object) -> None:
     if sys.prefix != sys.base_prefix:
         for name in "pip", "pip3":
             command = Path(sys.prefix, "bin", name)
-            command.write_text(f"#!{sys.executable} -P\nimport sys\nfrom pip.__main__ import main\nsys.exit(main())\n")
+            command.write_text(f"#!{sys.executable} -P\nimport runpy\nrunpy.run_module('pip', run_name='__main__')\n")
             command.chmod(0o755)
 
 

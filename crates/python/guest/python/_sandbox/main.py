@@ -30,6 +30,7 @@ from _sandbox_native import configure, make_immortal, reseed
 from . import missing, paths, streams, system
 from .host import call
 from .options import USAGE, Options, UsageError
+from .parallel import forked  # noqa: F401 (an entry point of main.c)
 
 type Program = Callable[[], object]
 

@@ -1,138 +1,122 @@
-"""There is no `fork`, so the workers of `multiprocessing` and of process pools are threads."""
+"""Starts the workers of `multiprocessing` and of process pools, each as an interpreter of its own.
 
-from __future__ import annotations
+A copy of the memory cannot return from the call that made it, since WebAssembly's own stack is not in that memory. So
+there is no `os.fork`. But a worker never returns: its copy is entered afresh, at `forked`.
+"""
 
-import concurrent.futures
-import concurrent.futures.process
-import itertools
-import multiprocessing
-import multiprocessing.dummy
+import atexit
+import concurrent.futures.process  # noqa: F401
+import functools
+import multiprocessing.context
+import multiprocessing.managers
 import multiprocessing.pool
+import multiprocessing.spawn
+import multiprocessing.synchronize
 import os
-import queue
+import posix
 import sys
-import threading
-import traceback
-from collections.abc import Callable, Iterable, Mapping
-from multiprocessing.context import BaseContext
-from typing import Any
+from _thread import get_ident
+from collections.abc import Callable, Iterable
+from multiprocessing import popen_fork, popen_spawn_posix, resource_tracker, util
+from multiprocessing.process import BaseProcess
+from typing import Any, NoReturn
+
+import _sandbox_native
+
+from . import shared, system
+from .host import call, provide
+from .processes import spawn
+
+SAVED_EXECUTABLE = multiprocessing.spawn.get_executable()
+#: What the copy is to run, for each thread that is making one.
+tasks: dict[int, Callable[[], NoReturn]] = {}
 
 
-class Process(threading.Thread):
-    _numbers = itertools.count(1)
-
-    def __init__(
-        self,
-        group: None = None,
-        target: Callable[..., object] | None = None,
-        name: str | None = None,
-        args: Iterable[object] = (),
-        kwargs: Mapping[str, object] | None = None,
-        *,
-        daemon: bool | None = None,
-    ) -> None:
-        super().__init__(group, target, name or f"Process-{next(self._numbers)}", args, kwargs, daemon=daemon)
-        self.exitcode: int | None = None
-        self.pid: int | None = None
-
-    def start(self) -> None:
-        self.pid = os.getpid()
-        self._run, self.run = self.run, self._run_and_record
-        super().start()
-
-    def _run_and_record(self) -> None:
-        try:
-            self._run()
-            self.exitcode = 0
-        except SystemExit as request:
-            self.exitcode = request.code if isinstance(request.code, int) else int(request.code is not None)
-        except BaseException:
-            print(f"Process {self.name}:", file=sys.stderr)
-            traceback.print_exc()
-            self.exitcode = 1
-
-    def terminate(self) -> None:
-        if self.is_alive():
-            raise NotImplementedError("a multiprocessing.Process is a thread in this sandbox and cannot be terminated")
-
-    kill = close = terminate
+def fork_into(task: Callable[[], NoReturn]) -> int:
+    tasks[get_ident()] = task
+    try:
+        return _sandbox_native.fork()
+    finally:
+        del tasks[get_ident()]
 
 
-class Queue(queue.Queue[Any]):
-    def close(self) -> None:
-        """There is no feeder thread to stop or to wait for."""
-
-    join_thread = cancel_join_thread = close
-
-
-class Locked:
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-
-    def get_lock(self) -> Any:
-        return self._lock
+def forked() -> Callable[[], NoReturn]:
+    """The entry of a copy, which gives what to run."""
+    system.identity["pid"], system.identity["parent"] = call("identity")
+    return tasks.pop(get_ident())
 
 
-class Value(Locked):
-    def __init__(self, typecode: str, value: object = 0, lock: bool = True) -> None:
-        super().__init__()
-        self.value = value
+def work(process: BaseProcess, sentinel: int, parents_ends: Iterable[int]) -> NoReturn:
+    status = 1
+    try:
+        atexit._clear()
+        atexit.register(util._exit_function)
+        util.close_fds(*parents_ends)
+        status = process._bootstrap(parent_sentinel=sentinel)
+    finally:
+        atexit._run_exitfuncs()
+        os._exit(status & 0xFF)
 
 
-class Array(list[Any], Locked):
-    def __init__(self, typecode: str, size_or_initializer: int | Iterable[object], lock: bool = True) -> None:
-        zero = 0.0 if typecode in ("f", "d") else 0
-        super().__init__([zero] * size_or_initializer if isinstance(size_or_initializer, int) else size_or_initializer)
-        Locked.__init__(self)
+@provide(popen_fork.Popen)
+def _launch(self: popen_fork.Popen, process: BaseProcess) -> None:
+    # Each side learns of the other's end when its pipe closes.
+    (self.sentinel, held_by_child), (childs_sentinel, held_by_parent) = os.pipe(), os.pipe()
+    ours = self.sentinel, held_by_parent
+    try:
+        self.pid = fork_into(functools.partial(work, process, childs_sentinel, ours))
+    except BaseException:
+        util.close_fds(*ours)
+        raise
+    finally:
+        util.close_fds(held_by_child, childs_sentinel)
+    self.finalizer = util.Finalize(self, util.close_fds, ours)
 
 
-class Pool(multiprocessing.pool.ThreadPool):
-    def __init__(
-        self,
-        processes: int | None = None,
-        initializer: Callable[..., object] | None = None,
-        initargs: Iterable[object] = (),
-        maxtasksperchild: int | None = None,
-    ) -> None:
-        super().__init__(processes, initializer, initargs)
+def start_afresh(process: BaseProcess) -> popen_fork.Popen:
+    """For "spawn" and "forkserver", whose workers differ only in how fast they start."""
+    # These were noted when the snapshot was made.
+    multiprocessing.process.ORIGINAL_DIR = os.getcwd()
+    sys.modules["__mp_main__"] = sys.modules["__main__"]
+    if multiprocessing.spawn.get_executable() == SAVED_EXECUTABLE:
+        multiprocessing.spawn.set_executable(sys.executable)
+    # Nothing here has a name that would outlive its process, so no process need watch for that.
+    tracker = resource_tracker._resource_tracker
+    if tracker._fd is None:
+        tracker._fd = os.open(os.devnull, os.O_WRONLY)
+    return popen_spawn_posix.Popen(process)
 
 
-SHARED = {
-    **{kind.__name__: kind for kind in (Queue, Value, Array, Pool)},
-    **{name: getattr(threading, name) for name in ("Lock", "RLock", "Event", "Condition", "Barrier")},
-    **{name: getattr(threading, name) for name in ("Semaphore", "BoundedSemaphore")},
-    "JoinableQueue": Queue,
-}
+@provide(util)
+def spawnv_passfds(path: bytes, args: Iterable[str], passfds: Iterable[int]) -> int:
+    return spawn(path, args, descriptors={int(fd): int(fd) for fd in passfds})
 
 
-class Manager:
-    def __init__(self) -> None:
-        vars(self).update(SHARED, dict=dict, list=list, set=set, Namespace=multiprocessing.dummy.Namespace)
-
-    def __enter__(self) -> Manager:
-        return self
-
-    def shutdown(self, *_: object) -> None:
-        """The objects live in this interpreter: there is no server to stop."""
-
-    __exit__ = shutdown
+@provide(multiprocessing.synchronize.Barrier)
+def __init__(self: Any, parties: int, action: object = None, timeout: float | None = None, *, ctx: Any) -> None:  # noqa: N807
+    """Its two counters would be in a mapped file."""
+    self.__setstate__((parties, action, timeout, ctx.Condition(), shared.RawArray("i", 2)))
 
 
-class ProcessPoolExecutor(concurrent.futures.ThreadPoolExecutor):
-    def __init__(
-        self,
-        max_workers: int | None = None,
-        mp_context: object = None,
-        initializer: Callable[..., object] | None = None,
-        initargs: tuple[object, ...] = (),
-        *,
-        max_tasks_per_child: int | None = None,
-    ) -> None:
-        super().__init__(os.cpu_count() if max_workers is None else max_workers, "Process", initializer, initargs)
+@provide(multiprocessing.synchronize.Barrier)
+def __setstate__(self: Any, state: tuple[Any, ...]) -> None:  # noqa: N807
+    self._parties, self._action, self._timeout, self._cond, self._wrapper = state
+    self._array = self._wrapper
 
 
-for name, kind in {**SHARED, "Process": Process, "Manager": Manager, "Pipe": multiprocessing.dummy.Pipe}.items():
-    setattr(multiprocessing, name, kind)
-    for context in BaseContext, *BaseContext.__subclasses__():
-        setattr(context, name, staticmethod(kind))
-concurrent.futures.ProcessPoolExecutor = concurrent.futures.process.ProcessPoolExecutor = ProcessPoolExecutor
+def withdraw_fork() -> None:
+    """Runs once the library is imported, since only modules that find `os.fork` prepare for a fork."""
+    del os.fork, posix.fork
+    os.__all__.remove("fork")
+
+    def explain(name: str) -> NoReturn:
+        advice = ": in this sandbox, start processes with multiprocessing or subprocess" if "fork" in name else ""
+        raise AttributeError(f"module 'os' has no attribute {name!r}{advice}", name=name, obj=os)
+
+    os.__getattr__ = explain
+
+
+contexts = multiprocessing.context
+contexts.SpawnProcess._Popen = contexts.ForkServerProcess._Popen = staticmethod(start_afresh)
+contexts.ForkServerContext._check_available = contexts.BaseContext._check_available
+sys.modules["multiprocessing.sharedctypes"] = multiprocessing.sharedctypes = shared

@@ -62,6 +62,9 @@ def arrange(options: Options, command: str, first: str, holds_main: bool = False
                     unload_shadowed(folder, preloaded_packages)
                 site.addsitedir(folder, set())
         sys.path += bundled
+        searched = (folder for folder in sys.path if folder not in (first, LIBRARY, *bundled))
+        if any(os.access(f"{folder}/sitecustomize.py", os.F_OK) for folder in searched):
+            site.execsitecustomize()
     else:
         for name in preloaded_packages:
             unload(name)

@@ -23,6 +23,7 @@ MODULES = """
 for name in MODULES.split():
     __import__(name)
 
+sys.modules["_sandbox.parallel"].withdraw_fork()
 site.main()
 # These depend on the command's HOME.
 site.USER_BASE = site.USER_SITE = None

@@ -33,9 +33,6 @@ for getter in "getuid", "geteuid", "getgid", "getegid":
     constant(getter, USER_ID)
 constant("getloadavg", (0.0, 0.0, 0.0))
 constant("sync", None)
-# A copy of the memory has none of the engine's own stack, so a child could not return from this call.
-del os.fork, posix.fork
-os.__all__.remove("fork")
 
 
 @system_call
