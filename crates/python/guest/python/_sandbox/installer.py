@@ -4,6 +4,7 @@ The build has pip's entry import this. It reaches into pip, so it goes with the 
 """
 
 import functools
+import importlib.util
 import io
 import logging
 import os
@@ -119,6 +120,7 @@ def adapt_installing() -> None:
     from pip._internal.commands import install
     from pip._internal.operations import prepare
     from pip._internal.operations.install import wheel
+    from pip._internal.req.req_uninstall import UninstallPathSet
     from pip._internal.resolution.resolvelib.factory import Factory
     from pip._internal.utils.misc import ConfiguredBuildBackendHookCaller
     from pip._vendor.pyproject_hooks import BackendUnavailable
@@ -151,6 +153,13 @@ def adapt_installing() -> None:
         archive.filelist = [entry for entry in archive.filelist if entry.filename not in contents.extensions]
         install_wheel(**options)
 
+    @around(UninstallPathSet, "add")
+    def remove_too(add: Callable[..., None], self: UninstallPathSet, path: str) -> None:
+        """The bytecode of an earlier Python would keep the package's folder, which would then still import."""
+        add(self, path)
+        if paths.EARLIER_SITE_PACKAGES in path and path.endswith(".py"):
+            add(self, importlib.util.cache_from_source(path).replace(sys.implementation.cache_tag, "cpython-314"))
+
     @around(Factory, "_report_single_requirement_conflict")
     def report_absence(report: Callable[..., Any], self: Any, requirement: Any, parent: object) -> Exception:
         name = requirement.project_name
@@ -163,7 +172,7 @@ def adapt_installing() -> None:
 
 @around(commands, "create_command")
 def create_command(create: Callable[..., Any], name: str, **options: Any) -> Any:
-    if name in ("install", "download", "wheel", "lock", "index", "list"):
+    if name in ("install", "download", "wheel", "lock", "index", "list", "uninstall"):
         adapt_installing()
     return create(name, **options)
 
