@@ -5,6 +5,8 @@ import { test } from "node:test";
 import { PhotonImage } from "@silvia-odwyer/photon-node";
 import { PNG, toolkit } from "./support/toolkit.mjs";
 
+const LOSSY_WEBP = "UklGRjwAAABXRUJQVlA4IDAAAADQAQCdASoQABAAAUAmJaACdLoB+AADsAD+8ut//NgVzXPv9//S4P0uD9Lg/9KQAAA=";
+
 /** Its top left quarter is red, and the rest blue. */
 function picture(width, height) {
   const pixels = new Uint32Array(width * height).fill(0xffff0000);
@@ -62,6 +64,8 @@ test("a damaged picture, or one that claims to be huge, is not sent", async (t) 
     const { text, image } = await read(t, bytes.subarray(0, bytes.length / 2));
     assert.deepEqual([image, /damaged or cut short/.test(text)], [undefined, true], text);
   }
+  const lossy = Buffer.from(LOSSY_WEBP, "base64");
+  assert.deepEqual([!!(await read(t, lossy)).image, !!(await read(t, lossy.subarray(0, -4))).image], [true, false]);
   const huge = Buffer.from(PNG);
   for (const offset of [16, 20]) huge.writeUInt32BE(60_000, offset);
   assert.match((await read(t, huge)).text, /60000×60000 it is too large/);

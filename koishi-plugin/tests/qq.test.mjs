@@ -233,7 +233,7 @@ test("a QQ bot with default settings", async (t) => {
       return "好的";
     };
     await chat(from, text("你好"), last, ["bash", { command: "touch x" }]);
-    assert.match(prompt(-1), /删掉报告.*还有/);
+    for (const said of [/删掉报告/, /还有/]) assert.match(prompt(-1), said);
     assert.match(results()[0], /^Error: someone who may not/);
   });
 

@@ -26,14 +26,17 @@ test("each right has its authority, and a group's never opens more than it shoul
 
 test("a group has its own switch, authority, network and quota", async (t) => {
   const groups = { 1: { authority: 1, quotaMiB: 1, network: true }, "mock:2": { enabled: false }, 3: null };
-  const { say } = await startApp(t, { groups });
+  const { app, say } = await startApp(t, { groups });
   const member = { user: GUEST, channel: "1" };
   assert.equal(await say("sunaba.run echo hi", member), "hi");
   assert.match(await say("sunaba.reset -y", member), /^Low authority/);
   assert.match(await say("sunaba.run echo hi", { ...member, channel: "3" }), /^Low authority/);
   assert.equal(await say("sunaba.run echo hi", { channel: "2" }), "The sandbox is switched off here.");
-  const script = "sunaba.run head -c 2M /dev/zero 2>/dev/null > a; echo $?; type -p wget >/dev/null; echo $?";
-  assert.deepEqual([await say(script, member), await say(script, { channel: "3" })], ["1\n0", "0\n1"]);
+  const fill = "sunaba.run head -c 2M /dev/zero 2>/dev/null > a; echo $?";
+  assert.deepEqual([await say(fill, member), await say(fill, { channel: "3" })], ["1", "0"]);
+  const instructions = (id) => app.sunaba.use(group(id), ({ kit }) => kit.instructions);
+  assert.match(await instructions("1"), /up to 1 MiB.*HTTP reaches any public address/s);
+  assert.match(await instructions("3"), /up to 256 MiB.*There is no network/s);
 });
 
 test("a user who calls too often waits, and nobody else does", async (t) => {

@@ -11,6 +11,7 @@ const MAX_BYTES = 3.75 * 2 ** 20;
 /** Scaling holds about 20 bytes for each. */
 const MAX_PIXELS = 25_000_000;
 const JPEG_QUALITY = 85;
+const DAMAGED: Verdict = { problem: "it is damaged or cut short" };
 
 const sizeOf = (picture: PhotonImage): [number, number] => [picture.get_width(), picture.get_height()];
 
@@ -52,6 +53,9 @@ function encode(picture: PhotonImage, photograph: boolean): Task {
 function judge({ bytes, mediaType }: Task): Verdict {
   const { width, height, orientation = 1 } = imageSize(bytes);
   if (width * height > MAX_PIXELS) return { problem: `at ${width}×${height} it is too large: scale it down first` };
+  // The decoder fills in what a lossy WebP lacks, but its header has the whole length.
+  if (mediaType === "image/webp" && Buffer.from(bytes.subarray(0, 8)).readUInt32LE(4) + 8 > bytes.length)
+    return DAMAGED;
   const picture = PhotonImage.new_from_byteslice(bytes);
   const stored = sizeOf(picture);
   if (stored.includes(0)) return { problem: "it is empty" };
@@ -69,5 +73,5 @@ try {
   parentPort?.postMessage(judge(workerData));
 } catch {
   // The decoder reports every fault as a bare WebAssembly trap.
-  parentPort?.postMessage({ problem: "it is damaged or cut short" } satisfies Verdict);
+  parentPort?.postMessage(DAMAGED);
 }
