@@ -4,6 +4,26 @@ const WORDS = "alpha bravo charlie delta echo foxtrot golf hotel india juliet ki
   " ",
 );
 
+const HEAVY_JAVASCRIPT = {
+  calls: "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } console.log(fib(29));",
+  arithmetic: `const sieve = new Uint8Array(1e6);
+    let sum = 0;
+    for (let i = 2; i < sieve.length; i++) {
+      if (sieve[i]) continue;
+      sum = (sum * 31 + i) % 1000003;
+      for (let j = i * 2; j < sieve.length; j += i) sieve[j] = 1;
+    }
+    console.log(sum);`,
+  objects: `const grow = (depth) => (depth ? { left: grow(depth - 1), right: grow(depth - 1) } : null);
+    const count = (tree) => (tree ? 1 + count(tree.left) + count(tree.right) : 0);
+    console.log(count(grow(17)) + count(grow(17)));`,
+  "JSON and sort": `const rows = Array.from({ length: 30000 }, (_, id) => ({ id, name: "user" + id, score: ((id * 31) % 1000) / 7 }));
+    const sorted = JSON.parse(JSON.stringify(rows)).sort((a, b) => a.score - b.score || a.id - b.id);
+    console.log(sorted[12345].name);`,
+  "regular expressions": String.raw`const text = Array.from({ length: 20000 }, (_, i) => "user" + i + " GET /api/" + (i % 7)).join("\n");
+    console.log([...text.matchAll(/user(\d+) (\w+) (\S+)/g)].length + text.replace(/\d+/g, (digits) => digits.length).length);`,
+};
+
 /** Lines from `line`, up to `bytes`. The same on every run. @param {number} bytes @param {(pick: (bound: number) => number, index: number) => string} line */
 function generate(bytes, line) {
   let state = bytes;
@@ -135,5 +155,13 @@ with multiprocessing.get_context("fork").Pool(4) as pool: print(sum(pool.map(wor
     scripts: { "just-bash": "js-exec -c 'console.log(6 * 7)'" },
     runtimes: { javascript: true },
   },
+  ...Object.entries(HEAVY_JAVASCRIPT).map(([name, source]) => ({
+    group: "Runtimes",
+    name: `node, ${name}`,
+    script: "node main.js",
+    scripts: { "just-bash": "js-exec main.js" },
+    files: () => ({ "main.js": source }),
+    runtimes: { javascript: true },
+  })),
   { group: "Runtimes", name: "python3 start-up", script: "python3 -c 'print(6 * 7)'", runtimes: { python: true } },
 ];

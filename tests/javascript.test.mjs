@@ -60,6 +60,10 @@ describe("limits", () => {
     "a search for a long string": "'a'.repeat(4e6).split('a'.repeat(1e5) + 'b')",
     "key derivation": "crypto.pbkdf2Sync('p', 's', 2e9, 32, 'sha512')",
     "a child": "child_process.execSync('sleep 100')",
+    "a wait on shared memory": "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)",
+    "a worker": "new worker_threads.Worker('for (;;);', { eval: true })",
+    "a server": "http.createServer().listen(0)",
+    "a context": "vm.runInNewContext('for (;;);')",
     "an exit handler": "process.on('exit', () => { for (;;); })",
   };
   for (const [name, code] of Object.entries(ENDLESS)) {
@@ -76,6 +80,8 @@ describe("limits", () => {
     "one built-in": "'x'.repeat(8e6).split('')",
     "a zip bomb": "const z = zlib.gzipSync(Buffer.alloc(4e6)); zlib.gunzipSync(Buffer.concat(Array(500).fill(z)))",
     "an endless file": "fs.readFileSync('/dev/zero')",
+    "a worker": "new worker_threads.Worker('for (const all = [];;) all.push({})', { eval: true })",
+    "unread messages": "for (const { port1 } = new MessageChannel();;) port1.postMessage('x'.repeat(1e5))",
     scrypt: "crypto.scryptSync('p', 's', 8, { N: 2 ** 24, maxmem: 2 ** 40 })",
   };
   for (const [name, code] of Object.entries(GREEDY)) {
@@ -90,6 +96,19 @@ describe("limits", () => {
     assert.equal((await evaluate(code, { limits: { maxMemoryBytes: 16 << 20 } })).exitCode, 0);
   });
 
+  it("collects contexts", async () => {
+    const code = "for (let i = 0; i < 200; i++) vm.runInNewContext('var data = Array(1e4).fill(this)')";
+    assert.equal((await evaluate(code, { limits: { maxMemoryBytes: 16 << 20 } })).exitCode, 0);
+  });
+
+  it("counts workers as processes, and ends them with their program", async () => {
+    const code = `try { for (;;) new worker_threads.Worker("setInterval(() => {}, 1e6)", { eval: true }).unref(); }
+      catch (error) { console.log(error.code); }`;
+    const script = 'node -e "$1"; while pgrep node >/dev/null; do sleep 0.01; done';
+    const { stdout, stderr } = await run(script, { limits: { maxProcesses: 4 } }, { args: [code] });
+    assert.deepEqual([stdout, stderr], ["ERR_WORKER_INIT_FAILED\n", ""]);
+  });
+
   const nested = "let deep = []; for (let i = 0; i < 1e5; i++) deep = [deep];";
   const DEEP = {
     calls: "(function f() { f(); })()",
@@ -98,6 +117,7 @@ describe("limits", () => {
     "written JSON": `${nested} JSON.stringify(deep)`,
     clones: `${nested} structuredClone(deep)`,
     source: "eval('('.repeat(1e5))",
+    operators: "eval('!'.repeat(2e6))",
     proxies: "let p = {}; for (let i = 0; i < 2e5; i++) p = new Proxy(p, {}); p.x",
   };
   for (const [name, code] of Object.entries(DEEP)) {
@@ -132,6 +152,13 @@ describe("options", () => {
   it("starts fresh for each command, after the bootstrap code", async () => {
     const javascript = { bootstrap: "var runs = (globalThis.runs ?? 0) + 1" };
     assert.equal((await run("node -p runs; js-exec -c 'console.log(runs)'", { javascript })).stdout, "1\n1\n");
+  });
+
+  it("draws other random numbers in each command, thread and context", async () => {
+    const draw = "console.log(Math.random())";
+    const code = `${draw}; new worker_threads.Worker("${draw}", { eval: true }); vm.runInNewContext("${draw}", { console })`;
+    const { stdout } = await run('node -e "$1"; node -e "$1"', {}, { args: [code] });
+    assert.equal(new Set(stdout.trim().split("\n")).size, 6);
   });
 
   it("calls host functions with JSON, side by side", async () => {
@@ -346,6 +373,20 @@ describe("network", () => {
       console.log(response.statusCode, url, type, body);
       const slow = http.get(api + "stall", (res) => res.on("data", () => slow.setTimeout(5, () => { console.log("timeout"); slow.destroy(); })));`;
     assert.equal(await online(source), "200 /api/echo?q=1 a/b one two\ntimeout\n");
+  });
+
+  it("opens no socket to the host, even where a request is allowed", async () => {
+    const source = `(await import("net")).connect(new URL(api).port, "127.0.0.1").on("error", (error) => console.log(error.code));`;
+    assert.equal(await online(source), "ECONNREFUSED\n");
+  });
+
+  it("prefers a listener inside, which gets no injected header", async () => {
+    const source = `import http from "node:http"; import { once } from "node:events"; import { text } from "node:stream/consumers";
+      const server = http.createServer((request, response) => response.end("inside " + request.headers["x-key"]));
+      await once(server.listen(new URL(api).port), "listening");
+      console.log(await (await fetch(api + "echo")).text(), await text((await once(http.get(api + "echo"), "response"))[0]));
+      server.close();`;
+    assert.equal(await online(source), "inside undefined inside undefined\n");
   });
 
   it("obeys the policy, on redirects too", async () => {

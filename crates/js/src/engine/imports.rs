@@ -48,7 +48,7 @@ impl sunaba_wasm::Host for State {
         })?;
         linker.func_wrap("js", "take", |mut caller: In<'_>, out: u32| {
             let (memory, state) = parts(&mut caller);
-            Ok(memory.write(out, &state.outbox.take())?)
+            Ok(state.outbox.take(memory, out)?)
         })?;
         linker.func_wrap("js", "release", |caller: In<'_>, number: u32| caller.data().state.host.release(number))?;
         Ok(())

@@ -4,6 +4,7 @@ use std::vec;
 
 use encoding_rs::mem;
 use sunaba_process::Errno;
+use sunaba_wasm::View;
 
 use super::{Data, Host};
 
@@ -56,13 +57,21 @@ impl Argument {
     }
 }
 
+enum Contents {
+    Bytes(Vec<u8>),
+    Latin1(String),
+    Wide(String),
+    Units(Vec<u16>),
+}
+
 /// A value that the guest fetches an item at a time, so that text and bytes are copied once, to their final place.
 #[derive(Default)]
 pub(super) struct Outbox {
     first: Option<Data>,
     /// The rest of each list or record that is open, innermost last.
     open: Vec<vec::IntoIter<Data>>,
-    contents: Vec<u8>,
+    /// What the last item has to copy, after its count.
+    held: Option<(usize, Contents)>,
 }
 
 impl Outbox {
@@ -90,18 +99,13 @@ impl Outbox {
                 payload = value.to_bits();
                 (NUMBER, 0)
             }
-            Data::Text(text) if text.is_ascii() => (LATIN1, self.hold(text.into_bytes())),
+            Data::Text(text) if text.is_ascii() => (LATIN1, self.hold(text.len(), Contents::Bytes(text.into_bytes()))),
             Data::Text(text) if mem::is_str_latin1(&text) => {
-                (LATIN1, self.hold(mem::encode_latin1_lossy(&text).into_owned()))
+                (LATIN1, self.hold(text.chars().count(), Contents::Latin1(text)))
             }
-            Data::Text(text) => {
-                let mut units = vec![0; text.len()];
-                let count = mem::convert_str_to_utf16(&text, &mut units);
-                drop(text);
-                (UTF16, self.hold_wide(&units[..count]))
-            }
-            Data::Utf16(units) => (UTF16, self.hold_wide(&units)),
-            Data::Bytes(bytes) => (BYTES, self.hold(bytes)),
+            Data::Text(text) => (UTF16, self.hold(text.encode_utf16().count(), Contents::Wide(text))),
+            Data::Utf16(units) => (UTF16, self.hold(units.len(), Contents::Units(units))),
+            Data::Bytes(bytes) => (BYTES, self.hold(bytes.len(), Contents::Bytes(bytes))),
             Data::State(state) => (STATE, host.keep(state)? as usize),
             Data::List(items) => (LIST, self.enter(items)),
             Data::Record(fields) => {
@@ -113,13 +117,9 @@ impl Outbox {
         Ok((u128::from(kind) | u128::from(count) << 32 | u128::from(payload) << 64).to_le_bytes())
     }
 
-    fn hold(&mut self, contents: Vec<u8>) -> usize {
-        self.contents = contents;
-        self.contents.len()
-    }
-
-    fn hold_wide(&mut self, units: &[u16]) -> usize {
-        self.hold(units.iter().flat_map(|unit| unit.to_le_bytes()).collect()) / 2
+    fn hold(&mut self, count: usize, contents: Contents) -> usize {
+        self.held = Some((count, contents));
+        count
     }
 
     fn enter(&mut self, items: Vec<Data>) -> usize {
@@ -128,8 +128,23 @@ impl Outbox {
         count
     }
 
-    /// The characters or bytes of the last item.
-    pub(super) fn take(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.contents)
+    /// Writes the characters or bytes of the last item at `address`.
+    pub(super) fn take(&mut self, memory: View<'_>, address: u32) -> Result<(), Errno> {
+        let (count, contents) = self.held.take().ok_or(Errno::EINVAL)?;
+        let width = if matches!(contents, Contents::Wide(_) | Contents::Units(_)) { 2 } else { 1 };
+        let place = memory.bytes(address, u32::try_from(count * width).map_err(|_| Errno::EINVAL)?)?;
+        match contents {
+            Contents::Bytes(bytes) => place.copy_from_slice(&bytes),
+            Contents::Latin1(text) => {
+                place.iter_mut().zip(text.chars()).for_each(|(byte, letter)| *byte = letter as u8)
+            }
+            Contents::Wide(text) => write_units(place, text.encode_utf16()),
+            Contents::Units(units) => write_units(place, units.into_iter()),
+        }
+        Ok(())
     }
+}
+
+fn write_units(place: &mut [u8], units: impl Iterator<Item = u16>) {
+    place.as_chunks_mut().0.iter_mut().zip(units).for_each(|(pair, unit)| *pair = unit.to_le_bytes());
 }

@@ -1,0 +1,40 @@
+#### each operator on each pair of edge values
+cat > a.js <<'E'
+const object = {}, values = [0, -0, 1, -1, 2, 31, 32, -7, 65536, 2 ** 31 - 1, -(2 ** 31), 2 ** 31, 2 ** 53, 0.5, -1.5, NaN, Infinity,
+  '', '1', 'a', 'a'.repeat(2).slice(1), 'b', '茶', 'x'.repeat(600) + 'y'.repeat(600), true, false, null, undefined, object, [], 1n, 2n ** 70n, Symbol.iterator];
+const show = (work) => { try { const v = work(); return Object.is(v, -0) ? '-0' : typeof v + String(v); } catch (e) { return e.name; } };
+const digest = (rows) => require('crypto').createHash('md5').update(rows.join()).digest('hex').slice(0, 8);
+for (const op of '+ - * / % & | ^ << >> >>> < <= > >= == != === !== && ??'.split(' ')) {
+  const forms = [`return a ${op} b`, `if (a ${op} b) return 1; return 2`].map((body) => new Function('a', 'b', body));
+  console.log(op, digest(forms.flatMap((f) => values.flatMap((a) => values.map((b) => show(() => f(a, b)))))));
+}
+for (const body of ['return !a', 'return [a++, a]', 'return [a--, a]', 'return ++a', 'return --a', 'var b = a; b++; return b', 'return a === null', 'return a === undefined', 'return a?.length', 'var n = 0; do n++; while (a && n < 3); return n'])
+  console.log(body, digest(values.map((a) => show(() => new Function('a', body)(a)))));
+for (const Type of [Array, Uint8Array, Uint8ClampedArray, Int16Array, Int32Array, Uint32Array, Float64Array]) {
+  const list = new Type(2);
+  console.log(Type.name, digest([0, 1, 2, -1].flatMap((at) => values.map((v) => show(() => { list[at] = v; return list[at]; })))));
+}
+E
+node a.js
+
+#### properties that take more than a look
+cat > a.js <<'E'
+'use strict';
+const attempt = (work) => { try { return work(); } catch (e) { return e.name; } };
+let deep = { found: 'far' };
+for (let i = 0; i < 6; i++) deep = Object.create(deep);
+const wide = Object.fromEntries(Array.from({ length: 500 }, (_, i) => [`k${i}`, i]));
+console.log(deep.found, deep.absent, new Function('o', `return ${Object.keys(wide).map((k) => `o.${k}`).join('+')}`)(wide));
+const heir = Object.create(new Proxy({}, { get: (_, key) => key })), own = { get x() { return 1; }, set x(v) { this.y = v; } };
+own.x = 2;
+console.log(heir.any, own.x, own.y, 'abc'.length, 'abc'.missing, new String('ab').length, new Uint8Array(1).NaN);
+const frozen = Object.freeze([1]), list = [1, 2, 3], self = { me: null };
+list.length = 1; self.me = self; self.me = 0;
+console.log(attempt(() => { frozen[0] = 2; }), attempt(() => { Object.freeze({ a: 1 }).a = 2; }), list, self);
+const bytes = new Uint8Array(4);
+structuredClone(bytes.buffer, { transfer: [bytes.buffer] });
+bytes[0] = 1;
+console.log(bytes[0], attempt(() => early), attempt(() => { early = 1; }), JSON.parse('[-0,1e400,0.1,123456789012345678901,5e-324,1E2]'));
+let early;
+E
+node a.js
