@@ -199,7 +199,7 @@ describe("options", () => {
     const ABSENT = {
       "https.createServer()": "https.createServer",
       "require('tls').connect(443)": "tls.connect",
-      "crypto.generateKeyPairSync('rsa')": "crypto.generateKeyPairSync",
+      "crypto.generateKeyPairSync('dsa')": "The key type dsa",
       "(1).toLocaleString('th-TH')": "The locale th-TH",
     };
     for (const [code, name] of Object.entries(ABSENT)) {

@@ -158,6 +158,12 @@ describe("npm with a registry", () => {
     assert.match(stderr, /EINVALIDPACKAGENAME/);
   });
 
+  it("links to a package of another project without replacing it", async () => {
+    const script = `npm i -s leaf; echo edited > node_modules/leaf/index.js; mkdir ../other; cd ../other
+      npm i -s ../app/node_modules/leaf; npm ci -s; cat node_modules/leaf/index.js`;
+    assert.deepEqual(await lines(script), ["edited"]);
+  });
+
   it("fetches a command for npx away from the project, and installs one globally", async () => {
     const script =
       "npx -y @scope/tool a; npx --no @scope/tool b; ls; npm i -s -g @scope/tool; tool c; npm rm -s -g @scope/tool; ls /usr/local/bin";

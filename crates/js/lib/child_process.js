@@ -16,9 +16,15 @@ const {
 
 const MAX_BUFFER = 1024 * 1024;
 
+function checkLimit(maxBuffer) {
+  if (isGiven(maxBuffer) && !(typeof maxBuffer === "number" && maxBuffer >= 0))
+    throw errors.outOfRange("options.maxBuffer", "a positive number", maxBuffer);
+}
+
 function spawnSync(...given) {
   const options = describeChild(...given);
   const { input, encoding, timeout, maxBuffer = MAX_BUFFER, killSignal } = options;
+  checkLimit(maxBuffer);
   const descriptors = descriptorsOf(options.stdio ?? "pipe", true);
   if (input) descriptors[0] = "pipe";
   if (input && typeof input !== "string" && !ArrayBuffer.isView(input)) {
@@ -124,6 +130,7 @@ function gather(stream, encoding, limit, overflow) {
 function execFile(file, ...rest) {
   const [args, options, callback] = sortArguments(rest);
   const { encoding, maxBuffer, killSignal } = { encoding: "utf8", maxBuffer: MAX_BUFFER, ...options };
+  checkLimit(maxBuffer);
   const child = spawn(file, args, { ...options, stdio: "pipe" });
   const cmd = [file, ...args].join(" ");
   let failure;

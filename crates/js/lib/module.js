@@ -172,15 +172,19 @@ Object.assign(Module, {
     return Module._makeRequire(Module._forScript(filename.endsWith("/") ? `${filename}noop.js` : filename));
   },
 
-  runMain(file) {
+  _preloadModules(requests = []) {
+    for (const request of requests) Module._forScript("[preload]").require(request);
+  },
+
+  runMain(file = require("process").argv[1]) {
     const filename = Module._resolveFilename(path.resolve(file));
     if (filename.endsWith(".json")) return void Module._load(filename);
     const adopt = (entry) => {
       entry.id = ".";
       mainModule = entry;
     };
-    // With `--require`, a tool may have taken over this kind of file.
-    if (native.launch.requires.length > 0 && resolver.formatOf(filename) !== "module" && isHooked(filename)) {
+    // A tool such as ts-node may have taken over this kind of file.
+    if (isHooked(filename) && resolver.formatOf(filename) !== "module") {
       return void instantiate(filename, null, (entry) => adopt(entry) ?? entry.load(filename));
     }
     const source = resolver.sourceOf(filename);

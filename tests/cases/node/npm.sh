@@ -76,3 +76,11 @@ mkdir dep; echo '{"name":"dep","version":"1.0.0"}' > dep/package.json
 echo '{"name":"p","version":"1.0.0","scripts":{"prepare":"echo prepare","postinstall":"echo postinstall","install":"echo install"}}' > package.json
 npm ci -s; echo "no lock $?"; npm install -s --no-audit; npm ci -s --no-audit --ignore-scripts; echo "ignored $?"
 npm pkg set dependencies.dep=file:dep; npm ci -s; echo "out of step $?"; npm ls -s; echo "ls $?"
+
+#### version in a git repository
+export GIT_{AUTHOR,COMMITTER}_NAME=Dev GIT_{AUTHOR,COMMITTER}_EMAIL=dev@example.com
+mkdir repo && cd repo && git init -q -b main
+echo '{"name":"r","version":"0.9.9","scripts":{"version":"echo $npm_new_version > V && git add V"}}' > package.json
+git add . && git commit -qm start
+npm version -s minor -m 'Release %s'; git log --format='%s%d'; git show --name-only --format= HEAD; git tag -n
+echo changed > V; npm version -s major; echo "dirty $?"; npm pkg get version

@@ -53,5 +53,15 @@ globalThis.global = globalThis;
 load.define(globalThis, { console: load("console") });
 native.main = load("internal/main");
 // A command pays only for the pages that it touches, so what most programs need is loaded here. The rest loads on use.
-for (const name of ["module", "fs", "buffer", "events", "internal/esm", "internal/format", "internal/stack"])
+for (const name of [
+  "module",
+  "fs",
+  "buffer",
+  "events",
+  "stream",
+  "internal/stdio",
+  "internal/esm",
+  "internal/format",
+  "internal/stack",
+])
   load(name);

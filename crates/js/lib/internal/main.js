@@ -103,7 +103,7 @@ function start() {
   if (launch.functions.length > 0) require("internal/host_functions").install(launch.functions);
   if (launch.bootstrap !== undefined) native.compile(launch.bootstrap, "[bootstrap]")();
   for (const path of launch.envFiles) require("process").loadEnvFile(path);
-  for (const id of launch.requires) cjs()._forScript("[preload]").require(id);
+  cjs()._preloadModules(launch.requires);
   if (launch.imports.length === 0) runEntry();
   else require("internal/esm").preload(launch.imports).then(runEntry).catch(loop.uncaught);
 }

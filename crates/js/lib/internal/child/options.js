@@ -19,7 +19,7 @@ function checkText(text, name) {
 }
 
 function checkOptions(options) {
-  const { shell, argv0, timeout, maxBuffer, killSignal } = options;
+  const { shell, argv0, timeout, killSignal } = options;
   for (const name of ["detached", "windowsHide", "windowsVerbatimArguments"])
     check.validateBoolean(options[name] ?? false, `options.${name}`);
   for (const name of ["uid", "gid"]) {
@@ -32,8 +32,6 @@ function checkOptions(options) {
   if (isGiven(argv0)) checkText(argv0, "options.argv0");
   if (isGiven(timeout) && !(Number.isInteger(timeout) && timeout >= 0))
     throw errors.outOfRange("timeout", "an unsigned integer", timeout);
-  if (isGiven(maxBuffer) && !(typeof maxBuffer === "number" && maxBuffer >= 0))
-    throw errors.outOfRange("options.maxBuffer", "a positive number", maxBuffer);
   if (isGiven(killSignal) && typeof killSignal !== "string" && typeof killSignal !== "number") {
     throw errors.invalidType("options.killSignal", ["string", "number"], killSignal);
   }

@@ -88,7 +88,10 @@ class Change {
     const { tree } = this;
     if (this.fresh.length + this.stale.length === 0) return this.#linkBins();
     const made = fs.mkdirSync(`${tree.root}/node_modules`, { recursive: true });
-    this.#staging = fs.mkdtempSync(`${tree.root}/node_modules/.staging-`);
+    this.#staging = `${tree.root}/node_modules/.staging`;
+    // An install that was stopped leaves its own behind.
+    fs.rmSync(this.#staging, { recursive: true, force: true });
+    fs.mkdirSync(this.#staging);
     try {
       const staged = new Map();
       await inParallel(this.fresh, async (location) => staged.set(location, await this.#stage(location, sources)));

@@ -25,7 +25,7 @@ function flatten(dependencies = {}, parent = "") {
 
 /** Packages are unpacked at these locations, so each must be a package's place inside the project. */
 function checkLocation(location, entries) {
-  if (!isInstalled(location) || location.startsWith("../")) return;
+  if (!isInstalled(location)) return;
   checkName(nameAt(location));
   const isPlain = path.normalize(location) === location && !path.isAbsolute(location);
   if (isPlain && !entries.get(parentOf(location))?.link) return;

@@ -13,10 +13,16 @@ const MOST_VISITS = 50;
 const depthOf = (location) => location.split("node_modules/").length;
 const isBelow = (location, above) => above === "" || location === above || location.startsWith(`${above}/`);
 
+/** The packages that the registry is to be asked about. */
+function namesIn(tree, edges) {
+  return edges.map((edge) => tree.specOf(edge)).flatMap((spec) => (spec.registry ? (spec.subSpec ?? spec).name : []));
+}
+
 class Planner {
   #tree;
   #sources;
-  #pending = new Set();
+  /** In npm's order, which decides who gets the place at the top: the shallowest first, and then by name. */
+  #pending = [];
   #visits = new Map();
   /** Optional packages that cannot be had, by location. */
   #failed = new Set();
@@ -32,18 +38,24 @@ class Planner {
 
   async run() {
     const tree = this.#tree;
-    for (const location of tree.reachable()) this.#enqueue(location);
-    while (this.#pending.size > 0) {
-      const level = [...this.#pending].sort((a, b) => depthOf(a) - depthOf(b) || byName(a, b));
-      this.#pending.clear();
-      const wanted = level.flatMap((location) => this.#unmet(location)).map((edge) => tree.specOf(edge));
-      // Only to have the answers ready: a failure is reported by the edge that meets it.
-      const names = new Set(wanted.filter((spec) => spec.registry).map((spec) => (spec.subSpec ?? spec).name));
-      await inParallel(names, (name) => this.#sources.versions(name).catch(() => {}));
-      for (const location of level) for (const edge of this.#unmet(location)) await this.#meet(edge);
+    for (const location of tree.reachable()) {
+      if (this.#unmet(location).length > 0) this.#enqueue(location);
+      else this.#noteEdges(location);
+    }
+    while (this.#pending.length > 0) {
+      const unmet = this.#unmet(this.#pending[0]);
+      if (namesIn(tree, unmet).some((name) => !this.#sources.knows(name))) await this.#askAhead();
+      this.#pending.shift();
+      for (const edge of unmet) await this.#meet(edge);
     }
     this.#dropFailed();
     tree.prune();
+  }
+
+  /** Only to have the answers ready: a failure is reported by the edge that meets it. */
+  #askAhead() {
+    const edges = this.#pending.flatMap((location) => this.#unmet(location));
+    return inParallel(new Set(namesIn(this.#tree, edges)), (name) => this.#sources.versions(name).catch(() => {}));
   }
 
   #unmet(location) {
@@ -59,7 +71,16 @@ class Planner {
         `unable to resolve dependency tree: the needs of ${nameAt(location)} do not settle`,
       );
     }
-    this.#pending.add(location);
+    if (!this.#pending.includes(location)) {
+      const before = this.#pending.findLastIndex(
+        (other) => (depthOf(other) - depthOf(location) || byName(other, location)) < 0,
+      );
+      this.#pending.splice(before + 1, 0, location);
+    }
+    this.#noteEdges(location);
+  }
+
+  #noteEdges(location) {
     for (const name of this.#tree.edges(location).keys()) {
       this.#dependents.set(name, (this.#dependents.get(name) ?? new Set()).add(location));
     }

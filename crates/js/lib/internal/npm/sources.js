@@ -93,6 +93,10 @@ class Sources {
     }
   }
 
+  knows(name) {
+    return this.#documents.has(name);
+  }
+
   versions(name) {
     if (!this.#documents.has(name)) this.#documents.set(name, this.document(name, ABBREVIATED));
     return this.#documents.get(name);

@@ -18,7 +18,8 @@ const KEPT = `name version resolved integrity license deprecated hasInstallScrip
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall"];
 
 const childOf = (location, name) => `${location && `${location}/`}node_modules/${name}`;
-const isInstalled = (location) => /(^|\/)node_modules\//.test(location);
+/** A link may lead into another project's node_modules, or into pnpm's store. Those are not ours to change. */
+const isInstalled = (location) => /(^|\/)node_modules\//.test(location) && !/^\.\.\/|node_modules\/\./.test(location);
 const nameAt = (location) => location.replace(/^(.*\/)?node_modules\//, "");
 
 /** The next location whose node_modules Node would search. */
