@@ -14,7 +14,6 @@ import { VERSION, wheels } from "./support/wheels.mjs";
 const open = (t, { python = {}, ...options } = {}) =>
   sandbox(t, { ...options, python: python && { ...python, bundled: false } });
 
-
 const python = (box, code, options) => box.exec('python3 -c "$1"', { args: [code], ...options });
 
 async function output(running) {
@@ -41,9 +40,12 @@ describe("the option", () => {
   it("makes commands of the console scripts in the operator's packages", async (t) => {
     const packages = folder(t, {
       "house.py": "import sys\ndef main(): print(sys.argv); return 3\n",
-      "house-1.dist-info/entry_points.txt": "[console_scripts]\r\nhouse-rule = house:main [cli]\r\n[other]\r\nhidden = house:main\r\n",
+      "house-1.dist-info/entry_points.txt":
+        "[console_scripts]\r\nhouse-rule = house:main [cli]\r\n[other]\r\nhidden = house:main\r\n",
     });
-    const { stdout } = await (await open(t, { python: { packages } })).exec("house-rule --help 茶; echo $?; which hidden");
+    const { stdout } = await (await open(t, { python: { packages } })).exec(
+      "house-rule --help 茶; echo $?; which hidden",
+    );
     assert.equal(stdout, "['house-rule', '--help', '茶']\n3\n");
   });
 
@@ -58,7 +60,11 @@ describe("the option", () => {
 
   it("says what to install for a package that is missing", async (t) => {
     const box = await open(t);
-    for (const script of ["python3 -c 'import numpy'", "python3 -c 'from docx import Document'", "pip install Pillow"]) {
+    for (const script of [
+      "python3 -c 'import numpy'",
+      "python3 -c 'from docx import Document'",
+      "pip install Pillow",
+    ]) {
       assert.match((await box.exec(script)).stderr, /comes with the npm package sunaba-python-packages/, script);
     }
     assert.match((await python(box, "import torch")).stderr, /No module named 'torch'\ntorch needs native code/);
@@ -123,6 +129,15 @@ print('done')`;
     // Walking the saved objects copies their pages, though nothing is allocated.
     for (const work of ["b'x' * (30 << 20)", "__import__('gc').unfreeze(), __import__('gc').collect()"])
       assert.equal((await python(small, start(work))).stopped, "memory", work);
+  });
+
+  it("let the workers of a pool share a large heap", { skip: process.platform !== "linux" }, async (t) => {
+    const code = `import multiprocessing as m
+table = bytearray(b'x') * (60 << 20)
+def change(index): table[index] = 0; return table[:4].count(0), table[-1]
+with m.Pool(4, maxtasksperchild=1) as pool: print(pool.map(change, range(4), 1), table[:4].count(0))`;
+    const box = await open(t, { limits: { maxMemoryBytes: 200 << 20 } });
+    assert.equal(await output(python(box, code)), `[${Array(4).fill("(1, 120)").join(", ")}] 0\n`);
   });
 
   it("count threads as processes", async (t) => {
@@ -219,7 +234,8 @@ describe("with a server", () => {
     for (const file of readdirSync(folder)) {
       const bytes = readFileSync(join(folder, file));
       const link = `<a href="../../files/${file}#sha256=${createHash("sha256").update(bytes).digest("hex")}">${file}</a>`;
-      pages[`/open/simple/${file.split("-")[0].replaceAll("_", "-")}/`] = (_, response) => response.writeHead(200, HTML).end(link);
+      pages[`/open/simple/${file.split("-")[0].replaceAll("_", "-")}/`] = (_, response) =>
+        response.writeHead(200, HTML).end(link);
       pages[`/open/files/${file}`] = (_, response) => response.end(bytes);
     }
   });

@@ -103,7 +103,7 @@ impl<T: Host> Guest<T> {
     /// A new memory that holds the image in the file `name`, charged to `task`.
     pub fn memory(&self, name: &str, task: &Arc<Task>) -> Result<Arc<Memory>, Failure> {
         let image = sunaba_meter::exempt(|| self.image(name)).map_err(damaged::<T>)?;
-        Ok(Memory::of_image(image, task)?)
+        Ok(Memory::of_images(vec![image], task)?)
     }
 
     fn image(&self, name: &str) -> Result<Arc<Image>> {

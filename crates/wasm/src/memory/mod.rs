@@ -9,9 +9,10 @@ mod platform;
 mod view;
 
 use std::cell::Cell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use sunaba_process::{Errno, Task, stack};
 
 pub use self::image::Image;
@@ -43,49 +44,73 @@ pub struct Memory {
     /// What the instances' threads have faulted in, here or elsewhere.
     touched: AtomicUsize,
     charged: AtomicUsize,
-    image: Option<Arc<Image>>,
+    /// What it was mapped from, one after the other.
+    images: Vec<Arc<Image>>,
+    /// The heap as it was at a fork, for as long as a child is on it.
+    forked_heap: Mutex<Weak<Image>>,
     task: Arc<Task>,
 }
 
 impl Memory {
-    fn reserve(image: Option<Arc<Image>>, task: &Arc<Task>) -> Result<Self, Errno> {
-        let reservation = platform::reserve(RESERVED).ok_or(Errno::ENOMEM)?.into();
-        Ok(Self { reservation, size: 0.into(), touched: 0.into(), charged: 0.into(), image, task: task.clone() })
-    }
-
     fn empty(task: &Arc<Task>) -> Result<Arc<Self>, Errno> {
-        Self::reserve(None, task).map(Arc::new)
+        Self::of_images(Vec::new(), task)
     }
 
-    pub(crate) fn of_image(image: Arc<Image>, task: &Arc<Task>) -> Result<Arc<Self>, Errno> {
-        let memory = Self::reserve(Some(image.clone()), task)?;
-        memory.grow_to(image.stack_bytes)?;
-        // SAFETY: an image is whole pages that fit the reservation, which nothing else has yet.
-        if !unsafe { platform::load(memory.base().add(image.stack_bytes), image.length, &image.file) } {
-            return Err(Errno::ENOMEM);
+    pub(crate) fn of_images(images: Vec<Arc<Image>>, task: &Arc<Task>) -> Result<Arc<Self>, Errno> {
+        let mut memory = Self {
+            reservation: platform::reserve(RESERVED).ok_or(Errno::ENOMEM)?.into(),
+            size: 0.into(),
+            touched: 0.into(),
+            charged: 0.into(),
+            images: Vec::new(),
+            forked_heap: Mutex::default(),
+            task: task.clone(),
+        };
+        for image in images {
+            memory.grow_to(image.start)?;
+            // SAFETY: an image is whole pages that fit the reservation, which nothing else has yet.
+            if !unsafe { platform::load(memory.base().add(image.start), image.length, &image.file) } {
+                return Err(Errno::ENOMEM);
+            }
+            memory.size.store(image.end(), SeqCst);
+            memory.images.push(image);
         }
-        memory.size.store(image.stack_bytes + image.length, SeqCst);
         Ok(Arc::new(memory))
     }
 
-    /// A memory with the same contents, for a forked process. Pages that are still the image's stay shared.
+    /// What lies beyond the images, as one more. The workers of a pool share it, so that a large heap is copied once.
+    fn share_heap(&self, contents: &[u8]) -> Result<Option<Arc<Image>>, Errno> {
+        const SMALLEST: usize = 1 << 20;
+        let (start, mut kept) = (self.images.last().map_or(0, |image| image.end()), self.forked_heap.lock());
+        // One that is of less than half of the heap is not worth sharing any more.
+        let mut heap = kept.upgrade().filter(|heap| 2 * heap.length >= contents.len() - start);
+        if heap.is_none() && contents.len() - start >= SMALLEST {
+            heap = Image::copy_of(&contents[start..], start, &self.task)?.map(Arc::new);
+            *kept = heap.as_ref().map_or_else(Weak::new, Arc::downgrade);
+        }
+        Ok(heap)
+    }
+
+    /// A memory with the same contents, for a forked process. Pages that are still an image's stay shared.
     ///
     /// # Safety
     /// As for [`view`](Self::view).
     pub unsafe fn duplicate(&self, task: &Arc<Task>) -> Result<Arc<Self>, Errno> {
         const SYSTEM_PAGE: usize = 4096;
         self.settle();
-        let copy = Self::of_image(self.image.clone().ok_or(Errno::EINVAL)?, task)?;
+        // SAFETY: the caller's contract.
+        let from = unsafe { self.view() }.0;
+        let copy = Self::of_images(self.images.iter().cloned().chain(self.share_heap(from)?).collect(), task)?;
         copy.grow_to(self.size())?;
-        // SAFETY: the caller's contract, and nothing else has the copy.
-        let (from, to) = unsafe { (self.view().0, copy.view().0) };
+        // SAFETY: nothing else has the copy.
+        let to = unsafe { copy.view() }.0;
         for (from, to) in from.chunks(SYSTEM_PAGE).zip(to.chunks_mut(SYSTEM_PAGE)) {
             if from != to {
                 to.copy_from_slice(from);
-                copy.touched.fetch_add(SYSTEM_PAGE, Relaxed);
+                copy.charge_up_to(copy.touched.fetch_add(SYSTEM_PAGE, Relaxed) + SYSTEM_PAGE);
+                task.check()?;
             }
         }
-        copy.charge_up_to(copy.touched.load(Relaxed));
         // The parent has only read, and the copy has paid.
         take_faults();
         Ok(copy)
@@ -130,9 +155,8 @@ impl Memory {
             return Err(Errno::ENOMEM);
         }
         self.size.fetch_max(size, SeqCst);
-        // All but the image is charged at once, touched or not.
-        let image = self.image.as_ref().filter(|_| before > 0).map_or(0, |image| image.length);
-        self.charge_up_to(size - image);
+        // All but the images is charged at once, touched or not.
+        self.charge_up_to(size - self.images.iter().map(|image| image.length).sum::<usize>());
         Ok(())
     }
 

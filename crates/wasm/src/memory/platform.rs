@@ -20,6 +20,21 @@ pub fn faulted_bytes() -> Option<usize> {
     None
 }
 
+/// A file in memory that holds `contents`. Only where faults are counted, or nothing would tell what its users copy.
+pub fn memory_file(_contents: &[u8]) -> Option<File> {
+    #[cfg(target_os = "linux")]
+    if faulted_bytes().is_some() {
+        use std::io::Write;
+        use std::os::fd::FromRawFd;
+        // SAFETY: the name is terminated.
+        let fd = unsafe { libc::syscall(libc::SYS_memfd_create, c"sunaba".as_ptr(), libc::MFD_CLOEXEC) };
+        // SAFETY: a descriptor that it gave is new, and nobody else's.
+        let mut file = (fd >= 0).then(|| unsafe { File::from_raw_fd(fd as i32) })?;
+        return file.write_all(_contents).ok().map(|()| file);
+    }
+    None
+}
+
 /// Fills `buffer` from `file` at `offset`. Threads share the file, so they cannot use its own offset.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     #[cfg(unix)]
