@@ -12,6 +12,7 @@ mod files;
 mod find;
 mod grep;
 mod mode;
+mod name_list;
 mod report;
 mod rg;
 mod sed;

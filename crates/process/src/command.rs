@@ -182,9 +182,11 @@ impl Command {
                 && !self.options.iter().any(|option| option.has_long(long))
         });
         process.command = Some(self);
+        // A shell's locale follows its variables, so it keeps track of that itself.
+        let is_byte_locale = !matches!(self.name, "bash" | "sh") && process.is_byte_locale();
         let outcome = match question {
             Some(long) => Err(self.answer(process, long)),
-            None => (self.run)(process),
+            None => sunaba_text::quote::in_locale(is_byte_locale, || (self.run)(process)),
         };
         conclude(process, outcome, self.failure_status)
     }

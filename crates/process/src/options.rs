@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use bstr::ByteSlice;
+use sunaba_text::quote::curly;
 
 use crate::{Failure, Process};
 
@@ -102,7 +103,7 @@ impl<'a> Given<'a> {
     /// Parses the value, or fails with `invalid WHAT: 'VALUE'`.
     pub fn parse<T: FromStr>(&self, what: &str) -> Result<T, Failure> {
         let parsed = self.bytes().to_str().ok().and_then(|text| text.trim_start().parse().ok());
-        parsed.ok_or_else(|| Failure::new(format_args!("invalid {what}: ‘{}’", self.bytes().as_bstr())))
+        parsed.ok_or_else(|| Failure::new(format_args!("invalid {what}: {}", curly(self.bytes()))))
     }
 
     /// Looks the value up among `choices`, accepting a unique abbreviation, as GNU's `argmatch` does.
@@ -115,9 +116,9 @@ impl<'a> Given<'a> {
             (None, None, _) => "invalid",
             (None, Some(_), Some(_)) => "ambiguous",
         };
-        let valid: String = choices.iter().map(|choice| format!("\n  - ‘{}’", choice.0)).collect();
-        let (value, name) = (value.as_bstr(), self.name);
-        Err(Failure::usage(format_args!("{problem} argument ‘{value}’ for ‘--{name}’\nValid arguments are:{valid}")))
+        let valid: String = choices.iter().map(|choice| format!("\n  - {}", curly(choice.0.as_bytes()))).collect();
+        let (value, name) = (curly(value), curly(format!("--{}", self.name).as_bytes()));
+        Err(Failure::usage(format_args!("{problem} argument {value} for {name}\nValid arguments are:{valid}")))
     }
 
     /// The failure for an option that the real program has and this one lacks. Use it as the last arm of the `match`.

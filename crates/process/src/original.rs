@@ -9,7 +9,8 @@ const PACKAGES: [(&str, &str, &str); 12] = [
          echo env expand expr factor false fmt fold groups head id install join link ln logname ls md5sum mkdir mkfifo \
          mktemp mv nice nl nohup nproc numfmt od paste pr printenv printf pwd readlink realpath rm rmdir seq sha1sum \
          sha224sum sha256sum sha384sum sha512sum shred shuf sleep sort split stat stdbuf sum sync tac tail tee test \
-         timeout touch tr true truncate tsort tty uname unexpand uniq unlink wc whoami yes",
+         timeout touch tr true truncate tsort tty uname unexpand uniq unlink wc whoami yes \
+         dir dircolors hostid mknod pathchk users vdir who",
     ),
     ("GNU sed", "4.9", "sed"),
     ("GNU grep", "3.8", "grep egrep fgrep"),

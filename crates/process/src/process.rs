@@ -32,6 +32,8 @@ pub struct Process {
     pub env: Environment,
     /// The mode bits that new files do not get.
     pub umask: u32,
+    /// What `nice` has added up. It is only reported.
+    pub niceness: u8,
     pub(crate) args: Args,
     cwd: Arc<WorkingDirectory>,
     descriptors: Arc<Vec<(u32, Handle)>>,
@@ -47,6 +49,7 @@ impl Process {
         Self {
             env: Environment::default(),
             umask: 0o022,
+            niceness: 0,
             task: Task::new(call, None, args.clone()),
             args,
             cwd: WorkingDirectory::root(),
@@ -75,6 +78,7 @@ impl Process {
         Self {
             env: self.env.clone(),
             umask: self.umask,
+            niceness: self.niceness,
             args: self.args.clone(),
             cwd: self.cwd.latest().clone(),
             descriptors: self.descriptors.clone(),

@@ -1,8 +1,26 @@
 //! Quoting of names, as GNU tools and bash print them.
 
+use std::cell::Cell;
+
 use crate::class::Class;
 use crate::escape::push_escaped;
 use crate::utf8;
+
+thread_local! {
+    static IS_BYTE_LOCALE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` with this thread's quoting in the C locale, or not. There, quotes are plain and only ASCII is printable.
+pub fn in_locale<T>(is_byte_locale: bool, work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_BYTE_LOCALE.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_BYTE_LOCALE.replace(is_byte_locale));
+    work()
+}
 
 /// The styles of `ls --quoting-style`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +41,10 @@ pub enum Style {
     CMaybe,
     /// C's escapes with no quotes; a space is escaped too.
     Escape,
-    /// C's escapes within `‘’`.
+    /// C's escapes within `‘’`, or `''` in the C locale.
     Locale,
+    /// The same, but `""` in the C locale.
+    CLocale,
 }
 
 impl Style {
@@ -39,7 +59,7 @@ impl Style {
         ("c-maybe", Self::CMaybe),
         ("escape", Self::Escape),
         ("locale", Self::Locale),
-        ("clocale", Self::Locale),
+        ("clocale", Self::CLocale),
     ];
 }
 
@@ -54,7 +74,9 @@ pub fn push(out: &mut Vec<u8>, name: &[u8], style: Style) {
         Style::CMaybe if is_printable(name) && !name.contains(&b'"') => out.extend_from_slice(name),
         Style::C | Style::CMaybe => push_c(out, name, "\"", "\"", '"'),
         Style::Escape => push_c(out, name, "", "", ' '),
-        Style::Locale => push_c(out, name, "‘", "’", '’'),
+        Style::Locale if IS_BYTE_LOCALE.get() => push_c(out, name, "'", "'", '\''),
+        Style::CLocale if IS_BYTE_LOCALE.get() => push_c(out, name, "\"", "\"", '"'),
+        Style::Locale | Style::CLocale => push_c(out, name, "‘", "’", '’'),
     }
 }
 
@@ -80,7 +102,8 @@ pub fn curly(text: &[u8]) -> String {
 }
 
 fn printable(character: Option<char>) -> bool {
-    character.is_some_and(|character| Class::Print.contains(character))
+    character
+        .is_some_and(|character| Class::Print.contains(character) && (character.is_ascii() || !IS_BYTE_LOCALE.get()))
 }
 
 /// Whether `text` has only printable characters.

@@ -40,6 +40,11 @@ pub trait Directory: Any + Send + Sync {
     /// Enters `name`. Fails with `ENOTDIR` if it is neither a directory nor a link.
     fn descend(&self, name: &[u8]) -> Result<Step>;
 
+    /// As [`descend`](Self::descend), on the way to a working directory: one that is there needs no rights above it.
+    fn descend_again(&self, name: &[u8]) -> Result<Step> {
+        self.descend(name)
+    }
+
     /// Describes `name`.
     fn stat(&self, name: &[u8]) -> Result<Metadata>;
 

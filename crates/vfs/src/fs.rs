@@ -429,7 +429,10 @@ fn open_at(place: &Place<'_>, options: &OpenOptions) -> Result<Handle> {
         place.directory.open(place.name(), options)
     };
     match opened {
-        Err(Errno::EISDIR) if !changes => Ok(Arc::new(OpenDirectory(place.stat()?))),
+        Err(Errno::EISDIR) if !changes => match place.stat()? {
+            directory if directory.mode & Access::Read as u32 == 0 => Err(Errno::EACCES),
+            directory => Ok(Arc::new(OpenDirectory(directory))),
+        },
         opened => opened,
     }
 }

@@ -79,6 +79,8 @@ struct Walk<'t, 'c> {
     depth: usize,
     path: Vec<u8>,
     links: u32,
+    /// Whether the walk is only finding again where it has been.
+    is_retracing: bool,
 }
 
 pub(crate) fn resolve<'t>(
@@ -106,10 +108,12 @@ pub(crate) fn resolve<'t>(
         depth: 0,
         path: Vec::with_capacity(128),
         links: 0,
+        is_retracing: true,
     };
     if !path::is_absolute(target) {
         walk.follow(caller.cwd(), Last::Enter)?;
     }
+    walk.is_retracing = false;
     let name_length = walk.follow(target, last)?;
     let Level { directory, mount, below } = walk.here;
     Ok(Place { directory, mount, below: below.filter(|_| name_length == 0), path: walk.path, name_length })
@@ -142,7 +146,7 @@ impl<'t> Walk<'t, '_> {
                 _ => {}
             }
             let link = match action {
-                Last::Enter => match self.here.directory.descend(name)? {
+                Last::Enter => match self.descend(name)? {
                     Step::Symlink(link) => Some(link),
                     Step::Directory(directory) => {
                         self.go_down(name, Level { directory, mount: self.here.mount, below: None });
@@ -165,6 +169,10 @@ impl<'t> Walk<'t, '_> {
             }
         }
         Ok(0)
+    }
+
+    fn descend(&self, name: &[u8]) -> Result<Step> {
+        if self.is_retracing { self.here.directory.descend_again(name) } else { self.here.directory.descend(name) }
     }
 
     /// Goes as far along `target` as an earlier walk has left a trail, and returns the rest.

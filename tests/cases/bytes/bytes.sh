@@ -38,3 +38,13 @@ echo end | dd of=image bs=1M seek=20K status=none; stat -c %s image; tail -c 6 i
 mkdir -p d/e; printf 'one\ntwo\nthree\n' > f; echo x > d/x; echo y > d/e/y; touch -d '2024-01-02 03:04:05' f d/x d/e/y d/e d
 shasum f; shasum -a 256 f > sums; shasum -c sums; shasum -a 512 --tag f
 shred -n1 -z f; od -c f; shred -u f; ls
+
+#### shorter BLAKE2b, SM3, Z85 and bits from the lowest
+echo data > f; b2sum -l 128 f | tee list; cksum -a blake2b -l 8 f | tee -a list; b2sum -c list; cksum -a sm3 f; b2sum -l 7 f; cksum -a sha22 f; echo $?
+for code in z85 base2lsbf; do printf 'four\377\0\1\2' | basenc --$code | tee t; basenc --$code -d t | od -An -tx1; done
+
+#### a list of digests has marks before its names, or none
+echo a > a; echo b > ' b'; md5sum a ' b' | sed 's/  / /' > list; md5sum -c list; { md5sum a; head -1 list; } | md5sum -c --strict; echo $?
+
+#### dd converts EBCDIC
+printf 'ab^\nc\n' | dd conv=ebcdic cbs=4 status=none | tee e | od -An -tx1; dd if=e conv=ascii cbs=4 status=none; echo '^~' | dd conv=ibm status=none | od -An -tx1

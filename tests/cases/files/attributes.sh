@@ -30,3 +30,15 @@ touch f; chown -v user:user f; chgrp 1000 f; chown nobody-here f; chown user mis
 mkdir -p a/b; ln -s a/b l; ln -s gone dangling
 realpath l/.. dangling none/x; realpath -L l/..; realpath -sm l/x/../y; realpath --relative-to=l . a/b
 readlink l a; readlink -e dangling; basename -s .c x/a.c .c; basename /; dirname a/b/ a /
+
+#### shred, pathchk, mknod and chgrp --reference [stderr]
+echo data > f; shred -v -n1 -z -s 3 f; od -c f; cp f ab; shred -uv -n0 ab; shred -s x f
+pathchk f/x; pathchk -p 'a b' abcdefghijklmnop; pathchk -P x/-y ''; pathchk no/such; echo $?
+mknod -m 640 p p; stat -c '%F %a' p; mknod q p 1; mknod q x 1 2; chgrp --reference=f p; echo $?
+
+#### the C locale quotes plainly [stderr]
+export LC_ALL=C; mkdir no/x; touch é; ls -b; ls -q; ls --quoting-style=clocale; env printf '%q\n' é; LC_ALL=C.UTF-8 mkdir no/é
+
+#### LS_COLORS and dircolors [stderr]
+mkdir d; touch f.x g; LS_COLORS='no=7:*.x=3\063' ls --color=always; LS_COLORS='lc=<:rc=>:ec=^E' ls --color=always -d d; LS_COLORS=zz=1 ls --color=always g
+printf 'TERM x*\nDIR 1;2 # why\n.a:b 3\nTERM other\nEXEC 4\n' | TERM=xterm dircolors -b -; echo DIR | dircolors -c -; dir; ls --color=x 2> /dev/null; echo $?

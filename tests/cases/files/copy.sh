@@ -55,3 +55,11 @@ mkdir -p a/b; cd a/b; echo x > f; mv ../../a ../../c; cat f; pwd -P; touch g; ls
 #### /dev/fd opens a file anew
 seq 3 > f; exec 3< f; read -u 3 first; cat /dev/fd/3; cat <&3; { cat /dev/stdin; cat /dev/stdin; } < f
 exec 4> g; echo old >&4; rm g; cat /dev/fd/4; seq 2 | { cat /dev/stdin; cat /dev/stdin; }
+
+#### cp keeps the modes of parents, and the links of files that it passes over
+mkdir -p a/b e s t/s; touch a/b/f; chmod 750 a; cp --parents a/b/f e; chmod 700 a/b; cp -p --parents a/b/f e; stat -c '%n %a' e/a e/a/b
+touch s/f t/s/f; ln s/f s/g; touch -d '+1 hour' t/s/g; cp -au s t; stat -c %h t/s/f t/s/g
+cp -r ./a a e 2>&1; ln -s gone dangling; POSIXLY_CORRECT=1 cp s/f dangling; ls gone
+
+#### a working directory needs no rights above it
+mkdir -p a/b; cd a/b; chmod 0 ..; mkdir c && ls; cat ../b/c 2>&1; chmod 700 ~/a

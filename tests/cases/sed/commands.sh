@@ -35,3 +35,6 @@ for regex in '(a(x|$)){2}' '(a([^a]|$)){3}' '((^|[^a])a){3}' '(a([^a]|$))+b'; do
   printf '%s\n' aa aaa aaab abab | sed -E "/$regex/s/^/+/; s/$regex/[&]/" | paste -s
   printf '%s\n' aa aaa aaab abab | LC_ALL=C sed -nE "/$regex/p" | paste -s
 done
+
+#### F names the file that links lead to
+mkdir d; echo x > d/real; ln -s real d/link; ln -s d/link top; sed -n --follow-symlinks F top; sed -n F top

@@ -38,3 +38,7 @@ sleep 5 & sleep 0.2; pgrep -c sleep; pkill sleep; wait $!; echo $?
 mkfifo go
 flock f sh -c '{ read x < go; } &'; flock -n f true; echo $?; echo > go
 flock -o g sh -c '{ read x < go; } &'; flock -n g true; echo $?; echo > go
+
+#### timeout passes signals on, and nice adds up
+mkfifo ready; timeout 20 sh -c 'trap "echo got; exit 3" TERM; echo > ready; while :; do sleep .01; done' & read < ready; kill $!; wait $!; echo $?
+timeout -s 0 .01 sleep .1; echo $?; nice -n 30 nice -n 1 nice; OMP_NUM_THREADS=3,2 nproc; env --ignore-signal=HUP env -v A=1 true 2>&1

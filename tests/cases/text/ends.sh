@@ -26,3 +26,10 @@ head -n x; tail -c 1x; head -1x; tail -1 a b; tail -f missing
 printf 'a\nb\nc' | tac; echo; printf 'a,b,' | tac -s,; echo; printf ',a,b' | tac -bs,; echo; printf a1b22c | tac -rs '[0-9]'
 #### tee [stderr]
 echo a | tee x y; echo b | tee -a x no/such; echo $?; cat x y
+
+#### tail follows a name that goes and comes back [stderr]
+echo old > a; touch b out; tail -q --follow=name a b > out 2> err & until grep -q old out; do sleep .01; done
+rm a; until test -s err; do sleep .01; done; echo new > t; mv t a; until grep -q new out; do sleep .01; done; kill $!; cat out; tail -f . > /dev/null
+
+#### a list of names may have bad ones [stderr]
+echo x > f; printf 'f\0\0-\0' | wc -c --files0-from=-; echo $?; printf '\0f' | du -b --files0-from=-; wc --files0-from=.

@@ -16,3 +16,6 @@ numfmt 1K; numfmt --invalid=warn x 1; numfmt --from=si 1Kx; numfmt 1234567890123
 factor 0 1 360 561 1681 3215031751 18446744073709551615 x; echo 18446744073709551617 | factor
 #### numfmt --debug [stderr]
 numfmt --debug --header --invalid=ignore 1 x
+
+#### seq counts exactly in whole numbers of any length
+seq 1000000000000000000000000000000000000007 1000000000000000000000000000000000000009; seq 1e30 1e30 | wc -l

@@ -18,8 +18,8 @@ const BASENC_OPTIONS: &[Opt] = &[
     Opt::flag("", "base32hex", "Base32 with the digits 0-9 and A-V"),
     Opt::flag("", "base16", "hexadecimal, in upper case"),
     Opt::flag("", "base2msbf", "bits, the highest first"),
-    Opt::flag("", "base2lsbf", ""),
-    Opt::flag("", "z85", ""),
+    Opt::flag("", "base2lsbf", "bits, the lowest first"),
+    Opt::flag("", "z85", "ZeroMQ's Base85, for a multiple of 4 bytes"),
     OPTIONS[0],
     OPTIONS[1],
     OPTIONS[2],
@@ -33,8 +33,7 @@ pub(super) const BASE32: Command =
         .options(OPTIONS);
 pub(super) const BASENC: Command =
     Command::new("basenc", "Encode or decode in a chosen alphabet.", "ENCODING [OPTION]... [FILE]", run_chosen)
-        .options(BASENC_OPTIONS)
-        .differences(&["There is no --base2lsbf or --z85."]);
+        .options(BASENC_OPTIONS);
 
 const SIXTY_FOUR: Code<3, 4> = Code::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
 const THIRTY_TWO: Code<5, 8> = Code::new(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567");
@@ -44,6 +43,8 @@ const FOREIGN: u8 = 0xff;
 struct Code<const BYTES: usize, const DIGITS: usize> {
     alphabet: &'static [u8],
     values: [u8; 256],
+    /// Whether the bits of each byte are taken from the lowest.
+    is_reversed: bool,
 }
 
 /// A group that is being decoded.
@@ -63,11 +64,12 @@ impl<const BYTES: usize, const DIGITS: usize> Code<BYTES, DIGITS> {
             values[alphabet[index] as usize] = index as u8;
             index += 1;
         }
-        Self { alphabet, values }
+        Self { alphabet, values, is_reversed: false }
     }
 
     fn digits(&self, group: &[u8; BYTES]) -> [u8; DIGITS] {
         let bits = group.iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = if self.is_reversed { bits.reverse_bits() >> 56 } else { bits };
         let alphabet = &self.alphabet[..1 << Self::BITS];
         std::array::from_fn(|index| alphabet[(bits >> ((DIGITS - 1 - index) * Self::BITS)) as usize % alphabet.len()])
     }
@@ -119,7 +121,13 @@ impl<const BYTES: usize, const DIGITS: usize> Code<BYTES, DIGITS> {
     fn decode_stream(&self, input: &mut Reader<'_>, out: Output<'_>, lenient: bool) -> Result<(), Failure> {
         let (mut group, mut valid) = (Group::default(), true);
         while valid && let Some(block) = input.next_block().context(|| "read error".into())? {
-            valid = out.append(|buffer| self.decode(block, lenient, &mut group, buffer))?;
+            valid = out.append(|buffer| {
+                let (start, valid) = (buffer.len(), self.decode(block, lenient, &mut group, buffer));
+                if self.is_reversed {
+                    buffer[start..].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+                }
+                valid
+            })?;
         }
         let (met_fault, valid) = (!valid, valid && group.digits == 0);
         // GNU's base32 drops a group that is cut short, and its base64 does not.
@@ -128,27 +136,51 @@ impl<const BYTES: usize, const DIGITS: usize> Code<BYTES, DIGITS> {
         }
         if valid { Ok(()) } else { Err(Failure::new("invalid input")) }
     }
+}
 
-    fn encode_stream(&self, input: &mut Reader<'_>, out: Output<'_>, width: usize) -> Result<(), Failure> {
-        let (mut text, mut column, mut more) = (Vec::new(), 0, true);
-        while more {
-            more = input.read_more().context(|| "read error".into())?;
-            let length = input.buffered().len() - if more { input.buffered().len() % BYTES } else { 0 };
-            text.clear();
-            self.encode(&input.buffered()[..length], &mut text);
-            input.consume(length);
-            let mut rest = &text[..];
-            while width > 0
-                && let Some(line) = rest.split_off(..width - column)
-            {
-                out.write_line(line, b'\n')?;
-                column = 0;
-            }
-            column += rest.len();
-            out.write_all(rest)?;
-        }
-        if width > 0 && column > 0 { out.write_all(b"\n") } else { Ok(()) }
+/// An encoding, as the commands use it.
+pub(super) trait Coding {
+    /// How many bytes make a group.
+    const GROUP: usize;
+
+    /// Only the last `data` can end within a group.
+    fn push_encoded(&self, data: &[u8], out: &mut Vec<u8>) -> Result<(), Failure>;
+
+    fn print_decoded(&self, input: &mut Reader<'_>, out: Output<'_>, lenient: bool) -> Result<(), Failure>;
+}
+
+impl<const BYTES: usize, const DIGITS: usize> Coding for Code<BYTES, DIGITS> {
+    const GROUP: usize = BYTES;
+
+    fn push_encoded(&self, data: &[u8], out: &mut Vec<u8>) -> Result<(), Failure> {
+        self.encode(data, out);
+        Ok(())
     }
+
+    fn print_decoded(&self, input: &mut Reader<'_>, out: Output<'_>, lenient: bool) -> Result<(), Failure> {
+        self.decode_stream(input, out, lenient)
+    }
+}
+
+fn print_encoded<C: Coding>(code: &C, input: &mut Reader<'_>, out: Output<'_>, width: usize) -> Result<(), Failure> {
+    let (mut text, mut column, mut more) = (Vec::new(), 0, true);
+    while more {
+        more = input.read_more().context(|| "read error".into())?;
+        let length = input.buffered().len() - if more { input.buffered().len() % C::GROUP } else { 0 };
+        text.clear();
+        code.push_encoded(&input.buffered()[..length], &mut text)?;
+        input.consume(length);
+        let mut rest = &text[..];
+        while width > 0
+            && let Some(line) = rest.split_off(..width - column)
+        {
+            out.write_line(line, b'\n')?;
+            column = 0;
+        }
+        column += rest.len();
+        out.write_all(rest)?;
+    }
+    if width > 0 && column > 0 { out.write_all(b"\n") } else { Ok(()) }
 }
 
 fn run_chosen(process: &mut Process) -> Outcome {
@@ -164,11 +196,12 @@ fn run_chosen(process: &mut Process) -> Outcome {
         "base32hex" => run(process, &Code::<5, 8>::new(b"0123456789ABCDEFGHIJKLMNOPQRSTUV")),
         "base16" => run(process, &Code::<1, 2>::new(b"0123456789ABCDEF")),
         "base2msbf" => run(process, &Code::<1, 8>::new(b"01")),
-        _ => Err(chosen.unsupported()),
+        "base2lsbf" => run(process, &Code::<1, 8> { is_reversed: true, ..Code::new(b"01") }),
+        _ => run(process, &super::z85::Z85),
     }
 }
 
-fn run<const BYTES: usize, const DIGITS: usize>(process: &Process, code: &Code<BYTES, DIGITS>) -> Outcome {
+fn run(process: &Process, code: &impl Coding) -> Outcome {
     let args = process.parse_args()?;
     let width = args.last("wrap").map_or(&b"76"[..], |option| option.bytes());
     let width = match size::parse(width, 10, "") {
@@ -181,9 +214,9 @@ fn run<const BYTES: usize, const DIGITS: usize>(process: &Process, code: &Code<B
     let name = args.operands.first().copied().unwrap_or(b"-");
     let mut input = process.input(name).naming(name)?;
     if args.has("decode") {
-        code.decode_stream(&mut input, process.stdout(), args.has("ignore-garbage"))?;
+        code.print_decoded(&mut input, process.stdout(), args.has("ignore-garbage"))?;
     } else {
-        code.encode_stream(&mut input, process.stdout(), width)?;
+        print_encoded(code, &mut input, process.stdout(), width)?;
     }
     Ok(0)
 }

@@ -4,11 +4,12 @@ use std::io::SeekFrom;
 use std::time::Instant;
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, Errno, Failure, OpenOptions, Outcome, Process, Stream};
+use sunaba_process::{Command, Disposition, Errno, Failure, OpenOptions, Outcome, Process, Signal, Stream};
 use sunaba_text::printf::Spec;
 use sunaba_text::quote::{self, always, curly};
 use sunaba_text::size;
 
+use super::ebcdic;
 use crate::report::{Context, report};
 
 pub(super) const COMMAND: Command = Command::new("dd", "Copy bytes in blocks.", "[OPERAND]...", run)
@@ -17,13 +18,14 @@ pub(super) const COMMAND: Command = Command::new("dd", "Copy bytes in blocks.", 
          \x20 bs=N ibs=N obs=N       the size of blocks (512), such as 4K, 1M or 2x512\n\
          \x20 count=N skip=N seek=N  blocks to copy, to pass over in the input, and in the output; bytes if N ends with B\n\
          \x20 conv=LIST              notrunc sync swab lcase ucase block unblock (with cbs=N) sparse excl nocreat noerror fsync\n\
+         \x20                        ascii ebcdic ibm\n\
          \x20 iflag=LIST oflag=LIST  append fullblock count_bytes skip_bytes seek_bytes nofollow sync\n\
          \x20 status=LEVEL           none, noxfer or progress",
-    )
-    .differences(&["conv=ascii, ebcdic and ibm are refused.", "status=progress prints only the last report.", "A read error ends the copy even with conv=noerror."]);
+    );
 
-const CONVERSIONS: &str = "notrunc sync swab lcase ucase block unblock sparse excl nocreat noerror fsync fdatasync";
-const FLAGS: &str = "append binary text direct dsync sync nonblock noatime nocache noctty nofollow fullblock count_bytes skip_bytes seek_bytes";
+const CONVERSIONS: &str =
+    "ascii ebcdic ibm notrunc sync swab lcase ucase block unblock sparse excl nocreat noerror fsync fdatasync";
+const FLAGS: &str = "append binary text direct directory dsync sync nonblock noatime nocache noctty nofollow fullblock count_bytes skip_bytes seek_bytes";
 
 /// A number of blocks, or of bytes.
 #[derive(Clone, Copy, Default)]
@@ -33,14 +35,26 @@ struct Amount {
 }
 
 impl Amount {
-    fn parse(text: &[u8]) -> Result<Self, Failure> {
+    fn parse(process: &Process, text: &[u8]) -> Result<Self, Failure> {
+        if text.starts_with(b"0x") {
+            process.warn(format_args!(
+                "warning: {} is a zero multiplier; use {} if that is intended",
+                curly(b"0x"),
+                curly(b"00x")
+            ));
+        }
         let factor = |factor: &[u8]| {
             size::parse(factor, 10, "bcEGkKMPTwYZ")
                 .or_else(|error| size::parse(factor.strip_suffix(b"B").ok_or(error)?, 10, ""))
-                .ok()
+                .map_or_else(|error| (error == size::Error::Overflow).then_some(u64::MAX), Some)
         };
-        let count = text.split_str("x").try_fold(1u64, |product, text| product.checked_mul(factor(text)?));
-        let count = count.filter(|&count| i64::try_from(count).is_ok());
+        let count = text.split_str("x").try_fold(1u64, |product, text| Some(product.saturating_mul(factor(text)?)));
+        if count.is_some_and(|count| i64::try_from(count).is_err()) {
+            return Err(Failure::new(format_args!(
+                "invalid number: {}: Value too large for defined data type",
+                curly(text)
+            )));
+        }
         count
             .map(|count| Self { count, is_bytes: text.contains(&b'B') })
             .ok_or_else(|| Failure::new(format_args!("invalid number: {}", curly(text))))
@@ -64,7 +78,7 @@ struct Operands<'a> {
 }
 
 impl<'a> Operands<'a> {
-    fn parse(operands: &[&'a [u8]]) -> Result<Self, Failure> {
+    fn parse(process: &Process, operands: &[&'a [u8]]) -> Result<Self, Failure> {
         let mut parsed = Self::default();
         for operand in operands {
             let unknown = || Failure::usage(format_args!("unrecognized operand {}", curly(operand)));
@@ -84,18 +98,32 @@ impl<'a> Operands<'a> {
                 b"oflag" => list(FLAGS, "output flag")?,
                 b"status" => list("none noxfer progress", "status level")?,
                 b"if" | b"of" => parsed.files[usize::from(key == b"of")] = Some(value),
-                b"count" => parsed.count = Some(Amount::parse(value)?),
-                b"skip" | b"iseek" => parsed.skip = Amount::parse(value)?,
-                b"seek" | b"oseek" => parsed.seek = Amount::parse(value)?,
+                b"count" => parsed.count = Some(Amount::parse(process, value)?),
+                b"skip" | b"iseek" => parsed.skip = Amount::parse(process, value)?,
+                b"seek" | b"oseek" => parsed.seek = Amount::parse(process, value)?,
                 _ => {
                     let index = ["ibs", "obs", "bs", "cbs"]
                         .iter()
                         .position(|name| name.as_bytes() == key)
                         .ok_or_else(unknown)?;
-                    let size = usize::try_from(Amount::parse(value)?.count).ok().filter(|&size| size > 0);
+                    let size = usize::try_from(Amount::parse(process, value)?.count).ok().filter(|&size| size > 0);
                     parsed.sizes[index] =
                         Some(size.ok_or_else(|| Failure::new(format_args!("invalid number: {}", curly(value))))?);
                 }
+            }
+        }
+        if parsed.has("oflag", "fullblock") {
+            return Err(Failure::usage(format_args!("invalid output flag: {}", curly(b"fullblock"))));
+        }
+        if ["ascii", "ebcdic", "ibm"].iter().filter(|word| parsed.has("conv", word)).count() > 1 {
+            return Err(Failure::new("cannot combine any two of {ascii,ebcdic,ibm}"));
+        }
+        if ["iflag", "oflag"].iter().any(|key| parsed.has(key, "direct") && parsed.has(key, "nocache")) {
+            return Err(Failure::new("cannot combine direct and nocache"));
+        }
+        for (code, implied) in [("ascii", "unblock"), ("ebcdic", "block"), ("ibm", "block")] {
+            if parsed.has("conv", code) && parsed.sizes[3].is_some() {
+                parsed.words.push((b"conv", implied.as_bytes()));
             }
         }
         for (one, other) in [("block", "unblock"), ("lcase", "ucase"), ("excl", "nocreat")] {
@@ -132,20 +160,36 @@ struct Copy<'a> {
     /// For `swab`: a byte that has no partner yet.
     odd: Option<u8>,
     sparse: bool,
+    /// For `ebcdic` and `ibm`: what the output goes through last.
+    table: Option<&'static [u8; 256]>,
+    start: Instant,
+    /// For `status=progress`: the seconds at the last report.
+    reported: u64,
 }
 
 fn run(process: &mut Process) -> Outcome {
-    let operands = Operands::parse(&process.parse_args()?.operands)?;
+    let operands = Operands::parse(process, &process.parse_args()?.operands)?;
+    if process.env.get("POSIXLY_CORRECT").is_none() {
+        Signal::parse(b"USR1")
+            .into_iter()
+            .for_each(|signal| process.task().set_disposition(signal, Disposition::Catch));
+    }
     process.reserve(operands.sizes.iter().flatten().fold(0, |sum: usize, &size| sum.saturating_add(size)))?;
     let open = |side: usize, options: OpenOptions| match operands.files[side] {
         Some(file) => process
             .open(file, &OpenOptions { no_follow: operands.has(["iflag", "oflag"][side], "nofollow"), ..options })
             .about("failed to open", file),
-        None => Ok(process.stream(side as u32)?),
+        None => process.stream(side as u32).context(|| always([&b"standard input"[..], b"standard output"][side])),
     };
     let seek = operands.seek.bytes(operands.block(1), operands.has("oflag", "seek_bytes"));
     let truncates = operands.files[1].is_some() && !operands.has("conv", "notrunc");
     let input = open(0, OpenOptions::READ)?;
+    if operands.has("iflag", "directory") && !input.metadata()?.is_dir() {
+        return match operands.files[0] {
+            Some(file) => Err(Errno::ENOTDIR).about("failed to open", file),
+            None => Err(Errno::ENOTDIR).about("setting flags for", b"standard input"),
+        };
+    }
     let (append, exclusive) = (operands.has("oflag", "append"), operands.has("conv", "excl"));
     if append && truncates {
         process.warn("you probably want conv=notrunc with oflag=append");
@@ -159,11 +203,27 @@ fn run(process: &mut Process) -> Outcome {
     }
     let (records, written, truncated, pending, record, odd) = Default::default();
     let sparse = is_file && !append && operands.has("conv", "sparse");
-    let mut copy =
-        Copy { process, operands: &operands, input, output, records, written, truncated, pending, record, odd, sparse };
-    let start = Instant::now();
+    let tables = [("ebcdic", &ebcdic::FROM_ASCII), ("ibm", &ebcdic::IBM_FROM_ASCII)];
+    let table = tables.into_iter().find(|table| operands.has("conv", table.0)).map(|table| table.1);
+    let (operands, start) = (&operands, Instant::now());
+    let mut copy = Copy {
+        process,
+        operands,
+        input,
+        output,
+        records,
+        written,
+        truncated,
+        pending,
+        record,
+        odd,
+        sparse,
+        table,
+        start,
+        reported: 0,
+    };
     let status = report(process, copy.position(seek).and_then(|()| copy.transfer()))?;
-    copy.summarize(start.elapsed().as_secs_f64())?;
+    copy.summarize()?;
     Ok(status)
 }
 
@@ -206,20 +266,43 @@ impl Copy<'_> {
 
     fn transfer(&mut self) -> Result<(), Failure> {
         let (operands, size) = (self.operands, self.operands.block(0));
-        let [sync, swab, lower, upper, block, unblock] =
-            ["sync", "swab", "lcase", "ucase", "block", "unblock"].map(|word| operands.has("conv", word));
+        let [sync, swab, lower, upper, block, unblock, ascii] =
+            ["sync", "swab", "lcase", "ucase", "block", "unblock", "ascii"].map(|word| operands.has("conv", word));
         let width = operands.sizes[3].filter(|_| block || unblock);
         let fills = operands.has("iflag", "fullblock")
             || self.input.metadata().is_ok_and(|file| file.kind != sunaba_vfs::FileType::Fifo);
-        let reblocks = operands.sizes[2].is_none() || swab || lower || upper || width.is_some();
+        let reblocks =
+            operands.sizes[2].is_none() || swab || lower || upper || width.is_some() || ascii || self.table.is_some();
         let mut left = operands.count.map_or(u64::MAX, |count| count.bytes(size, operands.has("iflag", "count_bytes")));
-        let mut buffer = vec![0; size];
+        let (mut buffer, mut previous) = (vec![0; size], None);
+        // A short read spoils a count of blocks.
+        let counts_blocks = operands.count.is_some() || operands.skip.count > 0;
+        let mut warns = counts_blocks && !reblocks && !fills && self.level() != Some(b"none");
         while left > 0 {
             let wanted = left.min(size as u64);
             left -= wanted;
-            let mut length = self.read(&mut buffer[..wanted as usize], fills).about("error reading", self.name(0))?;
-            if length == 0 {
-                break;
+            self.report_if_due()?;
+            let mut length = match self.read(&mut buffer[..wanted as usize], fills).about("error reading", self.name(0))
+            {
+                Ok(0) => break,
+                Ok(length) => length,
+                // The block is passed over, if the input lets us.
+                Err(failure)
+                    if operands.has("conv", "noerror") && self.input.seek(SeekFrom::Current(wanted as i64)).is_ok() =>
+                {
+                    self.process.check()?;
+                    self.process.warn(failure);
+                    if !sync {
+                        continue;
+                    }
+                    0
+                }
+                Err(failure) => return Err(failure),
+            };
+            if let Some(short) = previous.replace(length).filter(|&short| short < size && std::mem::take(&mut warns)) {
+                let plural = if short == 1 { "" } else { "s" };
+                self.process
+                    .warn(format_args!("warning: partial read ({short} byte{plural}); suggest iflag=fullblock"));
             }
             self.records[0][usize::from(length < size)] += 1;
             if sync {
@@ -229,6 +312,9 @@ impl Copy<'_> {
             if !reblocks {
                 self.write(data)?;
                 continue;
+            }
+            if ascii {
+                data.iter_mut().for_each(|byte| *byte = ebcdic::TO_ASCII[usize::from(*byte)]);
             }
             match (lower, upper) {
                 (true, _) => data.make_ascii_lowercase(),
@@ -313,6 +399,8 @@ impl Copy<'_> {
     }
 
     fn write(&mut self, block: &[u8]) -> Result<(), Failure> {
+        let translated = self.table.map(|table| block.iter().map(|&byte| table[usize::from(byte)]).collect::<Vec<_>>());
+        let block = translated.as_deref().unwrap_or(block);
         let is_hole = self.sparse && block.iter().all(|&byte| byte == 0);
         if is_hole {
             self.output.seek(SeekFrom::Current(block.len() as i64)).map(drop)
@@ -335,27 +423,48 @@ impl Copy<'_> {
         Ok(())
     }
 
-    fn summarize(&self, seconds: f64) -> Result<(), Errno> {
-        let level = self.operands.words.iter().rfind(|word| word.0 == b"status").map(|word| word.1);
+    fn level(&self) -> Option<&[u8]> {
+        self.operands.words.iter().rfind(|word| word.0 == b"status").map(|word| word.1)
+    }
+
+    /// Answers `SIGUSR1`, and with `status=progress` reports once a second.
+    fn report_if_due(&mut self) -> Result<(), Errno> {
+        while self.process.task().has_caught() && self.process.task().take_caught().is_some() {
+            self.summarize()?;
+        }
+        if self.level() == Some(b"progress") && self.start.elapsed().as_secs() > self.reported {
+            self.reported = self.start.elapsed().as_secs();
+            self.process.write(2, format!("\r{}", self.transferred(self.reported as f64)).as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn transferred(&self, seconds: f64) -> String {
+        let bytes = self.written;
+        let sizes = match bytes {
+            ..1000 => String::new(),
+            1000..1024 => format!(" ({})", rounded(bytes as f64, 1000.0, 10.0)),
+            _ => format!(" ({}, {})", rounded(bytes as f64, 1000.0, 10.0), rounded(bytes as f64, 1024.0, 10.0)),
+        };
+        let mut time = Vec::new();
+        Spec::new(b'g', None).push_float(&mut time, seconds);
+        let rate = rounded(bytes as f64 / seconds.max(1e-9), 1000.0, 100.0);
+        format!("{bytes} byte{}{sizes} copied, {} s, {rate}/s", if bytes == 1 { "" } else { "s" }, time.as_bstr())
+    }
+
+    fn summarize(&self) -> Result<(), Errno> {
+        let level = self.level();
         if level == Some(b"none") {
             return Ok(());
         }
-        let ([[whole_in, partial_in], [whole_out, partial_out]], bytes) = (self.records, self.written);
-        let plural = |count| if count == 1 { "" } else { "s" };
-        let mut text = format!("{whole_in}+{partial_in} records in\n{whole_out}+{partial_out} records out\n");
+        let ([[whole_in, partial_in], [whole_out, partial_out]], start) =
+            (self.records, if self.reported > 0 { "\n" } else { "" });
+        let mut text = format!("{start}{whole_in}+{partial_in} records in\n{whole_out}+{partial_out} records out\n");
         if self.truncated > 0 {
-            text += &format!("{} truncated record{}\n", self.truncated, plural(self.truncated));
+            text += &format!("{} truncated record{}\n", self.truncated, if self.truncated == 1 { "" } else { "s" });
         }
         if level != Some(b"noxfer") {
-            let sizes = match bytes {
-                ..1000 => String::new(),
-                1000..1024 => format!(" ({})", rounded(bytes as f64, 1000.0, 10.0)),
-                _ => format!(" ({}, {})", rounded(bytes as f64, 1000.0, 10.0), rounded(bytes as f64, 1024.0, 10.0)),
-            };
-            let mut time = Vec::new();
-            Spec::new(b'g', None).push_float(&mut time, seconds);
-            let rate = rounded(bytes as f64 / seconds.max(1e-9), 1000.0, 100.0);
-            text += &format!("{bytes} byte{}{sizes} copied, {} s, {rate}/s\n", plural(bytes), time.as_bstr());
+            text += &(self.transferred(self.start.elapsed().as_secs_f64()) + "\n");
         }
         self.process.write(2, text.as_bytes())
     }

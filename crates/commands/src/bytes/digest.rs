@@ -1,5 +1,7 @@
 //! The algorithms of `cksum` and its relatives.
 
+use blake2::Blake2bVarCore;
+use blake2::digest::block_api::{Buffer, UpdateCore, VariableOutputCore};
 use hmac::{KeyInit, Mac, SimpleHmac};
 use sha2::Digest;
 use sha2::digest::common::BlockSizeUser;
@@ -22,7 +24,7 @@ pub(super) struct Hash {
 
 type Sum = Result<Vec<u8>, Errno>;
 
-pub(super) const HASHES: [Hash; 7] = [
+pub(super) const HASHES: [Hash; 8] = [
     Hash { name: "md5", tag: "MD5", bytes: 16, compute: compute::<md5::Md5>, keyed: keyed::<md5::Md5> },
     Hash { name: "sha1", tag: "SHA1", bytes: 20, compute: compute::<sha1::Sha1>, keyed: keyed::<sha1::Sha1> },
     Hash { name: "sha224", tag: "SHA224", bytes: 28, compute: compute::<sha2::Sha224>, keyed: keyed::<sha2::Sha224> },
@@ -36,7 +38,37 @@ pub(super) const HASHES: [Hash; 7] = [
         compute: compute::<blake2::Blake2b512>,
         keyed: keyed::<blake2::Blake2b512>,
     },
+    Hash { name: "sm3", tag: "SM3", bytes: 32, compute: compute::<sm3::Sm3>, keyed: keyed::<sm3::Sm3> },
 ];
+
+impl Hash {
+    /// BLAKE2b's digest has any length up to this.
+    pub const LONGEST: usize = 64;
+
+    pub fn has_any_length(&self) -> bool {
+        self.name == "blake2b"
+    }
+
+    /// The tag, with the length if that is not the usual one.
+    pub fn full_tag(&self) -> String {
+        if self.is_shortened() { format!("{}-{}", self.tag, self.bytes * 8) } else { self.tag.into() }
+    }
+
+    fn is_shortened(&self) -> bool {
+        self.has_any_length() && self.bytes < Self::LONGEST
+    }
+
+    pub fn digest(&self, input: &mut Reader<'_>) -> Sum {
+        if !self.is_shortened() {
+            return (self.compute)(input);
+        }
+        let mut core = Blake2bVarCore::new(self.bytes).map_err(|_| Errno::EINVAL)?;
+        let (mut buffer, mut digest) = (Buffer::<Blake2bVarCore>::default(), Default::default());
+        feed(input, |data| buffer.digest_blocks(data, |blocks| core.update_blocks(blocks)))?;
+        core.finalize_variable_core(&mut buffer, &mut digest);
+        Ok(digest[..self.bytes].to_vec())
+    }
+}
 
 /// Gives each block to `update`, and returns the length of the input.
 fn feed(input: &mut Reader<'_>, mut update: impl FnMut(&[u8])) -> Result<u64, Errno> {

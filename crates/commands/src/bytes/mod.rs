@@ -7,6 +7,7 @@ use sunaba_process::{Command, Errno, Reader};
 mod base;
 mod dd;
 mod digest;
+mod ebcdic;
 mod file;
 mod hexdump;
 mod openssl;
@@ -14,6 +15,7 @@ mod strings;
 mod sums;
 mod verify;
 mod xxd;
+mod z85;
 
 pub(crate) static COMMANDS: &[Command] = &[
     base::BASE32,

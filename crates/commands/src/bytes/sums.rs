@@ -1,7 +1,8 @@
 //! `cksum`, `sum`, `md5sum` and the other commands that print digests.
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, Failure, Opt, Outcome, Parsed, Process};
+use sunaba_process::{Command, Failure, Given, Opt, Outcome, Parsed, Process};
+use sunaba_text::quote::curly;
 use sunaba_vfs::path;
 
 use super::digest::{self, Checksum, HASHES, Hash};
@@ -13,9 +14,10 @@ const OPTIONS: &[Opt] = &[
         "a",
         "algorithm",
         "TYPE",
-        "crc (the default), bsd, sysv, md5, sha1, sha224, sha256, sha384, sha512 or blake2b",
+        "crc (the default), bsd, sysv, md5, sha1, sha224, sha256, sha384, sha512, blake2b or sm3",
     ),
     Opt::flag("", "untagged", "print the digest and then the name"),
+    Opt::value("l", "length", "BITS", "the length of a BLAKE2b digest: a multiple of 8, up to 512"),
     Opt::flag("b", "binary", "mark each name with *"),
     Opt::flag("t", "text", "do not mark the names (the default)"),
     Opt::flag("c", "check", "read digests from the files, and check them"),
@@ -28,11 +30,10 @@ const OPTIONS: &[Opt] = &[
     Opt::flag("w", "warn", "with -c, mention each malformed line"),
 ];
 
+const BLAKE2B: usize = 6;
 const USAGE: &str = "[OPTION]... [FILE]...";
 
-pub(super) const CKSUM: Command = Command::new("cksum", "Print or check checksums.", USAGE, cksum)
-    .options(OPTIONS)
-    .differences(&["There is no SM3, and BLAKE2b has only its full length."]);
+pub(super) const CKSUM: Command = Command::new("cksum", "Print or check checksums.", USAGE, cksum).options(OPTIONS);
 
 pub(super) const SUM: Command = Command::new("sum", "Print 16-bit checksums and counts of blocks.", USAGE, |process| {
     let args = process.parse_args()?;
@@ -55,13 +56,13 @@ const SHASUM_OPTIONS: &[Opt] = &[
     Opt::value("a", "algorithm", "BITS", "1 (the default), 224, 256, 384 or 512"),
     Opt::flag("q", "quiet", "with -c, print only failures"),
     Opt::flag("s", "status", "with -c, print nothing"),
-    OPTIONS[2],
     OPTIONS[3],
     OPTIONS[4],
     OPTIONS[5],
-    OPTIONS[7],
-    OPTIONS[10],
+    OPTIONS[6],
+    OPTIONS[8],
     OPTIONS[11],
+    OPTIONS[12],
 ];
 
 /// The command for `HASHES[INDEX]`.
@@ -70,7 +71,7 @@ pub(super) const fn hash_command<const INDEX: usize>(name: &'static str, summary
         let args = process.parse_args()?;
         hash_or_check(process, &args, &HASHES[INDEX..=INDEX], args.has("tag"))
     };
-    Command::new(name, summary, USAGE, run).options(OPTIONS.split_at(2).1)
+    Command::new(name, summary, USAGE, run).options(OPTIONS.split_at(if INDEX == BLAKE2B { 2 } else { 3 }).1)
 }
 
 fn inputs<'a>(args: &'a Parsed<'a>) -> &'a [&'a [u8]] {
@@ -84,7 +85,20 @@ fn cksum(process: &mut Process) -> Outcome {
     choices.extend(HASHES.iter().enumerate().map(|(index, hash)| (hash.name, Ok(index))));
     let last_style = args.options.iter().rfind(|option| matches!(option.name, "tag" | "untagged"));
     let tagged = last_style.is_none_or(|option| option.name == "tag");
-    match (args.last("algorithm").map(|option| option.choose(&choices)).transpose()?, args.has("check")) {
+    // No name may be cut short, as sha22 for sha224.
+    let exact = |option: &Given<'_>| match choices.iter().find(|choice| choice.0.as_bytes() == option.bytes()) {
+        Some(choice) => Ok(choice.1),
+        None => option.choose(&choices).and(Err(Failure::usage(format_args!(
+            "invalid argument {} for {}",
+            curly(option.bytes()),
+            curly(b"--algorithm")
+        )))),
+    };
+    let chosen = args.last("algorithm").map(exact).transpose()?;
+    if args.last("length").is_some_and(|length| length.bytes() != b"0") && !matches!(chosen, Some(Ok(BLAKE2B))) {
+        return Err(Failure::new("--length is only supported with --algorithm=blake2b"));
+    }
+    match (chosen, args.has("check")) {
         (Some(Ok(index)), _) => hash_or_check(process, &args, &HASHES[index..=index], tagged),
         (Some(Err(_)), true) => Err(Failure::new("--check is not supported with --algorithm={bsd,sysv,crc}")),
         (Some(Err(checksum)), false) => print_checksums(process, &args, checksum),
@@ -105,6 +119,19 @@ fn print_checksums(process: &Process, args: &Parsed<'_>, checksum: Checksum) -> 
 pub(super) fn escaped(name: &[u8]) -> (&'static [u8], Vec<u8>) {
     let text = name.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r");
     (if text == name { b"" } else { b"\\" }, text)
+}
+
+/// In bytes. Zero asks for the usual one.
+fn chosen_length(process: &Process, args: &Parsed<'_>) -> Result<Option<usize>, Failure> {
+    let Some(option) = args.last("length") else { return Ok(None) };
+    let problem = match option.parse::<usize>("length")? {
+        0 => return Ok(None),
+        bits if bits % 8 != 0 => "length is not a multiple of 8".into(),
+        bits if bits > Hash::LONGEST * 8 => format!("maximum digest length for {} is 512 bits", curly(b"BLAKE2b")),
+        bits => return Ok(Some(bits / 8)),
+    };
+    process.warn(format_args!("invalid length: {}", curly(option.bytes())));
+    Err(Failure::new(problem))
 }
 
 fn hash_or_check(process: &Process, args: &Parsed<'_>, hashes: &[Hash], tagged: bool) -> Outcome {
@@ -128,11 +155,12 @@ fn hash_or_check(process: &Process, args: &Parsed<'_>, hashes: &[Hash], tagged: 
     if tagged && mode == Some("text") {
         return Err(Failure::usage("--tag does not support --text mode"));
     }
+    let hash = Hash { bytes: chosen_length(process, args)?.unwrap_or(hashes[0].bytes), ..hashes[0] };
     for_each_operand(process, inputs(args), |name| {
-        let digest = hex(&process.input(name).and_then(|mut input| (hashes[0].compute)(&mut input)).naming(name)?);
+        let digest = hex(&process.input(name).and_then(|mut input| hash.digest(&mut input)).naming(name)?);
         let (mark, name) = if args.has("zero") { (&b""[..], name.to_vec()) } else { escaped(name) };
         let line = if tagged {
-            [mark, hashes[0].tag.as_bytes(), b" (", &name, b") = ", digest.as_bytes()].concat()
+            [mark, hash.full_tag().as_bytes(), b" (", &name, b") = ", digest.as_bytes()].concat()
         } else {
             [mark, digest.as_bytes(), if mode == Some("binary") { b" *" } else { b"  " }, &name].concat()
         };

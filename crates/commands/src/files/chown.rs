@@ -40,6 +40,10 @@ pub(super) const CHGRP: Command = Command::new("chgrp", "Change the group of fil
 /// Whether an `OWNER:GROUP` asks for nothing but the sandbox's user.
 fn is_own(spec: &[u8]) -> Result<bool, Failure> {
     let (owner, group) = spec.split_once_str(":").or(spec.split_once_str(".")).unwrap_or((spec, b""));
+    // `OWNER:` means that user's own group, which a number does not have.
+    if spec.ends_with(b":") && owner.first().is_some_and(u8::is_ascii_digit) {
+        return Err(Failure::new(format_args!("invalid spec: {}", curly(spec))));
+    }
     let check = |name: &[u8], what| match parse_id(name) {
         None if name.is_empty() => Ok(true),
         None => Err(Failure::new(format_args!("invalid {what}: {}", curly(spec.strip_prefix(b":").unwrap_or(spec))))),
@@ -52,7 +56,11 @@ fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
     let (mut files, only_group) = (&args.operands[..], process.name() == b"chgrp");
     let spec = match args.last("reference").map(|option| option.bytes()) {
-        Some(file) => process.fs().metadata(file).about("failed to get attributes of", file).map(|_| b"user:user")?,
+        Some(file) => process
+            .fs()
+            .metadata(file)
+            .about("failed to get attributes of", file)
+            .map(|_| if only_group { &b"user"[..] } else { b"user:user" })?,
         None => *files.split_off_first().ok_or_else(|| missing_operand(None))?,
     };
     if files.is_empty() {
@@ -66,6 +74,10 @@ fn run(process: &mut Process) -> Outcome {
         Some("L") => Follow::Always,
         _ => Follow::Never,
     };
+    let dereferences = args.options.iter().map(|option| option.name).rfind(|name| name.ends_with("dereference"));
+    if args.has("recursive") && follow == Follow::Never && dereferences == Some("dereference") {
+        return Err(Failure::new("-R --dereference requires either -H or -L"));
+    }
     let what = if only_group { "group" } else { "ownership" };
     let names = if spec.contains(&b':') && !only_group { "user:user" } else { USER_NAME };
     alter_files(process, &args, files, follow, |walk| match walk {

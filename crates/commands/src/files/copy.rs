@@ -50,11 +50,30 @@ pub(super) struct Options {
     pub force: bool,
     pub remove_destination: bool,
     pub keep_mode: bool,
+    /// There is one owner, but until it would be set, nobody else gets at a new directory.
+    pub keep_owner: bool,
+    /// Contents must be cloned, which no filesystem here can do.
+    pub must_clone: bool,
     /// New files get the usual mode, whatever the source's is.
     pub default_mode: bool,
     pub keep_times: bool,
     pub keep_links: bool,
     pub verbose: bool,
+}
+
+impl Options {
+    /// The mode of the copy of a directory, before the umask, and the one that it has while it is filled.
+    pub fn directory_modes(&self, source: &Metadata) -> [u32; 2] {
+        let mode = if self.default_mode { 0o777 } else { source.mode & 0o1777 };
+        let withheld = if self.keep_owner {
+            0o77
+        } else if self.keep_mode {
+            0o22
+        } else {
+            0
+        };
+        [mode, mode & !withheld | 0o700]
+    }
 }
 
 /// What became of an operand.
@@ -73,7 +92,7 @@ fn identity(metadata: &Metadata) -> Identity {
 
 pub(super) struct Copier<'p> {
     process: &'p Process,
-    options: Options,
+    pub options: Options,
     /// Where each file with several names has been copied to.
     linked: HashMap<Identity, Vec<u8>>,
     /// The operands so far, and what was made of them.
@@ -139,10 +158,15 @@ impl<'p> Copier<'p> {
             self.process.warn(format_args!("warning: source file {} specified more than once", always(from)));
             return Ok(Done::Skipped);
         }
+        if depth == 0 && job.source.is_dir() && !self.sources.insert((identity(&job.source), to.to_vec())) {
+            self.process.warn(format_args!("warning: source directory {} specified more than once", always(from)));
+            return Ok(Done::Skipped);
+        }
         let mut existing = self.existing(&job)?;
         let mut backup = None;
         if let Some(target) = existing {
             if !self.may_replace(&job, &target)? {
+                self.link_skipped(&job, &target)?;
                 return Ok(Done::Skipped);
             }
             backup = self.back_up(&job, &target)?;
@@ -155,6 +179,25 @@ impl<'p> Copier<'p> {
             fs.rename(backup, to).about("cannot un-backup", to)?;
         }
         done
+    }
+
+    /// With `-u`, a file that is new enough stays, but it is still one file with its source's other names.
+    fn link_skipped(&mut self, job: &Job<'_>, target: &Metadata) -> Result<(), Failure> {
+        let (options, fs) = (&self.options, self.process.fs());
+        let is_current =
+            options.only_newer && job.source.modified <= target.modified && options.overwrite == Overwrite::Always;
+        if !is_current || !options.keep_links || self.is_moving() || !job.source.is_file() || job.source.links < 2 {
+            return Ok(());
+        }
+        let first = self.linked.entry(identity(&job.source)).or_insert_with(|| job.to.to_vec());
+        if fs.symlink_metadata(first).is_ok_and(|first| first.is_same_file(target)) {
+            return Ok(());
+        }
+        fs.remove_file(job.to).and_then(|()| fs.hard_link(first, job.to)).between(
+            "cannot create hard link",
+            job.to,
+            first,
+        )
     }
 
     fn has_contents(&self, source: &Metadata) -> bool {
@@ -204,7 +247,10 @@ impl<'p> Copier<'p> {
             (false, false)
                 if self.made.contains(job.to) && !options.backup.as_ref().is_some_and(Backup::is_numbered) =>
             {
-                format!("will not overwrite just-created {to} with {from}")
+                match self.process.fs().read_link(job.to) {
+                    Ok(_) if !target.is_symlink() => format!("will not copy {from} through just-created symlink {to}"),
+                    _ => format!("will not overwrite just-created {to} with {from}"),
+                }
             }
             _ => return Ok(options.method != Method::HardLink || !source.is_same_file(target)),
         };
@@ -305,9 +351,9 @@ impl<'p> Copier<'p> {
         if self.ancestors.iter().any(|above| above.is_same_file(source)) {
             return Err(Failure::new(format_args!("cannot copy cyclic symbolic link {}", always(job.from))));
         }
-        let mode = if self.options.default_mode { 0o777 } else { source.mode & 0o1777 };
+        let [mode, interim] = self.options.directory_modes(source);
         if !existed {
-            fs.create_dir(job.to, mode | 0o700).about("cannot create directory", job.to)?;
+            fs.create_dir(job.to, interim).about("cannot create directory", job.to)?;
             if !self.is_moving() {
                 self.announce("", job, None)?;
             } else if self.options.verbose {
@@ -320,7 +366,7 @@ impl<'p> Copier<'p> {
         }
         let crosses = self.ancestors.first().is_some_and(|root| root.device != source.device);
         let copied = if crosses && self.options.one_file_system { Ok(()) } else { self.copy_entries(job) };
-        if !existed && mode & 0o700 != 0o700 {
+        if !existed && mode != interim {
             fs.set_mode(job.to, mode & !self.process.umask).about("setting permissions for", job.to)?;
         }
         self.keep_attributes(job.to, source).and(copied)
@@ -384,9 +430,18 @@ impl<'p> Copier<'p> {
         let (process, options, &Job { from, to, ref source }) = (self.process, &self.options, job);
         let input = process.open(from, &OpenOptions::READ);
         let input = input.context(|| format!("cannot open {} for reading", always(from)))?;
+        if options.must_clone && !options.attributes_only {
+            return Err(Errno::ENOTSUP).context(|| format!("failed to clone {} from {}", always(to), always(from)));
+        }
         let mode = if options.default_mode { 0o666 } else { source.mode & 0o777 };
         if self.is_moving() {
-            let draft = process.fs().draft(to, mode & !process.umask).about("cannot create regular file", to)?;
+            let draft =
+                process.fs().draft(to, mode & !process.umask).context(|| match process.fs().symlink_metadata(to) {
+                    Ok(_) => {
+                        format!("inter-device move failed: {} to {}; unable to remove target", always(from), always(to))
+                    }
+                    Err(_) => format!("cannot create regular file {}", always(to)),
+                })?;
             self.pump(job, &input, &process.draft_stream(&draft)?)?;
             return process.commit(draft).about("cannot create regular file", to);
         }
@@ -394,6 +449,9 @@ impl<'p> Copier<'p> {
         let overwrite = OpenOptions { truncate: !options.attributes_only, ..OpenOptions::WRITE };
         let output = match process.open(to, if existed { &overwrite } else { &create }) {
             Err(_) if existed && options.force => self.remove(to).map(|()| process.open(to, &create))?,
+            Err(Errno::EEXIST) if process.env.get("POSIXLY_CORRECT").is_some() => {
+                process.open(to, &OpenOptions { mode, ..overwrite })
+            }
             Err(Errno::EEXIST) if process.fs().read_link(to).is_ok() => {
                 return Err(Failure::new(format_args!("not writing through dangling symlink {}", always(to))));
             }

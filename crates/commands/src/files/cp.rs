@@ -1,7 +1,7 @@
 //! `cp`.
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, Failure, Given, Opt, Outcome, Parsed, Process};
+use sunaba_process::{Command, Errno, Failure, Given, Opt, Outcome, Parsed, Process};
 use sunaba_text::quote;
 use sunaba_vfs::{Metadata, path};
 
@@ -48,13 +48,16 @@ pub(super) const COMMAND: Command = Command::new("cp", "Copy files and directori
 
 fn preserve(options: &mut Options, given: &Given<'_>, keep: bool) -> Result<(), Failure> {
     const NAMES: [&str; 7] = ["mode", "timestamps", "ownership", "links", "context", "xattr", "all"];
-    for word in given.value.unwrap_or(b"mode,timestamps").split_str(",") {
+    for word in given.value.unwrap_or(b"mode,ownership,timestamps").split_str(",") {
         let name = Given { value: Some(word), ..*given }.choose(&NAMES.map(|name| (name, name)))?;
         if matches!(name, "mode" | "all") {
             (options.keep_mode, options.default_mode) = (keep, !keep);
         }
         if matches!(name, "timestamps" | "all") {
             options.keep_times = keep;
+        }
+        if matches!(name, "ownership" | "all") {
+            options.keep_owner = keep;
         }
         if matches!(name, "links" | "all") {
             options.keep_links = keep;
@@ -87,11 +90,9 @@ fn read_options(process: &Process, args: &Parsed<'_>) -> Result<Options, Failure
             "symbolic-link" => options.method = Method::Symlink,
             "p" | "preserve" | "no-preserve" => preserve(&mut options, option, option.name != "no-preserve")?,
             "recursive" => options.recursive = true,
-            "reflink"
-                if option.value.is_none()
-                    || option.choose(&[("auto", false), ("always", true), ("never", false)])? =>
-            {
-                return Err(Failure::new("failed to clone: Operation not supported"));
+            "reflink" => {
+                options.must_clone =
+                    option.value.is_none() || option.choose(&[("auto", false), ("always", true), ("never", false)])?
             }
             "sparse" => option.choose(&[("never", ()), ("auto", ()), ("always", ())])?,
             "remove-destination" => options.remove_destination = true,
@@ -103,6 +104,9 @@ fn read_options(process: &Process, args: &Parsed<'_>) -> Result<Options, Failure
     }
     if args.has("link") && args.has("symbolic-link") {
         return Err(Failure::usage("cannot make both hard and symbolic links"));
+    }
+    if options.must_clone && args.last("sparse").is_some_and(|option| !b"auto".starts_with(option.bytes())) {
+        return Err(Failure::usage("--reflink can be used only with --sparse=auto"));
     }
     super::mv::check_backup(&options)?;
     let keeps_links = options.recursive && options.method != Method::HardLink;
@@ -134,33 +138,52 @@ fn run(process: &mut Process) -> Outcome {
             return copier.copy(source, &targets.of(source)).map(drop);
         }
         let below = |source: &[u8]| inside(targets.destination, source.trim_start_with(|letter| letter == '/'));
-        let made = make_parents(process, source, below, args.has("verbose"))?;
-        copier.copy(source, &below(path::trim_trailing_slashes(source)))?;
-        made.iter().try_for_each(|(directory, original)| copier.keep_attributes(directory, original))
+        let parents = make_parents(process, source, below, &copier.options)?;
+        let copied = copier.copy(source, &below(path::trim_trailing_slashes(source)));
+        for Parent { path, original, mode } in parents.iter().rev() {
+            mode.map_or(Ok(()), |mode| process.fs().set_mode(path, mode)).about("setting permissions for", path)?;
+            copier.keep_attributes(path, original)?;
+        }
+        copied.map(drop)
     })
 }
 
-/// Makes the directories above `source` in the destination, and lists the new ones with their originals.
+/// A directory above a copy.
+struct Parent {
+    path: Vec<u8>,
+    original: Metadata,
+    /// The mode that it is to end with, if it is new.
+    mode: Option<u32>,
+}
+
+/// Makes the directories above `source` in the destination, and lists them all.
 fn make_parents(
     process: &Process,
     source: &[u8],
     below: impl Fn(&[u8]) -> Vec<u8>,
-    verbose: bool,
-) -> Result<Vec<(Vec<u8>, Metadata)>, Failure> {
-    let (fs, mut made) = (process.fs(), Vec::new());
+    options: &Options,
+) -> Result<Vec<Parent>, Failure> {
+    let (fs, mut parents) = (process.fs(), Vec::new());
     for end in memchr::memchr_iter(b'/', path::trim_trailing_slashes(source)).filter(|&end| end > 0) {
         let (from, to) = (&source[..end], below(&source[..end]));
-        match fs.metadata(&to) {
-            Ok(existing) if existing.is_dir() => continue,
+        let original = fs.metadata(from).and_then(|file| if file.is_dir() { Ok(file) } else { Err(Errno::ENOTDIR) });
+        let original = original.about("failed to get attributes of", from)?;
+        let [mode, interim] = options.directory_modes(&original);
+        let mode = match fs.metadata(&to) {
+            Ok(existing) if existing.is_dir() => None,
             Ok(_) => return Err(Failure::new(format_args!("{} exists but is not a directory", quote::always(&to)))),
-            Err(_) => {}
-        }
-        let original = fs.metadata(from).about("failed to get attributes of", from)?;
-        fs.create_dir(&to, original.mode | 0o700).about("cannot make directory", &to)?;
-        if verbose {
+            Err(_) => {
+                fs.create_dir(&to, interim).about("cannot make directory", &to).map(|()| Some(mode & !process.umask))?
+            }
+        };
+        if options.verbose && mode.is_some() {
             process.stdout().write_line(&[from, b" -> ", &to].concat(), b'\n')?;
         }
-        made.push((to, original));
+        // These stand for directories that are not part of the copy.
+        if !matches!(path::basename(from), b"." | b"..") {
+            parents.push(Parent { path: to, original, mode });
+        }
     }
-    Ok(made)
+    // If the last was there already, all are left as they are.
+    Ok(if parents.last().is_some_and(|last| last.mode.is_some()) { parents } else { Vec::new() })
 }

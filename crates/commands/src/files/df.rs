@@ -103,9 +103,12 @@ fn chosen_fields(args: &Parsed<'_>) -> Result<Vec<usize>, Failure> {
         let unknown = || Failure::usage(format_args!("option --output: field {} unknown", quote::curly(name)));
         FIELDS.iter().position(|field| field.0.as_bytes() == name).ok_or_else(unknown)
     });
-    fields
-        .collect::<Result<Vec<_>, _>>()
-        .map(|fields| if fields.is_empty() { (0..FIELDS.len()).collect() } else { fields })
+    let fields = fields.collect::<Result<Vec<_>, _>>()?;
+    if let Some(at) = (1..fields.len()).find(|&at| fields[..at].contains(&fields[at])) {
+        let name = quote::curly(FIELDS[fields[at]].0.as_bytes());
+        return Err(Failure::usage(format_args!("option --output: field {name} used more than once")));
+    }
+    Ok(if fields.is_empty() { (0..FIELDS.len()).collect() } else { fields })
 }
 
 fn heading(field: usize, unit: &Unit, args: &Parsed<'_>) -> String {
@@ -124,9 +127,14 @@ fn heading(field: usize, unit: &Unit, args: &Parsed<'_>) -> String {
 
 fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
-    let mut unit = Unit::for_blocks(process, "DF_BLOCK_SIZE");
+    let mut unit =
+        if args.has("portability") { Unit::usual(process) } else { Unit::for_blocks(process, "DF_BLOCK_SIZE") };
     for option in &args.options {
         match option.name {
+            "type" if args.options.iter().any(|other| other.name == "exclude-type" && other.value == option.value) => {
+                let name = quote::curly(option.bytes());
+                return Err(Failure::new(format_args!("file system type {name} both selected and excluded")));
+            }
             "block-size" => unit = Unit::from_option(option)?,
             "human-readable" => unit = Unit::Human(1024),
             "si" => unit = Unit::Human(1000),

@@ -10,6 +10,7 @@ use sunaba_vfs::{Metadata, Timestamp};
 
 use super::units::Unit;
 use crate::date::Clock;
+use crate::name_list::NameList;
 use crate::report::{Context, report, reported};
 use crate::walk::{Event, Follow, Walk};
 
@@ -105,22 +106,19 @@ fn run(process: &mut Process) -> Outcome {
         counter.amount = |_| 1;
         counter.unit = if let Unit::Human(_) = counter.unit { counter.unit } else { Unit::bytes(1) };
     }
-    let list;
-    let roots = match args.last("files0-from").map(Given::bytes) {
-        Some(file) => {
-            crate::report::at_most(0, &args.operands)?;
-            list = process
-                .input(file)
-                .and_then(|mut input| input.read_all())
-                .about("cannot read file names from", file)?;
-            list.split_inclusive(|&byte| byte == 0).map(|name| name.strip_suffix(b"\0").unwrap_or(name)).collect()
-        }
-        None if args.operands.is_empty() => vec![&b"."[..]],
-        None => args.operands.clone(),
+    let list =
+        args.last("files0-from").map(|list| NameList::read(process, list.bytes(), &args.operands)).transpose()?;
+    let (roots, is_whole) = match &list {
+        Some(list) => list.usable(process),
+        None if args.operands.is_empty() => (vec![&b"."[..]], true),
+        None => (args.operands.clone(), true),
     };
-    let status = roots
-        .iter()
-        .try_fold(0, |status: u8, root| report(process, counter.count(root)).map(|failed| status | failed))?;
+    let count = |status: u8, root: &&[u8]| {
+        let counted =
+            if root.is_empty() { Err(Failure::new("invalid zero-length file name")) } else { counter.count(root) };
+        report(process, counted).map(|failed| status | failed)
+    };
+    let status = roots.iter().try_fold(u8::from(!is_whole), count)?;
     if args.has("total") {
         counter.print(counter.total, b"total")?;
     }

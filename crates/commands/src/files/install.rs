@@ -29,22 +29,39 @@ pub(super) const COMMAND: Command = Command::new(
     Opt::value("m", "mode", "MODE", "set this mode, not 755"),
     Opt::value("o", "owner", "OWNER", "set the owner"),
     Opt::flag("p", "preserve-timestamps", "keep the source's times"),
-    Opt::flag("s", "strip", ""),
-    Opt::value("", "strip-program", "PROGRAM", ""),
+    Opt::flag("s", "strip", "run strip on each copy"),
+    Opt::value("", "strip-program", "PROGRAM", "with -s, run this instead"),
+    Opt::flag("", "preserve-context", "does nothing, as on any system without SELinux"),
     backup::SUFFIX,
     targets::INTO,
     targets::ONTO,
     Opt::flag("v", "verbose", "print each file and directory"),
     super::CONTEXT,
-])
-.differences(&["--strip is refused."]);
+]);
 
 fn run(process: &mut Process) -> Outcome {
     let (args, fs) = (process.parse_args()?, process.fs());
     let mut gives_away = false;
     for option in &args.options {
         match option.name {
-            "strip" | "strip-program" => return Err(option.unsupported()),
+            "strip" | "preserve-timestamps" if args.has("compare") => {
+                return Err(Failure::usage(format_args!(
+                    "options --compare (-C) and --{} are mutually exclusive",
+                    option.name
+                )));
+            }
+            "strip" if args.has("directory") => {
+                return Err(Failure::new("the strip option may not be used when installing a directory"));
+            }
+            "target-directory" if args.has("directory") => {
+                return Err(Failure::new("target directory not allowed when installing a directory"));
+            }
+            "strip-program" if !args.has("strip") => {
+                process.warn("WARNING: ignoring --strip-program option as -s option was not specified")
+            }
+            "preserve-context" => {
+                process.warn("WARNING: ignoring --preserve-context; this kernel is not SELinux-enabled")
+            }
             "owner" | "group" => {
                 let what = if option.name == "owner" { "user" } else { "group" };
                 let invalid = || Failure::new(format_args!("invalid {what} {}", always(option.bytes())));
@@ -54,6 +71,10 @@ fn run(process: &mut Process) -> Outcome {
         }
     }
     let change = super::parse_mode(args.last("mode").map_or(b"755", |mode| mode.bytes()))?;
+    let has_special_bits = change.apply(0, false, 0) > 0o777;
+    if args.has("compare") && has_special_bits {
+        process.warn("the --compare (-C) option is ignored when you specify a mode with non-permission bits");
+    }
     let finish = |file: &[u8], is_directory| {
         if gives_away {
             return Err(Errno::EPERM).about("cannot change ownership of", file);
@@ -87,8 +108,23 @@ fn run(process: &mut Process) -> Outcome {
     for_each_operand(process, targets.sources, |source| {
         let file = targets.of(source);
         let is_current = args.has("compare")
+            && !has_special_bits
             && fs.symlink_metadata(&file).is_ok_and(|old| old.is_file() && old.mode == change.apply(0, false, 0))
             && process.read_file(source).is_ok_and(|new| process.read_file(&file) == Ok(new));
-        if is_current { Ok(()) } else { copier.copy(source, &file).and_then(|_| finish(&file, false)) }
+        if is_current {
+            return Ok(());
+        }
+        copier.copy(source, &file)?;
+        if args.has("strip") {
+            let program = args.last("strip-program").map_or(&b"strip"[..], |option| option.bytes());
+            strip(process, program, &file).inspect_err(|_| _ = fs.remove_file(&file))?;
+            copier.keep_attributes(&file, &fs.metadata(source)?)?;
+        }
+        finish(&file, false)
     })
+}
+
+fn strip(process: &Process, program: &[u8], file: &[u8]) -> Result<(), Failure> {
+    let exit = process.spawn(vec![program.to_vec(), file.to_vec()]).about("cannot run", program)?;
+    if exit.status() == 0 { Ok(()) } else { Err(Failure::new("strip process terminated abnormally")) }
 }

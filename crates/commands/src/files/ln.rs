@@ -110,7 +110,7 @@ impl Linker<'_> {
             }
         }
         let real = |path| fs.canonicalize(path, Missing::Any).naming(path);
-        let target = if self.args.has("relative") {
+        let target = if self.args.has("relative") && !source.is_empty() {
             relative(&real(source)?, &real(path::dirname(name))?)
         } else {
             source.to_vec()
@@ -160,7 +160,10 @@ impl Linker<'_> {
             format!("{}: cannot overwrite directory", if_needed(name))
         } else if self.made.contains(name) && !self.backup.as_ref().is_some_and(Backup::is_numbered) {
             format!("will not overwrite just-created {} with {}", always(name), always(source))
-        } else if !(self.symbolic && self.backup.is_some()) && is_same_name(self.process, source, name) {
+        } else if !(self.symbolic && self.backup.is_some())
+            && is_same_name(self.process, source, name)
+            && (!self.symbolic || self.process.fs().metadata(source).is_ok())
+        {
             format!("{} and {} are the same file", always(source), always(name))
         } else {
             return Ok(());

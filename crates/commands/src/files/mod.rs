@@ -14,6 +14,7 @@ mod chown;
 mod copy;
 mod cp;
 mod df;
+mod dircolors;
 mod dirname;
 mod du;
 mod install;
@@ -23,6 +24,7 @@ mod mkdir;
 mod mkfifo;
 mod mktemp;
 mod mv;
+mod pathchk;
 mod readlink;
 mod realpath;
 mod rm;
@@ -51,8 +53,13 @@ pub(crate) static COMMANDS: &[Command] = &[
     ln::LINK,
     ln::UNLINK,
     ls::COMMAND,
+    ls::DIR,
+    ls::VDIR,
+    dircolors::COMMAND,
     mkdir::COMMAND,
     mkfifo::COMMAND,
+    mkfifo::MKNOD,
+    pathchk::COMMAND,
     mktemp::COMMAND,
     mv::COMMAND,
     readlink::COMMAND,

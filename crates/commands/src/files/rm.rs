@@ -62,6 +62,9 @@ fn run(process: &mut Process) -> Outcome {
                 asking = option.choose(&words)?;
             }
             "one-file-system" => remover.one_file_system = true,
+            "no-preserve-root" if !process.args().iter().any(|arg| arg == b"--no-preserve-root") => {
+                return Err(Failure::new("you may not abbreviate the --no-preserve-root option"));
+            }
             "no-preserve-root" => preserve_root = false,
             "preserve-root" => {
                 preserve_root = true;
@@ -85,6 +88,9 @@ fn run(process: &mut Process) -> Outcome {
         }
     }
     for_each_operand(process, &args.operands, |file| {
+        // Of several slashes at the end, one is kept.
+        let file =
+            if file.len() > 2 { &file[..file.len().min(path::trim_trailing_slashes(file).len() + 1)] } else { file };
         let fs = process.fs();
         if let (true, Ok(metadata)) = (remover.recursive, fs.symlink_metadata(file)) {
             if matches!(path::basename(file), b"." | b"..") {

@@ -25,6 +25,12 @@ fn run(process: &mut Process) -> Outcome {
             let trimmed = path::trim_trailing_slashes(directory);
             match fs.remove_dir(directory) {
                 Err(Errno::ENOTEMPTY) if args.has("ignore-fail-on-non-empty") => return Ok(()),
+                Err(Errno::EACCES | Errno::EROFS | Errno::EBUSY)
+                    if args.has("ignore-fail-on-non-empty")
+                        && fs.read_dir(directory).is_ok_and(|entries| !entries.is_empty()) =>
+                {
+                    return Ok(());
+                }
                 Err(Errno::ENOTDIR)
                     if trimmed != directory
                         && fs.metadata(trimmed).map_or(true, |target| target.is_dir())

@@ -14,11 +14,18 @@ pub(super) const COMMAND: Command =
 
 fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
+    if args.has("data") && args.has("file-system") {
+        return Err(Failure::new("cannot specify both --data and --file-system"));
+    }
     if args.operands.is_empty() {
         return if args.has("data") { Err(Failure::new("--data needs at least one argument")) } else { Ok(0) };
     }
+    let writing = OpenOptions { truncate: false, create: false, ..OpenOptions::WRITE };
     for_each_operand(process, &args.operands, |name| {
-        let file = process.fs().open_handle(name, &OpenOptions::READ).about("error opening", name)?;
-        file.sync().about("error syncing", name)
+        let open = |options| process.fs().open_handle(name, options);
+        let file =
+            open(&OpenOptions::READ).or_else(|errno| open(&writing).or(Err(errno))).about("error opening", name)?;
+        let is_pipe = file.metadata()?.kind == sunaba_vfs::FileType::Fifo && !args.has("file-system");
+        if is_pipe { Err(sunaba_process::Errno::EINVAL) } else { file.sync() }.about("error syncing", name)
     })
 }

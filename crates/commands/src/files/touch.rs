@@ -46,19 +46,32 @@ fn requested_times(process: &Process, args: &Parsed<'_>) -> Result<[Timestamp; 2
     Ok(times)
 }
 
+/// A first operand MMDDhhmm[YY], which was a time before POSIX 2001. The year is at most 99 of the last century.
+fn old_stamp(process: &Process, text: &[u8]) -> Option<Timestamp> {
+    let version: u32 = str::from_utf8(process.env.get("_POSIX2_VERSION")?).ok()?.parse().ok()?;
+    let (rest, year) = text.split_at_checked(8).filter(|_| version < 200_112 && text.iter().all(u8::is_ascii_digit))?;
+    let is_year = year.is_empty() || year.len() == 2 && year >= &b"69"[..];
+    Clock::new(process).parse_stamp(&[year, rest].concat(), false).filter(|_| is_year)
+}
+
 fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
     let mut chosen = [args.has("a"), args.has("m")];
     for option in args.options.iter().filter(|option| option.name == "time") {
         chosen[option.choose(&[("atime", 0), ("access", 0), ("use", 0), ("mtime", 1), ("modify", 1)])?] = true;
     }
-    let times = requested_times(process, &args)?;
-    if args.operands.is_empty() {
+    let (mut times, mut files) = (requested_times(process, &args)?, &args.operands[..]);
+    let mut is_present = !["t", "date", "reference"].iter().any(|name| args.has(name));
+    if let [stamp, _, ..] = files
+        && let Some(time) = old_stamp(process, stamp).filter(|_| is_present)
+    {
+        (times, files, is_present) = ([time; 2], &files[1..], false);
+    }
+    if files.is_empty() {
         return Err(Failure::usage("missing file operand"));
     }
-    let is_present = !["t", "date", "reference"].iter().any(|name| args.has(name));
     let (fs, link_itself) = (process.fs(), args.has("no-dereference"));
-    for_each_operand(process, &args.operands, |file| {
+    for_each_operand(process, files, |file| {
         let set = || {
             let time = |index: usize| if is_present { Timestamp::now() } else { times[index] };
             let [accessed, modified] = [0, 1].map(|index| (chosen[index] || !chosen[1 - index]).then(|| time(index)));

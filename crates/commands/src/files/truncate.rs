@@ -35,12 +35,26 @@ fn run(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
     let size = args.last("size").map(|option| parse_size(option.bytes())).transpose()?;
     let (operator, amount) = match (size, args.has("reference")) {
-        (None, false) => return Err(Failure::usage("you must specify either ‘--size’ or ‘--reference’")),
+        (None, false) => {
+            return Err(Failure::usage(format_args!(
+                "you must specify either {} or {}",
+                sunaba_text::quote::curly(b"--size"),
+                sunaba_text::quote::curly(b"--reference")
+            )));
+        }
         (Some((b'=', _)), true) => {
-            return Err(Failure::usage("you must specify a relative ‘--size’ with ‘--reference’"));
+            return Err(Failure::usage(format_args!(
+                "you must specify a relative {} with {}",
+                sunaba_text::quote::curly(b"--size"),
+                sunaba_text::quote::curly(b"--reference")
+            )));
         }
         (None, _) if args.has("io-blocks") => {
-            return Err(Failure::usage("‘--io-blocks’ was specified but ‘--size’ was not"));
+            return Err(Failure::usage(format_args!(
+                "{} was specified but {} was not",
+                sunaba_text::quote::curly(b"--io-blocks"),
+                sunaba_text::quote::curly(b"--size")
+            )));
         }
         _ => size.unwrap_or((b'+', 0)),
     };

@@ -54,9 +54,12 @@ impl Unit {
 
     /// The unit of disk usage when no option sets one.
     pub fn for_blocks(process: &Process, variable: &str) -> Self {
-        let usual = if process.env.get("POSIXLY_CORRECT").is_some() { 512 } else { 1024 };
         let chosen = Self::from_environment(process, variable).or_else(|| Self::from_environment(process, "BLOCKSIZE"));
-        chosen.unwrap_or(Self::bytes(usual))
+        chosen.unwrap_or_else(|| Self::usual(process))
+    }
+
+    pub fn usual(process: &Process) -> Self {
+        Self::bytes(if process.env.get("POSIXLY_CORRECT").is_some() { 512 } else { 1024 })
     }
 
     /// A size in this unit, rounded up.

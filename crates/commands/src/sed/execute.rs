@@ -292,7 +292,10 @@ impl<'a> Machine<'a> {
             b'H' => self.hold.append(self.process, terminator, &self.pattern)?,
             b'x' => std::mem::swap(&mut self.pattern, &mut self.hold),
             b'z' => self.pattern.text.clear(),
-            b'F' => self.input.out.line(self.input.name, true)?,
+            b'F' => {
+                let name = self.input.shown_name();
+                self.input.out.line(&name, true)?
+            }
             b'=' => self.input.out.line(self.input.line_number.to_string().as_bytes(), true)?,
             _ => {}
         }

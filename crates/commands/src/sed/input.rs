@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, OpenOptions, Process, Reader};
-use sunaba_vfs::Missing;
+use sunaba_vfs::{Missing, path};
 
 use super::in_place::Rewrite;
 use super::output::Sink;
@@ -38,6 +38,17 @@ impl<'a> Input<'a> {
             out: Sink::standard(process, settings.terminator),
             missed_a_file: false,
         }
+    }
+
+    /// The name for `F`: with `--follow-symlinks`, that of the file which the links lead to.
+    pub fn shown_name(&self) -> Vec<u8> {
+        const MAX_LINKS: usize = 40;
+        let mut name = self.name.to_vec();
+        for _ in 0..if self.settings.follow_links { MAX_LINKS } else { 0 } {
+            let Ok(target) = self.process.fs().read_link(&name) else { break };
+            name = path::join(&name[..name.len() - path::basename(&name).len()], &target);
+        }
+        name
     }
 
     /// Appends the next line to `text`, and gives whether it had a terminator.

@@ -16,7 +16,7 @@ pub(super) const COMMAND: Command = Command::new(
 )
 .options(OPTIONS)
 .failure_status(OWN_FAILURE)
-.differences(&["--block-signal, --list-signal-handling and --debug are refused."]);
+.differences(&["--block-signal is refused, and --debug does not show how -S splits."]);
 
 const OPTIONS: &[Opt] = &[
     Opt::flag("i", "ignore-environment", "start with no variables"),
@@ -27,14 +27,16 @@ const OPTIONS: &[Opt] = &[
     Opt::optional("", "block-signal", "SIG", ""),
     Opt::optional("", "default-signal", "SIG", "give these signals, or all, their usual effect"),
     Opt::optional("", "ignore-signal", "SIG", "ignore these signals, or all"),
-    Opt::flag("", "list-signal-handling", ""),
-    Opt::flag("v", "debug", ""),
+    Opt::flag("", "list-signal-handling", "list the signals that are ignored"),
+    Opt::flag("v", "debug", "say what is done"),
 ];
 
 #[derive(Default)]
 struct Request {
     clears: bool,
     null: bool,
+    lists_signals: bool,
+    debug: bool,
     unset: Vec<Vec<u8>>,
     directory: Option<Vec<u8>>,
     operands: Vec<Vec<u8>>,
@@ -46,12 +48,31 @@ fn set_signals(process: &Process, option: &Given<'_>, disposition: Disposition) 
         return Ok(());
     };
     for name in list.split_str(",").filter(|name| !name.is_empty()) {
-        process.task().set_disposition(super::timeout::parse_signal(name)?, disposition);
+        let signal = super::timeout::parse_signal(name)?;
+        if signal == Signal::KILL || signal == Signal::STOP {
+            return Err(Failure::new(format_args!(
+                "failed to set signal action for signal {}: Invalid argument",
+                signal.number()
+            )));
+        }
+        process.task().set_disposition(signal, disposition);
     }
     Ok(())
 }
 
 impl Request {
+    fn describe(&self, command: &[Vec<u8>]) -> String {
+        let cleaning = self.clears.then(|| "cleaning environ\n".to_owned());
+        let unset = self.unset.iter().filter(|_| !self.clears).map(|name| format!("unset:    {}\n", name.as_bstr()));
+        let set = self.operands[..self.operands.len() - command.len()]
+            .iter()
+            .map(|pair| format!("setenv:   {}\n", pair.as_bstr()));
+        let directory = self.directory.iter().map(|name| format!("chdir:    {}\n", quote::always(name)));
+        let program = command.first().map(|name| format!("executing: {}\n", name.as_bstr()));
+        let args = command.iter().enumerate().map(|(at, arg)| format!("   arg[{at}]= {}\n", quote::curly(arg)));
+        cleaning.into_iter().chain(unset).chain(set).chain(directory).chain(program).chain(args).collect()
+    }
+
     /// Reads `args`. After `-S` it stops, and gives the arguments to go on with.
     fn read(&mut self, process: &Process, args: &[Vec<u8>]) -> Result<Option<Vec<Vec<u8>>>, Failure> {
         let mut parser = Parser::new(process, OPTIONS, args);
@@ -68,6 +89,8 @@ impl Request {
             };
             match option.name {
                 "ignore-environment" => self.clears = true,
+                "list-signal-handling" => self.lists_signals = true,
+                "debug" => self.debug = true,
                 "null" => self.null = true,
                 "unset" => self.unset.push(option.bytes().to_vec()),
                 "chdir" => self.directory = Some(option.bytes().to_vec()),
@@ -104,6 +127,14 @@ fn run(process: &mut Process) -> Outcome {
         _ if request.null => return Err(Failure::usage("cannot specify --null (-0) with command")),
         (Some(directory), _) => process.chdir(directory).about("cannot change directory to", directory)?,
         (None, _) => {}
+    }
+    for signal in Signal::all()
+        .filter(|&signal| request.lists_signals && process.task().disposition(signal) == Disposition::Ignore)
+    {
+        process.write(2, format!("{:<10} ({:2}): IGNORE\n", signal.name(), signal.number()).as_bytes())?;
+    }
+    if request.debug {
+        process.write(2, request.describe(&command).as_bytes())?;
     }
     Ok(become_program(process, command, ""))
 }

@@ -29,6 +29,20 @@ pub(super) const WHOAMI: Command = Command::new("whoami", "Print the user's name
     writeln!(process.stdout(), "{USER_NAME}").map(|()| 0)
 });
 
+pub(super) const HOSTID: Command = Command::new("hostid", "Print the machine's number.", "", |process| {
+    at_most(0, &process.parse_args()?.operands)?;
+    // As on any machine without /etc/hostid, it is made from the loopback address.
+    writeln!(process.stdout(), "007f0100").map(|()| 0)
+});
+
+pub(super) const USERS: Command = Command::new("users", "List who is logged in, which is nobody.", "", |process| {
+    at_most(0, &process.parse_args()?.operands).map(|()| 0)
+});
+
+pub(super) const WHO: Command = Command::new("who", "List who is logged in, which is nobody.", "[am i]", |process| {
+    at_most(2, &process.parse_args()?.operands).map(|()| 0)
+});
+
 pub(super) const GROUPS: Command =
     Command::new("groups", "Print the groups that a user is in.", "[USER]...", |process| {
         match &process.parse_args()?.operands[..] {
@@ -69,6 +83,8 @@ fn id(process: &mut Process) -> Outcome {
             (_, true) => name.into(),
             (_, false) => id.to_string(),
         };
+        // A second NUL ends a user's list of groups.
+        let text = if args.has("zero") && args.has("groups") && args.operands.len() > 1 { text + "\0" } else { text };
         process.stdout().write_line(text.as_bytes(), if args.has("zero") { 0 } else { b'\n' })
     })
 }

@@ -1,7 +1,7 @@
 //! `nice`.
 
-use sunaba_process::{Command, Failure, Opt, Outcome, Process};
-use sunaba_text::quote;
+use sunaba_process::{Arg, Command, Failure, Opt, Outcome, Process};
+use sunaba_text::{number, quote};
 
 use super::{OWN_FAILURE, become_program, owned};
 
@@ -9,20 +9,33 @@ pub(super) const COMMAND: Command =
     Command::new("nice", "Run a command, or print the niceness.", "[OPTION] [COMMAND [ARG]...]", run)
         .options(&[Opt::value("n", "adjustment", "N", "add N to the niceness")])
         .failure_status(OWN_FAILURE)
-        .differences(&["The niceness is always 0."]);
+        .differences(&["The niceness is only recorded, and changes no share of the processor."]);
+
+const NICEST: u8 = 19;
 
 fn run(process: &mut Process) -> Outcome {
     let mut parser = process.parser();
-    let is_old_form = matches!(parser.peek_raw(), Some([b'-', b'0'..=b'9', ..] | [b'-', b'-' | b'+', b'0'..=b'9', ..]));
-    let old_form = if is_old_form { parser.next_raw().map(|word| &word[1..]) } else { None };
-    let args = parser.parse_leading()?;
-    let adjustment = args.last("adjustment").map(|option| option.bytes()).or(old_form);
-    match (adjustment, owned(&args.operands)) {
-        (Some(text), _) if String::from_utf8_lossy(text).trim_start().parse::<i128>().is_err() => {
-            Err(Failure::new(format_args!("invalid adjustment {}", quote::curly(text))))
+    let mut adjustment = None;
+    let command = loop {
+        if matches!(parser.peek_raw(), Some([b'-', b'0'..=b'9', ..] | [b'-', b'-' | b'+', b'0'..=b'9', ..])) {
+            adjustment = parser.next_raw().map(|word| &word[1..]);
+            continue;
         }
-        (_, command) if !command.is_empty() => Ok(become_program(process, command, "")),
-        (Some(_), _) => Err(Failure::usage("a command must be given with an adjustment")),
-        (None, _) => writeln!(process.stdout(), "0").map(|()| 0),
+        match parser.next_arg()? {
+            Some(Arg::Option(option)) => adjustment = option.value,
+            Some(Arg::Operand(first)) => break [owned(&[first]), parser.rest().to_vec()].concat(),
+            None => break Vec::new(),
+        }
+    };
+    let parse = |text| match number::integer_prefix(text, 10) {
+        number if number.len > 0 && number.len == text.len() => Ok(number.value),
+        _ => Err(Failure::new(format_args!("invalid adjustment {}", quote::curly(text)))),
+    };
+    match (adjustment.map(parse).transpose()?, command.is_empty()) {
+        (Some(_), true) => return Err(Failure::usage("a command must be given with an adjustment")),
+        (None, true) => return writeln!(process.stdout(), "{}", process.niceness).map(|()| 0),
+        (Some(..0), _) => process.warn("cannot set niceness: Permission denied"),
+        (step, _) => process.niceness = (process.niceness + step.unwrap_or(10).min(NICEST.into()) as u8).min(NICEST),
     }
+    Ok(become_program(process, command, ""))
 }

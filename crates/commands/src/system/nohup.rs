@@ -12,7 +12,11 @@ pub(super) const COMMAND: Command =
 fn run(process: &mut Process) -> Outcome {
     let command = owned(&process.parser().parse_leading()?.operands);
     if command.is_empty() {
-        return Err(Failure::usage("missing operand"));
+        // POSIX has nohup's own failures look like a command that was not found.
+        return Err(match process.env.get("POSIXLY_CORRECT") {
+            Some(_) => Failure::with_status(127, "missing operand\nTry 'nohup --help' for more information."),
+            None => Failure::usage("missing operand"),
+        });
     }
     process.task().set_disposition(Signal::HUP, Disposition::Ignore);
     Ok(become_program(process, command, FAILED_TO_RUN))

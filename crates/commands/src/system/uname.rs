@@ -57,8 +57,19 @@ pub(super) const NPROC: Command =
 fn nproc(process: &mut Process) -> Outcome {
     let args = process.parse_args()?;
     at_most(0, &args.operands)?;
-    let variable =
-        |name| process.env.get(name)?.to_str().ok()?.parse().ok().filter(|&count| count > 0 && !args.has("all"));
+    let variable = |name| {
+        process
+            .env
+            .get(name)?
+            .to_str()
+            .ok()?
+            .split(',')
+            .next()?
+            .trim()
+            .parse()
+            .ok()
+            .filter(|&count| count > 0 && !args.has("all"))
+    };
     let count = variable("OMP_NUM_THREADS").unwrap_or(PROCESSORS).min(variable("OMP_THREAD_LIMIT").unwrap_or(u64::MAX));
     let ignored = args.last("ignore").map_or(Ok(0), |option| option.parse("number"))?;
     writeln!(process.stdout(), "{}", count.saturating_sub(ignored).max(1)).map(|()| 0)

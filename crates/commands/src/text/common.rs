@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, Given, Opt, Output, Parsed, Process, Reader, Stream};
 use sunaba_text::{number, quote, size};
 
@@ -126,26 +125,6 @@ pub(super) fn records(block: &[u8], terminator: u8) -> impl Iterator<Item = &[u8
     memchr::memchr_iter(terminator, block)
         .chain(unfinished)
         .map(move |end| &block[std::mem::replace(&mut start, end + 1)..end])
-}
-
-/// The names in the file that `--files0-from` gives.
-pub(super) fn names_from(process: &Process, list: &[u8], operands: &[&[u8]]) -> Result<Vec<u8>, Failure> {
-    if let Some(extra) = operands.first() {
-        let extra = quote::always(extra);
-        return Err(Failure::usage(format_args!(
-            "extra operand {extra}\nfile operands cannot be combined with --files0-from"
-        )));
-    }
-    let names = process.input(list).and_then(|mut reader| reader.read_all());
-    let names = names
-        .map_err(|errno| Failure::new(format_args!("cannot open {} for reading: {errno}", quote::always(list))))?;
-    let empty = records(&names, 0).position(<[u8]>::is_empty);
-    match empty {
-        Some(index) => {
-            Err(Failure::new(format_args!("{}:{}: invalid zero-length file name", list.as_bstr(), index + 1)))
-        }
-        None => Ok(names),
-    }
 }
 
 /// Writes `byte` many times, in pieces.

@@ -57,7 +57,15 @@ fn run(process: &mut Process) -> Outcome {
             continue;
         };
         headers.turn_to(out, index, name)?;
-        let print = |bytes: &[u8]| out.write_all(bytes);
+        let print = |bytes: &[u8]| {
+            out.write_all(bytes).map_err(|failure| match failure.errno() {
+                Some(errno) => {
+                    out.append(Vec::clear).ok();
+                    Failure::new(format_args!("error writing 'standard output': {errno}"))
+                }
+                None => failure,
+            })
+        };
         let result = if inverted {
             unit.pass_all_but_last(&mut input, count, print)
         } else {

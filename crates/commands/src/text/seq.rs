@@ -1,6 +1,7 @@
 //! `seq`.
 
 use bstr::ByteSlice;
+use num_bigint::BigInt;
 use sunaba_process::{Arg, Command, Failure, Opt, Outcome, Output, Parsed, Process};
 use sunaba_text::printf::{self, Spec};
 use sunaba_text::{LongDouble, number, quote};
@@ -71,11 +72,23 @@ fn run(process: &mut Process) -> Outcome {
     {
         return print_integers(out, first, step, last, separator).map(|()| 0);
     }
+    let texts = [first, step, last];
     let (step_text, first, step) = (step, Operand::parse(first)?, Operand::parse(step)?);
     if step.value == 0_u64.into() {
         return Err(Failure::usage(format_args!("invalid Zero increment value: {}", quote::curly(step_text))));
     }
     let last = Operand::parse(last)?;
+    // Whole numbers are exact however long they are.
+    if format.is_none()
+        && !equal_width
+        && let [Some(first), Some(step), Some(last)] =
+            [(first, texts[0]), (step, texts[1]), (last, texts[2])].map(whole)
+    {
+        if let [Ok(first), Ok(step), Ok(last)] = [&first, &step, &last].map(i128::try_from) {
+            return print_integers(out, first, step, last, separator).map(|()| 0);
+        }
+        return print_long_integers(process, first, &step, &last, separator).map(|()| 0);
+    }
     let format = format.map_or_else(|| Format::fitting(first, step, last, equal_width), Ok)?;
     print_floats(out, &format, [first.value, step.value, last.value], separator).map(|()| 0)
 }
@@ -96,6 +109,37 @@ fn print_integers(out: Output<'_>, first: i128, step: i128, last: i128, separato
                 _ => out.extend_from_slice(separator),
             }
         })?;
+    }
+    Ok(())
+}
+
+/// An operand that is a whole number, and not a negative zero.
+fn whole((operand, text): (Operand, &[u8])) -> Option<BigInt> {
+    if operand.precision != Some(0) || !operand.value.is_finite() {
+        return None;
+    }
+    let mut digits = Vec::new();
+    if text.iter().all(u8::is_ascii_digit) {
+        digits.extend_from_slice(text);
+    } else {
+        Spec::new(b'f', Some(0)).push_long_double(&mut digits, operand.value);
+    }
+    BigInt::parse_bytes(&digits, 10).filter(|_| digits != b"-0")
+}
+
+fn print_long_integers(
+    process: &Process,
+    mut next: BigInt,
+    step: &BigInt,
+    last: &BigInt,
+    separator: &[u8],
+) -> Result<(), Failure> {
+    let within = |value: &BigInt| if *step > BigInt::ZERO { value <= last } else { value >= last };
+    while within(&next) {
+        process.check()?;
+        write!(process.stdout(), "{next}")?;
+        next += step;
+        process.stdout().write_all(if within(&next) { separator } else { b"\n" })?;
     }
     Ok(())
 }
@@ -139,7 +183,11 @@ impl Operand {
         if len == 0 || len < text.len() || overflowed {
             return Err(Failure::usage(format_args!("invalid floating point argument: {}", quote::curly(text))));
         } else if value.is_nan() {
-            return Err(Failure::usage(format_args!("invalid ‘not-a-number’ argument: {}", quote::curly(text))));
+            return Err(Failure::usage(format_args!(
+                "invalid {} argument: {}",
+                quote::curly(b"not-a-number"),
+                quote::curly(text)
+            )));
         }
         let text = text.trim_ascii_start();
         let text = text.strip_prefix(b"+").unwrap_or(text);

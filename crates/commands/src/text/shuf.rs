@@ -126,6 +126,11 @@ fn run(process: &mut Process) -> Outcome {
     }
     let range = value("input-range").map(Lines::range).transpose()?;
     let (echo, repeat, terminator) = (args.has("echo"), args.has("repeat"), common::terminator(&args));
+    for (name, what) in [("output", "output files"), ("random-source", "random sources")] {
+        if args.options.iter().any(|option| option.name == name && option.value != value(name)) {
+            return Err(Failure::new(format_args!("multiple {what} specified")));
+        }
+    }
     if args.options.iter().filter(|option| option.name == "input-range").count() > 1 {
         return Err(Failure::new("multiple -i options specified"));
     } else if echo && range.is_some() {

@@ -260,7 +260,7 @@ fn parse(process: &Process, text: &[u8]) -> Result<Vec<Item>, Failure> {
             [(b'[', false), ..] if let Some(bracketed) = bracketed(rest)? => bracketed,
             [_, (b'-', false), (high, _), ..] if byte <= high => (Item::Range(byte, high), 3),
             [_, (b'-', false), (high, _), ..] => {
-                let range = quote::curly(&[byte, b'-', high]).replace(['‘', '’'], "");
+                let range = quote::in_locale(false, || quote::curly(&[byte, b'-', high])).replace(['‘', '’'], "");
                 return Err(Failure::new(format_args!(
                     "range-endpoints of '{range}' are in reverse collating sequence order"
                 )));

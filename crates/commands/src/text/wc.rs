@@ -41,10 +41,11 @@ fn run(process: &mut Process) -> Outcome {
         wanted = [true, true, false, true, false];
     }
     let list = args.last("files0-from").map(|option| option.bytes());
-    let listed = list.map(|list| common::names_from(process, list, &args.operands)).transpose()?;
-    let names = listed
+    let listed = list.map(|list| crate::name_list::NameList::read(process, list, &args.operands)).transpose()?;
+    let (names, is_whole) = listed
         .as_ref()
-        .map_or_else(|| common::or_stdin(&args.operands).to_vec(), |listed| common::records(listed, 0).collect());
+        .map_or_else(|| (common::or_stdin(&args.operands).to_vec(), true), |listed| listed.usable(process));
+    let is_several = listed.as_ref().map_or(names.len(), |listed| listed.names().count()) > 1;
     let metadata = |name: &[u8]| {
         if name == STANDARD_INPUT { process.descriptor(0)?.metadata() } else { process.fs().metadata(name) }
     };
@@ -73,7 +74,7 @@ fn run(process: &mut Process) -> Outcome {
     };
 
     let mut total = [0; 5];
-    let mut status = 0;
+    let mut status = u8::from(!is_whole);
     for &name in &names {
         let mut counter = Counter::default();
         let opened = process.input(name).map(|mut input| counter.count(&mut input, wanted, process.is_byte_locale()));
@@ -88,7 +89,7 @@ fn run(process: &mut Process) -> Outcome {
         (0..WIDEST).for_each(|column| total[column] += counter.counts[column]);
         total[WIDEST] = total[WIDEST].max(counter.counts[WIDEST]);
     }
-    if names.len() > 1 {
+    if is_several {
         print(total, Some(b"total"))?;
     }
     Ok(status)

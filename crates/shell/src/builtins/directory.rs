@@ -107,12 +107,17 @@ pub fn pwd(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     };
     let args: Vec<Str> = args.iter().map(shorten).collect();
     let (flags, _) = shell.flags(&args, "LP")?;
-    if shell.is_physical(&flags)
-        && let Err(errno) = shell.process.fs().metadata(shell.process.cwd())
-    {
+    let is_physical = if shell.running.standalone {
+        let is_posix = shell.process.env.get("POSIXLY_CORRECT").is_some();
+        flags.last_of(b"LP").map_or(!is_posix, |letter| letter == b'P')
+            || sunaba_vfs::path::components(&shell.directory).any(|name| matches!(name, b"." | b".."))
+    } else {
+        shell.is_physical(&flags)
+    };
+    if is_physical && let Err(errno) = shell.process.fs().metadata(shell.process.cwd()) {
         return shell.failed_call("error retrieving current directory", errno);
     }
-    shell.print_lines([if shell.is_physical(&flags) { Str::new(shell.process.cwd()) } else { shell.directory.clone() }])
+    shell.print_lines([if is_physical { Str::new(shell.process.cwd()) } else { shell.directory.clone() }])
 }
 
 /// The arguments of `pushd`, `popd` and `dirs`, where `-N` is not an option.

@@ -31,14 +31,18 @@ impl Shell<'_> {
 }
 
 pub fn echo(shell: &mut Shell<'_>, mut args: &[Str]) -> Run {
-    let (mut newline, mut escapes) = (true, shell.options.has(Opt::XpgEcho));
+    // The program then has escapes for good, and options only if the first is -n.
+    let is_posix = shell.running.standalone && shell.process.env.get("POSIXLY_CORRECT").is_some();
+    let has_options = !is_posix || args.first().is_some_and(|first| first == "-n");
+    let (mut newline, mut escapes) = (true, is_posix || shell.options.has(Opt::XpgEcho));
     while let Some([b'-', letters @ ..]) = args.first().map(|arg| &arg[..])
+        && has_options
         && !letters.is_empty()
         && !(shell.options.has(Opt::XpgEcho) && shell.options.has(Opt::Posix))
         && letters.iter().all(|letter| b"neE".contains(letter))
     {
         newline &= !letters.contains(&b'n');
-        escapes = letters.iter().rfind(|&&letter| letter != b'n').map_or(escapes, |&letter| letter == b'e');
+        escapes = letters.iter().rfind(|&&letter| letter != b'n').map_or(escapes, |&letter| is_posix || letter == b'e');
         args = &args[1..];
     }
     let style = if shell.running.standalone { Style::PrintfArgument } else { Style::Echo };
@@ -263,6 +267,19 @@ impl<'a> Printer<'a, '_> {
         let text = self.next_text();
         if let [b'\'' | b'"', rest @ ..] = text {
             let character = utf8::decode(rest).0.filter(|_| self.shell.utf8);
+            let ignored = rest.get(character.map_or(1, char::len_utf8)..);
+            match ignored.filter(|_| self.shell.process.env.get("POSIXLY_CORRECT").is_none()) {
+                _ if !self.shell.running.standalone => {}
+                _ if rest.is_empty() => {
+                    self.status = 1;
+                    self.shell.complain(format_args!("{}: expected a numeric value", quote::curly(text)));
+                }
+                Some(ignored @ [_, ..]) => self.shell.complain(format_args!(
+                    "warning: {}: character(s) following character constant have been ignored",
+                    ignored.as_bstr()
+                )),
+                _ => {}
+            }
             return from_code(character.map_or(rest.first().copied().unwrap_or(0).into(), u32::from));
         }
         let (value, length) = parse(text);

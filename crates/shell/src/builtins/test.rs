@@ -81,7 +81,11 @@ pub fn bracket(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     match args.split_last() {
         Some((last, args)) if last == "]" => test(shell, args),
         _ => {
-            let message = if shell.running.standalone { "missing ‘]’" } else { "missing `]'" };
+            let message = if shell.running.standalone {
+                format!("missing {}", sunaba_text::quote::curly(b"]"))
+            } else {
+                "missing `]'".into()
+            };
             Err(Tester { shell, args }.error(message))
         }
     }

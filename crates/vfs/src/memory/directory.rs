@@ -121,6 +121,12 @@ impl Directory for Node {
         child.link_target().map(Step::Symlink).ok_or(Errno::ENOTDIR)
     }
 
+    fn descend_again(&self, name: &[u8]) -> Result<Step> {
+        self.lookup(name)
+            .filter(|child| child.is_directory())
+            .map_or_else(|| self.descend(name), |child| Ok(Step::Directory(child)))
+    }
+
     fn stat(&self, name: &[u8]) -> Result<Metadata> {
         Ok(if name == b"." { self.describe() } else { self.child(name)?.describe() })
     }

@@ -8,6 +8,7 @@ use sunaba_text::utf8;
 use sunaba_vfs::{FileType, Metadata, Missing, USER_ID};
 
 use super::Entry;
+use super::color::Palette;
 use super::settings::{Format, Indicators, Settings};
 use crate::date::Clock;
 use crate::mode;
@@ -23,6 +24,7 @@ struct Widths {
     inode: usize,
     blocks: usize,
     links: usize,
+    owner: usize,
     size: usize,
 }
 
@@ -35,6 +37,8 @@ pub(super) struct Printer<'a> {
     some_quoted: bool,
     has_colored: bool,
     line: Vec<u8>,
+    /// How many bytes of `line` are terminal codes.
+    invisible: usize,
     /// For `--dired`: the bytes written, and where the names of files and of directories start and end.
     written: usize,
     offsets: [Vec<usize>; 2],
@@ -47,7 +51,18 @@ fn known(entry: &Entry, text: impl FnOnce(&Metadata) -> String) -> String {
 impl<'a> Printer<'a> {
     pub fn new(process: &'a Process, settings: &'a Settings) -> Self {
         let (widths, some_quoted, has_colored, line, written, offsets) = Default::default();
-        Self { process, settings, clock: Clock::new(process), widths, some_quoted, has_colored, line, written, offsets }
+        Self {
+            process,
+            settings,
+            clock: Clock::new(process),
+            widths,
+            some_quoted,
+            has_colored,
+            line,
+            invisible: 0,
+            written,
+            offsets,
+        }
     }
 
     fn inode(entry: &Entry) -> String {
@@ -77,6 +92,7 @@ impl<'a> Printer<'a> {
             inode: widest(settings.inode, &Self::inode),
             blocks: widest(settings.blocks, &|entry| self.blocks(entry)),
             links: widest(is_long, &|entry| known(entry, |file| file.links.to_string())),
+            owner: widest(is_long, &|entry| known(entry, |_| USER_NAME.into())),
             size: widest(is_long, &|entry| self.size(entry)),
         };
         let aligns = is_long || (matches!(settings.format, Format::Columns | Format::Across) && settings.width > 0);
@@ -103,7 +119,7 @@ impl<'a> Printer<'a> {
         };
         let mut text = Vec::with_capacity(name.len());
         quote::push(&mut text, name, style);
-        if matches!(settings.style, Style::C | Style::Escape | Style::Locale) && !marks.is_empty() {
+        if matches!(settings.style, Style::C | Style::Escape | Style::Locale | Style::CLocale) && !marks.is_empty() {
             text = text.iter().flat_map(|byte| is_mark(byte).then_some(b'\\').into_iter().chain([*byte])).collect();
         }
         if is_heading && style == Style::Escape {
@@ -111,7 +127,13 @@ impl<'a> Printer<'a> {
         }
         if settings.hide_control {
             text = utf8::chars(&text)
-                .flat_map(|(_, raw)| if quote::is_printable(raw) { raw } else { b"?" })
+                .flat_map(|(_, raw)| {
+                    if quote::is_printable(raw) {
+                        raw
+                    } else {
+                        &b"????"[..if self.process.is_byte_locale() { raw.len() } else { 1 }]
+                    }
+                })
                 .copied()
                 .collect();
         }
@@ -143,6 +165,7 @@ impl<'a> Printer<'a> {
         self.written += self.line.len() + 1;
         let result = self.process.stdout().write_line(&self.line, terminator);
         self.line.clear();
+        self.invisible = 0;
         result
     }
 
@@ -151,10 +174,11 @@ impl<'a> Printer<'a> {
     }
 
     /// Adds a name with its colour and hyperlink, and gives the offsets of its start and end.
-    fn push_text(&mut self, text: &[u8], path: &[u8], color: Option<&[u8]>) -> [usize; 2] {
-        if let Some(color) = color {
-            let reset: &[u8] = if std::mem::replace(&mut self.has_colored, true) { b"" } else { b"\x1b[0m" };
-            self.line.extend([reset, b"\x1b[", color, b"m"].concat());
+    fn push_text(&mut self, text: &[u8], path: &[u8], color: Option<&[u8]>, is_name: bool) -> [usize; 2] {
+        let (settings, column) = (self.settings, self.line.len() - self.invisible);
+        if let Some((palette, color)) = settings.palette.as_ref().zip(color) {
+            let plain = palette.get("no").map(|_| palette.sequence(b""));
+            self.push_code(palette, &[plain.unwrap_or_default(), palette.sequence(color)].concat());
         }
         if self.settings.hyperlink {
             let _ = write!(self.line, "\x1b]8;;file://{HOST_NAME}");
@@ -167,8 +191,32 @@ impl<'a> Printer<'a> {
         let start = self.written + self.line.len();
         self.line.extend_from_slice(text);
         self.line.extend_from_slice(if self.settings.hyperlink { b"\x1b]8;;\x07" } else { b"" });
-        self.line.extend_from_slice(if color.is_some() { b"\x1b[0m" } else { b"" });
+        if let Some(palette) =
+            settings.palette.as_ref().filter(|palette| color.is_some() || is_name && palette.get("no").is_some())
+        {
+            self.push_code(palette, &palette.ending());
+            // A name that wraps would leave its background on the rest of the line.
+            if settings.width > 0 && column / settings.width != (column + text.len()).saturating_sub(1) / settings.width
+            {
+                self.push_code(palette, palette.raw("cl").unwrap_or_default());
+            }
+        }
         [start, start + text.len()]
+    }
+
+    /// Adds a terminal code. The first is preceded by a reset.
+    fn push_code(&mut self, palette: &Palette, code: &[u8]) {
+        let reset = if std::mem::replace(&mut self.has_colored, true) { Vec::new() } else { palette.ending() };
+        self.invisible += reset.len() + code.len();
+        self.line.extend([&reset, code].concat());
+    }
+
+    fn push_normal_color(&mut self) {
+        let settings = self.settings;
+        if let Some((palette, code)) = settings.palette.as_ref().and_then(|palette| Some((palette, palette.get("no")?)))
+        {
+            self.push_code(palette, &palette.sequence(code));
+        }
     }
 
     fn push_name(&mut self, entry: &Entry) {
@@ -179,9 +227,10 @@ impl<'a> Printer<'a> {
         let color = self.settings.palette.as_ref().and_then(|palette| {
             let broken = palette.broken(false).filter(|_| entry.kind == FileType::Symlink && entry.target().is_none());
             let target = entry.target().filter(|_| palette.colors_links_as_targets());
-            broken.or(palette.of(&entry.name, target.or(entry.metadata.as_deref())?))
+            let plain = Metadata::synthetic(entry.kind, 0, 0, sunaba_vfs::Timestamp::default());
+            broken.or(palette.of(&entry.name, target.or(entry.metadata.as_deref()).unwrap_or(&plain)))
         });
-        let span = self.push_text(&text, &entry.path, color);
+        let span = self.push_text(&text, &entry.path, color, true);
         if self.settings.dired {
             self.offsets[0].extend(span);
         }
@@ -202,6 +251,7 @@ impl<'a> Printer<'a> {
     }
 
     fn push_short(&mut self, entry: &Entry) {
+        self.push_normal_color();
         self.line.extend(self.numbers(entry).into_bytes());
         self.push_name(entry);
         self.line.extend(self.own_indicator(entry));
@@ -213,6 +263,7 @@ impl<'a> Printer<'a> {
 
     fn push_long(&mut self, entry: &Entry) {
         let settings = self.settings;
+        self.push_normal_color();
         self.indent();
         let (numbers, size) = (self.numbers(entry), self.size(entry));
         let mode = entry.metadata.as_ref().map_or_else(|| "?".repeat(9), |file| mode::permissions(file.mode));
@@ -220,7 +271,7 @@ impl<'a> Printer<'a> {
         let _ = write!(self.line, "{numbers}{}{mode} {links:>1$} ", mode::kind_letter(entry.kind), self.widths.links);
         let owner = known(entry, |_| if settings.numeric_ids { USER_ID.to_string() } else { USER_NAME.into() });
         for _ in 0..settings.owners {
-            let _ = write!(self.line, "{owner:4} ");
+            let _ = write!(self.line, "{owner:0$} ", self.widths.owner);
         }
         let _ = write!(self.line, "{}{size:>1$} ", if settings.context { "? " } else { "" }, self.widths.size);
         match entry.metadata.as_deref().map(settings.time) {
@@ -245,7 +296,7 @@ impl<'a> Printer<'a> {
         let palette =
             settings.palette.as_ref().filter(|p| p.looks_through_links() || settings.indicators >= Indicators::Kind);
         let color = palette.and_then(|palette| target.map_or(palette.broken(true), |file| palette.of(text, &file)));
-        self.push_text(&self.quoted(text, false), &entry.path, color);
+        self.push_text(&self.quoted(text, false), &entry.path, color, true);
         if settings.indicators >= Indicators::Kind {
             self.line.extend(target.and_then(|file| self.indicator(file.kind, file.mode)));
         }
@@ -256,7 +307,7 @@ impl<'a> Printer<'a> {
             self.end_line(b'\n')?;
         }
         self.indent();
-        let span = self.push_text(&self.quoted(path, true), path, None);
+        let span = self.push_text(&self.quoted(path, true), path, None, false);
         self.offsets[1].extend(span);
         self.line.push(b':');
         self.end_line(b'\n')
@@ -357,6 +408,9 @@ impl<'a> Printer<'a> {
     }
 
     pub fn finish(&self) -> Result<(), Failure> {
+        if let Some(palette) = self.settings.palette.as_ref().filter(|_| self.has_colored) {
+            self.process.stdout().write_all(&palette.farewell())?;
+        }
         if !self.settings.dired {
             return Ok(());
         }

@@ -7,7 +7,7 @@ mod settings;
 use std::cmp::Ordering;
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, Errno, Failure, Outcome, Process};
+use sunaba_process::{Command, Errno, Failure, Outcome, Parser, Process};
 use sunaba_text::{quote, version};
 use sunaba_vfs::{FileType, Fs, Metadata, Survey, Timestamp, path};
 
@@ -19,6 +19,9 @@ pub(super) const COMMAND: Command =
         .options(settings::OPTIONS)
         .failure_status(2)
         .differences(&["Unsorted listings (-U, -f) are in order of name."]);
+
+pub(super) const DIR: Command = COMMAND.alias("dir", "Same as ls -C -b.");
+pub(super) const VDIR: Command = COMMAND.alias("vdir", "Same as ls -l -b.");
 
 /// One line of a listing.
 struct Entry {
@@ -68,7 +71,15 @@ struct Lister<'a> {
 }
 
 fn run(process: &mut Process) -> Outcome {
-    let args = process.parse_args()?;
+    let implied = match process.name() {
+        b"dir" => Some(b"-Cb"),
+        b"vdir" => Some(b"-lb"),
+        _ => None,
+    };
+    let given = &process.args()[1..];
+    let longer = implied.map(|word| [&[word.to_vec()], given].concat());
+    let words = longer.as_deref().unwrap_or(given);
+    let args = Parser::new(process, settings::OPTIONS, words).parse_all()?;
     let settings = Settings::from_args(process, &args)?;
     let printer = Printer::new(process, &settings);
     let (pending, ancestors) = Default::default();
@@ -164,7 +175,12 @@ impl Lister<'_> {
             match metadata {
                 Ok(metadata) => (entry.kind, entry.metadata) = (metadata.kind, Some(Box::new(metadata))),
                 Err(errno) => {
-                    self.complain("cannot access", path, errno, is_operand);
+                    let shown = if is_operand {
+                        path
+                    } else {
+                        path.strip_prefix(b"./").filter(|rest| !rest.contains(&b'/')).unwrap_or(path)
+                    };
+                    self.complain("cannot access", shown, errno, is_operand);
                     return (!is_operand).then_some(entry);
                 }
             }

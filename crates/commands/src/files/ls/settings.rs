@@ -155,7 +155,7 @@ pub(super) struct Settings {
 /// `auto` is never, as there is no terminal.
 fn when(option: &Given<'_>) -> Result<bool, Failure> {
     let words = ["always", "yes", "force", "never", "no", "none", "auto", "tty", "if-tty"];
-    Ok(option.value.is_none() || option.choose(&words.map(|word| (word, words[..3].contains(&word))))?)
+    Ok(option.value.is_none() || choose(option, &words.map(|word| (word, words[..3].contains(&word))))?)
 }
 
 fn number(text: &[u8]) -> Option<usize> {
@@ -178,8 +178,9 @@ fn time_formats(style: Option<&[u8]>) -> Result<[Vec<u8>; 2], Failure> {
             Err(_) => {
                 let valid: String = styles.iter().map(|style| format!("  - [posix-]{}\n", style.0)).collect();
                 Err(Failure::usage(format_args!(
-                    "invalid argument {} for ‘time style’\nValid arguments are:\n{valid}  - +FORMAT (e.g., +%H:%M) for a 'date'-style format",
-                    quote::curly(word)
+                    "invalid argument {} for {}\nValid arguments are:\n{valid}  - +FORMAT (e.g., +%H:%M) for a 'date'-style format",
+                    quote::curly(word),
+                    sunaba_text::quote::curly(b"time style")
                 )))
             }
         },
@@ -324,43 +325,52 @@ impl Settings {
         match option.name {
             "time" => {
                 let [accessed, changed, created]: [WhichTime; 3] = [|f| f.accessed, |f| f.changed, |f| f.created];
-                self.time = option.choose(&[
-                    ("atime", accessed),
-                    ("access", accessed),
-                    ("use", accessed),
-                    ("ctime", changed),
-                    ("status", changed),
-                    ("birth", created),
-                    ("creation", created),
-                ])?;
+                self.time = choose(
+                    option,
+                    &[
+                        ("atime", accessed),
+                        ("access", accessed),
+                        ("use", accessed),
+                        ("ctime", changed),
+                        ("status", changed),
+                        ("birth", created),
+                        ("creation", created),
+                    ],
+                )?;
             }
             "indicator-style" => {
                 use Indicators::{Classify, Kind, None, Slash};
                 self.indicators =
-                    option.choose(&[("none", None), ("slash", Slash), ("file-type", Kind), ("classify", Classify)])?;
+                    choose(option, &[("none", None), ("slash", Slash), ("file-type", Kind), ("classify", Classify)])?;
             }
             "format" => {
-                self.format = option.choose(&[
-                    ("verbose", Format::Long),
-                    ("long", Format::Long),
-                    ("commas", Format::Commas),
-                    ("horizontal", Format::Across),
-                    ("across", Format::Across),
-                    ("vertical", Format::Columns),
-                    ("single-column", Format::Lines),
-                ])?;
+                self.format = choose(
+                    option,
+                    &[
+                        ("verbose", Format::Long),
+                        ("long", Format::Long),
+                        ("commas", Format::Commas),
+                        ("horizontal", Format::Across),
+                        ("across", Format::Across),
+                        ("vertical", Format::Columns),
+                        ("single-column", Format::Lines),
+                    ],
+                )?;
             }
             "sort" => {
-                self.sort = option.choose(&[
-                    ("none", Sort::None),
-                    ("time", Sort::Time),
-                    ("size", Sort::Size),
-                    ("extension", Sort::Extension),
-                    ("version", Sort::Version),
-                    ("width", Sort::Width),
-                ])?;
+                self.sort = choose(
+                    option,
+                    &[
+                        ("none", Sort::None),
+                        ("time", Sort::Time),
+                        ("size", Sort::Size),
+                        ("extension", Sort::Extension),
+                        ("version", Sort::Version),
+                        ("width", Sort::Width),
+                    ],
+                )?;
             }
-            "quoting-style" => self.style = option.choose(&Style::NAMES)?,
+            "quoting-style" => self.style = choose(option, &Style::NAMES)?,
             _ => {}
         }
         Ok(())
@@ -377,9 +387,16 @@ impl Settings {
         self.format == Format::Long
             || self.inode
             || self.blocks
-            || self.palette.is_some()
+            || self.palette.as_ref().is_some_and(|palette| palette.needs_metadata(kind))
             || matches!(self.sort, Sort::Size | Sort::Time)
             || (kind == FileType::File && self.indicators == Indicators::Classify)
             || (kind == FileType::Symlink && self.dereference == Dereference::Always && kind_matters)
     }
+}
+
+/// A word that an option does not know ends `ls` with 1, unlike any other mistake in its command line.
+fn choose<T: Copy>(option: &Given<'_>, choices: &[(&str, T)]) -> Result<T, Failure> {
+    option
+        .choose(choices)
+        .map_err(|failure| Failure::with_status(1, format_args!("{failure}\nTry 'ls --help' for more information.")))
 }

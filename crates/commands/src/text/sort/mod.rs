@@ -18,6 +18,7 @@ use self::order::{Entry, Strings};
 use self::runs::Runs;
 use self::settings::{Check, Settings};
 use super::common::{self, ZERO_TERMINATED};
+use crate::name_list::NameList;
 
 pub(super) const COMMAND: Command = Command::new("sort", "Sort the lines of all the files together.", "[OPTION]... [FILE]...", run)
     .failure_status(2)
@@ -72,10 +73,10 @@ fn run(process: &mut Process) -> Outcome {
         .parse_all()?;
     let settings = Settings::from_args(process, &args)?;
     let listed =
-        args.last("files0-from").map(|list| common::names_from(process, list.bytes(), &args.operands)).transpose()?;
+        args.last("files0-from").map(|list| NameList::read(process, list.bytes(), &args.operands)).transpose()?;
     let names = listed
         .as_ref()
-        .map_or_else(|| common::or_stdin(&args.operands).to_vec(), |listed| common::records(listed, 0).collect());
+        .map_or_else(|| Ok(common::or_stdin(&args.operands).to_vec()), |listed| listed.names().collect())?;
     if let Some(list) = args.last("files0-from").filter(|_| names.is_empty()) {
         return Err(Failure::new(format_args!("no input from {}", quote::always(list.bytes()))));
     }

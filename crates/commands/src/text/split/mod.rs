@@ -73,6 +73,15 @@ fn parse_way(args: &Parsed<'_>, separator: u8) -> Result<Way, Failure> {
             "bytes" => Way::Fixed(Unit::Bytes, size()?),
             "line-bytes" => Way::LineBytes(size()?),
             "number" => parse_chunks(text)?,
+            "0123456789"
+                if let digits = common::with_leading_digit(option)
+                    && sunaba_text::size::parse(&digits, 10, "") == Err(sunaba_text::size::Error::Overflow) =>
+            {
+                return Err(Failure::new(format_args!(
+                    "line count option -{}... is too large",
+                    String::from_utf8_lossy(&digits)
+                )));
+            }
             "lines" | "0123456789" => Way::Fixed(
                 Unit::Lines(separator),
                 common::within(&common::with_leading_digit(option), 1..=u64::MAX, "invalid number of lines")?,

@@ -29,6 +29,8 @@ struct Watched<'a> {
     index: usize,
     name: &'a [u8],
     stream: Option<Stream>,
+    /// Whether the name stands for something that has no end to follow.
+    is_untailable: bool,
 }
 
 impl<'a> Follow<'a> {
@@ -71,11 +73,16 @@ impl<'a> Follow<'a> {
     }
 
     /// Watches a file that has been printed to its end, or that could not be opened.
-    pub fn add(&mut self, index: usize, name: &'a [u8], stream: Option<Stream>) {
+    pub fn add(&mut self, process: &Process, index: usize, name: &'a [u8], stream: Option<Stream>) {
+        let is_untailable = stream.is_none() && process.fs().metadata(name).is_ok_and(|file| file.is_dir());
+        if is_untailable {
+            let ending = if self.retry { "" } else { "; giving up on this name" };
+            process.warn(format_args!("{}: cannot follow end of this type of file{ending}", quote::if_needed(name)));
+        }
         if name == STANDARD_INPUT && stream.as_ref().is_some_and(is_pipe) {
             self.saw_piped_stdin = true;
-        } else {
-            self.files.push(Watched { index, name, stream });
+        } else if stream.is_some() || self.retry && (self.by_name || !is_untailable) {
+            self.files.push(Watched { index, name, stream, is_untailable });
         }
     }
 
@@ -83,11 +90,13 @@ impl<'a> Follow<'a> {
         if self.files.is_empty() && self.saw_piped_stdin {
             return Ok(());
         }
-        let piped_output = process.stream(1).ok().filter(is_pipe);
+        let output = process.stream(1).map_err(|errno| Failure::new(format_args!("standard output: {errno}")))?;
+        let piped_output = Some(output).filter(is_pipe);
         let mut buffer = vec![0; 32 << 10];
         loop {
-            self.files.retain(|file| self.retry || file.stream.is_some());
-            if self.files.is_empty() {
+            // A name that has gone is still watched for as long as any other file is.
+            self.files.retain(|file| !file.is_untailable || self.retry && self.by_name);
+            if self.files.iter().all(|file| file.stream.is_none() && !self.retry) {
                 return Err(Failure::new("no files remaining"));
             }
             // Asked first, so that the writer's last words are still read.
@@ -98,7 +107,7 @@ impl<'a> Follow<'a> {
             });
             for file in &mut self.files {
                 file.print_new(process, headers, &mut buffer)?;
-                if (self.by_name || file.stream.is_none()) && file.reopen(process) {
+                if (self.by_name || file.stream.is_none()) && file.reopen(process, self.retry, self.by_name) {
                     file.print_new(process, headers, &mut buffer)?;
                 }
             }
@@ -107,9 +116,8 @@ impl<'a> Follow<'a> {
             }
             process.sleep(self.pause)?;
             // An empty write finds out whether the reader has gone, as in `tail -f log | grep -m1 ready`.
-            if let Some(Poll::Ready(Err(errno))) = piped_output.as_ref().map(|pipe| pipe.poll_write(&[], Waker::noop()))
-            {
-                return Err(Failure::Write(errno));
+            if let Some(Poll::Ready(Err(_))) = piped_output.as_ref().map(|pipe| pipe.poll_write(&[], Waker::noop())) {
+                return Err(Failure::Exit(1));
             }
         }
     }
@@ -135,7 +143,7 @@ impl Watched<'_> {
     }
 
     /// Looks at what the name stands for now, and returns whether that is another file.
-    fn reopen(&mut self, process: &Process) -> bool {
+    fn reopen(&mut self, process: &Process, retry: bool, by_name: bool) -> bool {
         let name = quote::always(self.name);
         let known = self.stream.as_ref().and_then(|stream| stream.metadata().ok());
         let opened = match process.fs().metadata(self.name) {
@@ -143,10 +151,17 @@ impl Watched<'_> {
             Ok(now) if now.is_dir() => Err(Errno::EISDIR),
             _ => process.open(self.name, &OpenOptions::READ),
         };
+        let was_untailable = std::mem::replace(&mut self.is_untailable, matches!(opened, Err(Errno::EISDIR)));
         match (&opened, self.stream.is_some()) {
             (Ok(_), true) => process.warn(format_args!("{name} has been replaced;  following new file")),
+            (Ok(_), false) if was_untailable => process.warn(format_args!("{name} has become accessible")),
             (Ok(_), false) => process.warn(format_args!("{name} has appeared;  following new file")),
-            (Err(errno), true) => process.warn(format_args!("{name} has become inaccessible: {errno}")),
+            (Err(Errno::EISDIR), _) if !was_untailable => {
+                let ending = if retry && by_name { "" } else { "; giving up on this name" };
+                process.warn(format_args!("{name} has been replaced with an untailable file{ending}"));
+            }
+            (Err(errno), true) if retry => process.warn(format_args!("{name} has become inaccessible: {errno}")),
+            (Err(errno), true) => process.warn(format_args!("{}: {errno}", quote::if_needed(self.name))),
             (Err(_), false) => {}
         }
         self.stream = opened.ok();

@@ -90,7 +90,7 @@ fn run(process: &mut Process) -> Outcome {
         }
         ok &= stream.is_some();
         if let Some(follow) = &mut follow {
-            follow.add(index, name, stream);
+            follow.add(process, index, name, stream);
         }
     }
     if let Some(follow) = follow {
