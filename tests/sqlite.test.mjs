@@ -54,6 +54,11 @@ it("draws new random numbers in each command", async (t) => {
   assert.equal(new Set(stdout.trim().split("\n")).size, 3);
 });
 
+it("has the stack for the longest pattern", async (t) => {
+  const match = "SELECT printf('%.*c', 25000, 'a') GLOB replace(printf('%.*c', 25000, 'x'), 'x', '*a');";
+  assert.equal((await sql(await sandbox(t), ":memory:", match)).stdout, "1\n");
+});
+
 it("stops inside a built-in function", async (t) => {
   const box = await sandbox(t);
   const slow = "SELECT instr(printf('%.*c', 20000000, 'a'), printf('%.*c', 2000000, 'a') || 'b');";

@@ -21,7 +21,11 @@ _RETRY_SECONDS = 0.005
 
 
 def _number(file: int | io.IOBase) -> int:
-    return file if isinstance(file, int) else file.fileno()
+    if not isinstance(file, int) and not hasattr(file, "fileno"):
+        raise TypeError("argument must be an int, or have a fileno() method.")
+    if (number := file if isinstance(file, int) else file.fileno()) < 0:
+        raise ValueError(f"file descriptor cannot be a negative integer ({number})")
+    return number
 
 
 def _take(waits: bool, *request: object) -> None:

@@ -26,7 +26,8 @@ struct State {
 
 impl Host for State {
     const NAME: &'static str = "sqlite";
-    const NATIVE_STACK: usize = 4 << 20;
+    /// GLOB and LIKE recurse for each wildcard, and a pattern may have 25,000.
+    const NATIVE_STACK: usize = 16 << 20;
 
     fn define(linker: &mut Linker<Seat<Self>>) -> wasmtime::Result<()> {
         sunaba_wasm::define_basics(linker, |state| time::zone(state.process.env.get("TZ")))?;

@@ -19,6 +19,7 @@ from pip._internal.cli import cmdoptions
 from pip._internal.exceptions import InstallationError
 from pip._internal.index.package_finder import PackageFinder
 from pip._internal.metadata import BaseDistribution
+from pip._internal.models import search_scope
 from pip._internal.models.candidate import InstallationCandidate
 from pip._internal.models.search_scope import SearchScope
 from pip._vendor.packaging import tags
@@ -53,6 +54,8 @@ for option, default in {
     cmdoptions.retries: 1,
 }.items():
     option.keywords["default"] = default
+# It looks for `_ssl`, whose work the host does.
+search_scope.has_tls = lambda: True
 
 
 @around(SearchScope, "create")
