@@ -125,7 +125,7 @@ const EXPERIMENTS = {
       const results = await Promise.all(boxes.map((box, index) => box.exec(GUESTS[index % GUESTS.length])));
       for (const { stdout, stderr } of results) assert.deepEqual([stdout, stderr], ["1\n", ""]);
     });
-    return `all are done in ${ms.toFixed(0)} ms; together they add ${megabytes(peak - before)} and are charged ${megabytes(charged)}`;
+    return `all are done in ${ms.toFixed(0)} ms; together they are charged ${megabytes(charged)}, and add ${megabytes(peak - before)} to the resident size, which counts a shared page once for each`;
   },
 
   async "time at ten times the size"() {
