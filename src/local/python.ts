@@ -6,7 +6,9 @@ import * as check from "../check";
 import type { PythonOptions } from "../types";
 import type { CheckedMount } from "./mounts";
 
-export const python = check.switchOr(check.options({ packages: check.string, index: check.packageSource, bundled: check.boolean }));
+export const python = check.switchOr(
+  check.options({ packages: check.string, index: check.packageSource, bundled: check.boolean }),
+);
 
 export function packagesMount(folder: string): CheckedMount {
   return { source: resolve(folder), target: "/usr/lib/python3/dist-packages", mode: "ro" };
@@ -46,14 +48,23 @@ export function bundledPackages({ bundled }: PythonOptions): string | undefined 
 function consoleScripts(folder: string): Record<string, string> {
   // Mounting it says what is wrong with a folder that is not one.
   const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
-  const files = names.filter((name) => name.endsWith(".dist-info")).map((name) => join(folder, name, "entry_points.txt"));
+  const files = names
+    .filter((name) => name.endsWith(".dist-info"))
+    .map((name) => join(folder, name, "entry_points.txt"));
   const scripts = files.filter(existsSync).flatMap((file) => {
-    const section = readFileSync(file, "utf8").split(/^\uFEFF?\[/m).find((text) => text.startsWith("console_scripts]"));
+    const section = readFileSync(file, "utf8")
+      .split(/^\uFEFF?\[/m)
+      .find((text) => text.startsWith("console_scripts]"));
     return [...(section ?? "").matchAll(/^(\w[\w.+-]*)\s*=\s*([\w.]+)\s*:\s*([\w.]+)/gm)];
   });
   return Object.fromEntries(scripts.map(([, name, module, callable]) => [name, `${module}:${callable}`]));
 }
 
 export function pythonParams(options: PythonOptions): object {
-  return { runtime: binaryPath("runtime", "python"), packages: bundledPackages(options), index: options.index, scripts: options.packages && consoleScripts(options.packages) };
+  return {
+    runtime: binaryPath("runtime", "python"),
+    packages: bundledPackages(options),
+    index: options.index,
+    scripts: options.packages && consoleScripts(options.packages),
+  };
 }

@@ -16,7 +16,12 @@ export function wheels() {
     `wheels-${createHash("sha256").update(readFileSync(list)).digest("hex").slice(0, 16)}`,
   );
   if (!existsSync(folder)) {
-    const options = ["--only-binary=:all:", "--platform=manylinux2014_x86_64", `--python-version=${VERSION}`, "--no-deps"];
+    const options = [
+      "--only-binary=:all:",
+      "--platform=manylinux2014_x86_64",
+      `--python-version=${VERSION}`,
+      "--no-deps",
+    ];
     const draft = `${folder}.${process.pid}`;
     const program = process.platform === "win32" ? "python" : "python3";
     execFileSync(program, ["-m", "pip", "download", "--quiet", ...options, "-r", list, "--dest", draft]);
@@ -25,4 +30,3 @@ export function wheels() {
   }
   return folder;
 }
-
