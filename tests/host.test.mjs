@@ -215,6 +215,12 @@ it("a long directory is listed whole, and the event loop turns meanwhile", async
   assert.ok(seen.size > 5);
 });
 
+it("thousands of ignore rules with stars fit in memory", async (t) => {
+  const box = await sandbox(t, { limits: { maxMemoryBytes: 64 * MEGABYTE } });
+  const { stdout } = await box.exec("seq -f '*x%g_*' 4000 >.ignore; touch ax17_b x4000_ x4001_; rg --files");
+  assert.equal(stdout, "x4001_\n");
+});
+
 describe("pull", () => {
   it("keeps holes", { skip: process.platform === "win32" }, async (t) => {
     const target = folder(t);

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, Given, OpenOptions, Opt, Outcome, Parsed, Process, stack};
 use sunaba_text::glob::{self, Glob};
+use sunaba_text::ignore::{Dialect, Rules, Stack};
 use sunaba_text::version;
 use sunaba_vfs::{Metadata, path};
 
@@ -76,13 +77,10 @@ struct Node {
     remark: Option<String>,
 }
 
-/// One pattern of `-P`, `-I` or a .gitignore file.
+/// One pattern of `-P` or `-I`.
 struct Rule {
     glob: Glob,
     only_directories: bool,
-    negated: bool,
-    /// Where in a path the match starts, if it is not of the last name.
-    anchor: Option<usize>,
 }
 
 impl Rule {
@@ -91,23 +89,11 @@ impl Rule {
             pattern.strip_suffix(b"/").unwrap_or(pattern),
             glob::Options { ignore_case, ..Default::default() },
         );
-        Self { glob, only_directories: pattern.ends_with(b"/"), negated: false, anchor: None }
-    }
-
-    fn from_gitignore(line: &[u8], directory: &[u8]) -> Self {
-        let pattern = line.strip_prefix(b"!").unwrap_or(line);
-        let pattern = pattern.strip_prefix(b"**/").unwrap_or(pattern);
-        let anchor = path::trim_trailing_slashes(pattern).contains(&b'/').then(|| path::join(directory, b"").len());
-        Self {
-            negated: line.starts_with(b"!"),
-            anchor,
-            ..Self::new(pattern.strip_prefix(b"/").unwrap_or(pattern), false)
-        }
+        Self { glob, only_directories: pattern.ends_with(b"/") }
     }
 
     fn matches(&self, node: &Node) -> bool {
-        (node.file.is_dir() || !self.only_directories)
-            && self.glob.is_match(self.anchor.map_or(&node.name, |start| &node.path[start..]))
+        (node.file.is_dir() || !self.only_directories) && self.glob.is_match(&node.name)
     }
 }
 
@@ -119,6 +105,7 @@ struct Builder<'a> {
     order: &'a str,
     wanted: Vec<Rule>,
     ignored: Vec<Rule>,
+    gitignores: Stack,
     entered: std::collections::HashSet<(u64, u64)>,
     status: u8,
 }
@@ -150,6 +137,7 @@ fn run(process: &mut Process) -> Outcome {
         })?,
         wanted: rules("P"),
         ignored: rules("I"),
+        gitignores: Stack::default(),
         entered: Default::default(),
         status: 0,
     };
@@ -196,12 +184,11 @@ impl Builder<'_> {
             self.status |= if depth > 0 { 2 } else { 0 };
             return Ok(self.process.check()?);
         };
-        let outer_rules = self.ignored.len();
+        let outer_rules = self.gitignores.depth();
         if let Some(Ok(text)) =
             has("gitignore").then(|| self.process.read_file(&path::join(&directory.path, b".gitignore")))
         {
-            let lines = text.lines().map(<[u8]>::trim_ascii_end).filter(|line| !matches!(line, [] | [b'#', ..]));
-            self.ignored.extend(lines.map(|line| Rule::from_gitignore(line, &directory.path)));
+            self.gitignores.push(b".gitignore", &directory.path, Rules::parse(&text, Dialect::Git, false));
         }
         let is_wanted = |node: &Node| self.wanted.iter().any(|rule| rule.matches(node));
         let mut children: Vec<_> = (entries.into_iter().filter(|entry| has("a") || !entry.name.starts_with(b".")))
@@ -214,7 +201,8 @@ impl Builder<'_> {
                     || (has("l") && node.file.is_dir())
                     || is_wanted(node)
             })
-            .filter(|node| self.ignored.iter().rfind(|rule| rule.matches(node)).is_none_or(|rule| rule.negated))
+            .filter(|node| !self.ignored.iter().any(|rule| rule.matches(node)))
+            .filter(|node| !self.gitignores.ignores(&node.path, node.file.is_dir()))
             .collect();
         if children.len() > self.file_limit {
             self.status |= if depth > 0 { 2 } else { 0 };
@@ -233,7 +221,7 @@ impl Builder<'_> {
                 directory.children.push(child);
             }
         }
-        self.ignored.truncate(outer_rules);
+        self.gitignores.truncate(outer_rules);
         self.sort(&mut directory.children);
         Ok(())
     }
