@@ -18,7 +18,6 @@ const MAX_OUTPUT_BYTES = 8 * MIB;
 /** New skills reach the instructions after this long. */
 const DESCRIPTION_LIFETIME_MS = 60_000;
 const NO_CHANNEL = { platform: "", channelId: "" };
-const HAS_PANDAS = "python3 -c 'import importlib.util as u; print(bool(u.find_spec(\"pandas\")))'";
 
 /** A toolkit's wording. Its sandbox is closed. */
 export type Description = Pick<Toolkit, "tools" | "instructions">;
@@ -36,7 +35,7 @@ async function keepInstalledPackages({ fs }: Sandbox): Promise<void> {
 
 export class Recipes {
   /** What only a trial shows. */
-  private readonly trial: { problems: Error[]; packages?: boolean; badTemplates?: boolean } = { problems: [] };
+  private readonly trial: { problems: Error[]; badTemplates?: boolean } = { problems: [] };
   private tried?: Promise<void>;
   private skillProblems: Error[] = [];
   private readonly logged = new Set<string>();
@@ -94,7 +93,7 @@ export class Recipes {
     const { workspace, chat, chatluna } = this.config;
     const { mounts, packages, index, skills, timeZone, problems } = readSettings(this.ctx, this.config);
     this.report(problems);
-    const facts = { quotaMiB: this.quotaOf(channel) / MIB, packages: this.trial.packages, pip: index !== undefined };
+    const facts = { quotaMiB: this.quotaOf(channel) / MIB, pip: index !== undefined };
     return {
       sandbox: {
         mounts: [...own, ...mounts],
@@ -138,19 +137,16 @@ export class Recipes {
   private async tryOut(): Promise<void> {
     const { trial } = this;
     try {
-      const box = await createSandbox(this.recipe(NO_CHANNEL).sandbox);
-      try {
-        if (this.config.workspace.python) {
-          const { stdout, stderr } = await box.exec(HAS_PANDAS, { timeoutMs: 60_000 });
-          trial.packages = stdout === "True\n";
-          if (!trial.packages) trial.problems.push(new Complaint(stdout ? "no-packages" : "no-python", stderr.trim()));
-        }
-      } finally {
-        await box.close();
-      }
+      await (await createSandbox()).close();
     } catch (error) {
       trial.problems.push(new Complaint("no-addon", error));
       return;
+    }
+    if (this.config.workspace.python) {
+      await createSandbox({ python: { bundled: true } }).then(
+        (box) => box.close(),
+        () => trial.problems.push(new Complaint("no-packages")),
+      );
     }
     await this.sample(NO_CHANNEL).catch((error) => {
       trial.badTemplates = true;

@@ -14,8 +14,8 @@ import { atBot, BOT, quote, startQq, text } from "./support/qq.mjs";
 import { spreadsheet } from "./support/spreadsheet.mjs";
 
 const PYTHON_PACKAGES = join(ROOT, "python-packages");
-const hasPackages = existsSync(join(PYTHON_PACKAGES, "runtime"));
-const skipChart = !hasPackages && process.env.CI !== "true" && "sunaba-python-packages is not built";
+const hasPackages = existsSync(join(PYTHON_PACKAGES, "runtime/fingerprint.txt"));
+const skipChart = !hasPackages && !process.env.SUNABA_REQUIRE_PYTHON_PACKAGES && "sunaba-python-packages is not built";
 
 const [FILTERED_GROUP, FILTERED_USER, MEMBER] = ["666", "666", "1"];
 

@@ -20,11 +20,17 @@ const KINDS: Record<string, Kind> = {
   ".pdf": { name: "a PDF", python: "pypdf.PdfReader, or run `pdftotext FILE -`" },
 };
 
+/** `packages` stands for sunaba's own Python packages, and `unknown` for a Python that may lack them. */
+export type PythonAtHand = "packages" | "unknown" | "none";
+
 /** For a file that is not text. */
-export function documentAdvice(path: string, bytes: Buffer, hasPython: boolean): string | undefined {
+export function documentAdvice(path: string, bytes: Buffer, python: PythonAtHand): string | undefined {
   const kind = KINDS[bytes.toString("latin1", 0, 5) === "%PDF-" ? ".pdf" : posix.extname(path).toLowerCase()];
   if (!kind) return undefined;
-  if (hasPython) return `it is ${kind.name}: open it in python3 with ${kind.python}`;
-  const way = kind.member ? `\`unzip -p FILE ${kind.member}\` gives its XML` : "opening it needs Python, which is off";
-  return `it is ${kind.name}: ${way}`;
+  const ways = [
+    python !== "none" &&
+      `open it in python3 with ${kind.python}${python === "unknown" ? ", if that is installed" : ""}`,
+    python !== "packages" && kind.member && `\`unzip -p FILE ${kind.member}\` gives its XML`,
+  ];
+  return `it is ${kind.name}: ${ways.filter(Boolean).join("; ") || "opening it needs Python, which is off"}`;
 }

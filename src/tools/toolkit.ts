@@ -149,7 +149,7 @@ export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Pro
     images,
     jobs: jobs && new JobKeeper(base, jobs, capacity, settings.onJobEnd),
     maxTimeoutMs: settings.maxTimeoutMs ?? BaseSandbox.internals(base).facts.limits.timeoutMs,
-    hasPython: known.python || !known.local,
+    python: known.pythonPackages ? "packages" : known.python || !known.local ? "unknown" : "none",
     cloud,
     output,
     ready: () => installed.ready(),

@@ -4,15 +4,13 @@ import { WORKSPACE } from "../mounts";
 
 interface Facts {
   quotaMiB: number;
-  /** Whether `sunaba-python-packages` is there. */
-  packages?: boolean;
   /** Whether pip has an index. */
   pip: boolean;
 }
 
 const PACKAGES = "pandas, matplotlib (Chinese text needs no font setup), Pillow, openpyxl, python-docx, pypdf and more";
 
-export function chatTemplates({ quotaMiB, packages, pip }: Facts): Record<string, string> {
+export function chatTemplates({ quotaMiB, pip }: Facts): Record<string, string> {
   return {
     workspace: `## Workspace
 
@@ -26,7 +24,7 @@ This chat has an isolated Linux-like sandbox, shared by its members.
 - {{ mount.target }} is {% if mount.mode == "ro" %}read-only{% else %}writable, and shared with other chats{% endif %}.
 {% endif %}
 {% endfor %}
-- It has bash, GNU-style tools{% if javascript %}, node{% endif %}{% if python %}, python3 ${packages ? `with ${PACKAGES}` : "without pandas or matplotlib"}{% endif %}.
+- It has bash, GNU-style tools{% if javascript %}, node{% endif %}{% if python %}, python3 {% if pythonPackages %}with ${PACKAGES}{% else %}without pandas or matplotlib{% endif %}{% endif %}.
 - {% if network %}HTTP reaches {{ network }}.${pip ? "{% if python %} pip installs pure-Python packages.{% endif %}" : ""}{% else %}There is no network.{% endif %}
 `,
     bash:

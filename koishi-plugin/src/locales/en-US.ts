@@ -146,9 +146,8 @@ export const enUS = {
     "off-here": "The sandbox is switched off here.",
     "too-fast": "a user may make {0} calls a minute. Try again in {1} s.",
     "no-addon": "No sandbox can start. {0}",
-    "no-python": "Python does not start: {0}",
     "no-packages":
-      "The npm package sunaba-python-packages is missing, or has no build for this system, so Python cannot read " +
+      "The npm package sunaba-python-packages is missing, or does not fit this system or this version, so Python cannot read " +
       "spreadsheets or draw charts. Install it in Koishi's folder, then restart Koishi.",
     "not-a-file": "{0} is not a file. To send a folder, pack it with zip or tar first.",
     "file-too-large": "{0} is over the limit of {1} MiB.",

@@ -137,9 +137,8 @@ export const zhCN: typeof enUS = {
     "off-here": "这里没有启用沙箱。",
     "too-fast": "每位用户每分钟最多调用 {0} 次，请 {1} 秒后再试。",
     "no-addon": "沙箱无法启动。{0}",
-    "no-python": "Python 无法启动：{0}",
     "no-packages":
-      "未找到 npm 包 sunaba-python-packages（或它不支持当前系统），Python 无法读取表格或绘制图表。" +
+      "未找到 npm 包 sunaba-python-packages（或它与当前系统、版本不匹配），Python 无法读取表格或绘制图表。" +
       "请在 Koishi 目录中安装它，然后重启 Koishi。",
     "not-a-file": "{0} 不是文件。如需发送目录，请先用 zip 或 tar 打包。",
     "file-too-large": "{0} 超过了 {1} MiB 的上限。",

@@ -76,7 +76,7 @@ async function describeImage(bytes: Buffer, mediaType: Image["mediaType"], shown
   return { content: "", note: `${what}, ${size.join("×")}${scaled}`, image };
 }
 
-export function readFile({ images, hasPython, output, ready }: Setup): ToolDefinition<Input, Output> {
+export function readFile({ images, python, output, ready }: Setup): ToolDefinition<Input, Output> {
   return {
     description:
       "Reads a text file, or a range of its lines.{% if images %} Shows you a PNG, JPEG, GIF or WebP image.{% endif %}" +
@@ -110,7 +110,7 @@ export function readFile({ images, hasPython, output, ready }: Setup): ToolDefin
       const encoding = markedEncoding(bytes) ?? (input.encoding || undefined);
       if (!encoding && looksBinary(bytes)) {
         const advice =
-          documentAdvice(input.path, bytes, hasPython) ??
+          documentAdvice(input.path, bytes, python) ??
           'look at it with `file` or `xxd`, or if it is UTF-16 text, pass encoding "utf-16le"';
         return { content: "", note: `a binary file of ${formatBytes(bytes.length)}; ${advice}` };
       }

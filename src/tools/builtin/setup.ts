@@ -1,5 +1,6 @@
 import type { BaseSandbox } from "../../sandbox";
 import type { Fleet } from "../cloud/fleet";
+import type { PythonAtHand } from "../documents";
 import type { JobKeeper } from "../jobs";
 import type { OutputClipper } from "../output";
 import type { Schema } from "../types";
@@ -12,8 +13,7 @@ export interface Setup {
   jobs?: JobKeeper;
   /** The longest `timeout` that a call may ask for. */
   maxTimeoutMs: number;
-  /** False only where it is known that there is none. */
-  hasPython: boolean;
+  python: PythonAtHand;
   cloud?: Fleet;
   output: OutputClipper;
   /** Await this before using the machine: a remote one gets its skills then. */
