@@ -5,15 +5,24 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, posix } from "node:path";
 
+import { PACKAGES_BUILD_PATH, ROOT } from "../scripts/shared.mjs";
+
 const CWD = "/home/workspace";
 const ENV = { LC_ALL: "C.UTF-8", TZ: "UTC" };
 const TIMEOUT_MS = 60_000;
 /** The peers count steps. Their counters are lifted, so that only time stops them. */
 const MANY = 1e9;
 
+/** The folder of a native Python of the sandbox's version, with the same packages. */
+function nativePackages() {
+  const env = { ...process.env, PYTHONPATH: PACKAGES_BUILD_PATH };
+  const script = join(ROOT, "python-packages/build/native_command.py");
+  return execFileSync("python3", ["-B", script], { env, encoding: "utf8" }).trim();
+}
+
 /**
  * @typedef {{ exec(script: string): Promise<{ stdout: string }>, write(path: string, text: string): unknown, close(): unknown }} Box
- * @type {Record<string, () => Promise<(runtimes?: { javascript?: boolean, python?: boolean }) => Box | Promise<Box>>>}
+ * @type {Record<string, () => Promise<(runtimes?: { javascript?: boolean, python?: boolean | { bundled: boolean } }) => Box | Promise<Box>>>}
  */
 export const ENGINES = {
   async sunaba() {
@@ -56,7 +65,7 @@ export const ENGINES = {
         timeoutMs: TIMEOUT_MS,
         profile: "Interactive",
         sqlite: true,
-        python,
+        python: Boolean(python),
         ...limits,
       });
       return {
@@ -74,8 +83,9 @@ export const ENGINES = {
   async bash() {
     // A version manager's shim would take longer than the program.
     const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" });
-    const PATH = [dirname(python), dirname(process.execPath), process.env.PATH].join(delimiter);
-    return () => {
+    return (runtimes) => {
+      const pythons = runtimes?.python?.bundled ? nativePackages() : dirname(python);
+      const PATH = [pythons, dirname(process.execPath), process.env.PATH].join(delimiter);
       const cwd = mkdtempSync(join(tmpdir(), "sunaba-bench-"));
       const options = { cwd, env: { PATH, HOME: process.env.HOME, ...ENV }, maxBuffer: 1 << 28 };
       return {

@@ -1,4 +1,5 @@
 // What is timed. Each row's output must equal real bash's, on every run.
+import { existsSync } from "node:fs";
 
 const WORDS = "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa".split(
   " ",
@@ -57,6 +58,30 @@ const tree = () =>
   Object.fromEntries(
     Array.from({ length: 1000 }, (_, index) => [`src/d${index % 40}/f${index}.txt`, log(4000 + index)]),
   );
+
+/** These need sunaba-python-packages. The native Python has the same packages, and both times include the imports. */
+const PACKAGE_WORKLOADS = [
+  { name: "python3 start-up, with the packages installed", script: "python3 -c 'print(6 * 7)'" },
+  {
+    name: "pandas on 30,000 rows",
+    script: `python3 -c 'import pandas as pd
+sales = pd.read_csv("sales.csv", parse_dates=["day"]).assign(total=lambda rows: rows.price * rows.amount)
+monthly = sales.pivot_table("total", sales.day.dt.to_period("M"), "item", "sum"); monthly.to_csv("monthly.csv")
+best = sales.groupby("user").total.agg(["sum", "mean"]).nlargest(5, "sum").join(sales.user.value_counts())
+print(len(sales), monthly.shape, best.round(1), sales.sort_values(["item", "total"]).total.iloc[::9000].tolist())'`,
+    files: () => ({
+      "sales.csv": `day,user,item,price,amount\n${generate(1_000_000, (pick) => `2024-0${1 + pick(9)}-${10 + pick(18)},user${pick(500)},${WORDS[pick(16)]},${pick(9999) / 100},${1 + pick(9)}`)}`,
+    }),
+  },
+  {
+    name: "a chart",
+    script: `python3 -c 'import matplotlib.pyplot as plt
+figure, axes = plt.subplots(figsize=(8, 5)); months = range(1, 13)
+axes.bar(months, [month * month % 17 for month in months], label="sales"); axes.plot(months, months, "ro-", label="plan")
+axes.set(title="Sales", xlabel="month"); axes.legend(); figure.tight_layout(); figure.savefig("chart.png")
+print(open("chart.png", "rb").read(24).hex())'`,
+  },
+].map((row) => ({ group: "Python packages", runtimes: { python: { bundled: true } }, ...row }));
 
 /** @type {{ group: string, name: string, script: string, files?: () => Record<string, string>, runtimes?: object, scripts?: Record<string, string> }[]} */
 export const WORKLOADS = [
@@ -163,5 +188,11 @@ with multiprocessing.get_context("fork").Pool(4) as pool: print(sum(pool.map(wor
     files: () => ({ "main.js": source }),
     runtimes: { javascript: true },
   })),
-  { group: "Runtimes", name: "python3 start-up", script: "python3 -c 'print(6 * 7)'", runtimes: { python: true } },
+  {
+    group: "Runtimes",
+    name: "python3 start-up",
+    script: "python3 -c 'print(6 * 7)'",
+    runtimes: { python: { bundled: false } },
+  },
+  ...(existsSync(new URL("../python-packages/runtime", import.meta.url)) ? PACKAGE_WORKLOADS : []),
 ];

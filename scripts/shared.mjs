@@ -2,10 +2,13 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** The PYTHONPATH of the scripts in python-packages/build. */
+export const PACKAGES_BUILD_PATH = ["wasm", "python"].map((crate) => join(ROOT, "crates", crate, "build")).join(delimiter);
 
 /** @param {string} message @returns {never} */
 export function fail(message) {

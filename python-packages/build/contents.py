@@ -74,6 +74,8 @@ def native(script: str, value: object) -> object:
 
 def with_bytecode(step: str, files: Files) -> Files:
     wanted = {path: data for path, data in files.items() if path.endswith(".py")}
+    if not wanted:
+        return files
     key = guestkit.digest((HERE / "native_compile.py").read_bytes(), *wanted, *wanted.values())
     return {
         **files,

@@ -36,9 +36,12 @@ def pillow() -> list[Native]:
         "-O2", "-DHAVE_PROTOTYPES", "-DHAVE_LIBZ", "-DHAVE_LIBJPEG", f'-DPILLOW_VERSION="{upstream.version("pillow")}"'
     )
     options += [*libraries.zlib_options(), *jpeg.options, *freetype.options, *webp.options]
-    files = "_imaging.c _imagingft.c _imagingm*.c _webp.c ??code.c display.c map.c outline.c path.c libImaging/*.c"
-    modules = "PIL._imaging PIL._imagingft PIL._imagingmath PIL._imagingmorph PIL._webp"
-    return [extension(modules, units(source / "src", files, options), [jpeg.archive, freetype.archive, webp.archive])]
+    files = "_imaging.c _imagingft.c _imagingm*.c ??code.c display.c map.c outline.c path.c libImaging/*.c"
+    modules = "PIL._imaging PIL._imagingft PIL._imagingmath PIL._imagingmorph"
+    return [
+        extension(modules, units(source / "src", files, options), [jpeg.archive, freetype.archive]),
+        extension("PIL._webp", units(source / "src", "_webp.c libImaging/Mode.c", options), [webp.archive]),
+    ]
 
 
 def matplotlib() -> list[Native]:
@@ -64,7 +67,7 @@ def lxml() -> list[Native]:
     source = upstream.release("lxml") / "src"
     options = c_options("-I.", "-Ilxml/includes", "-DCYTHON_CLINE_IN_TRACEBACK=0", *xslt.options)
     return [
-        extension(f"lxml.{name}", units(source, f"lxml/{name}.c", options), [xslt.archive, xml.archive])
+        extension(f"lxml.{name}", units(source, f"lxml/{name}.c", options), [xslt.archive, xml.archive, libraries.gzip()])
         for name in ("etree", "objectify")
     ]
 

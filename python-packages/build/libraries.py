@@ -109,6 +109,11 @@ def zlib_options() -> list[str]:
     return [f"-I{cpython.zlib_source()}"]
 
 
+def gzip() -> Path:
+    """The part of zlib that the interpreter leaves out."""
+    return compiler.library("gzip", units(cpython.zlib_source(), "gz*.c", ["-Os", "-DHAVE_UNISTD_H"]))
+
+
 def freetype() -> Library:
     base = "base bbox bdf bitmap cid debug fstype gasp glyph init mm stroke synth system type1 winfnt"
     modules = """

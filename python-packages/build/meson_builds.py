@@ -41,7 +41,7 @@ longdouble_format = 'IEEE_QUAD_LE'
 
 def with_parameter(files: str, functions: str) -> Edit:
     """A call through a pointer of another type traps, so functions that leave out their last parameter get it."""
-    return Edit(files, rf"(?m)^((?:{functions})\([^)]*)\)", r"\1, void *)")
+    return Edit(files, rf"(?m)^((?:{functions})\(.*)\)", r"\1, void *)")
 
 
 NUMPY_EDITS = [

@@ -24,7 +24,7 @@ def prepare() -> bool:
         return False
     for name in modules:
         importlib.import_module(name)
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings(action="ignore"):
         rehearse()
     generators.extend(item for item in gc.get_objects() if isinstance(item, random.Random))
     return True

@@ -35,7 +35,6 @@ EXPORT(initialize) int initialize(void) {
   static char *no_variables[1];
   environ = no_variables;
   start_main_thread();
-  __wasm_call_ctors();
   setlocale(LC_CTYPE, "C.UTF-8");
   PyPreConfig early;
   PyPreConfig_InitIsolatedConfig(&early);
@@ -50,6 +49,8 @@ EXPORT(initialize) int initialize(void) {
   config.use_hash_seed = config.install_signal_handlers = 1;
   status = Py_InitializeFromConfig(&config);
   if (PyStatus_Exception(status)) Py_ExitStatusException(status);
+  /* Only packages have constructors. As parts of shared libraries, they expect Python to be running. */
+  __wasm_call_ctors();
   entry = PyImport_ImportModule((char *)(uintptr_t)entry_name());
   return entry ? 0 : (PyErr_Print(), INTERNAL_ERROR);
 }

@@ -10,7 +10,7 @@
 #include "pthread_impl.h"
 
 /* CPython raises RecursionError at `stack_limit`; the slack is for code that does not check. */
-enum { THREAD_STACK = 1 << 20, SLACK = 1 << 17, LOCALS = 1024 };
+enum { THREAD_STACK = 1 << 20, SLACK = 1 << 17 };
 
 struct thread {
   struct pthread posix;
@@ -19,7 +19,7 @@ struct thread {
   char *stack;
   int finished, detached;
   void *values[PTHREAD_KEYS_MAX];
-  _Alignas(16) char locals[LOCALS];
+  _Alignas(16) char locals[];
 };
 
 extern char __start_per_thread[], __stop_per_thread[];
@@ -28,7 +28,7 @@ extern char __start_per_thread[], __stop_per_thread[];
 uintptr_t running_thread;
 /* The main stack comes first in memory. */
 _Thread_local char *stack_limit = (char *)SLACK;
-static char initial_locals[LOCALS];
+static char *initial_locals;
 static int thread_count;
 
 static void begin(struct thread *thread) {
@@ -41,14 +41,13 @@ static void begin(struct thread *thread) {
 }
 
 void start_main_thread(void) {
-  static struct thread main_thread;
+  struct thread *main_thread = calloc(1, sizeof *main_thread + LOCALS_USED);
   static size_t no_auxiliary_values;
-  if (LOCALS_USED > LOCALS) __builtin_trap();
-  memcpy(initial_locals, __start_per_thread, LOCALS_USED);
+  initial_locals = memcpy(malloc(LOCALS_USED), __start_per_thread, LOCALS_USED);
   libc.page_size = 4096;
   libc.auxv = &no_auxiliary_values;
-  begin(&main_thread);
-  running_thread = (uintptr_t)&main_thread;
+  begin(main_thread);
+  running_thread = (uintptr_t)main_thread;
 }
 
 void resume(uintptr_t next) {
@@ -66,7 +65,7 @@ static void discard(struct thread *thread) {
 }
 
 int pthread_create(pthread_t *out, const pthread_attr_t *attributes, void *(*function)(void *), void *argument) {
-  struct thread *thread = malloc(sizeof *thread);
+  struct thread *thread = malloc(sizeof *thread + LOCALS_USED);
   if (!thread) return EAGAIN;
   *thread = (struct thread){.function = function, .argument = argument, .stack = malloc(THREAD_STACK)};
   begin(thread);
