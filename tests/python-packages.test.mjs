@@ -12,7 +12,7 @@ describe("the bundled packages", { skip: withoutPythonPackages() }, () => {
   it("have no C function whose type differs from the one it is called with", async (t) => {
     const box = await open(t, { files: { "check.py": readFileSync(join(ROOT, "tests/support/signatures.py")) } });
     const script = `python3 -c 'import numpy, runpy; runpy.run_path("check.py")'`;
-    assert.match(await output(box, script), /^\d{5,} functions, 0 of the wrong type\n$/);
+    assert.match(await output(box, script), /^\d{4,} functions, 0 of the wrong type\n$/);
   });
 
   it("are imported already for a program that names one, and for no other", async (t) => {

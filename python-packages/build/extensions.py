@@ -8,6 +8,7 @@ import meson_builds
 import upstream
 from compiler import Native, extension
 from meson_builds import with_parameter
+from sources import Edit
 from toolchain import PER_THREAD, units
 
 AGG = "bezier_arc curves image_filters trans_affine vcgen_contour vcgen_dash vcgen_stroke vpgen_segmentator"
@@ -16,6 +17,10 @@ KIWISOLVER_METHODS = """
     Solver_(?:updateVariables|reset|dumps?) strength_(?:weak|medium|strong|required)
     Term_(?:variable|coefficient|value) Variable_(?:name|context|value)
 """
+KIWISOLVER_EDITS = [
+    with_parameter("py/src/*.cpp", "|".join(KIWISOLVER_METHODS.split())),
+    Edit("py/src/*.cpp", r"(?s)void(\s+\w+_clear\(.*?\n)\}", r"int\1return 0; }"),
+]
 
 
 def c_options(*more: str) -> list[str]:
@@ -31,15 +36,15 @@ def cxx_options(*more: str) -> list[str]:
 
 def pillow() -> list[Native]:
     source = upstream.release("pillow", [with_parameter("src/_imaging.c", r"ExportArrow\w+PyCapsule")])
-    jpeg, freetype, webp = libraries.jpeg(), libraries.freetype(), libraries.webp()
+    jpeg, tiff, freetype, webp = libraries.jpeg(), libraries.tiff(), libraries.freetype(), libraries.webp()
     options = c_options(
-        "-O2", "-DHAVE_PROTOTYPES", "-DHAVE_LIBZ", "-DHAVE_LIBJPEG", f'-DPILLOW_VERSION="{upstream.version("pillow")}"'
+        "-O2", "-DHAVE_PROTOTYPES", "-DHAVE_LIBZ", "-DHAVE_LIBJPEG", "-DHAVE_LIBTIFF", f'-DPILLOW_VERSION="{upstream.version("pillow")}"'
     )
-    options += [*libraries.zlib_options(), *jpeg.options, *freetype.options, *webp.options]
+    options += [*libraries.zlib_options(), *jpeg.options, *tiff.options, *freetype.options, *webp.options]
     files = "_imaging.c _imagingft.c _imagingm*.c ??code.c display.c map.c outline.c path.c libImaging/*.c"
     modules = "PIL._imaging PIL._imagingft PIL._imagingmath PIL._imagingmorph"
     return [
-        extension(modules, units(source / "src", files, options), [jpeg.archive, freetype.archive]),
+        extension(modules, units(source / "src", files, options), [jpeg.archive, tiff.archive, freetype.archive]),
         extension("PIL._webp", units(source / "src", "_webp.c libImaging/Mode.c", options), [webp.archive]),
     ]
 
@@ -54,7 +59,7 @@ def matplotlib() -> list[Native]:
     contours = units(
         upstream.release("contourpy"), "src/*.cpp", cxx_options(f"-DCONTOURPY_VERSION={upstream.version('contourpy')}")
     )
-    solver = upstream.release("kiwisolver", [with_parameter("py/src/*.cpp", "|".join(KIWISOLVER_METHODS.split()))])
+    solver = upstream.release("kiwisolver", KIWISOLVER_EDITS)
     return [
         extension(" ".join(f"matplotlib.{name}" for name in own.split()), files, [freetype.archive, qhull.archive]),
         extension("contourpy._contourpy", contours),

@@ -30,6 +30,10 @@ SOURCES = {
             "254f3642b04e309fee775123133c6464181addc150499561020312ec61c1bf7c",
         ),
     ),
+    "libtiff": (
+        Debian("t/tiff/tiff_4.7.0.orig.tar.bz2", "2b8b5c4e79cb2a4651796602e45d6179b7f18bc283feab417b8e881ef7e81862"),
+        Debian("t/tiff/tiff_4.7.0-3+deb13u3.debian.tar.xz", "c0cbcb717e20a69964bfa7471cbb0137dd39a451434932972bc7fbcdb86345f8"),
+    ),
     "libwebp": (
         Debian(
             "libw/libwebp/libwebp_1.5.0.orig.tar.gz", "7d6fab70cf844bf6769077bd5d7a74893f8ffd4dfb42861745750c63c2a5c92c"
@@ -62,11 +66,17 @@ SOURCES = {
 LICENCES = {
     "freetype": "LICENSE.TXT docs/FTL.TXT",
     "libjpeg-turbo": "LICENSE.md README.ijg",
+    "libtiff": "LICENSE.md",
     "libwebp": "COPYING PATENTS",
     "libxml2": "Copyright",
     "libxslt": "Copyright",
     "qhull": "COPYING.txt",
 }
+TIFF_FEATURES = """
+    CCITT_SUPPORT JPEG_SUPPORT LZW_SUPPORT OJPEG_SUPPORT PACKBITS_SUPPORT SUBIFD_SUPPORT ZIP_SUPPORT STRIPCHOP_DEFAULT
+    CHECK_JPEG_YCBCR_SUBSAMPLING DEFAULT_EXTRASAMPLE_AS_ALPHA HAVE_ASSERT_H HAVE_FCNTL_H HAVE_FSEEKO HAVE_IEEEFP
+    HAVE_STRINGS_H HAVE_SYS_TYPES_H HAVE_UNISTD_H
+"""
 XML_FEATURES = """
     TREE OUTPUT PUSH READER PATTERN WRITER SAX1 VALID HTML C14N CATALOG XPATH XPTR XINCLUDE ICONV ISO8859X REGEXPS
     SCHEMAS SCHEMATRON ZLIB PROFILER
@@ -92,7 +102,7 @@ def headers(folder: Path, templates: Mapping[str, str], values: Mapping[str, obj
 
     def fill(template: str) -> str:
         text = re.sub(r"@(\w+)@", lambda found: str(values.get(found[1], 0)), (folder / template).read_text())
-        return re.sub(r"#cmakedefine (\w+).*", lambda found: f"#define {found[1]} 1" * (found[1] in values), text)
+        return re.sub(r"#cmakedefine (\w+).*", lambda found: found[0].replace("cmake", "", 1) * (found[1] in values), text)
 
     files = {name: fill(template) for name, template in templates.items()}
     files |= {f"{name}.h": text for name, text in more.items()}
@@ -136,6 +146,16 @@ def jpeg() -> Library:
     )
     without = "j*ext.c j*565.c j*-tj.c jcstest.c jpegtran.c jstdhuff.c"
     return build("libjpeg-turbo", "j*.c", [configured, f"-I{folder}"], without=without)
+
+
+def tiff() -> Library:
+    folder, names = source("libtiff") / "libtiff", ("tif_config", "tiffconf", "tiffvers")
+    values = {f"TIFF_{sign}INT{bits}_T": f"{sign.lower()}int{bits}_t" for sign in ("", "U") for bits in (8, 16, 32, 64)}
+    values |= {"TIFF_SSIZE_T": "int64_t", "SIZEOF_SIZE_T": 8, "STRIP_SIZE_DEFAULT": 8192, "TIFF_MAX_DIR_COUNT": 1 << 20}
+    values |= {"LIBTIFF_VERSION": "4.7.0", "LIBTIFF_MAJOR_VERSION": 4, "LIBTIFF_MINOR_VERSION": 7}
+    values |= {"LIBTIFF_RELEASE_DATE": 20240911, **dict.fromkeys(TIFF_FEATURES.split(), 1)}
+    public = [headers(folder, {f"{name}.h": f"{name}.h.cmake.in" for name in names}, values), f"-I{folder}"]
+    return build("libtiff", "libtiff/tif_*.c", public, ["-Os", *jpeg().options, *zlib_options()], "libtiff/tif_win32.c")
 
 
 def webp() -> Library:

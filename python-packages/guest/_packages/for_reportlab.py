@@ -49,7 +49,7 @@ def adapt_text(module: ModuleType) -> None:
 
     def format_text(self: Any, text: Any) -> str:
         """The standard fonts would draw black squares."""
-        font = module.pdfmetrics.getFont(name := self._fontname)
+        font = module.pdfmetrics_getFont(name := self._fontname)
         if font._dynamicFont or font._multiByte or not fonts.has_asian(text):
             return format_plainly(self, text)
         self._fontname, self._curSubset = FALLBACK, -1
