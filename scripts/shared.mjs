@@ -8,7 +8,9 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 /** The PYTHONPATH of the scripts in python-packages/build. */
-export const PACKAGES_BUILD_PATH = ["wasm", "python"].map((crate) => join(ROOT, "crates", crate, "build")).join(delimiter);
+export const PACKAGES_BUILD_PATH = ["wasm", "python"]
+  .map((crate) => join(ROOT, "crates", crate, "build"))
+  .join(delimiter);
 
 /** @param {string} message @returns {never} */
 export function fail(message) {

@@ -17,7 +17,11 @@ describe("the bundled packages", { skip: withoutPythonPackages() }, () => {
 
   it("are imported already for a program that names one, and for no other", async (t) => {
     const report = "import sys; print('pan' + 'das' in sys.modules)";
-    const files = { "direct.py": `${report} # numpy`, "a/main.py": `${report}\nimport helper`, "a/helper.py": "import PIL" };
+    const files = {
+      "direct.py": `${report} # numpy`,
+      "a/main.py": `${report}\nimport helper`,
+      "a/helper.py": "import PIL",
+    };
     const script = `python3 direct.py; python3 a/main.py; python3 <<< "$1 # matplotlib"; python3 -c "$1"; python3 -S direct.py
       echo "$1; import numpy; print(numpy.arange(4).sum())" | python3`;
     const box = await open(t, { files });
@@ -50,7 +54,8 @@ print(np.random.rand(), np.random.default_rng().random(), random.random(), symbo
   });
 
   it("satisfy pip, in a virtual environment too", async (t) => {
-    const script = "python3 -m venv env && . env/bin/activate && pip install -qU pandas Pillow && pip show numpy | head -1";
+    const script =
+      "python3 -m venv env && . env/bin/activate && pip install -qU pandas Pillow && pip show numpy | head -1";
     assert.equal(await output(await open(t), script), "Name: numpy\n");
   });
 

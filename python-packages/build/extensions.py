@@ -38,7 +38,12 @@ def pillow() -> list[Native]:
     source = upstream.release("pillow", [with_parameter("src/_imaging.c", r"ExportArrow\w+PyCapsule")])
     jpeg, tiff, freetype, webp = libraries.jpeg(), libraries.tiff(), libraries.freetype(), libraries.webp()
     options = c_options(
-        "-O2", "-DHAVE_PROTOTYPES", "-DHAVE_LIBZ", "-DHAVE_LIBJPEG", "-DHAVE_LIBTIFF", f'-DPILLOW_VERSION="{upstream.version("pillow")}"'
+        "-O2",
+        "-DHAVE_PROTOTYPES",
+        "-DHAVE_LIBZ",
+        "-DHAVE_LIBJPEG",
+        "-DHAVE_LIBTIFF",
+        f'-DPILLOW_VERSION="{upstream.version("pillow")}"',
     )
     options += [*libraries.zlib_options(), *jpeg.options, *tiff.options, *freetype.options, *webp.options]
     files = "_imaging.c _imagingft.c _imagingm*.c ??code.c display.c map.c outline.c path.c libImaging/*.c"
@@ -72,7 +77,9 @@ def lxml() -> list[Native]:
     source = upstream.release("lxml") / "src"
     options = c_options("-I.", "-Ilxml/includes", "-DCYTHON_CLINE_IN_TRACEBACK=0", *xslt.options)
     return [
-        extension(f"lxml.{name}", units(source, f"lxml/{name}.c", options), [xslt.archive, xml.archive, libraries.gzip()])
+        extension(
+            f"lxml.{name}", units(source, f"lxml/{name}.c", options), [xslt.archive, xml.archive, libraries.gzip()]
+        )
         for name in ("etree", "objectify")
     ]
 

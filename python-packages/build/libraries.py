@@ -32,7 +32,10 @@ SOURCES = {
     ),
     "libtiff": (
         Debian("t/tiff/tiff_4.7.0.orig.tar.bz2", "2b8b5c4e79cb2a4651796602e45d6179b7f18bc283feab417b8e881ef7e81862"),
-        Debian("t/tiff/tiff_4.7.0-3+deb13u3.debian.tar.xz", "c0cbcb717e20a69964bfa7471cbb0137dd39a451434932972bc7fbcdb86345f8"),
+        Debian(
+            "t/tiff/tiff_4.7.0-3+deb13u3.debian.tar.xz",
+            "c0cbcb717e20a69964bfa7471cbb0137dd39a451434932972bc7fbcdb86345f8",
+        ),
     ),
     "libwebp": (
         Debian(
@@ -102,7 +105,9 @@ def headers(folder: Path, templates: Mapping[str, str], values: Mapping[str, obj
 
     def fill(template: str) -> str:
         text = re.sub(r"@(\w+)@", lambda found: str(values.get(found[1], 0)), (folder / template).read_text())
-        return re.sub(r"#cmakedefine (\w+).*", lambda found: found[0].replace("cmake", "", 1) * (found[1] in values), text)
+        return re.sub(
+            r"#cmakedefine (\w+).*", lambda found: found[0].replace("cmake", "", 1) * (found[1] in values), text
+        )
 
     files = {name: fill(template) for name, template in templates.items()}
     files |= {f"{name}.h": text for name, text in more.items()}

@@ -16,4 +16,7 @@ def fill(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    print(guestkit.cached_folder("native environment", guestkit.digest(upstream.python(), upstream.wheels()), fill) / "bin")
+    print(
+        guestkit.cached_folder("native environment", guestkit.digest(upstream.python(), upstream.wheels()), fill)
+        / "bin"
+    )
