@@ -6,3 +6,4 @@ const filters = process.argv.slice(2);
 install(join(ROOT, "bench"));
 run(process.execPath, ["bench/speed.mjs", ...filters]);
 if (filters.length === 0) run(process.execPath, ["bench/load.mjs"]);
+if (filters.length === 0) run(process.execPath, ["bench/git.mjs"]);

@@ -1,4 +1,4 @@
-//! Finds which lines of two texts differ, for `diff` and `git`.
+//! Finds which lines of two texts differ, for `diff`, `git` and the changes of an overlay.
 //!
 //! Many alignments are equally short. One search serves both programs; the passes before and after it pick the
 //! alignment that each would print.

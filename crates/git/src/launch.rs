@@ -10,8 +10,9 @@ const USAGE: &str = "usage: git [-v | --version] [-h | --help] [-C <path>] [-c <
            [--work-tree=<path>] [--bare] [-P | --no-pager] [--no-optional-locks] <command> [<args>]";
 
 /// Real commands that are not here, so that asking for one is not taken for a slip of the finger.
-const ABSENT: &str = "submodule sparse-checkout filter-branch fast-export fast-import rerere replace range-diff difftool mergetool send-email
-    request-pull verify-commit verify-tag show-branch lfs svn daemon credential maintenance commit-graph gui citool instaweb";
+const ABSENT: &str = "sparse-checkout filter-branch fast-export fast-import rerere replace range-diff difftool
+    mergetool send-email request-pull verify-commit verify-tag show-branch lfs svn daemon credential maintenance
+    commit-graph gui citool instaweb";
 
 pub fn run(process: &mut Process) -> Outcome {
     let mut words = process.args()[1..].to_vec();

@@ -1,7 +1,8 @@
 //! git, over the sandbox's filesystem. Git 2.47 is the specification, down to its messages and what it leaves on disk.
 //!
 //! Everything is a method of `Repo`, written in the module of its subject: `store` has the objects, `refs` their
-//! names, `work` the index and the files, `history` the walks, and `diff` and `merge` what lies between trees. Each file
+//! names, `work` the index and the files, `history` the walks, and `diff` and `merge` what lies between trees. Each
+//! file
 //! of `commands` declares a `Builtin`.
 //!
 //! Objects are written before anything names them, and every other file is replaced under git's own lock. So a command
@@ -20,6 +21,7 @@ mod date;
 mod diff;
 mod error;
 mod history;
+mod identity;
 mod launch;
 mod lock;
 mod mail;
@@ -29,6 +31,7 @@ mod names;
 mod programs;
 mod refs;
 mod repo;
+mod report;
 mod share;
 mod store;
 mod work;
@@ -63,12 +66,17 @@ mod prelude {
 use sunaba_process::Command;
 
 /// `git`.
-pub static COMMANDS: &[Command] = &[Command::new("git", "Track versions of files, as git 2.47 does.", "[-C DIRECTORY] [-c NAME=VALUE] COMMAND [ARGUMENT]...", launch::run)
-    .details("`git help` lists the commands, and `git COMMAND -h` the options of one.")
-    .differences(&[
-        "With no identity configured, commits are by user <user@sandbox>.",
-        "There is no terminal: no pager runs, and with no editor set a message is taken as it was offered.",
-        "There is no signing, no SSH, no SHA-256 or reftable repository, and no command for submodules or sparse checkouts.",
-    ])
-    .failure_status(128)
-    .verbatim()];
+pub static COMMANDS: &[Command] = &[Command::new(
+    "git",
+    "Track versions of files, as git 2.47 does.",
+    "[-C DIRECTORY] [-c NAME=VALUE] COMMAND [ARGUMENT]...",
+    launch::run,
+)
+.details("`git help` lists the commands, and `git COMMAND -h` the options of one.")
+.differences(&[
+    "With no identity configured, commits are by user <user@sandbox>.",
+    "There is no terminal: no pager runs, and with no editor set a message is taken as it was offered.",
+    "There is no signing, no SSH, no SHA-256 or reftable repository, and no command for sparse checkouts.",
+])
+.failure_status(128)
+.verbatim()];

@@ -131,6 +131,27 @@ impl Fs<'_> {
         Survey(self.place(path, Last::Enter).ok().filter(is_plain).map(|place| place.directory))
     }
 
+    /// As [`survey`](Self::survey), for the path of a directory inside the surveyed one.
+    pub fn survey_entry(&self, survey: &Survey, path: &[u8]) -> Survey {
+        match (&survey.0, path::basename(path)) {
+            (Some(directory), name) if !matches!(name, b"." | b".." | b"/" | b"") && path.len() <= MAX_PATH => {
+                match directory.descend(name) {
+                    Ok(crate::Step::Directory(inner)) => Survey(Some(inner)),
+                    _ => self.survey(path),
+                }
+            }
+            _ => self.survey(path),
+        }
+    }
+
+    /// As [`read_dir`](Self::read_dir), for the path of the surveyed directory.
+    pub fn read_surveyed(&self, survey: &Survey, path: &[u8]) -> Result<Vec<DirEntry>> {
+        let Some(directory) = &survey.0 else { return self.read_dir(path) };
+        let mut entries = self.caller.check().and_then(|()| directory.list())?;
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
     /// As [`symlink_metadata`](Self::symlink_metadata), for the path of an entry of the surveyed directory.
     pub fn entry_metadata(&self, survey: &Survey, path: &[u8]) -> Result<Metadata> {
         match (&survey.0, path::basename(path)) {

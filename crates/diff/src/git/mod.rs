@@ -1,6 +1,7 @@
 //! Aligns two texts as git does.
 
 mod anchors;
+mod hunks;
 mod slide;
 
 use std::borrow::Cow;
@@ -9,6 +10,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use sunaba_vfs::Errno;
 
+pub use self::hunks::{Hunk, hunks, push_line};
 use crate::Check;
 use crate::search::{Effort, search};
 

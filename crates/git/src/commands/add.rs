@@ -10,7 +10,11 @@ const ADD: Builtin = Builtin {
     summary: "Stage the contents of files",
     usage: "add [<options>] [--] <pathspec>...",
     needs: Needs::WorkTree,
-    options: &[FROM_FILE, "n|dry-run v|verbose f|force u|update A|all ignore-removal N|intent-to-add renormalize refresh ignore-errors ignore-missing chmod= warn-embedded-repo p|patch"],
+    options: &[
+        FROM_FILE,
+        "n|dry-run v|verbose f|force u|update A|all ignore-removal N|intent-to-add renormalize refresh ignore-errors
+        ignore-missing chmod= warn-embedded-repo p|patch",
+    ],
     run,
 };
 
@@ -78,7 +82,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         new = repo.others(&index, &paths, &mut ignores, Listing::default())?.untracked;
         ignored = refused(repo, &index, &paths)?.into_iter().filter(|_| !args.has("force")).collect();
         for pattern in paths.unmatched(tracked().chain(new.iter().map(Vec::as_slice))) {
-            if !args.has("ignore-missing") && repo.process.fs().symlink_metadata(&repo.work_path(&pattern.path)).is_err() {
+            if !args.has("ignore-missing")
+                && repo.process.fs().symlink_metadata(&repo.work_path(&pattern.path)).is_err()
+            {
                 die!("pathspec '", pattern.original, "' did not match any files");
             }
         }
@@ -90,10 +96,19 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
 
     let (mut updates, mut status) = (Vec::new(), u8::from(!ignored.is_empty()));
-    let mut changed: Vec<_> = repo.unstaged_changes(&mut index, &paths)?.into_iter().map(|change| (change.path, change.old, change.new.exists())).collect();
+    let mut changed: Vec<_> = repo
+        .unstaged_changes(&mut index, &paths)?
+        .into_iter()
+        .map(|change| (change.path, change.old, change.new.exists()))
+        .collect();
     if args.has("renormalize") {
         let unstaged = |mode| Version { mode, id: Id::EMPTY_BLOB };
-        changed = index.entries.iter().filter(|entry| entry.stage == 0 && paths.matches(&entry.path)).map(|entry| (entry.path.clone(), unstaged(entry.version.mode), true)).collect();
+        changed = index
+            .entries
+            .iter()
+            .filter(|entry| entry.stage == 0 && paths.matches(&entry.path))
+            .map(|entry| (entry.path.clone(), unstaged(entry.version.mode), true))
+            .collect();
     }
     let keeps_removed = args.has("ignore-removal") || args.denies("all");
     changed.retain(|change| !args.has("refresh") && if change.2 { !args.has("intent-to-add") } else { !keeps_removed });
@@ -101,9 +116,14 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     for (name, staged, exists) in changed.into_iter().chain(new.into_iter().map(|path| (path, Version::ABSENT, true))) {
         let path = path::trim_trailing_slashes(&name);
         let mut add = || match scanner.stat(path)?.filter(|_| args.has("intent-to-add") && exists) {
-            Some(file) => Ok(Entry { intent_to_add: true, ..Entry::new(path, Version { mode: scanner.mode(&file, Mode::Absent), id: Id::EMPTY_BLOB }) }),
+            Some(file) => Ok(Entry {
+                intent_to_add: true,
+                ..Entry::new(path, Version { mode: scanner.mode(&file, Mode::Absent), id: Id::EMPTY_BLOB })
+            }),
             None => match scanner.stage(path, staged)? {
-                entry if exists && !entry.version.exists() => fail!(128, "'", name, "' does not have a commit checked out"),
+                entry if exists && !entry.version.exists() => {
+                    fail!(128, "'", name, "' does not have a commit checked out")
+                }
                 entry => Ok(entry),
             },
         };
@@ -127,7 +147,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         }
     }
     index.update(updates);
-    for entry in index.entries.iter_mut().filter(|entry| mode.is_some() && entry.version.mode.is_regular() && paths.matches(&entry.path)) {
+    for entry in index
+        .entries
+        .iter_mut()
+        .filter(|entry| mode.is_some() && entry.version.mode.is_regular() && paths.matches(&entry.path))
+    {
         entry.version.mode = mode.unwrap_or(entry.version.mode);
     }
     if !args.has("dry-run") {

@@ -11,7 +11,11 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Commit patches that were written as mail",
     usage: "am [<options>] [<mailbox>...]\nam (--continue | --skip | --abort | --quit | --show-current-patch[=diff])",
     needs: Needs::WorkTree,
-    options: &[apply::OPTIONS, "n|no-verify 3|3way q|quiet s|signoff k|keep keep-cr r|resolved|continue skip abort quit show-current-patch=? committer-date-is-author-date no-gpg-sign"],
+    options: &[
+        apply::OPTIONS,
+        "n|no-verify 3|3way q|quiet s|signoff k|keep keep-cr r|resolved|continue skip abort quit
+        show-current-patch=? committer-date-is-author-date no-gpg-sign",
+    ],
     run,
 }];
 
@@ -44,7 +48,8 @@ impl Session<'_> {
     fn begin(&self) -> Result {
         let (repo, args, mut mails) = (self.repo, self.args, Vec::new());
         for file in args.operands().into_iter().chain(args.operands().is_empty().then_some(&b"-"[..])) {
-            let text = repo.read_input(file).map_err(|errno| fatal!("could not open '", file, "' for reading: ", errno))?;
+            let text =
+                repo.read_input(file).map_err(|errno| fatal!("could not open '", file, "' for reading: ", errno))?;
             if file != b"-" && !text.trim_ascii_start().starts_with(b"From ") && !first_line(&text).contains_str(": ") {
                 tell!(repo, "Patch format detection failed.");
                 return Err(Error::Exit(128));
@@ -53,14 +58,36 @@ impl Session<'_> {
         }
         (1..).zip(&mails).try_for_each(|(number, mail): (usize, _)| self.write(&format!("{number:04}"), mail))?;
         let three_way = args.flag("3way").unwrap_or(repo.config().is_on("am.threeway"));
-        let flags = [("threeway", three_way), ("quiet", args.has("quiet")), ("sign", args.has("signoff")), ("utf8", true), ("keep", args.has("keep")), ("messageid", false)];
+        let flags = [
+            ("threeway", three_way),
+            ("quiet", args.has("quiet")),
+            ("sign", args.has("signoff")),
+            ("utf8", true),
+            ("keep", args.has("keep")),
+            ("messageid", false),
+        ];
         flags.iter().try_for_each(|(name, is_on)| self.write(name, if *is_on { b"t\n" } else { b"f\n" }))?;
-        let passed = args.items.iter().filter(|item| matches!(item.name, "exclude" | "include" | "p" | "C" | "whitespace" | "ignore-whitespace" | "reject" | "directory"));
-        let word = |item: &crate::args::Item| if item.name.len() == 1 { cat!("-", item.name, item.value) } else { cat!("--", item.name, item.value.as_ref().map(|value| cat!("=", value))) };
-        self.write("apply-opt", &passed.flat_map(|item| cat!(" ", crate::text::shell_quote(&word(item)))).collect::<Vec<_>>())?;
+        let passed = args.items.iter().filter(|item| {
+            matches!(
+                item.name,
+                "exclude" | "include" | "p" | "C" | "whitespace" | "ignore-whitespace" | "reject" | "directory"
+            )
+        });
+        let word = |item: &crate::args::Item| {
+            if item.name.len() == 1 {
+                cat!("-", item.name, item.value)
+            } else {
+                cat!("--", item.name, item.value.as_ref().map(|value| cat!("=", value)))
+            }
+        };
+        self.write(
+            "apply-opt",
+            &passed.flat_map(|item| cat!(" ", crate::text::shell_quote(&word(item)))).collect::<Vec<_>>(),
+        )?;
         ["applying", "scissors", "quoted-cr"].iter().try_for_each(|name| self.write(name, b""))?;
         self.write("abort-safety", &cat!(repo.head()?, "\n"))?;
-        repo.head()?.map_or_else(|| repo.delete_ref("ORIG_HEAD"), |head| repo.write_ref("ORIG_HEAD", head, None, b""))?;
+        repo.head()?
+            .map_or_else(|| repo.delete_ref("ORIG_HEAD"), |head| repo.write_ref("ORIG_HEAD", head, None, b""))?;
         self.write("next", b"1\n")?;
         self.write("last", &cat!(mails.len(), "\n"))
     }
@@ -81,9 +108,15 @@ impl Session<'_> {
         if !self.args.has("no-verify") && !repo.hook("pre-applypatch", &[])? {
             return Err(Error::Exit(1));
         }
-        let author = parse_author_script(repo, &self.read("author-script")?).ok_or_else(|| fatal!("cannot resume: author-script does not exist."))?;
+        let author = parse_author_script(repo, &self.read("author-script")?)
+            .ok_or_else(|| fatal!("cannot resume: author-script does not exist."))?;
         let time = if self.args.has("committer-date-is-author-date") { author.time } else { repo.committer()?.time };
-        let id = repo.write_commit_as(repo.index()?.tree(repo)?, head.as_slice(), [&author, &Signature { time, ..repo.committer()? }], &message)?;
+        let id = repo.write_commit_as(
+            repo.index()?.tree(repo)?,
+            head.as_slice(),
+            [&author, &Signature { time, ..repo.committer()? }],
+            &message,
+        )?;
         repo.update_ref("HEAD", id, &cat!(repo.reflog_action("am"), ": ", first_line(&message)))?;
         repo.hook("post-applypatch", &[])?;
         self.advance()
@@ -101,9 +134,17 @@ impl Session<'_> {
             self.say(&cat!(change.status as char, "\t", repo.quote(&change.path)))?;
         }
         self.say(b"Falling back to patching base and 3-way merge...")?;
-        let merged = repo.merge_trees([base, ours, theirs], &MergeOptions::new(repo, [cat!("constructed merge base"), cat!("HEAD"), subject.to_vec()], &[])?)?;
-        let is_written = repo.check_out_merge(&mut index, ours, &merged).and_then(|()| index.save(repo)).inspect_err(|error| _ = repo.complain(error)).is_ok();
+        let merged = repo.merge_trees(
+            [base, ours, theirs],
+            &MergeOptions::new(repo, [cat!("constructed merge base"), cat!("HEAD"), subject.to_vec()], &[])?,
+        )?;
+        let is_written = repo
+            .check_out_merge(&mut index, ours, &merged)
+            .and_then(|()| index.save(repo))
+            .inspect_err(|error| _ = repo.complain(error))
+            .is_ok();
         repo.print(if is_written { &merged.report } else { b"" })?;
+        repo.flush()?;
         if !is_written || !merged.is_clean() {
             tell!(repo, "error: Failed to merge in the changes.");
         }
@@ -112,15 +153,25 @@ impl Session<'_> {
 
     fn go_on(&self) -> Result<u8> {
         let repo = self.repo;
-        let staged: Vec<_> = repo.staged_changes(repo.head_tree()?, &repo.index()?, &Pathspec::default())?.into_iter().map(|change| change.path).collect();
+        let staged: Vec<_> = repo
+            .staged_changes(repo.head_tree()?, &repo.index()?, &Pathspec::default())?
+            .into_iter()
+            .map(|change| change.path)
+            .collect();
         if !staged.is_empty() {
             self.write("dirtyindex", b"t\n")?;
             die!("Dirty index: cannot apply patches (dirty: ", staged.join(&b' '), ")");
         }
         repo.remove_state("rebase-apply/dirtyindex")?;
         let saved = crate::launch::split_words(&self.read("apply-opt")?).unwrap_or_default();
-        let options = Args::parse(&[apply::OPTIONS, "index quiet"], "", &[saved, vec![cat!("--index")], Vec::from_iter(self.is_on("threeway")?.then(|| cat!("--quiet")))].concat())?;
-        while let number = self.number("next")? && number <= self.number("last")? {
+        let options = Args::parse(
+            &[apply::OPTIONS, "index quiet"],
+            "",
+            &[saved, vec![cat!("--index")], Vec::from_iter(self.is_on("threeway")?.then(|| cat!("--quiet")))].concat(),
+        )?;
+        while let number = self.number("next")?
+            && number <= self.number("last")?
+        {
             let mail = Mail::parse(&self.read(&format!("{number:04}"))?, self.is_on("keep")?)?;
             let mut message = crate::message::tidy(&cat!(mail.subject, "\n\n", mail.body), None);
             self.is_on("sign")?.then(|| repo.sign_off(&mut message)).transpose()?;
@@ -135,11 +186,15 @@ impl Session<'_> {
             if mail.from.is_none() {
                 die!("empty ident name (for <>) not allowed");
             }
-            if !self.args.has("no-verify") && !repo.hook("applypatch-msg", &[&repo.git_path("rebase-apply/final-commit")])? {
+            if !self.args.has("no-verify")
+                && !repo.hook("applypatch-msg", &[&repo.git_path("rebase-apply/final-commit")])?
+            {
                 return Ok(1);
             }
             self.say(&cat!("Applying: ", mail.subject))?;
-            let status = apply::apply(repo, &options, &repo.shown_path(&repo.git_path("rebase-apply/patch")), &mail.patch).unwrap_or_else(|error| repo.complain(&error));
+            let status =
+                apply::apply(repo, &options, &repo.shown_path(&repo.git_path("rebase-apply/patch")), &mail.patch)
+                    .unwrap_or_else(|error| repo.complain(&error));
             if status != 0 && !(self.is_on("threeway")? && self.three_way(&options, &mail.patch, &mail.subject)?) {
                 say!(repo, format!("Patch failed at {number:04} "), mail.subject);
                 repo.hint(b"Use 'git am --show-current-patch=diff' to see the failed patch");
@@ -163,10 +218,16 @@ impl Session<'_> {
     fn abort(&self) -> Result {
         let (repo, original) = (self.repo, self.repo.ref_id("ORIG_HEAD")?);
         if Id::parse(self.read("abort-safety")?.trim_ascii()) != repo.head()? {
-            tell!(repo, "warning: You seem to have moved HEAD since the last 'am' failure.\nNot rewinding to ORIG_HEAD");
+            tell!(
+                repo,
+                "warning: You seem to have moved HEAD since the last 'am' failure.\nNot rewinding to ORIG_HEAD"
+            );
         } else if !self.is_on("dirtyindex")? {
             self.return_to(original)?;
-            original.map_or_else(|| repo.delete_ref(&repo.follow_ref("HEAD")?.0), |id| repo.update_ref("HEAD", id, b"am --abort"))?;
+            original.map_or_else(
+                || repo.delete_ref(&repo.follow_ref("HEAD")?.0),
+                |id| repo.update_ref("HEAD", id, b"am --abort"),
+            )?;
         }
         repo.remove_state("rebase-apply")
     }
@@ -175,7 +236,11 @@ impl Session<'_> {
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let session = Session { repo, args };
     match (args.choice("continue skip abort quit show-current-patch"), repo.has_state("rebase-apply")) {
-        (None, true) => die!("previous rebase directory ", repo.shown_path(&repo.git_path("rebase-apply")), " still exists but mbox given."),
+        (None, true) => die!(
+            "previous rebase directory ",
+            repo.shown_path(&repo.git_path("rebase-apply")),
+            " still exists but mbox given."
+        ),
         (Some(_), false) => die!("Resolve operation not in progress, we are not resuming."),
         (None, false) => super::commit::refuse_signing(repo, args, "commit.gpgsign").and_then(|()| session.begin())?,
         (Some("abort"), _) => return session.abort().map(|()| 0),
@@ -185,17 +250,27 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             session.say(&cat!("Applying: ", first_line(&session.read("final-commit")?)))?;
             let index = repo.index()?;
             if index.has_conflicts() {
-                say!(repo, "You still have unmerged paths in your index.\nYou should 'git add' each file with resolved conflicts to mark them as such.\nYou might run `git rm` on a file to accept \"deleted by them\" for it.");
+                say!(
+                    repo,
+                    "You still have unmerged paths in your index.\nYou should 'git add' each file with resolved conflicts to mark them as such.\nYou might run `git rm` on a file to accept \"deleted by them\" for it."
+                );
                 return session.stop();
             }
             if index.tree(repo)? == repo.head_tree()? {
-                say!(repo, "No changes - did you forget to use 'git add'?\nIf there is nothing left to stage, chances are that something else\nalready introduced the same changes; you might want to skip this patch.");
+                say!(
+                    repo,
+                    "No changes - did you forget to use 'git add'?\nIf there is nothing left to stage, chances are that something else\nalready introduced the same changes; you might want to skip this patch."
+                );
                 return session.stop();
             }
             session.commit()?;
         }
         (Some(_), _) => {
-            let name = if args.value("show-current-patch") == Some(b"diff") { "patch".to_owned() } else { format!("{:04}", session.number("next")?) };
+            let name = if args.value("show-current-patch") == Some(b"diff") {
+                "patch".to_owned()
+            } else {
+                format!("{:04}", session.number("next")?)
+            };
             return repo.print(&session.read(&name)?).map(|()| 0);
         }
     }

@@ -43,12 +43,22 @@ impl Bisection<'_> {
 
     fn mark(&self, term: &str, id: Id) -> Result {
         self.repo.write_state("BISECT_TERMS", &cat!(self.bad, "\n", self.good, "\n"))?;
-        self.repo.update_ref(&if term == self.bad { format!("refs/bisect/{term}") } else { format!("refs/bisect/{term}-{id}") }, id, b"")?;
+        self.repo.update_ref(
+            &if term == self.bad { format!("refs/bisect/{term}") } else { format!("refs/bisect/{term}-{id}") },
+            id,
+            b"",
+        )?;
         self.log(&cat!("# ", term, ": ", self.titled(id)?))
     }
 
     fn marked(&self, term: &str) -> Result<Vec<Id>> {
-        Ok(self.repo.refs("refs/bisect/")?.into_iter().filter(|found| found.0["refs/bisect/".len()..].starts_with(term)).map(|found| found.1).collect())
+        Ok(self
+            .repo
+            .refs("refs/bisect/")?
+            .into_iter()
+            .filter(|found| found.0["refs/bisect/".len()..].starts_with(term))
+            .map(|found| found.1)
+            .collect())
     }
 
     fn check_out(&self, id: Id) -> Result<Progress> {
@@ -61,14 +71,21 @@ impl Bisection<'_> {
     /// The candidates, oldest first, each with the number of candidates that it reaches.
     fn weigh(&self, bad: Id, good: &[Id]) -> Result<Vec<(Id, usize, bool)>> {
         let repo = self.repo;
-        let names = crate::launch::split_words(&repo.read_state("BISECT_NAMES")?.unwrap_or_default()).unwrap_or_default();
-        let paths = repo.pathspec(&names.iter().map(Vec::as_slice).filter(|&name| name != b"--").collect::<Vec<_>>())?;
-        let select = |tip| Selection { paths: paths.clone(), first_parent: repo.has_state("BISECT_FIRST_PARENT"), ..Selection::between(good, &[tip]) };
+        let names =
+            crate::launch::split_words(&repo.read_state("BISECT_NAMES")?.unwrap_or_default()).unwrap_or_default();
+        let paths =
+            repo.pathspec(&names.iter().map(Vec::as_slice).filter(|&name| name != b"--").collect::<Vec<_>>())?;
+        let select = |tip| Selection {
+            paths: paths.clone(),
+            first_parent: repo.has_state("BISECT_FIRST_PARENT"),
+            ..Selection::between(good, &[tip])
+        };
         let (mut weights, mut weighed) = (HashMap::default(), Vec::new());
         for id in Walk::new(repo, &Selection { reverse: true, ..select(bad) })? {
             let (id, node) = id.and_then(|id| Ok((id, repo.node(id)?)))?;
             let known = node.parents.first().and_then(|parent| weights.get(parent)).filter(|_| node.parents.len() == 1);
-            let weight = known.map_or_else(|| Walk::new(repo, &select(id)).map(Iterator::count), |weight| Ok(weight + 1))?;
+            let weight =
+                known.map_or_else(|| Walk::new(repo, &select(id)).map(Iterator::count), |weight| Ok(weight + 1))?;
             weights.insert(id, weight);
             weighed.push((id, weight, node.parents.iter().any(|parent| weights.contains_key(parent))));
         }
@@ -86,19 +103,36 @@ impl Bisection<'_> {
             say!(repo, status);
             return self.log(&cat!("# ", status)).map(|()| Progress::Going);
         };
-        for base in repo.merge_bases(bad, &good)?.into_iter().filter(|base| !good.contains(base) && !skipped.contains(base)) {
+        for base in
+            repo.merge_bases(bad, &good)?.into_iter().filter(|base| !good.contains(base) && !skipped.contains(base))
+        {
             if base != bad {
                 say!(repo, "Bisecting: a merge base must be tested");
                 return self.check_out(base);
             }
-            tell!(repo, "Some ", self.good, " revs are not ancestors of the ", self.bad, " rev.\ngit bisect cannot work properly in this case.\nMaybe you mistook ", self.good, " and ", self.bad, " revs?");
+            tell!(
+                repo,
+                "Some ",
+                self.good,
+                " revs are not ancestors of the ",
+                self.bad,
+                " rev.\ngit bisect cannot work properly in this case.\nMaybe you mistook ",
+                self.good,
+                " and ",
+                self.bad,
+                " revs?"
+            );
             return Err(Error::Exit(1));
         }
         let weighed = self.weigh(bad, &good)?;
         let (all, open) = (weighed.len(), || weighed.iter().filter(|found| !skipped.contains(&found.0)));
         // git takes the first commit with a parent among the candidates that is about half way.
         let halfway = open().find(|found| found.2 && skipped.is_empty() && (2 * found.1).abs_diff(all) <= 1);
-        let best = halfway.or_else(|| open().min_by_key(|found| (std::cmp::Reverse(found.1.min(all - found.1)), Some(found.0).filter(|_| !skipped.is_empty()))));
+        let best = halfway.or_else(|| {
+            open().min_by_key(|found| {
+                (std::cmp::Reverse(found.1.min(all - found.1)), Some(found.0).filter(|_| !skipped.is_empty()))
+            })
+        });
         let Some(&(best, weight, _)) = best else {
             say!(repo, bad, " was both ", self.good, " and ", self.bad);
             return Err(Error::Exit(1));
@@ -106,17 +140,36 @@ impl Bisection<'_> {
         if weight < all {
             let (power, steps) = (1 << all.ilog2(), all.ilog2() as usize);
             let steps = if all < 3 { 0 } else { steps - usize::from(power >= 3 * (all - power)) };
-            say!(repo, "Bisecting: ", counted(all - weight - 1, "revision"), " left to test after this (roughly ", counted(steps, "step"), ")");
+            say!(
+                repo,
+                "Bisecting: ",
+                counted(all - weight - 1, "revision"),
+                " left to test after this (roughly ",
+                counted(steps, "step"),
+                ")"
+            );
             return self.check_out(best);
         }
         if all > 1 {
-            say!(repo, "There are only 'skip'ped commits left to test.\nThe first ", self.bad, " commit could be any of:");
+            say!(
+                repo,
+                "There are only 'skip'ped commits left to test.\nThe first ",
+                self.bad,
+                " commit could be any of:"
+            );
             weighed.iter().try_for_each(|found| repo.print(&cat!(found.0, "\n")))?;
             say!(repo, "We cannot bisect more!");
             return Ok(Progress::OnlySkipped);
         }
         say!(repo, best, " is the first ", self.bad, " commit");
-        repo.git(&["show", "--stat", "--summary", "--no-abbrev-commit", "--diff-merges=first-parent", &best.to_string()])?;
+        repo.git(&[
+            "show",
+            "--stat",
+            "--summary",
+            "--no-abbrev-commit",
+            "--diff-merges=first-parent",
+            &best.to_string(),
+        ])?;
         self.log(&cat!("# first ", self.bad, " commit: ", self.titled(best)?)).map(|()| Progress::Found)
     }
 
@@ -130,8 +183,14 @@ impl Bisection<'_> {
     }
 
     fn start(&mut self, words: &[Vec<u8>]) -> Result {
-        let (repo, args) = (self.repo, Args::parse(&["first-parent term-bad|term-new= term-good|term-old="], COMMANDS[0].usage, words)?);
-        (self.bad, self.good) = (args.text("term-new").unwrap_or_else(|| "bad".to_owned()), args.text("term-old").unwrap_or_else(|| "good".to_owned()));
+        let (repo, args) = (
+            self.repo,
+            Args::parse(&["first-parent term-bad|term-new= term-good|term-old="], COMMANDS[0].usage, words)?,
+        );
+        (self.bad, self.good) = (
+            args.text("term-new").unwrap_or_else(|| "bad".to_owned()),
+            args.text("term-old").unwrap_or_else(|| "good".to_owned()),
+        );
         let selection = Selection::parse_operands(repo, &args)?;
         let home = match repo.state_line("BISECT_START")? {
             Some(home) => repo.git(&["checkout", &home, "--"]).map(|_| home)?,
@@ -139,10 +198,20 @@ impl Bisection<'_> {
         };
         self.clear()?;
         repo.write_state("BISECT_START", &cat!(home, "\n"))?;
-        repo.write_state("BISECT_NAMES", &cat!(quoted(&selection.paths.patterns.iter().map(|pattern| pattern.original.clone()).collect::<Vec<_>>()), "\n"))?;
+        repo.write_state(
+            "BISECT_NAMES",
+            &cat!(
+                quoted(&selection.paths.patterns.iter().map(|pattern| pattern.original.clone()).collect::<Vec<_>>()),
+                "\n"
+            ),
+        )?;
         args.has("first-parent").then(|| repo.write_state("BISECT_FIRST_PARENT", b"\n")).transpose()?;
-        args.any("term-new term-old").then(|| repo.write_state("BISECT_TERMS", &cat!(self.bad, "\n", self.good, "\n"))).transpose()?;
-        selection.starts.iter().enumerate().try_for_each(|(at, start)| self.mark(if at == 0 { &self.bad } else { &self.good }, repo.peel(start.id)?))?;
+        args.any("term-new term-old")
+            .then(|| repo.write_state("BISECT_TERMS", &cat!(self.bad, "\n", self.good, "\n")))
+            .transpose()?;
+        selection.starts.iter().enumerate().try_for_each(|(at, start)| {
+            self.mark(if at == 0 { &self.bad } else { &self.good }, repo.peel(start.id)?)
+        })?;
         self.log(&cat!("git bisect start", quoted(words)))
     }
 
@@ -157,7 +226,14 @@ impl Bisection<'_> {
                 0 => &*self.good,
                 125 => "skip",
                 status @ (126 | 127) => fail!(1, "bogus exit code ", u32::from(status), " for good revision"),
-                status @ 128.. => fail!(status.wrapping_neg(), "bisect run failed: exit code ", u32::from(status), " from", line, " is < 0 or >= 128"),
+                status @ 128.. => fail!(
+                    status.wrapping_neg(),
+                    "bisect run failed: exit code ",
+                    u32::from(status),
+                    " from",
+                    line,
+                    " is < 0 or >= 128"
+                ),
                 _ => &self.bad,
             };
             self.judge(term, repo.head()?.as_slice())?;
@@ -179,8 +255,12 @@ impl Bisection<'_> {
         }
         for word in words {
             match word.split_once_str("..") {
-                Some((from, to)) => ids.extend(repo.commits_between(&[repo.commit_named(from)?], &[repo.commit_named(to)?])?),
-                None => ids.push(repo.resolve_commit(word)?.ok_or_else(|| Error::Failed(1, cat!("Bad rev input: ", word)))?),
+                Some((from, to)) => {
+                    ids.extend(repo.commits_between(&[repo.commit_named(from)?], &[repo.commit_named(to)?])?)
+                }
+                None => {
+                    ids.push(repo.resolve_commit(word)?.ok_or_else(|| Error::Failed(1, cat!("Bad rev input: ", word)))?)
+                }
             }
         }
         ids.extend(repo.head()?.filter(|_| words.is_empty()));
@@ -196,7 +276,11 @@ fn run(repo: &Repo, words: &[Vec<u8>]) -> Result<u8> {
     match (&*string(verb), repo.state_line("BISECT_START")?) {
         ("start", _) => bisection.start(rest)?,
         ("replay", _) => {
-            for line in repo.read_input(rest.first().map_or(b"", |file| file))?.lines().filter_map(|line| line.strip_prefix(b"git bisect ")) {
+            for line in repo
+                .read_input(rest.first().map_or(b"", |file| file))?
+                .lines()
+                .filter_map(|line| line.strip_prefix(b"git bisect "))
+            {
                 match &crate::launch::split_words(line).unwrap_or_default()[..] {
                     [verb, rest @ ..] if verb == b"start" => bisection.start(rest)?,
                     [verb, rest @ ..] => bisection.answer(&string(verb), rest)?,
@@ -206,7 +290,12 @@ fn run(repo: &Repo, words: &[Vec<u8>]) -> Result<u8> {
         }
         ("reset", None) => return repo.print(b"We are not bisecting.\n").map(|()| 0),
         ("reset", Some(home)) => {
-            repo.git(&[&b"checkout"[..], b"--ignore-other-worktrees", rest.first().map_or(home.as_bytes(), |name| name), b"--"])?;
+            repo.git(&[
+                &b"checkout"[..],
+                b"--ignore-other-worktrees",
+                rest.first().map_or(home.as_bytes(), |name| name),
+                b"--",
+            ])?;
             return bisection.clear().map(|()| 0);
         }
         ("log" | "terms", None) => fail!(1, "We are not bisecting."),
@@ -215,7 +304,11 @@ fn run(repo: &Repo, words: &[Vec<u8>]) -> Result<u8> {
             return Ok(1);
         }
         ("log", _) => return repo.print(&repo.read_state("BISECT_LOG")?.unwrap_or_default()).map(|()| 0),
-        ("terms", _) => return repo.print(&cat!("Your current terms are ", good, " for the old state\nand ", bad, " for the new state.\n")).map(|()| 0),
+        ("terms", _) => {
+            return repo
+                .print(&cat!("Your current terms are ", good, " for the old state\nand ", bad, " for the new state.\n"))
+                .map(|()| 0);
+        }
         ("run", _) => return bisection.automate(rest),
         ("next", _) => {}
         (term, _) => bisection.answer(term, rest)?,

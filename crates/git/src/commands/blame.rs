@@ -13,8 +13,8 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Show the commit that each line of a file came from",
     usage: "blame [<options>] [-L <range>] [<revision>] [--] <file>",
     needs: Needs::Repository,
-    options: &["b root f|show-name n|show-number p|porcelain line-porcelain t l s e|show-email w ignore-rev= ignore-revs-file= L= abbrev=? date=
-        first-parent after|since= M=? C=? progress"],
+    options: &["b root f|show-name n|show-number p|porcelain line-porcelain t l s e|show-email w ignore-rev=
+        ignore-revs-file= L= abbrev=? date= first-parent after|since= M=? C=? progress"],
     run,
 }];
 
@@ -42,8 +42,18 @@ fn porcelain(repo: &Repo, rows: &[Row], text: &[&[u8]], repeats: bool) -> Result
                     let time = cat!(who.time).replacen(" ", cat!("\n", role, "-tz "), 1);
                     say!(repo, role, " ", who.name, "\n", role, "-mail <", who.email, ">\n", role, "-time ", time);
                 }
-                let previous = origin.previous.as_ref().map(|(id, path)| cat!("previous ", id, " ", repo.quote(path), "\n"));
-                say!(repo, "summary ", subject, "\n", origin.is_boundary.then_some("boundary\n"), previous, "filename ", repo.quote(&origin.path));
+                let previous =
+                    origin.previous.as_ref().map(|(id, path)| cat!("previous ", id, " ", repo.quote(path), "\n"));
+                say!(
+                    repo,
+                    "summary ",
+                    subject,
+                    "\n",
+                    origin.is_boundary.then_some("boundary\n"),
+                    previous,
+                    "filename ",
+                    repo.quote(&origin.path)
+                );
             }
             say!(repo, "\t", chomp(text[*line]));
         }
@@ -52,26 +62,43 @@ fn porcelain(repo: &Repo, rows: &[Row], text: &[&[u8]], repeats: bool) -> Result
 }
 
 fn table(repo: &Repo, args: &Args, path: &[u8], rows: &[Row], text: &[&[u8]]) -> Result {
-    let style = if args.has("t") { "raw".to_owned() } else { args.text("date").or_else(|| repo.config().text("blame.date")).unwrap_or_else(|| "iso".to_owned()) };
-    let date_width = [("relative", 22), ("default", 30), ("rfc", 31), ("iso-strict", 25), ("human", 16)].iter().find(|known| known.0 == style).map_or(0, |known| known.1);
+    let style = if args.has("t") {
+        "raw".to_owned()
+    } else {
+        args.text("date").or_else(|| repo.config().text("blame.date")).unwrap_or_else(|| "iso".to_owned())
+    };
+    let date_width = [("relative", 22), ("default", 30), ("rfc", 31), ("iso-strict", 25), ("human", 16)]
+        .iter()
+        .find(|known| known.0 == style)
+        .map_or(0, |known| known.1);
     let (style, mut people, mut digits) = (Style::parse(&style)?, HashMap::default(), 0);
     for (_, (origin, _)) in rows {
         if let std::collections::hash_map::Entry::Vacant(slot) = people.entry(origin.commit) {
             let author = details(repo, origin)?.0;
-            slot.insert((if args.has("show-email") { cat!("<", author.email, ">") } else { author.name }, repo.show_date(author.time, &style)));
+            slot.insert((
+                if args.has("show-email") { cat!("<", author.email, ">") } else { author.name },
+                repo.show_date(author.time, &style),
+            ));
             digits = digits.max(repo.abbreviate_to(origin.commit, args.number("abbrev")?)?.len() + 1);
         }
     }
     let digits = if args.has("l") { 40 } else { digits.min(40) };
     let widest = |width: &dyn Fn(&Row) -> usize| rows.iter().map(width).max().unwrap_or(0);
-    let (path_width, name_width) = (widest(&|row| row.1.0.path.len()), people.values().map(|person| utf8::width(&person.0)).max().unwrap_or(0));
-    let [source_width, number_width] = [widest(&|row| row.1.1), widest(&|row| *row.0)].map(|line| (line + 1).to_string().len());
+    let (path_width, name_width) =
+        (widest(&|row| row.1.0.path.len()), people.values().map(|person| utf8::width(&person.0)).max().unwrap_or(0));
+    let [source_width, number_width] =
+        [widest(&|row| row.1.1), widest(&|row| *row.0)].map(|line| (line + 1).to_string().len());
     let shows_paths = args.has("show-name") || rows.iter().any(|row| row.1.0.path != path);
     for &(line, (origin, at)) in rows {
         let (name, date) = &people[&origin.commit];
-        let id = if origin.is_boundary && args.has("b") { " ".repeat(40).into_bytes() } else { cat!(origin.is_boundary.then_some("^"), origin.commit) };
+        let id = if origin.is_boundary && args.has("b") {
+            " ".repeat(40).into_bytes()
+        } else {
+            cat!(origin.is_boundary.then_some("^"), origin.commit)
+        };
         let file = shows_paths.then(|| cat!(" ", origin.path, " ".repeat(path_width - origin.path.len())));
-        let person = (!args.has("s")).then(|| cat!(" (", name, padding(name, name_width), " ", date, padding(date, date_width)));
+        let person =
+            (!args.has("s")).then(|| cat!(" (", name, padding(name, name_width), " ", date, padding(date, date_width)));
         let source = args.has("show-number").then(|| format!(" {:source_width$}", at + 1));
         say!(repo, id[..digits], file, source, person, format!(" {:number_width$}) ", line + 1), chomp(text[*line]));
     }
@@ -84,16 +111,28 @@ fn configure(repo: &Repo, args: &Args, selection: &Selection) -> Result<Blame> {
     if args.has("w") {
         blame.options.ignore = sunaba_diff::git::Ignore::All;
     }
-    (blame.first_parent, blame.shows_root, blame.follows_moves) = (args.has("first-parent"), args.has("root"), [args.any("M C"), args.has("C")]);
+    (blame.first_parent, blame.shows_root, blame.follows_moves) =
+        (args.has("first-parent"), args.has("root"), [args.any("M C"), args.has("C")]);
     blame.since = args.value("since").map(|date| repo.approximate_date(date));
     if selection.starts.iter().any(|start| start.is_hidden) {
         blame.range = Some(crate::history::walk::Walk::new(repo, selection)?.collect::<Result<_>>()?);
     }
     for name in args.values("ignore-rev") {
-        blame.ignored.insert(repo.resolve_commit(name)?.ok_or_else(|| fatal!("cannot find revision ", name, " to ignore"))?);
+        blame
+            .ignored
+            .insert(repo.resolve_commit(name)?.ok_or_else(|| fatal!("cannot find revision ", name, " to ignore"))?);
     }
-    for file in repo.config().all("blame.ignorerevsfile").iter().map(String::as_bytes).chain(args.values("ignore-revs-file")).filter(|file| !file.is_empty()) {
-        let text = repo.read_optional(&repo.work_path(file))?.ok_or_else(|| fatal!("could not open object name list: ", file))?;
+    for file in repo
+        .config()
+        .all("blame.ignorerevsfile")
+        .iter()
+        .map(String::as_bytes)
+        .chain(args.values("ignore-revs-file"))
+        .filter(|file| !file.is_empty())
+    {
+        let text = repo
+            .read_optional(&repo.work_path(file))?
+            .ok_or_else(|| fatal!("could not open object name list: ", file))?;
         blame.ignored.extend(text.lines().filter_map(|line| Id::parse(fields(line).next()?)));
     }
     Ok(blame)
@@ -101,7 +140,11 @@ fn configure(repo: &Repo, args: &Args, selection: &Selection) -> Result<Blame> {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut words = args.operands();
-    if args.dashes().is_none() && words.len() == 2 && repo.resolve_commit(words[1])?.is_some() && repo.resolve(words[0])?.is_none() {
+    if args.dashes().is_none()
+        && words.len() == 2
+        && repo.resolve_commit(words[1])?.is_some()
+        && repo.resolve(words[0])?.is_none()
+    {
         words.swap(0, 1);
     }
     let Some(file) = words.pop() else { return Err(args.misuse(b"a file is needed")) };
@@ -116,27 +159,48 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let (start, version) = if let Some(tip) = selection.starts.iter().find(|start| !start.is_hidden) {
         let commit = repo.peel(tip.id)?;
-        let version = Some(repo.lookup(repo.node(commit)?.tree, &path)?).filter(|found| found.exists() && found.mode.kind() == Kind::Blob);
+        let version = Some(repo.lookup(repo.node(commit)?.tree, &path)?)
+            .filter(|found| found.exists() && found.mode.kind() == Kind::Blob);
         (Ok(commit), version.ok_or_else(|| fatal!("no such path ", path, " in ", tip.name))?)
     } else {
-        let parents: Vec<Id> = [repo.head()?.ok_or_else(|| fatal!("no such ref: HEAD"))?].into_iter().chain(repo.ref_id("MERGE_HEAD")?).collect();
+        let parents: Vec<Id> = [repo.head()?.ok_or_else(|| fatal!("no such ref: HEAD"))?]
+            .into_iter()
+            .chain(repo.ref_id("MERGE_HEAD")?)
+            .collect();
         let (mut tree, mut staged) = (repo.head_tree()?, repo.lookup(repo.head_tree()?, &path)?);
         if staged.mode.kind() != Kind::Blob || !staged.exists() {
             let index = repo.index()?;
-            (tree, staged) = (index.tree(repo)?, index.stages(&path).first().ok_or_else(|| fatal!("no such path '", path, "' in HEAD"))?.version);
+            (tree, staged) = (
+                index.tree(repo)?,
+                index.stages(&path).first().ok_or_else(|| fatal!("no such path '", path, "' in HEAD"))?.version,
+            );
         }
-        repo.process.fs().symlink_metadata(&repo.work_path(&path)).map_err(|errno| fatal!("Cannot lstat '", path, "': ", errno))?;
+        repo.process
+            .fs()
+            .symlink_metadata(&repo.work_path(&path))
+            .map_err(|errno| fatal!("Cannot lstat '", path, "': ", errno))?;
         selection.add(parents[0], "HEAD", false);
-        (Err((tree, parents)), Version { id: repo.store.imagine(Kind::Blob, repo.read_working(&path, staged.mode, staged, false)?), ..staged })
+        (
+            Err((tree, parents)),
+            Version {
+                id: repo.store.imagine(Kind::Blob, repo.read_working(&path, staged.mode, staged, false)?),
+                ..staged
+            },
+        )
     };
     let data = repo.contents(version)?;
     let (text, mut ranges) = (lines(&data), Vec::<std::ops::Range<usize>>::new());
     for spec in args.values("L") {
         ranges.push(parse_range(repo, spec, &path, &text, ranges.last().map_or(0, |last| last.end))?);
     }
-    let wanted = if ranges.is_empty() { (0..text.len()).collect() } else { normalized(ranges).into_iter().flatten().collect() };
+    let wanted =
+        if ranges.is_empty() { (0..text.len()).collect() } else { normalized(ranges).into_iter().flatten().collect() };
     let found = configure(repo, args, &selection)?.run(repo, start, &path, version, wanted)?;
     let rows: Vec<Row> = found.iter().collect();
-    if args.any("porcelain line-porcelain") { porcelain(repo, &rows, &text, args.has("line-porcelain"))? } else { table(repo, args, &path, &rows, &text)? }
+    if args.any("porcelain line-porcelain") {
+        porcelain(repo, &rows, &text, args.has("line-porcelain"))?
+    } else {
+        table(repo, args, &path, &rows, &text)?
+    }
     Ok(0)
 }

@@ -9,13 +9,20 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "List, create, rename or delete branches",
     usage: "branch [<options>] [-r | -a] [--list] [<pattern>...]\nbranch [-f] [--track] <name> [<start-point>]\nbranch [-r] (-d | -D) <name>...\nbranch (-m | -M | -c | -C) [<old>] <new>\nbranch (-u <upstream> | --unset-upstream) [<name>]",
     needs: Needs::Repository,
-    options: &[ref_list::OPTIONS, "v|verbose q|quiet t|track=? u|set-upstream-to= unset-upstream r|remotes a|all abbrev=? d|delete D m|move M c|copy C l|list show-current create-reflog f|force"],
+    options: &[
+        ref_list::OPTIONS,
+        "v|verbose q|quiet t|track=? u|set-upstream-to= unset-upstream r|remotes a|all abbrev=? d|delete D m|move M
+        c|copy C l|list show-current create-reflog f|force",
+    ],
     run,
 }];
 
 /// The branch that the user means by `name`, which may be `@{-1}`.
 pub fn meant(repo: &Repo, name: &str) -> Result<String> {
-    Ok(repo.expand_branch(name)?.filter(|_| name != "@").map_or_else(|| name.to_owned(), |full| short_name(&full).to_owned()))
+    Ok(repo
+        .expand_branch(name)?
+        .filter(|_| name != "@")
+        .map_or_else(|| name.to_owned(), |full| short_name(&full).to_owned()))
 }
 
 /// The full name for a branch that is about to be made, or if `is_forced` moved.
@@ -34,7 +41,9 @@ pub fn vacant(repo: &Repo, name: &str, is_forced: bool) -> Result<String> {
 
 fn refuse_if_in_use(repo: &Repo, full: &str) -> Result {
     match repo.work_tree_of(full)?.filter(|tree| tree.head.is_some()) {
-        Some(tree) => die!("cannot force update the branch '", short_name(full), "' used by worktree at '", tree.path, "'"),
+        Some(tree) => {
+            die!("cannot force update the branch '", short_name(full), "' used by worktree at '", tree.path, "'")
+        }
         None => Ok(()),
     }
 }
@@ -44,14 +53,25 @@ pub fn set_upstream(repo: &Repo, branch: &str, remote: &str, merge: &str, is_qui
     repo.set_config(&format!("branch.{branch}.remote"), Some(remote))?;
     repo.set_config(&format!("branch.{branch}.merge"), Some(merge))?;
     if !is_quiet {
-        say!(repo, "branch '", branch, "' set up to track '", (remote != ".").then(|| cat!(remote, "/")), short_name(merge), "'.");
+        say!(
+            repo,
+            "branch '",
+            branch,
+            "' set up to track '",
+            (remote != ".").then(|| cat!(remote, "/")),
+            short_name(merge),
+            "'."
+        );
     }
     Ok(())
 }
 
 /// The remote and the ref there that following `start` would mean.
 pub fn followed(repo: &Repo, start: &str) -> Result<Option<(String, String)>> {
-    let Some(full) = repo.full_ref_name(start)?.map(|name| repo.follow_ref(&name)).transpose()?.map(|found| found.0) else { return Ok(None) };
+    let Some(full) = repo.full_ref_name(start)?.map(|name| repo.follow_ref(&name)).transpose()?.map(|found| found.0)
+    else {
+        return Ok(None);
+    };
     Ok(repo.tracked_ref(&full).or_else(|| full.starts_with("refs/heads/").then(|| (".".to_owned(), full))))
 }
 
@@ -62,7 +82,11 @@ pub fn track(repo: &Repo, branch: &str, start: &str, is_wanted: Option<bool>, is
     match (followed(repo, start)?, is_wanted) {
         (None, Some(true)) => die!("cannot set up tracking information; starting point '", start, "' is not a branch"),
         (None, _) | (_, Some(false)) => Ok(()),
-        (Some((remote, _)), None) if config.is_off("branch.autosetupmerge") || (remote == "." && setting != Some(b"always")) => Ok(()),
+        (Some((remote, _)), None)
+            if config.is_off("branch.autosetupmerge") || (remote == "." && setting != Some(b"always")) =>
+        {
+            Ok(())
+        }
         (Some((_, merge)), None) if setting == Some(b"simple") && short_name(&merge) != branch => Ok(()),
         (Some((remote, merge)), _) if remote == "." && short_name(&merge) == branch => {
             tell!(repo, "warning: not setting branch '", branch, "' as its own upstream");
@@ -75,7 +99,12 @@ pub fn track(repo: &Repo, branch: &str, start: &str, is_wanted: Option<bool>, is
 /// Makes or moves a branch, and says whether it was there.
 pub fn point(repo: &Repo, full: &str, id: Id, start: &str) -> Result<bool> {
     let existed = repo.ref_id(full)?.is_some();
-    repo.write_ref(full, id, (!existed).then_some(Id::NULL), &cat!(if existed { "branch: Reset to " } else { "branch: Created from " }, start))?;
+    repo.write_ref(
+        full,
+        id,
+        (!existed).then_some(Id::NULL),
+        &cat!(if existed { "branch: Reset to " } else { "branch: Created from " }, start),
+    )?;
     Ok(existed)
 }
 
@@ -89,7 +118,8 @@ fn create(repo: &Repo, args: &Args, name: &str, start: Option<&String>) -> Resul
 }
 
 fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
-    let (prefix, noun) = if args.has("remotes") { ("refs/remotes/", "remote-tracking branch") } else { ("refs/heads/", "branch") };
+    let (prefix, noun) =
+        if args.has("remotes") { ("refs/remotes/", "remote-tracking branch") } else { ("refs/heads/", "branch") };
     let full = format!("{prefix}{name}");
     let Some(id) = repo.ref_id(&full)? else { fail!(1, noun, " '", name, "' not found") };
     if let Some(tree) = repo.work_tree_of(&full)? {
@@ -101,13 +131,30 @@ fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
         let in_head = is_in(repo.head()?)?;
         let is_merged = upstream.as_ref().map_or(Ok(in_head), |upstream| is_in(repo.ref_id(upstream)?))?;
         match (is_merged, in_head) {
-            (true, false) => tell!(repo, "warning: deleting branch '", name, "' that has been merged to\n         '", upstream, "', but not yet merged to HEAD"),
-            (false, true) => tell!(repo, "warning: not deleting branch '", name, "' that is not yet merged to\n         '", upstream, "', even though it is merged to HEAD"),
+            (true, false) => tell!(
+                repo,
+                "warning: deleting branch '",
+                name,
+                "' that has been merged to\n         '",
+                upstream,
+                "', but not yet merged to HEAD"
+            ),
+            (false, true) => tell!(
+                repo,
+                "warning: not deleting branch '",
+                name,
+                "' that is not yet merged to\n         '",
+                upstream,
+                "', even though it is merged to HEAD"
+            ),
             _ => {}
         }
         if !is_merged {
             tell!(repo, "error: the branch '", name, "' is not fully merged");
-            repo.advise("forceDeleteBranch", &cat!("If you are sure you want to delete it, run 'git branch -D ", name, "'"));
+            repo.advise(
+                "forceDeleteBranch",
+                &cat!("If you are sure you want to delete it, run 'git branch -D ", name, "'"),
+            );
             return Err(Error::Exit(1));
         }
     }
@@ -125,7 +172,8 @@ fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
 pub fn move_ref(repo: &Repo, from: &str, to: &str, keeps_old: bool, message: &[u8]) -> Result {
     let (Some(id), log) = (repo.ref_id(from)?, repo.read_state(&format!("logs/{from}"))?) else { return Ok(()) };
     // One name may be a directory of the other, and then the old one must go first.
-    let is_nested = !keeps_old && (is_below(from.as_bytes(), to.as_bytes()) || is_below(to.as_bytes(), from.as_bytes()));
+    let is_nested =
+        !keeps_old && (is_below(from.as_bytes(), to.as_bytes()) || is_below(to.as_bytes(), from.as_bytes()));
     if is_nested {
         repo.delete_ref(from)?;
     }
@@ -141,7 +189,11 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
     let (copies, from) = (args.any("copy C"), format!("refs/heads/{old}"));
     let (id, is_current) = (repo.ref_id(&from)?, repo.head_ref()?.as_ref() == Some(&from));
     if id.is_none() && (copies || !is_current) {
-        die!(if is_current { cat!("no commit on branch '", old, "' yet") } else { cat!("no branch named '", old, "'") });
+        die!(if is_current {
+            cat!("no commit on branch '", old, "' yet")
+        } else {
+            cat!("no branch named '", old, "'")
+        });
     }
     let to = vacant(repo, new, args.any("M C force") || old == new)?;
     if old != new {
@@ -152,8 +204,10 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
     if copies {
         let prefix = format!("branch.{old}.");
         let config = repo.config();
-        let mut own = config.settings.iter().filter_map(|setting| Some((setting.key.strip_prefix(&prefix)?, setting.bytes())));
-        return repo.edit_config(|file| own.try_for_each(|(key, value)| file.add(&format!("branch.{new}.{key}"), value)));
+        let mut own =
+            config.settings.iter().filter_map(|setting| Some((setting.key.strip_prefix(&prefix)?, setting.bytes())));
+        return repo
+            .edit_config(|file| own.try_for_each(|(key, value)| file.add(&format!("branch.{new}.{key}"), value)));
     }
     for tree in repo.work_trees()?.iter().filter(|tree| tree.branch.as_ref() == Some(&from)) {
         crate::lock::Lock::new(&repo.process, &cat!(tree.git_dir, "/HEAD"), 100)?.commit(&cat!("ref: ", to, "\n"))?;
@@ -166,7 +220,10 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
 }
 
 fn detached_label(repo: &Repo) -> Result<String> {
-    let rebased = progress::rebase_directory(repo).map(|directory| progress::named_in(repo, &format!("{directory}/head-name"))).transpose()?.flatten();
+    let rebased = progress::rebase_directory(repo)
+        .map(|directory| progress::named_in(repo, &format!("{directory}/head-name")))
+        .transpose()?
+        .flatten();
     Ok(match (rebased, progress::named_in(repo, "BISECT_START")?) {
         (Some(branch), _) => format!("(no branch, rebasing {branch})"),
         (_, Some(branch)) => format!("(no branch, bisect started on {branch})"),
@@ -177,7 +234,9 @@ fn detached_label(repo: &Repo) -> Result<String> {
 fn list(repo: &Repo, args: &Args) -> Result {
     let (lister, current, mut refs) = (Lister::new(repo, args)?, repo.head_ref()?, Vec::new());
     let has_local = args.choice("all remotes") != Some("remotes");
-    for (prefix, _) in [("refs/heads/", has_local), ("refs/remotes/", args.any("all remotes"))].into_iter().filter(|kind| kind.1) {
+    for (prefix, _) in
+        [("refs/heads/", has_local), ("refs/remotes/", args.any("all remotes"))].into_iter().filter(|kind| kind.1)
+    {
         refs.extend(repo.refs(prefix)?.into_iter().filter(|found| lister.is_named(&found.0)));
     }
     let mut refs = lister.select(refs, "branch.sort")?;
@@ -187,20 +246,39 @@ fn list(repo: &Repo, args: &Args) -> Result {
     if args.has("format") {
         return lister.print(&refs, b"");
     }
-    let label = |name: &str| cat!((has_local && name.starts_with("refs/remotes/")).then_some("remotes/"), short_name(name));
+    let label =
+        |name: &str| cat!((has_local && name.starts_with("refs/remotes/")).then_some("remotes/"), short_name(name));
     let width = refs.iter().map(|found| sunaba_text::utf8::width(&label(&found.0))).max().unwrap_or(0);
     let (trees, verbosity) = (repo.work_trees()?, args.count("verbose"));
     for (name, id) in &refs {
         let is_current = name.starts_with('(') || current.as_ref() == Some(name);
         let elsewhere = trees.iter().find(|tree| !is_current && tree.branch.as_ref() == Some(name));
-        let mut line = cat!(if is_current { "* " } else if elsewhere.is_some() { "+ " } else { "  " }, label(name), (verbosity > 0).then(|| padding(&label(name), width)));
+        let mut line = cat!(
+            if is_current {
+                "* "
+            } else if elsewhere.is_some() {
+                "+ "
+            } else {
+                "  "
+            },
+            label(name),
+            (verbosity > 0).then(|| padding(&label(name), width))
+        );
         let target = lister.atom("symref:short", name, *id)?;
         if !target.is_empty() {
             put!(line, " -> ", target);
         } else if verbosity > 0 {
             let digits = if args.denies("abbrev") { Some(40) } else { args.number("abbrev")? };
-            put!(line, " ", repo.abbreviate_to(*id, digits)?, " ", elsewhere.filter(|_| verbosity > 1).map(|tree| cat!("(", tree.path, ") ")));
-            if let Some(tracking) = name.strip_prefix("refs/heads/").map(|branch| Tracking::of(repo, branch)).transpose()?.flatten() {
+            put!(
+                line,
+                " ",
+                repo.abbreviate_to(*id, digits)?,
+                " ",
+                elsewhere.filter(|_| verbosity > 1).map(|tree| cat!("(", tree.path, ") "))
+            );
+            if let Some(tracking) =
+                name.strip_prefix("refs/heads/").map(|branch| Tracking::of(repo, branch)).transpose()?.flatten()
+            {
                 let parts = [if verbosity > 1 { tracking.name.clone() } else { String::new() }, tracking.distance()];
                 let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
                 put!(line, (!parts.is_empty()).then(|| cat!("[", parts.join(": "), "] ")));
@@ -230,7 +308,15 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         die!("branch name required");
     }
     if args.any("delete D") {
-        return Ok(words.iter().map(|name| meant(repo, name).and_then(|name| delete(repo, args, &name)).map_or_else(|error| repo.complain(&error), |()| 0)).max().unwrap_or(0));
+        return Ok(words
+            .iter()
+            .map(|name| {
+                meant(repo, name)
+                    .and_then(|name| delete(repo, args, &name))
+                    .map_or_else(|error| repo.complain(&error), |()| 0)
+            })
+            .max()
+            .unwrap_or(0));
     } else if args.any("move M copy C") {
         match &words[..] {
             [_] if repo.branch()?.is_none() => die!("cannot rename the current branch while not on any"),
@@ -260,7 +346,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     } else if words.is_empty() || args.has("list") || args.any(FILTERS) {
         list(repo, args)?;
     } else if args.any("all remotes") {
-        die!("the -a, and -r, options to 'git branch' do not take a branch name.\nDid you mean to use: -a|-r --list <pattern>?");
+        die!(
+            "the -a, and -r, options to 'git branch' do not take a branch name.\nDid you mean to use: -a|-r --list <pattern>?"
+        );
     } else if words.len() > 2 {
         return Err(args.misuse(b"too many arguments"));
     } else {

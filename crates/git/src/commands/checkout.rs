@@ -7,7 +7,8 @@ use crate::merge::MergeOptions;
 use crate::prelude::*;
 use crate::work::pathspec::FROM_FILE;
 
-const SHARED: &str = "q|quiet progress m|merge conflict= d|detach t|track=? orphan= guess ignore-other-worktrees no-recurse-submodules";
+const SHARED: &str =
+    "q|quiet progress m|merge conflict= d|detach t|track=? orphan= guess ignore-other-worktrees no-recurse-submodules";
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -92,7 +93,9 @@ impl Target {
             return Ok(Some(Self { name, id: Some(repo.peel(id)?), branch: None, new_branch }));
         }
         let may_guess = new_branch.is_none() && !args.has("detach") && !args.denies("guess");
-        let Some(remote) = may_guess.then(|| guess_remote_branch(repo, &name)).transpose()?.flatten() else { return Ok(None) };
+        let Some(remote) = may_guess.then(|| guess_remote_branch(repo, &name)).transpose()?.flatten() else {
+            return Ok(None);
+        };
         Ok(Some(Self { id: repo.ref_id(&remote)?, name: remote, branch: None, new_branch: Some(name) }))
     }
 }
@@ -101,7 +104,10 @@ impl Target {
 fn merge_changes(repo: &Repo, args: &Args, index: &mut Index, old: Id, new: Id, labels: [Vec<u8>; 3]) -> Result {
     let staged = repo.staged_changes(old, index, &Pathspec::default())?;
     if !staged.is_empty() {
-        die!("cannot continue with staged changes in the following files:\n", staged.iter().map(|change| &change.path[..]).collect::<Vec<_>>().join(&b' '));
+        die!(
+            "cannot continue with staged changes in the following files:\n",
+            staged.iter().map(|change| &change.path[..]).collect::<Vec<_>>().join(&b' ')
+        );
     }
     repo.stage_tracked(index, &Pathspec::default())?;
     let (local, mut options) = (index.tree(repo)?, MergeOptions::new(repo, labels, &[])?);
@@ -125,14 +131,21 @@ fn move_files(repo: &Repo, args: &Args, old: Id, new: Id, target: &Target) -> Re
         }
         fail!(1, "you need to resolve your current index first");
     }
-    let changed: HashSet<Vec<u8>> = if args.any("merge conflict") { repo.diff_trees(old, new, &Pathspec::default())?.into_iter().map(|change| change.path).collect() } else { HashSet::default() };
-    if !changed.is_empty() && repo.unstaged_changes(&mut index, &Pathspec::default())?.iter().any(|change| changed.contains(&change.path)) {
+    let changed: HashSet<Vec<u8>> = if args.any("merge conflict") {
+        repo.diff_trees(old, new, &Pathspec::default())?.into_iter().map(|change| change.path).collect()
+    } else {
+        HashSet::default()
+    };
+    if !changed.is_empty()
+        && repo.unstaged_changes(&mut index, &Pathspec::default())?.iter().any(|change| changed.contains(&change.path))
+    {
         let from = repo.branch()?.map_or_else(|| repo.abbreviate(repo.head()?.unwrap_or_default()), Ok)?;
         merge_changes(repo, args, &mut index, old, new, [cat!(from), cat!(target.name), cat!("local")])?;
     } else {
         repo.switch_trees(&mut index, old, new, "checkout")?;
     }
-    let local = if args.has("quiet") { Vec::new() } else { repo.working_changes(new, &mut index, &Pathspec::default())? };
+    let local =
+        if args.has("quiet") { Vec::new() } else { repo.working_changes(new, &mut index, &Pathspec::default())? };
     index.save(repo)?;
     repo.print(&DiffOptions { only: Some("name-status"), ..DiffOptions::default() }.text(repo, &local)?)
 }
@@ -145,14 +158,26 @@ fn warn_of_orphans(repo: &Repo, old: Id, new: Option<Id>) -> Result {
         tell!(repo, "Previous HEAD position was ", repo.one_line(old)?);
         return Ok(());
     }
-    tell!(repo, "Warning: you are leaving ", counted(lost.len(), "commit"), " behind, not connected to\nany of your branches:\n");
+    tell!(
+        repo,
+        "Warning: you are leaving ",
+        counted(lost.len(), "commit"),
+        " behind, not connected to\nany of your branches:\n"
+    );
     for &id in &lost[..if lost.len() > 5 { 4 } else { lost.len() }] {
         tell!(repo, "  ", repo.one_line(id)?);
     }
     tell!(repo, (lost.len() > 5).then(|| cat!(" ... and ", lost.len() - 4, " more.\n")));
     if repo.wants_advice("detachedHead") {
         let them = if lost.len() == 1 { "it" } else { "them" };
-        tell!(repo, "If you want to keep ", them, " by creating a new branch, this may be a good time\nto do so with:\n\n git branch <new-branch-name> ", repo.abbreviate(old)?, "\n");
+        tell!(
+            repo,
+            "If you want to keep ",
+            them,
+            " by creating a new branch, this may be a good time\nto do so with:\n\n git branch <new-branch-name> ",
+            repo.abbreviate(old)?,
+            "\n"
+        );
     }
     Ok(())
 }
@@ -171,7 +196,8 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
     if target.id.map(|id| repo.store.kind(id)).transpose()?.is_some_and(|kind| kind != Kind::Commit) {
         die!("Cannot switch branch to a non-commit '", target.name, "'");
     }
-    let created = target.new_branch.as_ref().map(|name| branch::vacant(repo, name, args.any("B force-create"))).transpose()?;
+    let created =
+        target.new_branch.as_ref().map(|name| branch::vacant(repo, name, args.any("B force-create"))).transpose()?;
     let branch = created.clone().or(target.branch.clone().filter(|_| !args.has("detach")));
     if let Some(full) = branch.as_ref().filter(|_| !args.has("ignore-other-worktrees")) {
         refuse_if_elsewhere(repo, full)?;
@@ -182,7 +208,10 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
     if args.has("track") && branch::followed(repo, &target.name)?.is_none() {
         die!("cannot set up tracking information; starting point '", target.name, "' is not a branch");
     }
-    let only_names = created.is_some() && target.name == "HEAD" && !args.any("force orphan B force-create merge") && repo.has_state("index");
+    let only_names = created.is_some()
+        && target.name == "HEAD"
+        && !args.any("force orphan B force-create merge")
+        && repo.has_state("index");
     if target.id.is_some() && !only_names {
         move_files(repo, args, repo.tree_of(old)?, repo.tree_of(target.id.filter(|_| !empties))?, target)?;
     }
@@ -213,18 +242,32 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
         (None, Some(id)) if target.name != "HEAD" || args.has("detach") => {
             repo.write_ref("HEAD", id, None, message)?;
             let explains = old_branch.is_some() && !args.has("detach") && repo.wants_advice("detachedHead");
-            put!(said, explains.then(|| cat!("Note: switching to '", target.name, "'.\n\n", DETACHED, "\n")), "HEAD is now at ", repo.one_line(id)?, "\n");
+            put!(
+                said,
+                explains.then(|| cat!("Note: switching to '", target.name, "'.\n\n", DETACHED, "\n")),
+                "HEAD is now at ",
+                repo.one_line(id)?,
+                "\n"
+            );
         }
         _ => {}
     }
     repo.clear_merge_state()?;
     if !is_quiet {
         repo.report(&said);
-        if let Some(tracking) = repo.branch()?.filter(|_| created.is_none() || existed).map(|name| status::Tracking::of(repo, &name)).transpose()?.flatten() {
+        if let Some(tracking) = repo
+            .branch()?
+            .filter(|_| created.is_none() || existed)
+            .map(|name| status::Tracking::of(repo, &name))
+            .transpose()?
+            .flatten()
+        {
             repo.print(tracking.sentences(repo.wants_advice("statusHints")).as_bytes())?;
         }
     }
-    Ok(u8::from(!repo.hook("post-checkout", &[&cat!(old.unwrap_or_default()), &cat!(target.id.unwrap_or_default()), b"1"])?))
+    Ok(u8::from(
+        !repo.hook("post-checkout", &[&cat!(old.unwrap_or_default()), &cat!(target.id.unwrap_or_default()), b"1"])?,
+    ))
 }
 
 fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
@@ -233,7 +276,8 @@ fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
         die!("only one reference expected, ", count, " given.");
     }
     let first = words.first().copied().filter(|_| dashes != Some(0));
-    let found = Target::find(repo, args, first)?.filter(|target| first.is_none() || target.new_branch.is_none() || words.len() == 1);
+    let found = Target::find(repo, args, first)?
+        .filter(|target| first.is_none() || target.new_branch.is_none() || words.len() == 1);
     let rest = &words[usize::from(first.is_some() && found.is_some())..];
     let new_branch = args.choice("b B orphan").and_then(|option| args.value(option));
     match found {
@@ -244,13 +288,25 @@ fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
             }
             go(repo, args, &target, false)
         }
-        _ if new_branch.is_some() && words.len() == 1 => die!("'", words[0], "' is not a commit and a branch '", new_branch, "' cannot be created from it"),
-        _ if new_branch.is_some() => die!("Cannot update paths and switch to branch '", new_branch, "' at the same time."),
+        _ if new_branch.is_some() && words.len() == 1 => {
+            die!("'", words[0], "' is not a commit and a branch '", new_branch, "' cannot be created from it")
+        }
+        _ if new_branch.is_some() => {
+            die!("Cannot update paths and switch to branch '", new_branch, "' at the same time.")
+        }
         _ if args.has("detach") => die!("git checkout: --detach does not take a path argument '", rest.first(), "'"),
         found => {
             let source = found.and_then(|target| target.id).filter(|_| first.is_some());
-            let source = source.map(|id| repo.peel_to(id, Kind::Tree)?.ok_or_else(|| fatal!("reference is not a tree: ", first))).transpose()?;
-            let how = Restore { source, to_index: source.is_some(), to_files: true, removes: args.denies("overlay"), counts: dashes.is_none() && !args.has("quiet") };
+            let source = source
+                .map(|id| repo.peel_to(id, Kind::Tree)?.ok_or_else(|| fatal!("reference is not a tree: ", first)))
+                .transpose()?;
+            let how = Restore {
+                source,
+                to_index: source.is_some(),
+                to_files: true,
+                removes: args.denies("overlay"),
+                counts: dashes.is_none() && !args.has("quiet"),
+            };
             restore::restore(repo, args, &repo.pathspec_from(args, rest)?, &how)
         }
     }
@@ -266,14 +322,31 @@ fn switch(repo: &Repo, args: &Args) -> Result<u8> {
     let target = Target::find(repo, args, typed)?.ok_or_else(|| fatal!("invalid reference: ", typed))?;
     if target.branch.is_none() && target.new_branch.is_none() && !args.has("detach") {
         let full = repo.full_ref_name(&target.name)?.unwrap_or_default();
-        let kind = if full.starts_with("refs/tags/") { "tag " } else if full.starts_with("refs/remotes/") { "remote branch " } else { "commit " };
+        let kind = if full.starts_with("refs/tags/") {
+            "tag "
+        } else if full.starts_with("refs/remotes/") {
+            "remote branch "
+        } else {
+            "commit "
+        };
         tell!(repo, "fatal: a branch is expected, got ", kind, "'", target.name, "'");
         repo.hint(b"If you want to detach HEAD at the commit, try again with the --detach option.");
         return Ok(128);
     }
-    for (file, doing, command) in [("MERGE_HEAD", "merging", "merge"), ("rebase-merge", "rebasing", "rebase"), ("CHERRY_PICK_HEAD", "cherry-picking", "cherry-pick"), ("REVERT_HEAD", "reverting", "revert")] {
+    for (file, doing, command) in [
+        ("MERGE_HEAD", "merging", "merge"),
+        ("rebase-merge", "rebasing", "rebase"),
+        ("CHERRY_PICK_HEAD", "cherry-picking", "cherry-pick"),
+        ("REVERT_HEAD", "reverting", "revert"),
+    ] {
         if repo.has_state(file) {
-            die!("cannot switch branch while ", doing, "\nConsider \"git ", command, " --quit\" or \"git worktree add\".");
+            die!(
+                "cannot switch branch while ",
+                doing,
+                "\nConsider \"git ",
+                command,
+                " --quit\" or \"git worktree add\"."
+            );
         }
     }
     go(repo, args, &target, args.has("orphan"))

@@ -21,7 +21,11 @@ fn around_repositories(repo: &Repo, path: &[u8], doomed: &mut Vec<Vec<u8>>) -> R
             return Ok(false);
         }
         for entry in repo.process.fs().read_dir(&repo.work_path(path))? {
-            is_whole &= around_repositories(repo, &cat!(path, entry.name, (entry.kind == sunaba_vfs::FileType::Directory).then_some("/")), doomed)?;
+            is_whole &= around_repositories(
+                repo,
+                &cat!(path, entry.name, (entry.kind == sunaba_vfs::FileType::Directory).then_some("/")),
+                doomed,
+            )?;
         }
     }
     if is_whole && !repo.prefix.starts_with(path) {
@@ -38,7 +42,13 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut ignores = if args.has("x") { Ignores::none(repo) } else { Ignores::standard(repo)? };
     ignores.add_patterns(&args.values("exclude"));
     let takes_directories = args.has("d") || !args.operands().is_empty();
-    let listing = Listing { collapses: true, keeps_empty: true, spares_ignored: takes_directories, wants_ignored: takes_directories || args.has("X"), as_matched: false };
+    let listing = Listing {
+        collapses: true,
+        keeps_empty: true,
+        spares_ignored: takes_directories,
+        wants_ignored: takes_directories || args.has("X"),
+        as_matched: false,
+    };
     let others = repo.others(&repo.index()?, &repo.pathspec_or_here(&args.operands())?, &mut ignores, listing)?;
     let mut doomed = Vec::new();
     for path in if args.has("X") { others.ignored } else { others.untracked } {
@@ -50,7 +60,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let mut status = 0;
     for path in doomed {
-        let removed = if args.has("dry-run") { Ok(()) } else { repo.process.fs().remove_all(path::trim_trailing_slashes(&repo.work_path(&path))) };
+        let removed = if args.has("dry-run") {
+            Ok(())
+        } else {
+            repo.process.fs().remove_all(path::trim_trailing_slashes(&repo.work_path(&path)))
+        };
         match removed {
             Ok(()) if args.has("quiet") => {}
             Ok(()) => say!(repo, if args.has("dry-run") { "Would remove " } else { "Removing " }, repo.display(&path)),

@@ -9,8 +9,8 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Copy a repository into a new directory",
     usage: "clone [<options>] <repository> [<directory>]",
     needs: Needs::Nothing,
-    options: &["v|verbose q|quiet progress n|no-checkout bare mirror l|local no-hardlinks o|origin= b|branch= depth= single-branch tags c|config=
-        filter= recursive|recurse-submodules shallow-submodules j|jobs="],
+    options: &["v|verbose q|quiet progress n|no-checkout bare mirror l|local no-hardlinks o|origin= b|branch= depth=
+        single-branch tags c|config= filter= recursive|recurse-submodules j|jobs="],
     run,
 }];
 
@@ -28,7 +28,11 @@ impl Drop for Unfinished<'_> {
             return;
         }
         let fs = crate::lock::even_if_killed(&self.repo.process);
-        let inside = fs.read_dir(&self.directory).unwrap_or_default().into_iter().map(|entry| path::join(&self.directory, &entry.name));
+        let inside = fs
+            .read_dir(&self.directory)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|entry| path::join(&self.directory, &entry.name));
         inside.chain((!self.existed).then(|| self.directory.clone())).for_each(|path| _ = fs.remove_all(&path));
     }
 }
@@ -36,11 +40,18 @@ impl Drop for Unfinished<'_> {
 /// The ref to check out.
 fn chosen(args: &Args, theirs: &Advertisement, remote: &str, usual: &str) -> Result<Option<String>> {
     if let Some(name) = args.text("branch") {
-        let found = ["refs/heads/", "refs/tags/"].iter().map(|kind| format!("{kind}{name}")).find(|full| theirs.id(full).is_some());
+        let found = ["refs/heads/", "refs/tags/"]
+            .iter()
+            .map(|kind| format!("{kind}{name}"))
+            .find(|full| theirs.id(full).is_some());
         return found.map(Some).ok_or_else(|| fatal!("Remote branch ", name, " not found in upstream ", remote));
     }
-    let candidates = theirs.refs.iter().filter(|found| found.0.starts_with("refs/heads/") && Some(found.1) == theirs.id("HEAD"));
-    Ok(theirs.head.clone().or_else(|| candidates.min_by_key(|found| short_name(&found.0) != usual).map(|found| found.0.clone())))
+    let candidates =
+        theirs.refs.iter().filter(|found| found.0.starts_with("refs/heads/") && Some(found.1) == theirs.id("HEAD"));
+    Ok(theirs
+        .head
+        .clone()
+        .or_else(|| candidates.min_by_key(|found| short_name(&found.0) != usual).map(|found| found.0.clone())))
 }
 
 fn populate(repo: &Repo, args: &Args, url: &str, depth: Depth) -> Result<Option<Id>> {
@@ -60,26 +71,48 @@ fn populate(repo: &Repo, args: &Args, url: &str, depth: Depth) -> Result<Option<
 
     let is_tag = |name: &str| name.starts_with("refs/tags/") && !args.denies("tags");
     let real = || theirs.refs.iter().filter(|found| found.0.starts_with("refs/") && !found.0.ends_with("^{}"));
-    let is_wanted = |name: &str| only.map_or(is_mirror || name.starts_with("refs/heads/") || is_tag(name), |only| only == name);
+    let is_wanted =
+        |name: &str| only.map_or(is_mirror || name.starts_with("refs/heads/") || is_tag(name), |only| only == name);
     let head = theirs.id(start.as_deref().unwrap_or("HEAD"));
-    fetch::transfer(repo, &mut *connection, &real().filter(|found| is_wanted(&found.0)).map(|found| found.1).chain(head).collect(), depth)?;
+    fetch::transfer(
+        repo,
+        &mut *connection,
+        &real().filter(|found| is_wanted(&found.0)).map(|found| found.1).chain(head).collect(),
+        depth,
+    )?;
     let kept = real().filter(|(name, id)| is_wanted(name) || (is_tag(name) && repo.store.has(*id).unwrap_or(false)));
     repo.write_packed_refs(repo.lock_packed_refs()?, &kept.map(|(name, id)| (local(name), *id)).collect())?;
 
     let (log, head) = (cat!("clone: from ", anonymous(url)), head.map(|id| repo.peel(id)).transpose()?);
-    if let Some(default) = chosen(&Args::default(), &theirs, &remote, "master")?.map(|name| local(&name)).filter(|name| repo.top.is_some() && matches!(repo.ref_id(name), Ok(Some(_)))) {
+    if let Some(default) = chosen(&Args::default(), &theirs, &remote, "master")?
+        .map(|name| local(&name))
+        .filter(|name| repo.top.is_some() && matches!(repo.ref_id(name), Ok(Some(_))))
+    {
         repo.write_symbolic_ref(&local("refs/heads/HEAD"), &default, Some(&log))?;
     }
-    match start.filter(|name| name.starts_with("refs/heads/")).or_else(|| head.is_none().then(|| format!("refs/heads/{}", init::default_branch(repo)))) {
+    match start
+        .filter(|name| name.starts_with("refs/heads/"))
+        .or_else(|| head.is_none().then(|| format!("refs/heads/{}", init::default_branch(repo))))
+    {
         Some(name) => {
             repo.write_symbolic_ref("HEAD", &name, None)?;
             head.map_or(Ok(()), |id| repo.write_ref(&name, id, None, &log))?;
-            repo.top.as_ref().map(|_| branch::set_upstream(repo, short_name(&name), &remote, &name, true)).transpose()?;
+            repo.top
+                .as_ref()
+                .map(|_| branch::set_upstream(repo, short_name(&name), &remote, &name, true))
+                .transpose()?;
         }
         None => repo.write_ref("HEAD", head.unwrap_or_default(), None, &log)?,
     }
     if head.is_none() {
-        tell!(repo, if theirs.refs.is_empty() { "warning: You appear to have cloned an empty repository." } else { "warning: remote HEAD refers to nonexistent ref, unable to checkout" });
+        tell!(
+            repo,
+            if theirs.refs.is_empty() {
+                "warning: You appear to have cloned an empty repository."
+            } else {
+                "warning: remote HEAD refers to nonexistent ref, unable to checkout"
+            }
+        );
     }
     Ok(head)
 }
@@ -87,7 +120,14 @@ fn populate(repo: &Repo, args: &Args, url: &str, depth: Depth) -> Result<Option<
 fn run(outside: &Repo, args: &Args) -> Result<u8> {
     let (words, is_bare, fs) = (args.words(), args.any("bare mirror"), outside.process.fs());
     let [given, rest @ ..] = &words[..] else { return Err(args.misuse(b"You must specify a repository to clone.")) };
-    let stem = given.trim_end_matches('/').trim_end_matches("/.git").rsplit(['/', ':']).next().unwrap_or_default().trim_end_matches(".git").trim_end_matches(".bundle");
+    let stem = given
+        .trim_end_matches('/')
+        .trim_end_matches("/.git")
+        .rsplit(['/', ':'])
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(".git")
+        .trim_end_matches(".bundle");
     let name = rest.first().cloned().unwrap_or_else(|| if is_bare { format!("{stem}.git") } else { stem.to_owned() });
     let is_local = is_path(&outside.remote_url(given, false));
     let is_bundle = is_local && fs.metadata(given.as_bytes()).is_ok_and(|found| found.is_file());
@@ -110,7 +150,12 @@ fn run(outside: &Repo, args: &Args) -> Result<u8> {
         tell!(outside, "warning: --filter is not supported here; fetching all objects");
     }
     let mut unfinished = Unfinished { repo: outside, directory: directory.clone(), existed, is_done: false };
-    let repo = init::create(outside, &if is_bare { directory } else { path::join(&directory, b".git") }, is_bare, &init::default_branch(outside))?;
+    let repo = init::create(
+        outside,
+        &if is_bare { directory } else { path::join(&directory, b".git") },
+        is_bare,
+        &init::default_branch(outside),
+    )?;
     for setting in args.values("config") {
         let (key, value) = setting.split_once_str("=").unwrap_or((setting, b"true"));
         repo.edit_config(|file| file.add(&string(key), value))?;
@@ -128,8 +173,14 @@ fn run(outside: &Repo, args: &Args) -> Result<u8> {
     let mut index = repo.lock_index()?;
     repo.reset_hard(&mut index, repo.node(head)?.tree)?;
     index.save(&repo)?;
-    if args.has("recurse-submodules") && index.entries.iter().any(|entry| entry.version.mode == Mode::Submodule) {
-        die!("submodules are not supported here; the repository itself has been cloned");
+    if args.has("recurse-submodules") {
+        repo.git(&[
+            "submodule",
+            "update",
+            "--init",
+            "--recursive",
+            if args.has("quiet") { "-q" } else { "--no-quiet" },
+        ])?;
     }
     Ok(u8::from(!repo.hook("post-checkout", &[&cat!(Id::NULL), &cat!(head), b"1"])?))
 }

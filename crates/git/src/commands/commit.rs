@@ -15,9 +15,9 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     usage: "commit [-a] [--amend] [-m <message> | -F <file>] [<options>] [--] [<pathspec>...]",
     needs: Needs::WorkTree,
     options: &[
-        "q|quiet F|file= author= date= m|message= c|reedit-message= C|reuse-message= fixup= squash= reset-author trailer= s|signoff
-        t|template= e|edit cleanup= status no-gpg-sign a|all i|include o|only n|no-verify verify dry-run amend no-post-rewrite allow-empty
-        allow-empty-message",
+        "q|quiet F|file= author= date= m|message= c|reedit-message= C|reuse-message= fixup= squash= reset-author
+        trailer= s|signoff t|template= e|edit cleanup= status no-gpg-sign a|all i|include o|only n|no-verify verify
+        dry-run amend no-post-rewrite allow-empty allow-empty-message",
         status::FORMATS,
         FROM_FILE,
     ],
@@ -28,7 +28,16 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
 pub fn print_summary(repo: &Repo, id: Id, is_first: bool, shows_date: bool) -> Result {
     let commit = repo.commit(id)?;
     let (author, branch) = (commit.author(), repo.branch()?);
-    say!(repo, "[", branch.as_deref().unwrap_or("detached HEAD"), is_first.then_some(" (root-commit)"), " ", repo.abbreviate(id)?, "] ", commit.subject());
+    say!(
+        repo,
+        "[",
+        branch.as_deref().unwrap_or("detached HEAD"),
+        is_first.then_some(" (root-commit)"),
+        " ",
+        repo.abbreviate(id)?,
+        "] ",
+        commit.subject()
+    );
     if author.person() != commit.committer().person() {
         say!(repo, " Author: ", author.person());
     }
@@ -53,22 +62,36 @@ pub fn refuse_signing(repo: &Repo, args: &Args, key: &str) -> Result {
 fn find_author(repo: &Repo, text: &[u8]) -> Result<Signature> {
     if text.contains(&b'<') && text.contains(&b'>') {
         let given = Signature::parse(text);
-        return Ok(Signature { name: crate::repo::without_crud(&given.name), email: crate::repo::without_crud(&given.email), ..given });
+        return Ok(Signature {
+            name: crate::identity::without_crud(&given.name),
+            email: crate::identity::without_crud(&given.email),
+            ..given
+        });
     }
     let search = [cat!("--all"), cat!("-i"), cat!("--author=", text)];
     let selection = Selection::parse(repo, &Args::parse(&[crate::history::selection::OPTIONS], "", &search)?)?;
     let found = crate::history::walk::Walk::new(repo, &selection)?.next().transpose()?;
-    repo.mapped(repo.commit(found.ok_or_else(|| fatal!("--author '", text, "' is not 'Name <email>' and matches no existing author"))?)?.author())
+    repo.mapped(
+        repo.commit(
+            found
+                .ok_or_else(|| fatal!("--author '", text, "' is not 'Name <email>' and matches no existing author"))?,
+        )?
+        .author(),
+    )
 }
 
 /// The message before any editing, and its source as `prepare-commit-msg` is told.
 fn draft(repo: &Repo, args: &Args, reused: Option<&Commit>) -> Result<(Vec<u8>, &'static str)> {
-    let lookup = |name: &[u8]| repo.commit(repo.resolve_commit(name)?.ok_or_else(|| fatal!("could not lookup commit '", name, "'"))?);
+    let lookup = |name: &[u8]| {
+        repo.commit(repo.resolve_commit(name)?.ok_or_else(|| fatal!("could not lookup commit '", name, "'"))?)
+    };
     let given = message::paragraphs(&args.values("message"));
     let lead = args.value("squash").map(lookup).transpose()?.map(|commit| cat!("squash! ", commit.subject(), "\n\n"));
     let (text, source) = if let Some(name) = args.value("fixup") {
         match name.strip_prefix(b"amend:").or(name.strip_prefix(b"reword:")) {
-            Some(name) => lookup(name).map(|commit| (cat!("amend! ", commit.subject(), "\n\n", commit.message()), "message"))?,
+            Some(name) => {
+                lookup(name).map(|commit| (cat!("amend! ", commit.subject(), "\n\n", commit.message()), "message"))?
+            }
             None => (cat!("fixup! ", lookup(name)?.subject(), "\n\n", given), "message"),
         }
     } else if args.has("message") {
@@ -77,7 +100,9 @@ fn draft(repo: &Repo, args: &Args, reused: Option<&Commit>) -> Result<(Vec<u8>, 
         (repo.read_input(file).map_err(|errno| fatal!("could not read log file '", file, "': ", errno))?, "message")
     } else if let Some(commit) = reused {
         (commit.message().to_vec(), "commit")
-    } else if let (squash, merge) = (repo.read_state("SQUASH_MSG")?, repo.read_state("MERGE_MSG")?) && (squash.is_some() || merge.is_some()) {
+    } else if let (squash, merge) = (repo.read_state("SQUASH_MSG")?, repo.read_state("MERGE_MSG")?)
+        && (squash.is_some() || merge.is_some())
+    {
         (cat!(squash, merge), if squash.is_some() { "squash" } else { "merge" })
     } else if let Some(file) = args.value("template").or(repo.config().get("commit.template")) {
         (repo.read_optional(&crate::config::expand_home(&repo.process, file))?.unwrap_or_default(), "template")
@@ -107,10 +132,18 @@ fn stage(repo: &Repo, args: &Args, index: &mut Index, head: Option<Id>) -> Resul
     if !paths.is_empty() {
         repo.stage_tracked(index, &paths)?;
         let mut scanner = crate::work::scan::Scanner::new(repo);
-        let unstaged = partial.entries.iter().filter(|entry| paths.matches(&entry.path) && !index.contains(&entry.path) && !args.has("include"));
+        let unstaged = partial
+            .entries
+            .iter()
+            .filter(|entry| paths.matches(&entry.path) && !index.contains(&entry.path) && !args.has("include"));
         let updates = unstaged.map(|entry| scanner.stage(&entry.path, entry.version)).collect::<Result<Vec<_>>>()?;
         index.update(updates.clone());
-        partial.update(updates.into_iter().chain(index.entries.iter().filter(|entry| paths.matches(&entry.path)).cloned()).collect());
+        partial.update(
+            updates
+                .into_iter()
+                .chain(index.entries.iter().filter(|entry| paths.matches(&entry.path)).cloned())
+                .collect(),
+        );
     }
     Ok((!args.has("include")).then_some(partial))
 }
@@ -121,11 +154,17 @@ remove the commit entirely with \"git reset HEAD^\".";
 
 /// Says that a commit which is being picked has nothing left to change.
 pub fn explain_empty_pick(repo: &Repo) {
-    tell!(repo, "The previous cherry-pick is now empty, possibly due to conflict resolution.\nIf you wish to commit it anyway, use:\n\n    git commit --allow-empty\n");
+    tell!(
+        repo,
+        "The previous cherry-pick is now empty, possibly due to conflict resolution.\nIf you wish to commit it anyway, use:\n\n    git commit --allow-empty\n"
+    );
     if repo.has_state("rebase-merge") {
         tell!(repo, "Otherwise, please use 'git rebase --skip'");
     } else if repo.has_state("sequencer") {
-        tell!(repo, "and then use:\n\n    git cherry-pick --continue\n\nto resume cherry-picking the remaining commits.");
+        tell!(
+            repo,
+            "and then use:\n\n    git cherry-pick --continue\n\nto resume cherry-picking the remaining commits."
+        );
         tell!(repo, "If you wish to skip this commit, use:\n\n    git cherry-pick --skip\n");
     } else {
         tell!(repo, "Otherwise, please use 'git cherry-pick --skip'");
@@ -133,7 +172,14 @@ pub fn explain_empty_pick(repo: &Repo) {
 }
 
 /// Takes a message through the hooks and, if `notes` are given to show under it, the editor.
-pub fn finish_message(repo: &Repo, text: &[u8], notes: Option<&[u8]>, source: &[&[u8]], verifies: bool, env: &[(&str, &[u8])]) -> Result<Vec<u8>> {
+pub fn finish_message(
+    repo: &Repo,
+    text: &[u8],
+    notes: Option<&[u8]>,
+    source: &[&[u8]],
+    verifies: bool,
+    env: &[(&str, &[u8])],
+) -> Result<Vec<u8>> {
     let path = repo.git_path("COMMIT_EDITMSG");
     let shown = repo.shown_path(&path);
     repo.write_state("COMMIT_EDITMSG", &cat!(text, notes.map(|notes| cat!("\n", repo.commented(notes)))))?;
@@ -154,7 +200,11 @@ pub fn finish_message(repo: &Repo, text: &[u8], notes: Option<&[u8]>, source: &[
 }
 
 pub fn editing_notes(repo: &Repo) -> Vec<u8> {
-    cat!("Please enter the commit message for your changes. Lines starting\nwith '", repo.comment_mark(), "' will be ignored, and an empty message aborts the commit.\n")
+    cat!(
+        "Please enter the commit message for your changes. Lines starting\nwith '",
+        repo.comment_mark(),
+        "' will be ignored, and an empty message aborts the commit.\n"
+    )
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
@@ -163,7 +213,13 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     refuse_signing(repo, args, "commit.gpgsign")?;
     let (head, amends, picked) = (repo.head()?, args.has("amend"), repo.ref_id("CHERRY_PICK_HEAD")?);
-    let merged: Vec<Id> = repo.read_state("MERGE_HEAD")?.unwrap_or_default().lines().filter_map(Id::parse).map(|id| repo.peel(id)).collect::<Result<_>>()?;
+    let merged: Vec<Id> = repo
+        .read_state("MERGE_HEAD")?
+        .unwrap_or_default()
+        .lines()
+        .filter_map(Id::parse)
+        .map(|id| repo.peel(id))
+        .collect::<Result<_>>()?;
     let mut parents = match head {
         None if amends => die!("You have nothing to amend."),
         _ if amends && !merged.is_empty() => die!("You are in the middle of a merge -- cannot amend."),
@@ -175,9 +231,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         parents = repo.independent(&parents)?;
     }
     let named = args.value("reuse-message").or(args.value("reedit-message"));
-    let reused = named.map(|name| repo.resolve_commit(name)?.ok_or_else(|| fatal!("could not lookup commit '", name, "'"))).transpose()?;
+    let reused = named
+        .map(|name| repo.resolve_commit(name)?.ok_or_else(|| fatal!("could not lookup commit '", name, "'")))
+        .transpose()?;
     let reused = reused.or(head.filter(|_| amends)).map(|id| repo.commit(id)).transpose()?;
-    let inherited = picked.map(|id| repo.commit(id)).transpose()?.or(reused.clone()).filter(|_| !args.has("reset-author"));
+    let inherited =
+        picked.map(|id| repo.commit(id)).transpose()?.or(reused.clone()).filter(|_| !args.has("reset-author"));
     let mut author = inherited.as_ref().map_or_else(|| repo.author(), |commit| Ok(commit.author()))?;
     if let Some(text) = args.value("author") {
         author = Signature { time: author.time, ..find_author(repo, text)? };
@@ -203,11 +262,19 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     repo.refuse_conflicts(partial.as_ref().unwrap_or(&index), "Committing")?;
 
     let verifies = args.choice("no-verify verify") != Some("no-verify");
-    let scratch = partial.as_ref().map(|partial| repo.scratch_file(&crate::work::index_file::write(partial)?)).transpose()?;
+    let scratch =
+        partial.as_ref().map(|partial| repo.scratch_file(&crate::work::index_file::write(partial)?)).transpose()?;
     let has_hooks = ["pre-commit", "prepare-commit-msg", "commit-msg"].iter().any(|name| repo.has_hook(name));
-    let index_file = scratch.as_ref().map_or_else(|| if has_hooks { index.stage(repo) } else { Ok(Vec::new()) }, |file| Ok(file.path.clone()))?;
+    let index_file = scratch
+        .as_ref()
+        .map_or_else(|| if has_hooks { index.stage(repo) } else { Ok(Vec::new()) }, |file| Ok(file.path.clone()))?;
     let date = cat!("@", author.time);
-    let env = [("GIT_INDEX_FILE", &index_file[..]), ("GIT_AUTHOR_NAME", &author.name), ("GIT_AUTHOR_EMAIL", &author.email), ("GIT_AUTHOR_DATE", &date)];
+    let env = [
+        ("GIT_INDEX_FILE", &index_file[..]),
+        ("GIT_AUTHOR_NAME", &author.name),
+        ("GIT_AUTHOR_EMAIL", &author.email),
+        ("GIT_AUTHOR_DATE", &date),
+    ];
     if verifies && repo.has_hook("pre-commit") {
         if !repo.hook_with("pre-commit", &[], Run { env: &env, ..Run::default() })? {
             return Ok(1);
@@ -218,7 +285,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let committed = partial.as_mut().unwrap_or(&mut index);
     let tree = committed.tree(repo)?;
-    let may_be_empty = args.has("allow-empty") || parents.len() > 1 || !merged.is_empty() || args.value("fixup").is_some_and(|name| name.contains(&b':'));
+    let may_be_empty = args.has("allow-empty")
+        || parents.len() > 1
+        || !merged.is_empty()
+        || args.value("fixup").is_some_and(|name| name.contains(&b':'));
     if !may_be_empty && tree == repo.tree_of(parents.first().copied())? {
         report(committed)?.print(repo, args, Occasion::Commit)?;
         if amends {
@@ -230,9 +300,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
 
     let (mut text, source) = draft(repo, args, reused.as_ref())?;
-    let is_given = args.any("message file reuse-message") || args.value("fixup").is_some_and(|name| !name.contains(&b':'));
+    let is_given =
+        args.any("message file reuse-message") || args.value("fixup").is_some_and(|name| !name.contains(&b':'));
     let edits = args.flag("edit").unwrap_or(!is_given);
-    let cleanup = args.text("cleanup").or_else(|| repo.config().text("commit.cleanup")).unwrap_or_else(|| "default".to_owned());
+    let cleanup =
+        args.text("cleanup").or_else(|| repo.config().text("commit.cleanup")).unwrap_or_else(|| "default".to_owned());
     let tidy = |text: &[u8], is_final: bool| match &*cleanup {
         "verbatim" => Ok(text.to_vec()),
         "strip" | "default" if is_final && (edits || cleanup == "strip") => Ok(repo.without_comments(text)),
@@ -250,13 +322,25 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let has_status = edits && repo.editor().is_some() && args.flag("status").unwrap_or(true);
     let status = has_status.then(|| report(committed)?.long(repo, args, Occasion::Template)).transpose()?;
-    let notes = edits.then(|| cat!((cleanup == "scissors").then(|| cat!(SCISSORS, "\n")), editing_notes(repo), "\n", status));
-    let source: Vec<&[u8]> = [source.as_bytes()].into_iter().chain((source == "commit").then_some(named.unwrap_or(b"HEAD"))).filter(|word| !word.is_empty()).collect();
+    let notes =
+        edits.then(|| cat!((cleanup == "scissors").then(|| cat!(SCISSORS, "\n")), editing_notes(repo), "\n", status));
+    let source: Vec<&[u8]> = [source.as_bytes()]
+        .into_iter()
+        .chain((source == "commit").then_some(named.unwrap_or(b"HEAD")))
+        .filter(|word| !word.is_empty())
+        .collect();
     let text = tidy(&finish_message(repo, &text, notes.as_deref(), &source, verifies, &env)?, true)?;
     if !args.has("allow-empty-message") {
         let is_empty = text.lines().all(|line| line.trim_ascii().is_empty() || line.starts_with(b"Signed-off-by: "));
         if is_empty || template.as_ref() == Some(&text) {
-            tell!(repo, if is_empty { "Aborting commit due to empty commit message." } else { "Aborting commit; you did not edit the message." });
+            tell!(
+                repo,
+                if is_empty {
+                    "Aborting commit due to empty commit message."
+                } else {
+                    "Aborting commit; you did not edit the message."
+                }
+            );
             return Ok(1);
         }
     }
@@ -271,7 +355,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     };
     index.resolved.retain(|_, _| !merged.is_empty() || picked.is_some());
     index.stage(repo)?;
-    repo.write_ref(&repo.follow_ref("HEAD")?.0, id, Some(head.unwrap_or_default()), &cat!(repo.reflog_action(action), ": ", first_line(&text)))?;
+    repo.write_ref(
+        &repo.follow_ref("HEAD")?.0,
+        id,
+        Some(head.unwrap_or_default()),
+        &cat!(repo.reflog_action(action), ": ", first_line(&text)),
+    )?;
     index.finish()?;
     repo.clear_merge_state()?;
     repo.hook("post-commit", &[])?;

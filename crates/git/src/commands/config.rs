@@ -10,9 +10,9 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Get and set options",
     usage: "config [<scope>] <name> [<value>]\nconfig [<scope>] (list | get | set | unset | rename-section | remove-section | edit) ...",
     needs: Needs::Anywhere,
-    options: &["! global system local worktree f|file= get get-all get-regexp replace-all add unset unset-all rename-section remove-section
-        l|list e|edit all regexp value= append fixed-value t|type= bool int bool-or-int path z|null name-only show-names show-origin show-scope
-        default= includes"],
+    options: &["! global system local worktree f|file= get get-all get-regexp replace-all add unset unset-all
+        rename-section remove-section l|list e|edit all regexp value= append fixed-value t|type= bool int
+        bool-or-int path z|null name-only show-names show-origin show-scope default= includes"],
     run,
 }];
 
@@ -21,11 +21,17 @@ const ACTIONS: &str = "get get-all get-regexp replace-all add unset unset-all re
 fn typed(repo: &Repo, args: &Args, key: &str, value: Option<&[u8]>) -> Result<Option<Vec<u8>>> {
     let text = value.unwrap_or_default();
     let int = || parse_int(text).map(|number| cat!(number));
-    let bool = || parse_bool(value).map(|flag| cat!(flag)).ok_or_else(|| fatal!("bad boolean config value '", text, "' for '", key, "'"));
+    let bool = || {
+        parse_bool(value)
+            .map(|flag| cat!(flag))
+            .ok_or_else(|| fatal!("bad boolean config value '", text, "' for '", key, "'"))
+    };
     Ok(Some(match args.text("type").as_deref().or(args.choice("bool int bool-or-int path")) {
         None => return Ok(value.map(<[u8]>::to_vec)),
         Some("bool") => bool()?,
-        Some("int") => int().ok_or_else(|| fatal!("bad numeric config value '", text, "' for '", key, "': invalid unit"))?,
+        Some("int") => {
+            int().ok_or_else(|| fatal!("bad numeric config value '", text, "' for '", key, "': invalid unit"))?
+        }
         Some("bool-or-int") => int().map_or_else(bool, Ok)?,
         Some("path") => expand_home(&repo.process, text),
         Some("color") => cat!(crate::color::parse(&string(text))?),
@@ -50,18 +56,34 @@ fn named_file(repo: &Repo, args: &Args) -> Result<Option<Vec<u8>>> {
 
 fn print(repo: &Repo, args: &Args, setting: &Setting, between: Option<&str>) -> Result {
     let (tab, end) = if args.has("null") { ("\0", "\0") } else { ("\t", "\n") };
-    let origin = if setting.file.is_empty() { cat!("command line:") } else { cat!("file:", repo.shown_path(&setting.file)) };
+    let origin =
+        if setting.file.is_empty() { cat!("command line:") } else { cat!("file:", repo.shown_path(&setting.file)) };
     let value = typed(repo, args, &setting.key, setting.value.as_deref())?.filter(|_| !args.has("name-only"));
-    let key = between.map(|between| cat!(setting.key, value.is_some().then_some(if args.has("null") { "\n" } else { between })));
-    repo.print(&cat!(args.has("show-scope").then(|| cat!(setting.scope, tab)), args.has("show-origin").then(|| cat!(origin, tab)), key, value, end))
+    let key = between
+        .map(|between| cat!(setting.key, value.is_some().then_some(if args.has("null") { "\n" } else { between })));
+    repo.print(&cat!(
+        args.has("show-scope").then(|| cat!(setting.scope, tab)),
+        args.has("show-origin").then(|| cat!(origin, tab)),
+        key,
+        value,
+        end
+    ))
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut args = args.clone();
     let verbs = ["list", "get", "set", "unset", "rename-section", "remove-section", "edit"];
-    let verb = args.operands().first().and_then(|first| verbs.into_iter().find(|verb| verb.as_bytes() == *first)).filter(|_| args.choice(ACTIONS).is_none());
+    let verb = args
+        .operands()
+        .first()
+        .and_then(|first| verbs.into_iter().find(|verb| verb.as_bytes() == *first))
+        .filter(|_| args.choice(ACTIONS).is_none());
     if verb.is_some() {
-        let rest = Args::parse(COMMANDS[0].options, args.usage, &args.operands()[1..].iter().map(|word| word.to_vec()).collect::<Vec<_>>())?;
+        let rest = Args::parse(
+            COMMANDS[0].options,
+            args.usage,
+            &args.operands()[1..].iter().map(|word| word.to_vec()).collect::<Vec<_>>(),
+        )?;
         args.items.retain(|item| !item.name.is_empty());
         args.items.extend(rest.items);
     }
@@ -74,7 +96,13 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("unset"), true) => "unset-all",
         (Some(action), _) => action,
         (None, _) if words.is_empty() => fail!(129, "no action specified"),
-        (None, _) => if words.len() == 1 { "get" } else { "set" },
+        (None, _) => {
+            if words.len() == 1 {
+                "get"
+            } else {
+                "set"
+            }
+        }
     };
     let (needed, allowed) = match action {
         "list" | "edit" => (0, 0),
@@ -83,12 +111,21 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         _ => (1, 2),
     };
     if !(needed..=allowed).contains(&words.len()) {
-        fail!(129, "wrong number of arguments, should be ", if needed == allowed { cat!(needed) } else { cat!("from ", needed, " to ", allowed) });
+        fail!(
+            129,
+            "wrong number of arguments, should be ",
+            if needed == allowed { cat!(needed) } else { cat!("from ", needed, " to ", allowed) }
+        );
     }
     let key = string(words.first().copied().unwrap_or_default());
     let pattern = args.value("value").or(words.get(needed).copied());
-    let compile = |pattern: &[u8]| Regex::new(pattern, Dialect::Extended).map_err(|_| Error::Failed(6, cat!("invalid pattern: ", pattern)));
-    let regex = pattern.filter(|_| !args.has("fixed-value")).map(|pattern| compile(pattern.strip_prefix(b"!").unwrap_or(pattern))).transpose()?;
+    let compile = |pattern: &[u8]| {
+        Regex::new(pattern, Dialect::Extended).map_err(|_| Error::Failed(6, cat!("invalid pattern: ", pattern)))
+    };
+    let regex = pattern
+        .filter(|_| !args.has("fixed-value"))
+        .map(|pattern| compile(pattern.strip_prefix(b"!").unwrap_or(pattern)))
+        .transpose()?;
     let selects = |value: &[u8]| match (pattern, &regex) {
         (Some(pattern), Some(regex)) => regex.is_match(value).unwrap_or(false) != pattern.starts_with(b"!"),
         _ => pattern.is_none_or(|fixed| fixed == value),
@@ -99,14 +136,21 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         let mut settings = match &file {
             None => repo.config().settings.clone(),
             Some(file) => match repo.read_input(file) {
-                Ok(text) => File::parse(text, file, args.choice("global system local worktree").unwrap_or("command"))?.settings,
+                Ok(text) => {
+                    File::parse(text, file, args.choice("global system local worktree").unwrap_or("command"))?.settings
+                }
                 Err(errno) if action == "list" => die!("unable to read config file '", file, "': ", errno),
                 Err(_) => Vec::new(),
             },
         };
         if action == "get-regexp" {
-            let names = compile(&cat!(canonical_key(&key).unwrap_or_else(|_| if key.matches('.').count() < 2 { key.to_lowercase() } else { key.clone() })))?;
-            settings.retain(|setting| names.is_match(setting.key.as_bytes()).unwrap_or(false) && selects(setting.bytes()));
+            let names = compile(&cat!(canonical_key(&key).unwrap_or_else(|_| if key.matches('.').count() < 2 {
+                key.to_lowercase()
+            } else {
+                key.clone()
+            })))?;
+            settings
+                .retain(|setting| names.is_match(setting.key.as_bytes()).unwrap_or(false) && selects(setting.bytes()));
         } else if action != "list" {
             let key = canonical_key(&key).map_err(|error| Error::Failed(1, error.message().to_vec()))?;
             settings.retain(|setting| setting.key == key && selects(setting.bytes()));
@@ -122,12 +166,16 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         return Ok(u8::from(settings.is_empty() && action != "list"));
     }
 
-    let file = file.or_else(|| repo.exists().then(|| repo.git_path("config"))).ok_or_else(|| fatal!("not in a git directory"))?;
+    let file = file
+        .or_else(|| repo.exists().then(|| repo.git_path("config")))
+        .ok_or_else(|| fatal!("not in a git directory"))?;
     if action == "edit" {
         return repo.edit_with(repo.editor(), &path::join(repo.process.cwd(), &file)).map(|()| 0);
     }
     let value = match words.get(1).filter(|_| needed == 2) {
-        Some(value) if args.has("path") || matches!(args.value("type"), Some(b"path" | b"color")) => Some(value.to_vec()),
+        Some(value) if args.has("path") || matches!(args.value("type"), Some(b"path" | b"color")) => {
+            Some(value.to_vec())
+        }
         Some(value) => typed(repo, args, &key, Some(value))?,
         None => None,
     };

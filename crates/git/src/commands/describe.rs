@@ -13,7 +13,9 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Name a commit after the nearest tag",
         usage: "describe [--tags | --all] [--contains] [--abbrev=<n>] [--dirty[=<mark>]] [<options>] [<commit>...]",
         needs: Needs::Repository,
-        options: &["contains all tags long first-parent abbrev=? exact-match candidates= match= exclude= always dirty=?"],
+        options: &[
+            "contains all tags long first-parent abbrev=? exact-match candidates= match= exclude= always dirty=?",
+        ],
         run: describe,
     },
     Builtin {
@@ -35,7 +37,11 @@ pub const COMMANDS: &[Builtin] = &[
 ];
 
 fn is_chosen(args: &Args, option: &str, name: &str) -> bool {
-    let any = |option| args.values(option).iter().any(|pattern| [name, short_name(name)].iter().any(|name| fnmatch(pattern, name.as_bytes(), false)));
+    let any = |option| {
+        args.values(option)
+            .iter()
+            .any(|pattern| [name, short_name(name)].iter().any(|name| fnmatch(pattern, name.as_bytes(), false)))
+    };
     (!args.has(option) || any(option)) && !any("exclude")
 }
 
@@ -43,7 +49,12 @@ fn is_chosen(args: &Args, option: &str, name: &str) -> bool {
 fn name_from_descendant(repo: &Repo, args: &Args, target: Id, only_tags: bool) -> Result<Option<String>> {
     let mut best: Option<((bool, usize, i64), String)> = None;
     for (full, id) in repo.refs(if only_tags { "refs/tags/" } else { "refs/" })? {
-        let Some(tip) = repo.peel_to(id, Kind::Commit)?.filter(|_| is_chosen(args, if args.has("refs") { "refs" } else { "match" }, &full)) else { continue };
+        let Some(tip) = repo
+            .peel_to(id, Kind::Commit)?
+            .filter(|_| is_chosen(args, if args.has("refs") { "refs" } else { "match" }, &full))
+        else {
+            continue;
+        };
         let name = full.strip_prefix("refs/heads/").unwrap_or(&full["refs/".len()..]).to_owned();
         // A step to a second parent counts for far more than any run of first parents.
         let (mut pending, mut seen) = (BTreeSet::from([(0, tip, name, 0)]), HashSet::default());
@@ -53,9 +64,14 @@ fn name_from_descendant(repo: &Repo, args: &Args, target: Id, only_tags: bool) -
             if commit == target && best.as_ref().is_none_or(|best| merit < best.0) {
                 best = Some((merit, if distance == 0 && id != tip { format!("{here}^0") } else { here.clone() }));
             }
-            let is_open = commit != target && seen.insert(commit) && repo.node(commit)?.time + 86400 >= repo.node(target)?.time;
+            let is_open =
+                commit != target && seen.insert(commit) && repo.node(commit)?.time + 86400 >= repo.node(target)?.time;
             for (number, &parent) in (1..).zip(&repo.node(commit)?.parents).filter(|_| is_open) {
-                pending.insert(if number == 1 { (distance + 1, parent, stem.clone(), steps + 1) } else { (distance + 65535, parent, format!("{here}^{number}"), 0_usize) });
+                pending.insert(if number == 1 {
+                    (distance + 1, parent, stem.clone(), steps + 1)
+                } else {
+                    (distance + 65535, parent, format!("{here}^{number}"), 0_usize)
+                });
             }
         }
     }
@@ -80,24 +96,40 @@ fn name_rev(repo: &Repo, args: &Args) -> Result<u8> {
 /// For each commit, its best ref: annotated tags rank 2, other tags 1, and among equals the newest wins.
 fn candidates(repo: &Repo, args: &Args) -> Result<HashMap<Id, ((u8, i64), String)>> {
     let mut names: HashMap<Id, ((u8, i64), String)> = HashMap::default();
-    for (full, id) in repo.refs(if args.has("all") { "refs/" } else { "refs/tags/" })?.into_iter().filter(|found| is_chosen(args, "match", &found.0)) {
+    for (full, id) in repo
+        .refs(if args.has("all") { "refs/" } else { "refs/tags/" })?
+        .into_iter()
+        .filter(|found| is_chosen(args, "match", &found.0))
+    {
         let rank = match repo.tag_target(id)? {
-            Some(_) => (2, header(&repo.store.read(id)?.data, "tagger").map_or(0, |line| Signature::parse(line).time.seconds)),
+            Some(_) => {
+                (2, header(&repo.store.read(id)?.data, "tagger").map_or(0, |line| Signature::parse(line).time.seconds))
+            }
             None => (u8::from(full.starts_with("refs/tags/")), 0),
         };
         let commit = repo.peel(id)?;
         if names.get(&commit).is_none_or(|known| known.0 < rank) {
-            names.insert(commit, (rank, if args.has("all") { &full["refs/".len()..] } else { short_name(&full) }.to_owned()));
+            names.insert(
+                commit,
+                (rank, if args.has("all") { &full["refs/".len()..] } else { short_name(&full) }.to_owned()),
+            );
         }
     }
     Ok(names)
 }
 
-fn nearest(repo: &Repo, args: &Args, id: Id) -> Result<Vec<u8>> {
+pub fn nearest(repo: &Repo, args: &Args, id: Id) -> Result<Vec<u8>> {
     let (names, digits) = (candidates(repo, args)?, args.number("abbrev")?);
     let usable = |id: &Id| names.get(id).filter(|name| name.0.0 == 2 || args.any("tags all")).map(|name| &name.1);
     let limit = if args.has("exact-match") { 0 } else { args.number("candidates")?.unwrap_or(10) };
-    let suffix = |depth: usize| Ok::<_, Error>((digits != Some(0) && (depth > 0 || args.has("long"))).then_some(cat!("-", depth, "-g", repo.abbreviate_to(id, digits)?)));
+    let suffix = |depth: usize| {
+        Ok::<_, Error>((digits != Some(0) && (depth > 0 || args.has("long"))).then_some(cat!(
+            "-",
+            depth,
+            "-g",
+            repo.abbreviate_to(id, digits)?
+        )))
+    };
     if names.is_empty() && !args.has("always") {
         die!("No names found, cannot describe anything.");
     }
@@ -115,14 +147,22 @@ fn nearest(repo: &Repo, args: &Args, id: Id) -> Result<Vec<u8>> {
             found.push((Walk::new(repo, &between)?.count(), name));
             continue;
         }
-        for &parent in repo.node(commit)?.parents.iter().take(if args.has("first-parent") { 1 } else { usize::MAX }).filter(|&&parent| seen.insert(parent)) {
+        for &parent in repo
+            .node(commit)?
+            .parents
+            .iter()
+            .take(if args.has("first-parent") { 1 } else { usize::MAX })
+            .filter(|&&parent| seen.insert(parent))
+        {
             queue.push(parent, repo.node(parent)?.time);
         }
     }
     match found.into_iter().min_by_key(|found| found.0) {
         Some((depth, name)) => Ok(cat!(name, suffix(depth)?)),
         None if args.has("always") => Ok(cat!(repo.abbreviate_to(id, digits)?)),
-        None if saw_plain => die!("No annotated tags can describe '", id, "'.\nHowever, there were unannotated tags: try --tags."),
+        None if saw_plain => {
+            die!("No annotated tags can describe '", id, "'.\nHowever, there were unannotated tags: try --tags.")
+        }
         None => die!("No tags can describe '", id, "'.\nTry --always, or create some tags."),
     }
 }
@@ -132,16 +172,18 @@ fn describe(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("dirty") && !words.is_empty() {
         die!("option '--dirty' and commit-ishes cannot be used together");
     }
-    let is_dirty = args.has("dirty") && !repo.working_changes(repo.head_tree()?, &mut repo.index()?, &Pathspec::default())?.is_empty();
+    let is_dirty = args.has("dirty")
+        && !repo.working_changes(repo.head_tree()?, &mut repo.index()?, &Pathspec::default())?.is_empty();
     words.extend(words.is_empty().then(|| "HEAD".to_owned()));
     for word in words {
         let id = repo.commit_named(word)?;
-        let name = match args.has("contains").then(|| name_from_descendant(repo, args, id, !args.has("all"))).transpose()? {
-            None => nearest(repo, args, id)?,
-            Some(Some(name)) => cat!(name.replacen("tags/", "", usize::from(!args.has("all")))),
-            Some(None) if args.has("always") => cat!(repo.abbreviate(id)?),
-            Some(None) => die!("cannot describe '", id, "'"),
-        };
+        let name =
+            match args.has("contains").then(|| name_from_descendant(repo, args, id, !args.has("all"))).transpose()? {
+                None => nearest(repo, args, id)?,
+                Some(Some(name)) => cat!(name.replacen("tags/", "", usize::from(!args.has("all")))),
+                Some(None) if args.has("always") => cat!(repo.abbreviate(id)?),
+                Some(None) => die!("cannot describe '", id, "'"),
+            };
         say!(repo, name, is_dirty.then(|| args.value("dirty").unwrap_or(b"-dirty")));
     }
     Ok(0)
@@ -152,14 +194,21 @@ pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<(Vec<u8
     let (mut groups, pretty) = (BTreeMap::<Vec<u8>, Vec<Vec<u8>>>::new(), Pretty::parse(repo, args)?);
     for &id in commits.iter().rev() {
         let commit = repo.commit(id)?;
-        let people = match args.text("group").as_deref().unwrap_or(if args.has("committer") { "committer" } else { "author" }) {
-            "author" => vec![commit.author()],
-            "committer" => vec![commit.committer()],
-            other => {
-                let key = other.strip_prefix("trailer:").ok_or_else(|| Error::Failed(129, cat!("unknown group type: ", other)))?;
-                crate::message::trailers(commit.message()).iter().filter(|found| found.0.eq_ignore_ascii_case(key.as_bytes())).map(|found| Signature::parse(&found.1)).collect()
-            }
-        };
+        let people =
+            match args.text("group").as_deref().unwrap_or(if args.has("committer") { "committer" } else { "author" }) {
+                "author" => vec![commit.author()],
+                "committer" => vec![commit.committer()],
+                other => {
+                    let key = other
+                        .strip_prefix("trailer:")
+                        .ok_or_else(|| Error::Failed(129, cat!("unknown group type: ", other)))?;
+                    crate::message::trailers(commit.message())
+                        .iter()
+                        .filter(|found| found.0.eq_ignore_ascii_case(key.as_bytes()))
+                        .map(|found| Signature::parse(&found.1))
+                        .collect()
+                }
+            };
         let subject = if pretty.is_given { pretty.body(repo, &Shown::new(commit))? } else { commit.subject() };
         for who in people {
             let who = repo.mapped(who)?;
@@ -169,8 +218,19 @@ pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<(Vec<u8
     Ok(groups.into_iter().collect())
 }
 
-pub fn group_text((name, subjects): &(Vec<u8>, Vec<Vec<u8>>), indent: &str) -> Vec<u8> {
-    cat!(name, " (", subjects.len(), "):\n", subjects.iter().flat_map(|subject| cat!(indent, subject, "\n")).collect::<Vec<_>>(), "\n")
+/// The subjects are folded at `width`, with two indents.
+pub fn group_text((name, subjects): &(Vec<u8>, Vec<Vec<u8>>), [width, first, rest]: [usize; 3]) -> Vec<u8> {
+    cat!(
+        name,
+        " (",
+        subjects.len(),
+        "):\n",
+        subjects
+            .iter()
+            .flat_map(|subject| cat!(crate::history::format::wrapped(subject, width, first, rest), "\n"))
+            .collect::<Vec<_>>(),
+        "\n"
+    )
 }
 
 fn shortlog(repo: &Repo, args: &Args) -> Result<u8> {
@@ -188,5 +248,14 @@ fn shortlog(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("numbered") {
         groups.sort_by_key(|group| std::cmp::Reverse(group.1.len()));
     }
-    groups.iter().try_for_each(|group| repo.print(&if args.has("summary") { cat!(format!("{:6}\t", group.1.len()), group.0, "\n") } else { group_text(group, "      ") })).map(|()| 0)
+    groups
+        .iter()
+        .try_for_each(|group| {
+            repo.print(&if args.has("summary") {
+                cat!(format!("{:6}\t", group.1.len()), group.0, "\n")
+            } else {
+                group_text(group, [0, 6, 6])
+            })
+        })
+        .map(|()| 0)
 }

@@ -14,9 +14,16 @@ pub const COMMANDS: &[Builtin] = &[
         usage: "diff [<options>] [--cached] [<commit> [<commit>]] [--] [<path>...]\ndiff [<options>] --no-index <path> <path>",
         needs: Needs::Anywhere,
         options: &[OPTIONS, "staged|cached merge-base no-index 1|base 2|ours 3|theirs c cc output="],
-        run: diff,
+        run: |repo, args| redirected(repo, args, diff),
     },
-    Builtin { name: "diff-files", summary: "Compare the work tree with the index", usage: "diff-files [<options>] [<path>...]", needs: Needs::WorkTree, options: &[OPTIONS, "q"], run: plumbing },
+    Builtin {
+        name: "diff-files",
+        summary: "Compare the work tree with the index",
+        usage: "diff-files [<options>] [<path>...]",
+        needs: Needs::WorkTree,
+        options: &[OPTIONS, "q"],
+        run: plumbing,
+    },
     Builtin {
         name: "diff-index",
         summary: "Compare a tree with the work tree or the index",
@@ -39,7 +46,9 @@ pub const COMMANDS: &[Builtin] = &[
 pub fn show(repo: &Repo, args: &Args, options: &DiffOptions, changes: Vec<Change>, old_tree: Option<Id>) -> Result<u8> {
     let changes = options.refine(repo, changes, old_tree)?;
     let has_faults = options.write(repo, &changes, &mut |text| repo.print(text))?;
-    let differs = args.any("exit-code quiet no-index") && !changes.is_empty() && !(options.overlooks() && DiffOptions { patch: true, ..options.clone() }.text(repo, &changes)?.is_empty());
+    let differs = args.any("exit-code quiet no-index")
+        && !changes.is_empty()
+        && !(options.overlooks() && DiffOptions { patch: true, ..options.clone() }.text(repo, &changes)?.is_empty());
     Ok(u8::from(differs) | (u8::from(has_faults) * 2))
 }
 
@@ -49,7 +58,10 @@ fn outside_version(repo: &Repo, path: &[u8]) -> Result<Version> {
         _ if path == b"/dev/null" => return Ok(Version::ABSENT),
         Ok(file) if file.is_dir() => return Ok(Version { mode: Mode::Tree, id: Id::NULL }),
         Ok(file) if file.is_symlink() && !path.starts_with(b"/dev/") => (Mode::Link, fs.read_link(path)),
-        file => (if file.is_ok_and(|file| file.is_file() && file.mode & 0o100 != 0) { Mode::Executable } else { Mode::File }, repo.read_input(path)),
+        file => (
+            if file.is_ok_and(|file| file.is_file() && file.mode & 0o100 != 0) { Mode::Executable } else { Mode::File },
+            repo.read_input(path),
+        ),
     };
     let Ok(data) = data else { fail!(1, "Could not access '", path, "'") };
     Ok(Version { mode, id: repo.store.imagine(Kind::Blob, data) })
@@ -58,15 +70,22 @@ fn outside_version(repo: &Repo, path: &[u8]) -> Result<Version> {
 /// Compares two files or directories, either of which may be missing.
 fn compare_outside(repo: &Repo, paths: [Option<Vec<u8>>; 2], changes: &mut Vec<Change>) -> Result {
     sunaba_process::stack::check()?;
-    let [old, new] = paths.each_ref().map(|path| path.as_ref().map_or(Ok(Version::ABSENT), |path| outside_version(repo, path)));
+    let [old, new] =
+        paths.each_ref().map(|path| path.as_ref().map_or(Ok(Version::ABSENT), |path| outside_version(repo, path)));
     let versions = [old?, new?];
     let [old, new] = versions.map(|version| if version.mode == Mode::Tree { Version::ABSENT } else { version });
     if old != new {
-        let [from, to] = [(0, old), (1, new)].map(|(side, version)| paths[side].clone().filter(|_| version.exists()).unwrap_or_else(|| cat!("/dev/null")));
+        let [from, to] = [(0, old), (1, new)].map(|(side, version)| {
+            paths[side].clone().filter(|_| version.exists()).unwrap_or_else(|| cat!("/dev/null"))
+        });
         changes.push(Change { from: Some(from), ..Change::new(&to, old, new) });
     }
     let mut names: BTreeMap<Vec<u8>, [Option<Vec<u8>>; 2]> = BTreeMap::new();
-    for (side, directory) in paths.iter().enumerate().filter_map(|(side, path)| Some((side, path.as_ref().filter(|_| versions[side].mode == Mode::Tree)?))) {
+    for (side, directory) in paths
+        .iter()
+        .enumerate()
+        .filter_map(|(side, path)| Some((side, path.as_ref().filter(|_| versions[side].mode == Mode::Tree)?)))
+    {
         for entry in repo.process.fs().read_dir(directory)? {
             names.entry(entry.name.clone()).or_default()[side] = Some(path::join(directory, &entry.name));
         }
@@ -83,7 +102,13 @@ fn no_index(repo: &Repo, args: &Args, options: &DiffOptions) -> Result<u8> {
         return Ok(129);
     };
     let is_directory = |path| repo.process.fs().metadata(path).is_ok_and(|found| found.is_dir());
-    let facing = |path, other| Some(if is_directory(path) && !is_directory(other) { path::join(path, path::basename(other)) } else { path.to_vec() });
+    let facing = |path, other| {
+        Some(if is_directory(path) && !is_directory(other) {
+            path::join(path, path::basename(other))
+        } else {
+            path.to_vec()
+        })
+    };
     let mut changes = Vec::new();
     compare_outside(repo, [facing(old, new), facing(new, old)], &mut changes)?;
     let mut args = args.clone();
@@ -103,8 +128,10 @@ fn against_index(repo: &Repo, args: &Args, options: &DiffOptions, paths: &Pathsp
             has_combined = true;
             continue;
         }
-        let old = stages[["base", "ours", "theirs"].iter().position(|&name| name == side.unwrap_or("ours")).unwrap_or(1)];
-        let second = (change.status == b'U' && old.exists() && old != change.new).then(|| Change { is_on_disk: true, ..Change::new(&change.path, old, change.new) });
+        let old =
+            stages[["base", "ours", "theirs"].iter().position(|&name| name == side.unwrap_or("ours")).unwrap_or(1)];
+        let second = (change.status == b'U' && old.exists() && old != change.new)
+            .then(|| Change { is_on_disk: true, ..Change::new(&change.path, old, change.new) });
         changes.extend([change].into_iter().chain(second));
     }
     index.save_if_useful(repo);
@@ -120,7 +147,10 @@ fn compare(repo: &Repo, args: &Args, options: &DiffOptions, selection: &Selectio
         starts.drain(1..=left);
     } else if args.has("merge-base") && !starts.is_empty() {
         let other = starts.get(1).map_or_else(|| repo.commit_named("HEAD"), |start| repo.peel(start.id))?;
-        starts[0].id = *repo.merge_bases(repo.peel(starts[0].id)?, &[other])?.first().ok_or_else(|| fatal!("no merge base found"))?;
+        starts[0].id = *repo
+            .merge_bases(repo.peel(starts[0].id)?, &[other])?
+            .first()
+            .ok_or_else(|| fatal!("no merge base found"))?;
     } else if matches!(&starts[..], [first, second] if second.is_hidden && !first.is_hidden) {
         starts.swap(0, 1);
     }
@@ -144,7 +174,11 @@ fn compare(repo: &Repo, args: &Args, options: &DiffOptions, selection: &Selectio
                 (_, Version::ABSENT) => Ok::<_, Error>((cat!(start.name), Version { mode: Mode::File, id: start.id })),
                 found => Ok(found),
             };
-            let on_disk = || paths.patterns.first().map_or(Ok(Default::default()), |file| Ok((file.path.clone(), outside_version(repo, &repo.work_path(&file.path))?)));
+            let on_disk = || {
+                paths.patterns.first().map_or(Ok(Default::default()), |file| {
+                    Ok((file.path.clone(), outside_version(repo, &repo.work_path(&file.path))?))
+                })
+            };
             let ((from, old), (to, new)) = (blob(&starts[0])?, starts.get(1).map_or_else(on_disk, blob)?);
             (None, Vec::from_iter((old != new).then(|| Change { from: Some(from), ..Change::new(&to, old, new) })))
         }
@@ -158,23 +192,27 @@ fn compare(repo: &Repo, args: &Args, options: &DiffOptions, selection: &Selectio
     show(repo, args, options, changes, old)
 }
 
-fn diff(repo: &Repo, args: &Args) -> Result<u8> {
-    let Some(file) = args.value("output") else { return diff_to_stdout(repo, args) };
+/// Runs a command with its standard output where `--output` says.
+pub fn redirected(repo: &Repo, args: &Args, run: fn(&Repo, &Args) -> Result<u8>) -> Result<u8> {
+    let Some(file) = args.value("output") else { return run(repo, args) };
     let (mut process, mut status) = (repo.process.share(), 0);
     repo.write_output(file, |stream| {
         process.set_descriptor(1, Some(stream.handle().clone()));
         let redirected = Repo::discover(&Rc::new(process))?;
-        status = diff_to_stdout(&redirected, args)?;
+        status = run(&redirected, args)?;
         Ok(redirected.process.stdout().flush()?)
     })?;
     Ok(status)
 }
 
-fn diff_to_stdout(repo: &Repo, args: &Args) -> Result<u8> {
+fn diff(repo: &Repo, args: &Args) -> Result<u8> {
     let mut options = DiffOptions::configured(repo)?.parse(repo, args)?;
     options.default_to_patch(true);
     let operands = args.operands();
-    if args.has("no-index") || !repo.exists() || (operands.len() == 2 && operands.iter().any(|path| repo.tracked_path(path).is_err())) {
+    if args.has("no-index")
+        || !repo.exists()
+        || (operands.len() == 2 && operands.iter().any(|path| repo.tracked_path(path).is_err()))
+    {
         return no_index(repo, args, &options);
     }
     compare(repo, args, &options, &Selection::parse_operands(repo, args)?)

@@ -14,8 +14,9 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     usage: "format-patch [<options>] (<since> | <revision-range> | -<count> [<commit>])",
     needs: Needs::Repository,
     options: &[
-        "n|numbered N|no-numbered s|signoff stdout cover-letter numbered-files suffix= start-number= v|reroll-count= rfc subject-prefix=
-        o|output-directory= output= k|keep-subject zero-commit p|no-stat to= cc= signature= q|quiet root",
+        "n|numbered N|no-numbered s|signoff stdout cover-letter numbered-files suffix= start-number= v|reroll-count=
+        rfc subject-prefix= o|output-directory= output= k|keep-subject zero-commit p|no-stat to= cc= signature=
+        q|quiet root",
         selection::OPTIONS,
         options::OPTIONS,
     ],
@@ -27,8 +28,17 @@ fn encoded(text: &[u8], used: usize, is_name: bool) -> Vec<u8> {
     const OPEN: &str = "=?UTF-8?q?";
     let (mut out, mut column) = (cat!(OPEN), used + OPEN.len());
     for (_, letter) in sunaba_text::utf8::chars(text) {
-        let is_plain = |byte: &u8| if is_name { byte.is_ascii_alphanumeric() || b"!*+-/".contains(byte) } else { byte.is_ascii_graphic() && !b"=?_".contains(byte) };
-        let piece: Vec<u8> = letter.iter().flat_map(|byte| if is_plain(byte) { vec![*byte] } else { cat!(format!("={byte:02X}")) }).collect();
+        let is_plain = |byte: &u8| {
+            if is_name {
+                byte.is_ascii_alphanumeric() || b"!*+-/".contains(byte)
+            } else {
+                byte.is_ascii_graphic() && !b"=?_".contains(byte)
+            }
+        };
+        let piece: Vec<u8> = letter
+            .iter()
+            .flat_map(|byte| if is_plain(byte) { vec![*byte] } else { cat!(format!("={byte:02X}")) })
+            .collect();
         if column + piece.len() + 2 > 76 {
             put!(out, "?=\n ", OPEN);
             column = OPEN.len() + 1;
@@ -53,20 +63,52 @@ impl Series<'_> {
         let (args, needs_encoding) = (self.args, |text: &[u8]| !text.is_ascii() || text.contains_str("=?"));
         let name = match &who.name {
             name if needs_encoding(name) => encoded(name, "From: ".len(), true),
-            name if name.find_byteset(b"()<>[]:;@,.\"\\").is_some() => cat!("\"", name.replace("\\", "\\\\").replace("\"", "\\\""), "\""),
+            name if name.find_byteset(b"()<>[]:;@,.\"\\").is_some() => {
+                cat!("\"", name.replace("\\", "\\\\").replace("\"", "\\\""), "\"")
+            }
             name => name.clone(),
         };
-        let tag = args.text("subject-prefix").or_else(|| self.repo.config().text("format.subjectprefix")).unwrap_or_else(|| "PATCH".to_owned());
+        let tag = args
+            .text("subject-prefix")
+            .or_else(|| self.repo.config().text("format.subjectprefix"))
+            .unwrap_or_else(|| "PATCH".to_owned());
         let count = self.total.map(|total| format!(" {number:00$}/{total}", total.to_string().len()));
-        let tag = cat!(args.has("rfc").then_some("RFC "), tag, args.value("reroll-count").map(|version| cat!(" v", version)), count);
-        let lead = cat!("Subject: ", (!args.has("keep-subject") && !tag.is_empty()).then(|| cat!("[", tag.trim_ascii(), "] ")));
-        let subject = if needs_encoding(subject) { encoded(subject, lead.len(), false) } else { wrapped(subject, 78, lead.len(), 1).get(lead.len()..).unwrap_or_default().to_vec() };
-        let recipients = |option, title| args.has(option).then(|| cat!(title, args.values(option).join(&b",\n    "[..]), "\n"));
+        let tag = cat!(
+            args.has("rfc").then_some("RFC "),
+            tag,
+            args.value("reroll-count").map(|version| cat!(" v", version)),
+            count
+        );
+        let lead = cat!(
+            "Subject: ",
+            (!args.has("keep-subject") && !tag.is_empty()).then(|| cat!("[", tag.trim_ascii(), "] "))
+        );
+        let subject = if needs_encoding(subject) {
+            encoded(subject, lead.len(), false)
+        } else {
+            wrapped(subject, 78, lead.len(), 1).get(lead.len()..).unwrap_or_default().to_vec()
+        };
+        let recipients =
+            |option, title| args.has(option).then(|| cat!(title, args.values(option).join(&b",\n    "[..]), "\n"));
         cat!(
-            "From ", if args.has("zero-commit") { Id::NULL } else { id }, " Mon Sep 17 00:00:00 2001\nFrom: ", name, " <", who.email, ">\nDate: ",
-            self.repo.show_date(who.time, &Style::named("rfc")), "\n", lead, subject, "\n",
-            (!is_ascii).then_some("MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n"),
-            recipients("to", "To: "), recipients("cc", "Cc: "), "\n"
+            "From ",
+            if args.has("zero-commit") { Id::NULL } else { id },
+            " Mon Sep 17 00:00:00 2001\nFrom: ",
+            name,
+            " <",
+            who.email,
+            ">\nDate: ",
+            self.repo.show_date(who.time, &Style::named("rfc")),
+            "\n",
+            lead,
+            subject,
+            "\n",
+            (!is_ascii).then_some(
+                "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n"
+            ),
+            recipients("to", "To: "),
+            recipients("cc", "Cc: "),
+            "\n"
         )
     }
 
@@ -77,22 +119,52 @@ impl Series<'_> {
         }
         let (subject, body) = subject_and_body(&message);
         let changes = self.diff.between(repo, repo.tree_of(commit.parents.first().copied())?, commit.tree)?;
-        let rule = (!changes.is_empty()).then_some(if self.diff.stat.is_some() { "---\n" } else if body.is_empty() { "" } else { "\n" });
+        let rule = (!changes.is_empty()).then_some(if self.diff.stat.is_some() {
+            "---\n"
+        } else if body.is_empty() {
+            ""
+        } else {
+            "\n"
+        });
         Ok(cat!(self.headers(commit.id, &commit.author(), number, &subject, message.is_ascii()), body, rule, changes))
     }
 
     fn cover(&self, commits: &[Id]) -> Result<Vec<u8>> {
         let (repo, newest_first) = (self.repo, commits.iter().rev().copied().collect::<Vec<_>>());
-        let authors: Vec<u8> = super::describe::by_author(repo, &Args::default(), &newest_first)?.iter().flat_map(|group| super::describe::group_text(group, "  ")).collect();
+        let authors: Vec<u8> = super::describe::by_author(repo, &Args::default(), &newest_first)?
+            .iter()
+            .flat_map(|group| super::describe::group_text(group, [72, 2, 4]))
+            .collect();
         let (base, tip) = (repo.node(commits[0])?.parents.first().copied(), newest_first[0]);
-        let stat = base.map(|base| DiffOptions { patch: false, ..self.diff.clone() }.between(repo, repo.node(base)?.tree, repo.node(tip)?.tree)).transpose()?;
-        Ok(cat!(self.headers(tip, &repo.committer()?, 0, b"*** SUBJECT HERE ***", authors.is_ascii()), "*** BLURB HERE ***\n\n", authors, stat.map(|stat| cat!(stat, "\n"))))
+        let stat = base
+            .map(|base| {
+                DiffOptions { patch: false, ..self.diff.clone() }.between(
+                    repo,
+                    repo.node(base)?.tree,
+                    repo.node(tip)?.tree,
+                )
+            })
+            .transpose()?;
+        Ok(cat!(
+            self.headers(tip, &repo.committer()?, 0, b"*** SUBJECT HERE ***", authors.is_ascii()),
+            "*** BLURB HERE ***\n\n",
+            authors,
+            stat.map(|stat| cat!(stat, "\n"))
+        ))
     }
 
     fn file_name(&self, number: usize, subject: &[u8]) -> Vec<u8> {
         let suffix = self.args.value("suffix").unwrap_or(b".patch");
-        let stem = cat!(self.args.value("reroll-count").map(|version| cat!("v", version, "-")), format!("{number:04}-"), sanitized(subject));
-        if self.args.has("numbered-files") { cat!(number) } else { cat!(stem[..stem.len().min(63_usize.saturating_sub(suffix.len()))], suffix) }
+        let stem = cat!(
+            self.args.value("reroll-count").map(|version| cat!("v", version, "-")),
+            format!("{number:04}-"),
+            sanitized(subject)
+        );
+        if self.args.has("numbered-files") {
+            cat!(number)
+        } else {
+            cat!(stem[..stem.len().min(63_usize.saturating_sub(suffix.len()))], suffix)
+        }
     }
 }
 
@@ -105,16 +177,20 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         return Ok(0);
     }
     selection.default_to_head(repo)?;
-    let commits = Walk::new(repo, &Selection { reverse: true, max_parents: Some(1), ..selection })?.collect::<Result<Vec<_>>>()?;
+    let commits = Walk::new(repo, &Selection { reverse: true, max_parents: Some(1), ..selection })?
+        .collect::<Result<Vec<_>>>()?;
     let mut diff = DiffOptions { binary: true, ..DiffOptions::configured(repo)? }.parse(repo, args)?;
     if !args.has("no-stat") && !diff.counts_lines() {
         diff = diff.with_stat();
     }
     diff.stat.iter_mut().filter(|widths| widths.total == 0).for_each(|widths| widths.total = 72);
     (diff.patch, diff.binary) = (true, !args.denies("binary"));
-    let (first, has_cover) = (args.number::<u32>("start-number")?.unwrap_or(1) as usize, args.has("cover-letter") && !commits.is_empty());
-    let is_numbered = args.choice("numbered no-numbered").map_or(commits.len() > 1 || has_cover, |choice| choice == "numbered");
-    let series = Series { repo, args, diff, first, total: is_numbered.then(|| (first + commits.len()).saturating_sub(1)) };
+    let (first, has_cover) =
+        (args.number::<u32>("start-number")?.unwrap_or(1) as usize, args.has("cover-letter") && !commits.is_empty());
+    let is_numbered =
+        args.choice("numbered no-numbered").map_or(commits.len() > 1 || has_cover, |choice| choice == "numbered");
+    let series =
+        Series { repo, args, diff, first, total: is_numbered.then(|| (first + commits.len()).saturating_sub(1)) };
     let signature = args.last("signature").map_or(&b"2.47.3"[..], |item| item.bytes());
     let (directory, mut all) = (args.value("output-directory").unwrap_or_default(), Vec::new());
     let mut emit = |number: usize, subject: &[u8], text: Vec<u8>| {
@@ -135,5 +211,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         let commit = repo.commit(id)?;
         emit(number, first_line(commit.message()), series.patch(&commit, number)?)?;
     }
-    args.value("output").map_or(Ok(()), |file| repo.write_output(file, |stream| Ok(stream.write_all(&all)?))).map(|()| 0)
+    args.value("output")
+        .map_or(Ok(()), |file| repo.write_output(file, |stream| Ok(stream.write_all(&all)?)))
+        .map(|()| 0)
 }

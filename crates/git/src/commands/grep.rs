@@ -14,10 +14,11 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Search tracked files",
     usage: "grep [<options>] [-e] <pattern> [<revision>...] [[--] <pathspec>...]",
     needs: Needs::Anywhere,
-    options: &["# cached no-index untracked exclude-standard v|invert-match i|ignore-case w|word-regexp a|text I r|recursive max-depth=
-        E|extended-regexp G|basic-regexp F|fixed-strings P|perl-regexp n|line-number column h H full-name l|name-only|files-with-matches
-        L|files-without-match z|null o|only-matching c|count color=? break heading C|context= B|before-context= A|after-context= threads=
-        p|show-function W|function-context f= e= and or not q|quiet all-match m|max-count="],
+    options: &["# cached no-index untracked exclude-standard v|invert-match i|ignore-case w|word-regexp a|text I
+        r|recursive max-depth= E|extended-regexp G|basic-regexp F|fixed-strings P|perl-regexp n|line-number column h
+        H full-name l|name-only|files-with-matches L|files-without-match z|null o|only-matching c|count color=?
+        break heading C|context= B|before-context= A|after-context= threads= p|show-function W|function-context f=
+        e= and or not q|quiet all-match m|max-count="],
     run,
 }];
 
@@ -47,14 +48,20 @@ impl Expression {
         sunaba_process::stack::check()?;
         match tokens.next().map(|token| (token.name, token.bytes())) {
             Some(("not", _)) => Ok(Self::Not(Box::new(Self::one(tokens, syntax)?))),
-            Some(("(", _)) => Self::any(tokens, syntax).and_then(|inner| tokens.next().map(|_| inner).ok_or_else(|| fatal!("unmatched ( for expression group"))),
-            Some(("e", pattern)) => Regex::new(pattern, syntax).map(Self::Pattern).map_err(|error| fatal!("command line, '", pattern, "': ", error)),
+            Some(("(", _)) => Self::any(tokens, syntax).and_then(|inner| {
+                tokens.next().map(|_| inner).ok_or_else(|| fatal!("unmatched ( for expression group"))
+            }),
+            Some(("e", pattern)) => Regex::new(pattern, syntax)
+                .map(Self::Pattern)
+                .map_err(|error| fatal!("command line, '", pattern, "': ", error)),
             _ => die!("not a pattern expression"),
         }
     }
 
     fn matches(&self, line: &[u8]) -> Result<bool> {
-        let first = |parts: &[Self], wanted: bool| parts.iter().try_fold(false, |found, part| Ok::<_, Error>(found || part.matches(line)? == wanted));
+        let first = |parts: &[Self], wanted: bool| {
+            parts.iter().try_fold(false, |found, part| Ok::<_, Error>(found || part.matches(line)? == wanted))
+        };
         Ok(match self {
             Self::Pattern(regex) => regex.is_match(line)?,
             Self::Not(inner) => !inner.matches(line)?,
@@ -87,10 +94,19 @@ impl Search<'_> {
         let args = self.args;
         let sign = if args.has("null") { cat!("\0") } else { self.paint("36", &sign) };
         let is_match = sign.contains(&b':') || args.has("null");
-        let spans = if is_match && (self.is_colored || args.any("only-matching column")) { self.any.matches(line).collect::<std::result::Result<Vec<_>, _>>()? } else { Vec::new() };
+        let spans = if is_match && (self.is_colored || args.any("only-matching column")) {
+            self.any.matches(line).collect::<std::result::Result<Vec<_>, _>>()?
+        } else {
+            Vec::new()
+        };
         let lead = |column: Option<usize>| {
-            let file = (args.choice("h H") != Some("h") && !args.has("heading")).then(|| cat!(self.paint("35", &name), sign));
-            cat!(file, self.is_numbered.then(|| cat!(self.paint("32", &number), sign)), column.filter(|_| args.has("column")).map(|at| cat!(self.paint("32", &(at + 1)), sign)))
+            let file =
+                (args.choice("h H") != Some("h") && !args.has("heading")).then(|| cat!(self.paint("35", &name), sign));
+            cat!(
+                file,
+                self.is_numbered.then(|| cat!(self.paint("32", &number), sign)),
+                column.filter(|_| args.has("column")).map(|at| cat!(self.paint("32", &(at + 1)), sign))
+            )
         };
         let (mut text, mut at) = (lead(spans.first().map(|span| span.start)), 0);
         for span in spans.into_iter().filter(|span| !span.is_empty()) {
@@ -105,18 +121,31 @@ impl Search<'_> {
 
     fn print_lines(&self, path: &[u8], name: &[u8], lines: &[&[u8]], selected: &[usize]) -> Result {
         let (repo, args) = (self.repo, self.args);
-        let functions = if args.any("show-function function-context") { Some(Functions::of(repo, path)?) } else { None };
-        let starts_function = |at: &usize| functions.as_ref().is_some_and(|functions| functions.heading(lines[*at]).is_some());
+        let functions =
+            if args.any("show-function function-context") { Some(Functions::of(repo, path)?) } else { None };
+        let starts_function =
+            |at: &usize| functions.as_ref().is_some_and(|functions| functions.heading(lines[*at]).is_some());
         let (mut shown, mut printed) = (BTreeMap::new(), None);
         for &at in selected {
             let mut range = at.saturating_sub(self.context[0])..lines.len().min(at + 1 + self.context[1]);
             let heading = functions.as_ref().and_then(|_| (0..=at).rev().find(starts_function));
             if args.has("function-context") {
                 let next = (at + 1..lines.len()).find(starts_function).unwrap_or(lines.len());
-                range = range.start.min(heading.unwrap_or(0))..range.end.max(next - lines[..next].iter().rev().take_while(|line| line.trim_ascii().is_empty()).count());
+                let is_lead_in = |at: &usize| !starts_function(at) && !lines[*at].trim_ascii().is_empty();
+                let top = heading.map_or(0, |heading| heading - (0..heading).rev().take_while(is_lead_in).count());
+                range = range.start.min(top)
+                    ..range
+                        .end
+                        .max(next - lines[..next].iter().rev().take_while(|line| line.trim_ascii().is_empty()).count());
             }
             range.for_each(|near| _ = shown.entry(near).or_insert("-"));
-            shown.extend(heading.filter(|heading| selected.binary_search(heading).is_err()).map(|heading| (heading, "=")).into_iter().chain([(at, ":")]));
+            shown.extend(
+                heading
+                    .filter(|heading| selected.binary_search(heading).is_err())
+                    .map(|heading| (heading, "="))
+                    .into_iter()
+                    .chain([(at, ":")]),
+            );
         }
         let has_groups = self.context != [0, 0] || args.has("function-context");
         if self.has_found && (args.has("break") || has_groups) {
@@ -146,10 +175,13 @@ impl Search<'_> {
             return Ok(());
         }
         let (lines, mut selected): (Vec<&[u8]>, _) = (data.lines_with_terminator().map(chomp).collect(), Vec::new());
-        let limit = args.number::<i64>("max-count")?.and_then(|count| usize::try_from(count).ok()).unwrap_or(usize::MAX);
+        let limit =
+            args.number::<i64>("max-count")?.and_then(|count| usize::try_from(count).ok()).unwrap_or(usize::MAX);
         for (at, line) in lines.iter().enumerate() {
             repo.process.check()?;
-            selected.extend((selected.len() < limit && self.expression.matches(line)? != args.has("invert-match")).then_some(at));
+            selected.extend(
+                (selected.len() < limit && self.expression.matches(line)? != args.has("invert-match")).then_some(at),
+            );
         }
         if let Expression::Any(parts) = &self.expression
             && args.has("all-match")
@@ -164,7 +196,14 @@ impl Search<'_> {
         let name = cat!(origin, if args.has("null") { name } else { repo.quote(&name) });
         match args.choice("quiet").or(args.choice("files-with-matches files-without-match")).or(args.choice("count")) {
             Some("quiet") => return Err(Error::Exit(0)),
-            Some("count") => say!(repo, (!args.has("h")).then(|| cat!(self.paint("35", &name), if args.has("null") { cat!("\0") } else { self.paint("36", &":") })), selected.len()),
+            Some("count") => say!(
+                repo,
+                (!args.has("h")).then(|| cat!(
+                    self.paint("35", &name),
+                    if args.has("null") { cat!("\0") } else { self.paint("36", &":") }
+                )),
+                selected.len()
+            ),
             Some(_) => repo.print(&cat!(self.paint("35", &name), if args.has("null") { "\0" } else { "\n" }))?,
             None if is_binary => say!(repo, "Binary file ", self.paint("35", &name), " matches"),
             None => self.print_lines(path, &name, &lines, &selected)?,
@@ -180,9 +219,19 @@ fn separate(repo: &Repo, args: &Args) -> Result<(Vec<Item>, Args)> {
     let pattern = |text: &[u8]| Item { name: "e", value: Some(text.to_vec()), on: true };
     for item in &args.items {
         match (item.name, item.bytes()) {
-            ("", b"(" | b")") if !needs_pattern => tokens.push(Item { name: if item.bytes() == b"(" { "(" } else { ")" }, ..item.clone() }),
-            ("e" | "", text) if item.name == "e" || std::mem::take(&mut needs_pattern) => tokens.extend(text.split_str("\n").map(pattern)),
-            ("f", file) => tokens.extend(repo.read_input(file).map_err(|errno| fatal!("cannot open '", file, "': ", errno))?.lines().filter(|line| !line.is_empty()).map(pattern)),
+            ("", b"(" | b")") if !needs_pattern => {
+                tokens.push(Item { name: if item.bytes() == b"(" { "(" } else { ")" }, ..item.clone() })
+            }
+            ("e" | "", text) if item.name == "e" || std::mem::take(&mut needs_pattern) => {
+                tokens.extend(text.split_str("\n").map(pattern))
+            }
+            ("f", file) => tokens.extend(
+                repo.read_input(file)
+                    .map_err(|errno| fatal!("cannot open '", file, "': ", errno))?
+                    .lines()
+                    .filter(|line| !line.is_empty())
+                    .map(pattern),
+            ),
             ("and" | "not", _) => tokens.push(item.clone()),
             ("" | "--", _) if !needs_pattern => rest.items.push(item.clone()),
             _ => {}
@@ -196,12 +245,20 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         repo.require()?;
     }
     let ((tokens, rest), config) = (separate(repo, args)?, repo.config());
-    let mut syntax = regex::Options { extent: if args.has("word-regexp") { Extent::Word } else { Extent::Anywhere }, lines: Lines::Ignored, ..regex_options(args, args.has("ignore-case")) };
-    if args.choice("basic-regexp extended-regexp fixed-strings perl-regexp").is_none() && (config.is_on("grep.extendedregexp") || config.get("grep.patterntype") == Some(b"extended")) {
+    let mut syntax = regex::Options {
+        extent: if args.has("word-regexp") { Extent::Word } else { Extent::Anywhere },
+        lines: Lines::Ignored,
+        ..regex_options(args, args.has("ignore-case"))
+    };
+    if args.choice("basic-regexp extended-regexp fixed-strings perl-regexp").is_none()
+        && (config.is_on("grep.extendedregexp") || config.get("grep.patterntype") == Some(b"extended"))
+    {
         syntax.dialect = regex::Dialect::Extended;
     }
     let patterns: Vec<&[u8]> = tokens.iter().filter(|token| token.name == "e").map(Item::bytes).collect();
-    let around = |side| Ok::<_, Error>(args.number::<u32>(side)?.or(args.number("context")?).or(args.number("#")?).unwrap_or(0) as usize);
+    let around = |side| {
+        Ok::<_, Error>(args.number::<u32>(side)?.or(args.number("context")?).or(args.number("#")?).unwrap_or(0) as usize)
+    };
     let mut search = Search {
         repo,
         args,
@@ -215,27 +272,53 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     };
     let selection = crate::history::selection::Selection::parse_operands(repo, &rest)?;
     let paths = if selection.paths.is_empty() { repo.pathspec_or_here(&[])? } else { selection.paths };
-    let depth = args.number::<i64>("max-depth")?.and_then(|depth| usize::try_from(depth).ok()).or(args.denies("recursive").then_some(0));
+    let depth = args
+        .number::<i64>("max-depth")?
+        .and_then(|depth| usize::try_from(depth).ok())
+        .or(args.denies("recursive").then_some(0));
     let is_near = |path: &[u8]| {
-        let start = paths.patterns.iter().filter(|pattern| path.starts_with(&pattern.path)).map(|pattern| pattern.path.len() + 1).max().unwrap_or(0);
+        let start = paths
+            .patterns
+            .iter()
+            .filter(|pattern| path.starts_with(&pattern.path))
+            .map(|pattern| pattern.path.len() + 1)
+            .max()
+            .unwrap_or(0);
         depth.is_none_or(|depth| ancestors(path.get(start..).unwrap_or_default()).count() <= depth)
     };
     for start in &selection.starts {
-        let tree = repo.peel_to(start.id, Kind::Tree)?.ok_or_else(|| fatal!("unable to grep from object of type blob"))?;
-        for (path, version) in repo.list_tree(tree, &paths)?.into_iter().filter(|file| file.1.mode.is_regular() && is_near(&file.0)) {
+        let tree =
+            repo.peel_to(start.id, Kind::Tree)?.ok_or_else(|| fatal!("unable to grep from object of type blob"))?;
+        for (path, version) in
+            repo.list_tree(tree, &paths)?.into_iter().filter(|file| file.1.mode.is_regular() && is_near(&file.0))
+        {
             search.file(&cat!(start.name, ":"), &path, repo.store.blob(version.id)?)?;
         }
     }
     if selection.starts.is_empty() {
         let index = if args.has("no-index") { Index::default() } else { repo.index()? };
-        let tracked = index.entries.iter().filter(|entry| entry.version.mode.is_regular() && paths.matches(&entry.path));
+        let tracked =
+            index.entries.iter().filter(|entry| entry.version.mode.is_regular() && paths.matches(&entry.path));
         let mut files: BTreeMap<Vec<u8>, Id> = tracked.map(|entry| (entry.path.clone(), entry.version.id)).collect();
         if args.any("no-index untracked") {
-            let mut ignores = if args.flag("exclude-standard").unwrap_or(args.has("untracked")) { Ignores::standard(repo)? } else { Ignores::none(repo) };
-            files.extend(repo.others(&index, &paths, &mut ignores, Listing::default())?.untracked.into_iter().map(|path| (path, Id::NULL)));
+            let mut ignores = if args.flag("exclude-standard").unwrap_or(args.has("untracked")) {
+                Ignores::standard(repo)?
+            } else {
+                Ignores::none(repo)
+            };
+            files.extend(
+                repo.others(&index, &paths, &mut ignores, Listing::default())?
+                    .untracked
+                    .into_iter()
+                    .map(|path| (path, Id::NULL)),
+            );
         }
         for (path, id) in files.into_iter().filter(|file| is_near(&file.0)) {
-            let data = if args.has("cached") { Some(repo.store.blob(id)?) } else { repo.read_control_file(&repo.work_path(&path))?.map(Rc::new) };
+            let data = if args.has("cached") {
+                Some(repo.store.blob(id)?)
+            } else {
+                repo.read_control_file(&repo.work_path(&path))?.map(Rc::new)
+            };
             data.map_or(Ok(()), |data| search.file(b"", &path, data))?;
         }
     }

@@ -3,14 +3,37 @@
 use crate::prelude::*;
 
 pub const COMMANDS: &[Builtin] = &[
-    Builtin { name: "help", summary: "List the commands, or the options of one", usage: "help [<command>]", needs: Needs::Nothing, options: &["a|all"], run: help },
-    Builtin { name: "version", summary: "Show the version", usage: "version", needs: Needs::Nothing, options: &[], run: version },
-    Builtin { name: "var", summary: "Show the identity or editor that would be used", usage: "var <variable>", needs: Needs::Anywhere, options: &[], run: var },
+    Builtin {
+        name: "help",
+        summary: "List the commands, or the options of one",
+        usage: "help [<command>]",
+        needs: Needs::Nothing,
+        options: &["a|all"],
+        run: help,
+    },
+    Builtin {
+        name: "version",
+        summary: "Show the version",
+        usage: "version",
+        needs: Needs::Nothing,
+        options: &[],
+        run: version,
+    },
+    Builtin {
+        name: "var",
+        summary: "Show the identity or editor that would be used",
+        usage: "var <variable>",
+        needs: Needs::Anywhere,
+        options: &[],
+        run: var,
+    },
 ];
 
 fn help(repo: &Repo, args: &Args) -> Result<u8> {
     match args.words().first() {
-        Some(name) => repo.print(&super::find(name).ok_or_else(|| fatal!("'", name, "' is not a git command here"))?.help())?,
+        Some(name) => {
+            repo.print(&super::find(name).ok_or_else(|| fatal!("'", name, "' is not a git command here"))?.help())?
+        }
         None => repo.print(&crate::launch::overview())?,
     }
     Ok(0)

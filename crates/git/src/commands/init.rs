@@ -33,7 +33,8 @@ pub fn create(outside: &Repo, git_dir: &[u8], is_bare: bool, branch: &str) -> Re
         die!("invalid initial branch name: '", branch, "'");
     }
     for directory in ["branches", "hooks", "info", "objects/info", "objects/pack", "refs/heads", "refs/tags"] {
-        fs.create_dir_all(&cat!(git_dir, "/", directory)).map_err(|errno| fatal!("cannot mkdir ", git_dir, ": ", errno))?;
+        fs.create_dir_all(&cat!(git_dir, "/", directory))
+            .map_err(|errno| fatal!("cannot mkdir ", git_dir, ": ", errno))?;
     }
     let add = |name: &str, text: &[u8]| match cat!(git_dir, "/", name) {
         path if fs.symlink_metadata(&path).is_ok() => Ok(()),
@@ -44,10 +45,23 @@ pub fn create(outside: &Repo, git_dir: &[u8], is_bare: bool, branch: &str) -> Re
     // A folder of a Windows host keeps no modes, and takes no notice of case.
     let probe = cat!(git_dir, "/description");
     let mode = fs.metadata(&probe)?.mode;
-    let keeps_modes = fs.set_mode(&probe, mode ^ 0o100).is_ok() && fs.metadata(&probe)?.mode != mode && fs.set_mode(&probe, mode).is_ok();
+    let keeps_modes = fs.set_mode(&probe, mode ^ 0o100).is_ok()
+        && fs.metadata(&probe)?.mode != mode
+        && fs.set_mode(&probe, mode).is_ok();
     let ignores_case = fs.metadata(&cat!(git_dir, "/DESCRIPTION")).is_ok().then_some("\tignorecase = true\n");
     let logs = (!is_bare).then_some("\tlogallrefupdates = true\n");
-    add("config", &cat!("[core]\n\trepositoryformatversion = 0\n\tfilemode = ", keeps_modes, "\n\tbare = ", is_bare, "\n", logs, ignores_case))?;
+    add(
+        "config",
+        &cat!(
+            "[core]\n\trepositoryformatversion = 0\n\tfilemode = ",
+            keeps_modes,
+            "\n\tbare = ",
+            is_bare,
+            "\n",
+            logs,
+            ignores_case
+        ),
+    )?;
     add("HEAD", &cat!("ref: refs/heads/", branch, "\n"))?;
     Repo::open(process, git_dir)?.ok_or_else(|| fatal!("not a git repository: '", git_dir, "'"))
 }
@@ -64,22 +78,33 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         _ => return Err(args.misuse(b"too many arguments")),
     };
     let named = repo.env("GIT_DIR").map(|named| path::normalize(&place, named));
-    let is_bare = args.has("bare") || (repo.env("GIT_WORK_TREE").is_none() && named.as_ref().is_some_and(|named| !named.ends_with(b"/.git")));
+    let is_bare = args.has("bare")
+        || (repo.env("GIT_WORK_TREE").is_none() && named.as_ref().is_some_and(|named| !named.ends_with(b"/.git")));
     let mut git_dir = named.unwrap_or_else(|| if is_bare { place.clone() } else { path::join(&place, b".git") });
     let existing = crate::repo::git_directory(&repo.process, &git_dir)?;
     let (given, is_new) = (args.text("initial-branch"), existing.is_none());
     git_dir = existing.map_or(git_dir, |found| found.1);
     match &given {
         Some(branch) if !is_new => tell!(repo, "warning: re-init: ignored --initial-branch=", branch),
-        None if is_new && !args.has("quiet") && repo.config().get("init.defaultbranch").is_none() => repo.hint(ABOUT_MASTER),
+        None if is_new && !args.has("quiet") && repo.config().get("init.defaultbranch").is_none() => {
+            repo.hint(ABOUT_MASTER)
+        }
         _ => {}
     }
     let made = create(repo, &git_dir, is_bare, &given.unwrap_or_else(|| default_branch(repo)))?;
-    if let Some(top) = repo.env("GIT_WORK_TREE").map(|top| path::normalize(&place, top)).filter(|top| cat!(top, "/.git") != git_dir) {
+    if let Some(top) =
+        repo.env("GIT_WORK_TREE").map(|top| path::normalize(&place, top)).filter(|top| cat!(top, "/.git") != git_dir)
+    {
         made.set_config("core.worktree", Some(&string(&top)))?;
     }
     if !args.has("quiet") {
-        say!(repo, if is_new { "Initialized empty" } else { "Reinitialized existing" }, " Git repository in ", made.git_dir, "/");
+        say!(
+            repo,
+            if is_new { "Initialized empty" } else { "Reinitialized existing" },
+            " Git repository in ",
+            made.git_dir,
+            "/"
+        );
     }
     Ok(0)
 }

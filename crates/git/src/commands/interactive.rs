@@ -1,9 +1,10 @@
 //! `--patch`: choosing hunks by answers on standard input.
 
+use sunaba_diff::git::Hunk;
+
 use super::restore::Restore;
 use crate::diff::functions::Functions;
 use crate::diff::options::DiffOptions;
-use crate::diff::patch::{Hunk, plain_line, position};
 use crate::prelude::*;
 
 struct Session<'r> {
@@ -97,25 +98,8 @@ impl<'r> Session<'r> {
             if b"yns".contains(&answer) {
                 let heading =
                     old[..hunk.old.start].iter().rev().find_map(|line| functions.heading(line)).filter(|_| !is_split);
-                let (mut shown, mut line) = (
-                    cat!(
-                        "@@ -",
-                        position(&hunk.old),
-                        " +",
-                        position(&hunk.new),
-                        " @@",
-                        heading.map(|text| cat!(" ", text)),
-                        "\n"
-                    ),
-                    hunk.new.start,
-                );
-                let mut print = |sign, text: &[&[u8]]| text.iter().for_each(|line| plain_line(&mut shown, sign, line));
-                for edit in &hunk.edits {
-                    print(' ', &new[std::mem::replace(&mut line, edit.new.end)..edit.new.start]);
-                    print('-', &old[edit.old.clone()]);
-                    print('+', &new[edit.new.clone()]);
-                }
-                print(' ', &new[line..hunk.new.end]);
+                let mut shown = cat!(hunk.title(), heading.map(|text| cat!(" ", text)), "\n");
+                hunk.push_lines(&mut shown, &old, &new);
                 repo.print(&shown)?;
                 answer = self.ask((at, hunks.len()), "this hunk", if hunk.edits.len() > 1 { ",s,e" } else { ",e" })?;
             }

@@ -1,5 +1,6 @@
 //! `log`, `show`, `rev-list` and `cherry`.
 
+use super::diff::redirected;
 use crate::diff::options::{self, DiffOptions};
 use crate::history::log::{self, Log, Merges};
 use crate::history::pretty::{self, Format, Logged, Shown};
@@ -9,12 +10,39 @@ use crate::history::walk::{BOUNDARY, EQUIVALENT, LEFT, Walk};
 use crate::prelude::*;
 use crate::store::object::{header, split};
 
-pub const OPTIONS: &[&str] = &[selection::OPTIONS, pretty::OPTIONS, log::OPTIONS, options::OPTIONS, "? L= g|walk-reflogs grep-reflog= q|quiet no-show-signature"];
+pub const OPTIONS: &[&str] = &[
+    selection::OPTIONS,
+    pretty::OPTIONS,
+    log::OPTIONS,
+    options::OPTIONS,
+    "? output= L= g|walk-reflogs grep-reflog= q|quiet no-show-signature",
+];
 
 pub const COMMANDS: &[Builtin] = &[
-    Builtin { name: "log", summary: "Show commits", usage: "log [<options>] [<revision-range>] [[--] <path>...]", needs: Needs::Repository, options: OPTIONS, run: log },
-    Builtin { name: "whatchanged", summary: "Show commits with the files that they change", usage: "whatchanged [<options>] [<revision-range>]", needs: Needs::Repository, options: OPTIONS, run: whatchanged },
-    Builtin { name: "show", summary: "Show commits with their changes, and other objects", usage: "show [<options>] <object>...", needs: Needs::Repository, options: OPTIONS, run: show },
+    Builtin {
+        name: "log",
+        summary: "Show commits",
+        usage: "log [<options>] [<revision-range>] [[--] <path>...]",
+        needs: Needs::Repository,
+        options: OPTIONS,
+        run: |repo, args| redirected(repo, args, log),
+    },
+    Builtin {
+        name: "whatchanged",
+        summary: "Show commits with the files that they change",
+        usage: "whatchanged [<options>] [<revision-range>]",
+        needs: Needs::Repository,
+        options: OPTIONS,
+        run: |repo, args| redirected(repo, args, whatchanged),
+    },
+    Builtin {
+        name: "show",
+        summary: "Show commits with their changes, and other objects",
+        usage: "show [<options>] <object>...",
+        needs: Needs::Repository,
+        options: OPTIONS,
+        run: |repo, args| redirected(repo, args, show),
+    },
     Builtin {
         name: "rev-list",
         summary: "List commits",
@@ -23,11 +51,21 @@ pub const COMMANDS: &[Builtin] = &[
         options: &[selection::OPTIONS, pretty::OPTIONS, "count objects object-names timestamp commit-header quiet"],
         run: rev_list,
     },
-    Builtin { name: "cherry", summary: "Find commits that are not yet upstream", usage: "cherry [-v] [<upstream> [<head> [<limit>]]]", needs: Needs::Repository, options: &["v|verbose abbrev=?"], run: cherry },
+    Builtin {
+        name: "cherry",
+        summary: "Find commits that are not yet upstream",
+        usage: "cherry [-v] [<upstream> [<head> [<limit>]]]",
+        needs: Needs::Repository,
+        options: &["v|verbose abbrev=?"],
+        run: cherry,
+    },
 ];
 
 fn as_shown(repo: &Repo, walk: &Walk, log: &mut Log, id: Id) -> Result<Shown> {
-    let side = [(BOUNDARY, '-'), (EQUIVALENT, '='), (LEFT, '<')].into_iter().find(|mark| walk.is(id, mark.0)).map_or('>', |mark| mark.1);
+    let side = [(BOUNDARY, '-'), (EQUIVALENT, '='), (LEFT, '<')]
+        .into_iter()
+        .find(|mark| walk.is(id, mark.0))
+        .map_or('>', |mark| mark.1);
     let shown = Shown { commit: repo.commit(id)?, side, source: walk.sources.get(&id).cloned(), reflog: None };
     let mark = if side == '-' { 'o' } else { log.mark(&shown).unwrap_or('*') };
     if let Some(graph) = &mut log.graph {
@@ -43,7 +81,8 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
     if !args.has("full-diff") {
         log.paths = if log.follows { std::mem::take(&mut selection.paths) } else { selection.paths.clone() };
     }
-    let wants_sources = args.has("source") || matches!(&log.pretty.format, Format::User(format) if format.contains_str("%S"));
+    let wants_sources =
+        args.has("source") || matches!(&log.pretty.format, Format::User(format) if format.contains_str("%S"));
     let mut walk = Walk::tracing(repo, &selection, wants_sources)?;
     while let Some(id) = walk.next().transpose()? {
         let mut shown = as_shown(repo, &walk, log, id)?;
@@ -65,13 +104,24 @@ fn list_reflogs(repo: &Repo, args: &Args, log: &mut Log, selection: &Selection) 
         let (name, first) = (if name.is_empty() { &full } else { name }, selector.parse::<usize>());
         let until = if first.is_ok() { i64::MAX } else { repo.approximate_date(selector.as_bytes()) };
         log.pretty.has_date |= first.is_err();
-        let all = repo.reflog(&full)?.into_iter().rev().enumerate().skip(first.unwrap_or(0)).skip_while(|found| found.1.who.time.seconds > until);
+        let all = repo
+            .reflog(&full)?
+            .into_iter()
+            .rev()
+            .enumerate()
+            .skip(first.unwrap_or(0))
+            .skip_while(|found| found.1.who.time.seconds > until);
         entries.extend(all.map(|(number, entry)| Logged { name: name.to_owned(), number, entry }));
     }
     if selection.starts.len() > 1 {
         entries.sort_by_key(|logged| std::cmp::Reverse(logged.entry.who.time.seconds));
     }
-    let pattern = args.value("grep-reflog").map(|pattern| sunaba_text::regex::Regex::new(pattern, selection::regex_options(args, args.has("regexp-ignore-case")))).transpose()?;
+    let pattern = args
+        .value("grep-reflog")
+        .map(|pattern| {
+            sunaba_text::regex::Regex::new(pattern, selection::regex_options(args, args.has("regexp-ignore-case")))
+        })
+        .transpose()?;
     let (mut skip, mut left) = (selection.skip, selection.max_count.unwrap_or(usize::MAX));
     log.paths = selection.paths.clone();
     for logged in entries {
@@ -80,7 +130,8 @@ fn list_reflogs(repo: &Repo, args: &Args, log: &mut Log, selection: &Selection) 
         let is_wanted = selection.accepts(repo, id)?
             && selection.since.is_none_or(|since| logged.entry.who.time.seconds >= since)
             && pattern.as_ref().map_or(Ok(true), |pattern| pattern.is_match(&logged.entry.message))?
-            && (log.paths.is_empty() || repo.trees_differ(repo.tree_of(commit.parents.first().copied())?, commit.tree, &log.paths)?);
+            && (log.paths.is_empty()
+                || repo.trees_differ(repo.tree_of(commit.parents.first().copied())?, commit.tree, &log.paths)?);
         if is_wanted && skip > 0 {
             skip -= 1;
         } else if is_wanted {
@@ -95,7 +146,8 @@ fn run_log(repo: &Repo, args: &Args, diff: DiffOptions, needs_changes: bool) -> 
     selection.default_to_head(repo)?;
     let mut log = Log::new(repo, args, diff, Merges::Off)?;
     log.shows_all &= !needs_changes;
-    log.follows |= repo.config().is_on("log.follow") && selection.paths.patterns.len() == 1 && args.flag("follow").is_none();
+    log.follows |=
+        repo.config().is_on("log.follow") && selection.paths.patterns.len() == 1 && args.flag("follow").is_none();
     log.shows_all &= !log.follows;
     if args.has("L") {
         let shows_patch = !log.diff.is_silenced;
@@ -131,7 +183,8 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
         let mut id = start.id;
         for _ in 0..1000 {
             let object = repo.store.read(id)?;
-            let gap = (matches!(object.kind, Kind::Tag | Kind::Tree) && std::mem::replace(&mut log.has_shown, true)).then_some("\n");
+            let gap = (matches!(object.kind, Kind::Tag | Kind::Tree) && std::mem::replace(&mut log.has_shown, true))
+                .then_some("\n");
             let title = |text: Vec<u8>| cat!(gap, crate::color::paint(log.pretty.is_colored, "33", &text), "\n");
             match object.kind {
                 Kind::Blob => repo.print(&object.data)?,
@@ -142,12 +195,23 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
                     }
                 }
                 Kind::Tag => {
-                    let tagger = header(&object.data, "tagger").map(|line| log.pretty.person(repo, "Tagger", Signature::parse(line))).transpose()?;
-                    repo.print(&cat!(title(cat!("tag ", header(&object.data, "tag"))), tagger, object.data[split(&object.data).0.len()..]))?;
+                    let tagger = header(&object.data, "tagger")
+                        .map(|line| log.pretty.person(repo, "Tagger", Signature::parse(line)))
+                        .transpose()?;
+                    repo.print(&cat!(
+                        title(cat!("tag ", header(&object.data, "tag"))),
+                        tagger,
+                        object.data[split(&object.data).0.len()..]
+                    ))?;
                 }
                 Kind::Commit if seen.insert(id) => {
                     let starts = vec![selection::Start { id, ..start.clone() }];
-                    list_commits(repo, args, &mut log, Selection { starts, no_walk: Some(false), ..selection.clone() })?;
+                    list_commits(
+                        repo,
+                        args,
+                        &mut log,
+                        Selection { starts, no_walk: Some(false), ..selection.clone() },
+                    )?;
                 }
                 Kind::Commit => {}
             }
@@ -159,7 +223,12 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
 }
 
 /// The tags, trees and blobs that `commits` and the named objects hold and the hidden commits do not, with their names.
-fn list_objects(repo: &Repo, selection: &Selection, commits: &[Id], each: &mut dyn FnMut(Id, &[u8]) -> Result) -> Result {
+fn list_objects(
+    repo: &Repo,
+    selection: &Selection,
+    commits: &[Id],
+    each: &mut dyn FnMut(Id, &[u8]) -> Result,
+) -> Result {
     let (listed, mut seen): (HashSet<Id>, HashSet<Id>) = (commits.iter().copied().collect(), HashSet::default());
     let mut visit = |tree: Id, each: &mut dyn FnMut(Id, &[u8]) -> Result, paths: &Pathspec| {
         if !seen.insert(tree) {
@@ -167,7 +236,11 @@ fn list_objects(repo: &Repo, selection: &Selection, commits: &[Id], each: &mut d
         }
         each(tree, b"")?;
         repo.walk_tree(tree, b"", &mut |path, version| {
-            let is_wanted = if version.mode == Mode::Tree { paths.may_match_below(path) } else { version.mode != Mode::Submodule && paths.matches(path) };
+            let is_wanted = if version.mode == Mode::Tree {
+                paths.may_match_below(path)
+            } else {
+                version.mode != Mode::Submodule && paths.matches(path)
+            };
             if is_wanted && seen.insert(version.id) { each(version.id, path).map(|()| true) } else { Ok(false) }
         })
     };
@@ -208,9 +281,19 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
         shown.commit.parents = if selection.rewrites_parents { walk.parents(id)? } else { shown.commit.parents };
         let is_custom = matches!(log.pretty.format, Format::User(_));
         if !log.pretty.is_given || (is_custom && !args.denies("commit-header")) {
-            let name = if log.pretty.abbreviates_commit { repo.abbreviate_to(id, log.pretty.abbrev)? } else { id.to_string() };
-            let parents: Vec<u8> = shown.commit.parents.iter().filter(|_| args.has("parents")).flat_map(|parent| cat!(" ", parent)).collect();
-            let (time, mark) = (args.has("timestamp").then(|| cat!(shown.commit.committer().time.seconds, " ")), log.mark(&shown).filter(|_| log.graph.is_none()));
+            let name =
+                if log.pretty.abbreviates_commit { repo.abbreviate_to(id, log.pretty.abbrev)? } else { id.to_string() };
+            let parents: Vec<u8> = shown
+                .commit
+                .parents
+                .iter()
+                .filter(|_| args.has("parents"))
+                .flat_map(|parent| cat!(" ", parent))
+                .collect();
+            let (time, mark) = (
+                args.has("timestamp").then(|| cat!(shown.commit.committer().time.seconds, " ")),
+                log.mark(&shown).filter(|_| log.graph.is_none()),
+            );
             let (lead, rest) = log.graph.as_mut().map(|graph| (graph.up_to_commit(), graph.beside(b""))).unzip();
             say!(repo, lead, time, is_custom.then_some("commit "), mark, name, parents, rest);
         }
@@ -222,7 +305,11 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("objects") {
         list_objects(repo, &selection, &commits, &mut |id, name| {
             counts[1] += 1;
-            repo.print(&cat!((!is_silent).then(|| cat!(id, (!args.denies("object-names")).then(|| cat!(" ", first_line(name))), "\n"))))
+            repo.print(&cat!((!is_silent).then(|| cat!(
+                id,
+                (!args.denies("object-names")).then(|| cat!(" ", first_line(name))),
+                "\n"
+            ))))
         })?;
     }
     let [left, right, same] = counts;
@@ -236,8 +323,15 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
 
 fn cherry(repo: &Repo, args: &Args) -> Result<u8> {
     let words = args.words();
-    let [upstream, head] = [(0, "@{upstream}"), (1, "HEAD")].map(|(at, default)| words.get(at).map_or(default, String::as_str));
-    let mut selection = Selection { cherry: Some(false), only_left: Some(false), max_parents: Some(1), reverse: true, ..Selection::default() };
+    let [upstream, head] =
+        [(0, "@{upstream}"), (1, "HEAD")].map(|(at, default)| words.get(at).map_or(default, String::as_str));
+    let mut selection = Selection {
+        cherry: Some(false),
+        only_left: Some(false),
+        max_parents: Some(1),
+        reverse: true,
+        ..Selection::default()
+    };
     for name in [upstream, head] {
         repo.resolve_commit(name)?.ok_or_else(|| fatal!("unknown commit ", name))?;
     }
@@ -248,7 +342,12 @@ fn cherry(repo: &Repo, args: &Args) -> Result<u8> {
     let mut walk = Walk::new(repo, &selection)?;
     while let Some(id) = walk.next().transpose()? {
         let name = repo.abbreviate_to(id, if args.has("abbrev") { args.number("abbrev")? } else { Some(40) })?;
-        say!(repo, if walk.is(id, EQUIVALENT) { "- " } else { "+ " }, name, args.has("verbose").then_some(cat!(" ", repo.commit(id)?.subject())));
+        say!(
+            repo,
+            if walk.is(id, EQUIVALENT) { "- " } else { "+ " },
+            name,
+            args.has("verbose").then_some(cat!(" ", repo.commit(id)?.subject()))
+        );
     }
     Ok(0)
 }

@@ -11,8 +11,9 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "List the files of the index and the work tree",
         usage: "ls-files [<options>] [<pathspec>...]",
         needs: Needs::Repository,
-        options: &["z t v c|cached d|deleted m|modified o|others i|ignored s|stage directory eol empty-directory u|unmerged x|exclude=
-            X|exclude-from= exclude-per-directory= exclude-standard full-name error-unmatch abbrev=? deduplicate format="],
+        options: &["z t v c|cached d|deleted m|modified o|others i|ignored s|stage directory eol empty-directory
+        u|unmerged x|exclude= X|exclude-from= exclude-per-directory= exclude-standard full-name error-unmatch
+        abbrev=? deduplicate format="],
         run: ls_files,
     },
     Builtin {
@@ -39,7 +40,9 @@ pub fn fill_format(mut format: &[u8], value: &dyn Fn(&[u8]) -> Result<Option<Vec
     while let Some((text, rest)) = format.split_once_str("%") {
         let byte = rest.strip_prefix(b"x").and_then(|hex| u8::from_str_radix(&string(hex.get(..2)?), 16).ok());
         let (piece, after) = match (rest, rest.split_once_str(")"), byte) {
-            ([b'(', ..], Some((name, after)), _) => (value(&name[1..])?.ok_or_else(|| fatal!("bad format: %", name, ")"))?, after),
+            ([b'(', ..], Some((name, after)), _) => {
+                (value(&name[1..])?.ok_or_else(|| fatal!("bad format: %", name, ")"))?, after)
+            }
             (_, _, Some(byte)) => (vec![byte], &rest[3..]),
             ([b'n', after @ ..], ..) => (cat!("\n"), after),
             _ => (cat!("%"), rest.strip_prefix(b"%").unwrap_or(rest)),
@@ -54,20 +57,32 @@ pub fn fill_format(mut format: &[u8], value: &dyn Fn(&[u8]) -> Result<Option<Vec
 fn line_ends(repo: &Repo, path: &[u8], version: Version) -> Result<[String; 3]> {
     let describe = |data: &[u8]| match LineEnds::of(data) {
         LineEnds { is_binary: true, .. } => "-text",
-        LineEnds { crlf, lone_lf, .. } => ["none", "lf", "crlf", "mixed"][usize::from(lone_lf > 0) + 2 * usize::from(crlf > 0)],
+        LineEnds { crlf, lone_lf, .. } => {
+            ["none", "lf", "crlf", "mixed"][usize::from(lone_lf > 0) + 2 * usize::from(crlf > 0)]
+        }
     };
-    let (found, staged) = (repo.attributes_of(path)?, version.mode.is_regular().then(|| repo.store.blob(version.id)).transpose()?);
+    let (found, staged) =
+        (repo.attributes_of(path)?, version.mode.is_regular().then(|| repo.store.blob(version.id)).transpose()?);
     let text = match (found.get("text"), found.value("eol")) {
         (State::Unset, _) => "-text".to_owned(),
         (State::Unspecified, None) => String::new(),
-        (state, eol) => format!("text{}{}", if matches!(state, State::Value(_)) { "=auto" } else { "" }, eol.map(|eol| format!(" eol={eol}")).unwrap_or_default()),
+        (state, eol) => format!(
+            "text{}{}",
+            if matches!(state, State::Value(_)) { "=auto" } else { "" },
+            eol.map(|eol| format!(" eol={eol}")).unwrap_or_default()
+        ),
     };
-    Ok([staged.map_or("", |data| describe(&data)).to_owned(), repo.read_control_file(&repo.work_path(path))?.map_or("", |data| describe(&data)).to_owned(), text])
+    Ok([
+        staged.map_or("", |data| describe(&data)).to_owned(),
+        repo.read_control_file(&repo.work_path(path))?.map_or("", |data| describe(&data)).to_owned(),
+        text,
+    ])
 }
 
 fn print_entry(repo: &Repo, args: &Args, tag: &str, entry: &Entry) -> Result {
     let name = if args.has("full-name") { entry.path.clone() } else { relative(&entry.path, &repo.prefix) };
-    let id = || repo.abbreviate_to(entry.version.id, if args.has("abbrev") { args.number("abbrev")? } else { Some(40) });
+    let id =
+        || repo.abbreviate_to(entry.version.id, if args.has("abbrev") { args.number("abbrev")? } else { Some(40) });
     if let Some(format) = args.value("format") {
         let line = fill_format(format, &|field| {
             Ok(Some(match field {
@@ -82,10 +97,19 @@ fn print_entry(repo: &Repo, args: &Args, tag: &str, entry: &Entry) -> Result {
         })?;
         return repo.print(&cat!(line, if args.has("z") { "\0" } else { "\n" }));
     }
-    let tag = args.any("t v").then(|| if args.has("v") && entry.assume_unchanged { tag.to_lowercase() } else { tag.to_owned() } + " ");
-    let stage = (args.any("stage unmerged") && entry.version.exists()).then(|| id().map(|id| cat!(entry.version.mode, " ", id, " ", u32::from(entry.stage), "\t"))).transpose()?;
+    let tag = args
+        .any("t v")
+        .then(|| if args.has("v") && entry.assume_unchanged { tag.to_lowercase() } else { tag.to_owned() } + " ");
+    let stage = (args.any("stage unmerged") && entry.version.exists())
+        .then(|| id().map(|id| cat!(entry.version.mode, " ", id, " ", u32::from(entry.stage), "\t")))
+        .transpose()?;
     let ends = args.has("eol").then(|| line_ends(repo, &entry.path, entry.version)).transpose()?;
-    repo.print(&cat!(tag, stage, ends.map(|[staged, working, wanted]| format!("i/{staged:5} w/{working:5} attr/{wanted:17}\t")), repo.listed(&name, args.has("z"))))
+    repo.print(&cat!(
+        tag,
+        stage,
+        ends.map(|[staged, working, wanted]| format!("i/{staged:5} w/{working:5} attr/{wanted:17}\t")),
+        repo.listed(&name, args.has("z"))
+    ))
 }
 
 fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
@@ -94,7 +118,11 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
     ignores.add_patterns(&args.values("exclude"));
     ignores.file_name = args.value("exclude-per-directory").map(<[u8]>::to_vec).or(ignores.file_name);
     for file in args.values("exclude-from") {
-        ignores.add_file(file, b"", &repo.read_input(file).map_err(|_| fatal!("cannot use ", file, " as an exclude file"))?);
+        ignores.add_file(
+            file,
+            b"",
+            &repo.read_input(file).map_err(|_| fatal!("cannot use ", file, " as an exclude file"))?,
+        );
     }
     if args.has("ignored") && !args.any("others cached") {
         die!("ls-files -i must be used with either -o or -c");
@@ -105,9 +133,18 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
     let mut listed: Vec<(&str, Entry)> = Vec::new();
     if args.has("others") {
         repo.require_work_tree()?;
-        let listing = Listing { collapses: args.has("directory"), keeps_empty: !args.denies("empty-directory"), wants_ignored: args.has("ignored"), ..Listing::default() };
+        let listing = Listing {
+            collapses: args.has("directory"),
+            keeps_empty: !args.denies("empty-directory"),
+            wants_ignored: args.has("ignored"),
+            ..Listing::default()
+        };
         let others = repo.others(&index, &paths, &mut ignores, listing)?;
-        listed.extend(if args.has("ignored") { others.ignored } else { others.untracked }.iter().map(|path| ("?", Entry::new(path, Version::ABSENT))));
+        listed.extend(
+            if args.has("ignored") { others.ignored } else { others.untracked }
+                .iter()
+                .map(|path| ("?", Entry::new(path, Version::ABSENT))),
+        );
     }
     let changes = if args.any("modified deleted") { repo.unstaged_changes(&mut index, &paths)? } else { Vec::new() };
     let changed: HashMap<&[u8], bool> = changes.iter().map(|change| (&change.path[..], change.new.exists())).collect();
@@ -117,8 +154,18 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
             continue;
         }
         let exists = changed.get(&entry.path[..]);
-        let own = if entry.stage > 0 { "M" } else if entry.skip_worktree { "S" } else { "H" };
-        let tags = [(own, shows_all && (entry.stage > 0 || !args.has("unmerged"))), ("R", args.has("deleted") && exists == Some(&false)), ("C", args.has("modified") && exists.is_some())];
+        let own = if entry.stage > 0 {
+            "M"
+        } else if entry.skip_worktree {
+            "S"
+        } else {
+            "H"
+        };
+        let tags = [
+            (own, shows_all && (entry.stage > 0 || !args.has("unmerged"))),
+            ("R", args.has("deleted") && exists == Some(&false)),
+            ("C", args.has("modified") && exists.is_some()),
+        ];
         listed.extend(tags.into_iter().filter(|tag| tag.1).map(|tag| (tag.0, entry.clone())));
     }
     if args.has("deduplicate") && !args.any("t v stage unmerged") {
@@ -136,7 +183,9 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
 pub fn given_paths(repo: &Repo, args: &Args, operands: &[&[u8]]) -> Result<Vec<Vec<u8>>> {
     let input = if args.has("stdin") { repo.read_input(b"-")? } else { Vec::new() };
     let read = input.split_str(if args.has("z") { "\0" } else { "\n" }).filter(|line| !line.is_empty());
-    let read = read.map(|line| crate::text::unquote(line).filter(|_| !args.has("z")).map_or_else(|| line.to_vec(), |found| found.0));
+    let read = read.map(|line| {
+        crate::text::unquote(line).filter(|_| !args.has("z")).map_or_else(|| line.to_vec(), |found| found.0)
+    });
     Ok(operands.iter().map(|path| path.to_vec()).chain(read).collect())
 }
 
@@ -144,37 +193,57 @@ fn check_ignore(repo: &Repo, args: &Args) -> Result<u8> {
     if args.operands().is_empty() && !args.has("stdin") {
         die!("no path specified");
     }
-    let (index, mut ignores, mut status) = (if args.has("no-index") { Index::default() } else { repo.index()? }, Ignores::standard(repo)?, 1);
+    let (index, mut ignores, mut status) =
+        (if args.has("no-index") { Index::default() } else { repo.index()? }, Ignores::standard(repo)?, 1);
     for given in given_paths(repo, args, &args.operands())? {
         let full = repo.tracked_path(&given)?;
         let path = path::trim_trailing_slashes(&full);
-        let is_directory = full != path || repo.process.fs().symlink_metadata(&repo.work_path(path)).is_ok_and(|found| found.is_dir());
+        let is_directory =
+            full != path || repo.process.fs().symlink_metadata(&repo.work_path(path)).is_ok_and(|found| found.is_dir());
         let verdict = ignores.check(repo, path, is_directory)?;
-        let verdict = verdict.filter(|verdict| (verdict.is_ignored || args.has("verbose")) && !index.contains(path) && index.below(path).is_empty());
+        let verdict = verdict.filter(|verdict| {
+            (verdict.is_ignored || args.has("verbose")) && !index.contains(path) && index.below(path).is_empty()
+        });
         status &= u8::from(verdict.is_none());
         if args.has("quiet") || (verdict.is_none() && !args.has("non-matching")) {
             continue;
         }
-        let fields = verdict.map_or_else(Default::default, |verdict| [verdict.source, cat!(verdict.line), verdict.pattern]);
+        let fields =
+            verdict.map_or_else(Default::default, |verdict| [verdict.source, cat!(verdict.line), verdict.pattern]);
         let (between, after) = if args.has("z") { (0, "\0") } else { (b':', "\t") };
-        repo.print(&cat!(args.has("verbose").then(|| cat!(fields.join(&between), after)), repo.listed(&given, args.has("z"))))?;
+        repo.print(&cat!(
+            args.has("verbose").then(|| cat!(fields.join(&between), after)),
+            repo.listed(&given, args.has("z"))
+        ))?;
     }
     Ok(status)
 }
 
 fn check_attr(repo: &Repo, args: &Args) -> Result<u8> {
     let words = args.operands();
-    let (names, paths) = words.split_at(args.dashes().unwrap_or(if args.has("all") { 0 } else if args.has("stdin") { words.len() } else { words.len().min(1) }));
+    let (names, paths) = words.split_at(args.dashes().unwrap_or(if args.has("all") {
+        0
+    } else if args.has("stdin") {
+        words.len()
+    } else {
+        words.len().min(1)
+    }));
     if (names.is_empty() && !args.has("all")) || (paths.is_empty() && !args.has("stdin")) {
-        return Err(args.misuse(if names.is_empty() && !args.has("all") { b"No attribute specified" } else { b"No file specified" }));
+        return Err(args.misuse(if names.is_empty() && !args.has("all") {
+            b"No attribute specified"
+        } else {
+            b"No file specified"
+        }));
     }
     if args.has("cached") {
         repo.index()?.entries.iter().try_for_each(|entry| repo.assume_attributes(&entry.path, entry.version))?;
     }
-    let known: Vec<String> = ["binary", "diff", "merge", "text"].map(str::to_owned).into_iter().chain(repo.attribute_names()?).collect();
+    let known: Vec<String> =
+        ["binary", "diff", "merge", "text"].map(str::to_owned).into_iter().chain(repo.attribute_names()?).collect();
     for given in given_paths(repo, args, paths)? {
         let found = repo.attributes_of(&repo.tracked_path(&given)?)?;
-        let mut set: Vec<String> = found.0.iter().filter(|found| found.1 != State::Unspecified).map(|found| found.0.clone()).collect();
+        let mut set: Vec<String> =
+            found.0.iter().filter(|found| found.1 != State::Unspecified).map(|found| found.0.clone()).collect();
         set.sort_by_key(|name| known.iter().position(|known| known == name).unwrap_or(usize::MAX));
         for name in if args.has("all") { set } else { names.iter().map(|name| string(name)).collect() } {
             let state = match found.get(&name) {
@@ -183,7 +252,11 @@ fn check_attr(repo: &Repo, args: &Args) -> Result<u8> {
                 State::Unspecified => "unspecified",
                 State::Value(value) => value,
             };
-            repo.print(&if args.has("z") { cat!(given, "\0", name, "\0", state, "\0") } else { cat!(repo.quote(&given), ": ", name, ": ", state, "\n") })?;
+            repo.print(&if args.has("z") {
+                cat!(given, "\0", name, "\0", state, "\0")
+            } else {
+                cat!(repo.quote(&given), ": ", name, ": ", state, "\n")
+            })?;
         }
     }
     Ok(0)

@@ -6,18 +6,53 @@ use crate::store::loose::loose_path;
 use crate::store::object::{Node, header};
 
 pub const COMMANDS: &[Builtin] = &[
-    Builtin { name: "gc", summary: "Pack the repository, and drop what nothing needs", usage: "gc [--auto] [--prune=<date> | --no-prune]", needs: Needs::Repository, options: &["q|quiet prune=? aggressive auto force"], run: gc },
-    Builtin { name: "repack", summary: "Put all objects into one pack", usage: "repack [-a] [-d] [-q]", needs: Needs::Repository, options: &["a A d f q|quiet"], run: |repo, _| repack(repo, i64::MIN).map(|()| 0) },
+    Builtin {
+        name: "gc",
+        summary: "Pack the repository, and drop what nothing needs",
+        usage: "gc [--auto] [--prune=<date> | --no-prune]",
+        needs: Needs::Repository,
+        options: &["q|quiet prune=? aggressive auto force"],
+        run: gc,
+    },
+    Builtin {
+        name: "repack",
+        summary: "Put all objects into one pack",
+        usage: "repack [-a] [-d] [-q]",
+        needs: Needs::Repository,
+        options: &["a A d f q|quiet"],
+        run: |repo, _| repack(repo, i64::MIN).map(|()| 0),
+    },
     Builtin {
         name: "prune",
         summary: "Remove loose objects that nothing needs",
         usage: "prune [--expire <date>]",
         needs: Needs::Repository,
         options: &["expire="],
-        run: |repo, args| prune(repo, &needed(repo)?.iter().map(|object| object.id).collect(), expiry(repo, args.value("expire").unwrap_or(b"now"))).map(|()| 0),
+        run: |repo, args| {
+            prune(
+                repo,
+                &needed(repo)?.iter().map(|object| object.id).collect(),
+                expiry(repo, args.value("expire").unwrap_or(b"now")),
+            )
+            .map(|()| 0)
+        },
     },
-    Builtin { name: "pack-refs", summary: "Put refs into one file", usage: "pack-refs [--all]", needs: Needs::Repository, options: &["all prune"], run: |repo, args| pack_refs(repo, args.has("all")).map(|()| 0) },
-    Builtin { name: "count-objects", summary: "Count objects and the space that they take", usage: "count-objects [-v] [-H]", needs: Needs::Repository, options: &["v|verbose H|human-readable"], run: count_objects },
+    Builtin {
+        name: "pack-refs",
+        summary: "Put refs into one file",
+        usage: "pack-refs [--all]",
+        needs: Needs::Repository,
+        options: &["all prune"],
+        run: |repo, args| pack_refs(repo, args.has("all")).map(|()| 0),
+    },
+    Builtin {
+        name: "count-objects",
+        summary: "Count objects and the space that they take",
+        usage: "count-objects [-v] [-H]",
+        needs: Needs::Repository,
+        options: &["v|verbose H|human-readable"],
+        run: count_objects,
+    },
     Builtin {
         name: "fsck",
         summary: "Check that the objects are sound and complete",
@@ -33,7 +68,10 @@ fn expiry(repo: &Repo, date: &[u8]) -> i64 {
 }
 
 fn needed(repo: &Repo) -> Result<Vec<crate::share::reach::Listed>> {
-    if let Some(name) = ["extensions.preciousobjects", "extensions.partialclone"].into_iter().find(|key| repo.config().get(key).is_some()) {
+    if let Some(name) = ["extensions.preciousobjects", "extensions.partialclone"]
+        .into_iter()
+        .find(|key| repo.config().get(key).is_some())
+    {
         die!("objects cannot be removed from a repository with ", name);
     }
     repo.missing_objects(&repo.roots(true)?, &[])
@@ -41,8 +79,12 @@ fn needed(repo: &Repo) -> Result<Vec<crate::share::reach::Listed>> {
 
 /// The loose objects of the repository itself, with their files.
 fn loose(repo: &Repo) -> Result<Vec<(Id, Vec<u8>, sunaba_vfs::Metadata)>> {
-    let ids = (0..=255).map(|byte| repo.store.loose_ids(byte).map(|ids| ids.to_vec())).collect::<Result<Vec<_>>>()?.concat();
-    let file = |id| Some(loose_path(repo.store.directory(), id)).and_then(|path| Some((id, path.clone(), repo.process.fs().metadata(&path).ok()?)));
+    let ids =
+        (0..=255).map(|byte| repo.store.loose_ids(byte).map(|ids| ids.to_vec())).collect::<Result<Vec<_>>>()?.concat();
+    let file = |id| {
+        Some(loose_path(repo.store.directory(), id))
+            .and_then(|path| Some((id, path.clone(), repo.process.fs().metadata(&path).ok()?)))
+    };
     Ok(ids.into_iter().filter_map(file).collect())
 }
 
@@ -57,17 +99,22 @@ fn remove_loose(repo: &Repo, is_doomed: impl Fn(Id) -> bool) -> Result {
 
 /// Removes old loose objects, but for those that are needed or that a newer one needs.
 fn prune(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result {
-    let mut pending: Vec<Id> = loose(repo)?.iter().filter(|found| found.2.modified.seconds >= before).map(|found| found.0).collect();
+    let mut pending: Vec<Id> =
+        loose(repo)?.iter().filter(|found| found.2.modified.seconds >= before).map(|found| found.0).collect();
     let mut recent = HashSet::default();
     while let Some(id) = pending.pop() {
-        if !needed.contains(&id) && recent.insert(id) && let Ok(Some(object)) = repo.store.find(id) {
+        if !needed.contains(&id)
+            && recent.insert(id)
+            && let Ok(Some(object)) = repo.store.find(id)
+        {
             pending.extend(links(repo, id, object.kind, &object.data).into_iter().map(|link| link.0));
         }
     }
     remove_loose(repo, |id| !needed.contains(&id) && !recent.contains(&id))
 }
 
-/// The old packs go only when the new one is on disk. What they hold besides is kept loose, if they are newer than `before`.
+/// The old packs go only when the new one is on disk. What they hold besides is kept loose, if they are newer than
+/// `before`.
 fn repack(repo: &Repo, before: i64) -> Result {
     let (fs, old, objects) = (repo.process.fs(), repo.store.packs()?, needed(repo)?);
     let packed: HashSet<Id> = objects.iter().map(|object| object.id).collect();
@@ -75,7 +122,9 @@ fn repack(repo: &Repo, before: i64) -> Result {
     let mut doomed = Vec::new();
     for pack in old.iter().filter(|pack| is_below(&pack.index.path, repo.store.directory())) {
         let stem = &pack.index.path[..pack.index.path.len() - ".idx".len()];
-        if Some(stem) == new.as_deref() || [".keep", ".promisor"].iter().any(|ending| fs.metadata(&cat!(stem, ending)).is_ok()) {
+        if Some(stem) == new.as_deref()
+            || [".keep", ".promisor"].iter().any(|ending| fs.metadata(&cat!(stem, ending)).is_ok())
+        {
             continue;
         }
         let written = fs.metadata(&pack.index.path)?.modified;
@@ -90,7 +139,9 @@ fn repack(repo: &Repo, before: i64) -> Result {
     drop(old);
     repo.store.rescan();
     // These caches may name what is about to go.
-    repo.remove_state("objects/pack/multi-pack-index objects/info/commit-graph objects/info/commit-graphs objects/info/packs")?;
+    repo.remove_state(
+        "objects/pack/multi-pack-index objects/info/commit-graph objects/info/commit-graphs objects/info/packs",
+    )?;
     doomed.iter().try_for_each(|path| if_present(fs.remove_file(path), path).map(drop))?;
     remove_loose(repo, |id| packed.contains(&id))?;
     prune(repo, &packed, before)
@@ -99,7 +150,11 @@ fn repack(repo: &Repo, before: i64) -> Result {
 fn pack_refs(repo: &Repo, takes_all: bool) -> Result {
     let lock = repo.lock_packed_refs()?;
     let (mut refs, mut moved) = ((*repo.packed_refs()?).clone(), Vec::new());
-    for name in repo.files_below(if takes_all { "refs/" } else { "refs/tags/" })?.into_iter().filter(|name| !name.starts_with("refs/bisect/")) {
+    for name in repo
+        .files_below(if takes_all { "refs/" } else { "refs/tags/" })?
+        .into_iter()
+        .filter(|name| !name.starts_with("refs/bisect/"))
+    {
         if let Some(Target::Id(id)) = repo.read_ref(&name)? {
             refs.insert(name.clone(), id);
             moved.push((repo.git_path(&name), id));
@@ -129,7 +184,8 @@ fn gc(repo: &Repo, args: &Args) -> Result<u8> {
 }
 
 fn count_objects(repo: &Repo, args: &Args) -> Result<u8> {
-    let size = |bytes: u64| match ["KiB", "MiB", "GiB"].into_iter().zip([10, 20, 30]).rfind(|unit| bytes >> unit.1 > 0) {
+    let size = |bytes: u64| match ["KiB", "MiB", "GiB"].into_iter().zip([10, 20, 30]).rfind(|unit| bytes >> unit.1 > 0)
+    {
         _ if !args.has("human-readable") => (bytes / 1024).to_string(),
         Some((unit, shift)) => format!("{:.2} {unit}", bytes as f64 / f64::from(1 << shift)),
         None => format!("{bytes} bytes"),
@@ -140,9 +196,22 @@ fn count_objects(repo: &Repo, args: &Args) -> Result<u8> {
         say!(repo, loose.len(), " objects, ", loose_size, (!args.has("human-readable")).then_some(" kilobytes"));
         return Ok(0);
     }
-    let pack_size = packs.iter().map(|pack| Ok(pack.index.size + pack.data(&repo.process)?.map_or(0, |data| data.size))).sum::<Result<u64>>()?;
+    let pack_size = packs
+        .iter()
+        .map(|pack| Ok(pack.index.size + pack.data(&repo.process)?.map_or(0, |data| data.size)))
+        .sum::<Result<u64>>()?;
     let twice = loose.iter().filter(|found| packs.iter().any(|pack| matches!(pack.find(found.0), Ok(Some(_))))).count();
-    say!(repo, "count: ", loose.len(), "\nsize: ", loose_size, "\nin-pack: ", packs.iter().map(|pack| u64::from(pack.count)).sum::<u64>(), "\npacks: ", packs.len());
+    say!(
+        repo,
+        "count: ",
+        loose.len(),
+        "\nsize: ",
+        loose_size,
+        "\nin-pack: ",
+        packs.iter().map(|pack| u64::from(pack.count)).sum::<u64>(),
+        "\npacks: ",
+        packs.len()
+    );
     say!(repo, "size-pack: ", size(pack_size), "\nprune-packable: ", twice, "\ngarbage: 0\nsize-garbage: ", size(0));
     Ok(0)
 }
@@ -151,14 +220,22 @@ fn count_objects(repo: &Repo, args: &Args) -> Result<u8> {
 fn links(repo: &Repo, id: Id, kind: Kind, data: &[u8]) -> Vec<(Id, Kind)> {
     match kind {
         Kind::Blob => Vec::new(),
-        Kind::Tag => Vec::from_iter(header(data, "object").and_then(Id::parse).zip(header(data, "type").and_then(Kind::parse))),
+        Kind::Tag => {
+            Vec::from_iter(header(data, "object").and_then(Id::parse).zip(header(data, "type").and_then(Kind::parse)))
+        }
         Kind::Tree => {
             let entries = crate::store::tree::entries(id, data).unwrap_or_default().into_iter();
-            entries.filter(|entry| entry.version.mode != Mode::Submodule).map(|entry| (entry.version.id, entry.version.mode.kind())).collect()
+            entries
+                .filter(|entry| entry.version.mode != Mode::Submodule)
+                .map(|entry| (entry.version.id, entry.version.mode.kind()))
+                .collect()
         }
         Kind::Commit => {
             let parents = repo.node(id).map(|node| node.parents.clone()).unwrap_or_default().into_iter();
-            parents.map(|parent| (parent, Kind::Commit)).chain(Node::parse(data).map(|node| (node.tree, Kind::Tree))).collect()
+            parents
+                .map(|parent| (parent, Kind::Commit))
+                .chain(Node::parse(data).map(|node| (node.tree, Kind::Tree)))
+                .collect()
         }
     }
 }
@@ -177,13 +254,18 @@ fn fsck(repo: &Repo, args: &Args) -> Result<u8> {
             }
             outcome => {
                 repo.process.check()?;
-                tell!(repo, "error: ", outcome.err().map_or_else(|| cat!(id, ": hash mismatch"), |error| error.message().to_vec()));
+                tell!(
+                    repo,
+                    "error: ",
+                    outcome.err().map_or_else(|| cat!(id, ": hash mismatch"), |error| error.message().to_vec())
+                );
                 status |= 1;
             }
         }
     }
     let roots = repo.roots(!args.denies("reflogs") && !args.has("lost-found"))?;
-    let (mut pending, mut reached): (Vec<_>, _) = (roots.into_iter().map(|id| (id, Kind::Commit)).collect(), HashSet::default());
+    let (mut pending, mut reached): (Vec<_>, _) =
+        (roots.into_iter().map(|id| (id, Kind::Commit)).collect(), HashSet::default());
     while let Some((id, expected)) = pending.pop() {
         match objects.get(&id) {
             _ if !reached.insert(id) => {}
@@ -203,7 +285,10 @@ fn fsck(repo: &Repo, args: &Args) -> Result<u8> {
             say!(repo, "dangling ", kind, " ", id);
             if args.has("lost-found") {
                 let data = if kind == Kind::Blob { repo.store.blob(*id)?.to_vec() } else { cat!(id, "\n") };
-                repo.write_state(&format!("lost-found/{}/{id}", if kind == Kind::Commit { "commit" } else { "other" }), &data)?;
+                repo.write_state(
+                    &format!("lost-found/{}/{id}", if kind == Kind::Commit { "commit" } else { "other" }),
+                    &data,
+                )?;
             }
         }
     }

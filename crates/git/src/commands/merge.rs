@@ -9,7 +9,8 @@ use crate::message;
 use crate::prelude::*;
 
 /// The options that `pull` passes on.
-pub const OPTIONS: &str = "n summary|stat log=? squash commit e|edit ff ff-only s|strategy= X|strategy-option= v|verbose q|quiet progress
+pub const OPTIONS: &str =
+    "n summary|stat log=? squash commit e|edit ff ff-only s|strategy= X|strategy-option= v|verbose q|quiet progress
     allow-unrelated-histories autostash signoff no-verify no-gpg-sign";
 
 pub const COMMANDS: &[Builtin] = &[
@@ -76,9 +77,17 @@ impl Head {
     pub fn fetched(repo: &Repo) -> Result<Vec<Self>> {
         let parse = |line: &str| {
             let (id, note) = line.split_once("\t\t")?;
-            let (what, source) = note.split_once(" of ").map_or((note, String::new()), |(what, url)| (what, if url == "." { String::new() } else { format!(" of {url}") }));
+            let (what, source) = note.split_once(" of ").map_or((note, String::new()), |(what, url)| {
+                (what, if url == "." { String::new() } else { format!(" of {url}") })
+            });
             let (kind, name) = what.find(" '").map_or(("", what), |space| (&what[..space], &what[space + 1..]));
-            Some(Self { id: Id::parse(id.as_bytes())?, label: id.to_owned(), kind: kind.to_owned(), name: name.to_owned(), source })
+            Some(Self {
+                id: Id::parse(id.as_bytes())?,
+                label: id.to_owned(),
+                kind: kind.to_owned(),
+                name: name.to_owned(),
+                source,
+            })
         };
         Ok(string(&repo.read_state("FETCH_HEAD")?.unwrap_or_default()).lines().filter_map(parse).collect())
     }
@@ -88,13 +97,21 @@ fn default_message(repo: &Repo, args: &Args, heads: &[Head]) -> Result<Vec<u8>> 
     let list = |group: &[Head]| {
         let (names, kind) = (group.iter().map(|head| &*head.name).collect::<Vec<_>>(), &group[0].kind);
         match names.split_last() {
-            Some((last, rest @ [_, ..])) => format!("{kind}{} {} and {last}", if kind.ends_with('h') { "es" } else { "s" }, rest.join(", ")),
+            Some((last, rest @ [_, ..])) => {
+                format!("{kind}{} {} and {last}", if kind.ends_with('h') { "es" } else { "s" }, rest.join(", "))
+            }
             _ => format!("{kind} {}", names[0]).trim_start().to_owned(),
         }
     };
     let groups: Vec<String> = heads.chunk_by(|a, b| a.kind == b.kind).map(list).collect();
     let into = args.text("into-name").or(repo.branch()?).unwrap_or_else(|| "HEAD".to_owned());
-    let mut text = cat!("Merge ", groups.join(", "), heads[0].source, (into != "master" && into != "main").then(|| cat!(" into ", into)), "\n");
+    let mut text = cat!(
+        "Merge ",
+        groups.join(", "),
+        heads[0].source,
+        (into != "master" && into != "main").then(|| cat!(" into ", into)),
+        "\n"
+    );
     for head in heads.iter().filter(|head| matches!(repo.tag_target(head.id), Ok(Some(_)))) {
         put!(text, "\n", crate::store::object::split(&repo.store.read(head.id)?.data).1);
     }
@@ -109,7 +126,14 @@ fn merge_message(repo: &Repo, args: &Args, ours: Id, heads: &[Head]) -> Result<V
     };
     for head in heads.iter().filter(|_| args.flag("log").unwrap_or(repo.config().is_on("merge.log"))) {
         let (commits, limit) = (repo.commits_between(&[ours], &[head.id])?, args.number("log")?.unwrap_or(20));
-        put!(text, "\n* ", if head.kind == "branch" { cat!(head.name.trim_matches('\'')) } else { cat!(head.kind, " ", head.name) }, ":", (commits.len() > limit).then(|| format!(" ({} commits)", commits.len())), "\n");
+        put!(
+            text,
+            "\n* ",
+            if head.kind == "branch" { cat!(head.name.trim_matches('\'')) } else { cat!(head.kind, " ", head.name) },
+            ":",
+            (commits.len() > limit).then(|| format!(" ({} commits)", commits.len())),
+            "\n"
+        );
         for &id in commits.iter().take(limit) {
             put!(text, "  ", repo.commit(id)?.subject(), "\n");
         }
@@ -141,7 +165,8 @@ fn finish(repo: &Repo, args: &Args, ours: Id, theirs: &[Id], id: Option<Id>, log
 /// Merges each head in turn. None means that the strategy has failed.
 fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -> Result<Option<Merged>> {
     let extra: Vec<String> = args.values("strategy-option").into_iter().map(string).collect();
-    let (mut merged, mut done) = (Merged { tree: repo.node(ours)?.tree, conflicts: BTreeMap::new(), report: Vec::new() }, vec![ours]);
+    let (mut merged, mut done) =
+        (Merged { tree: repo.node(ours)?.tree, conflicts: BTreeMap::new(), report: Vec::new() }, vec![ours]);
     for head in heads.iter().filter(|_| strategy != "ours") {
         if !merged.is_clean() {
             say!(repo, merged.report, "Automated merge did not work.\nShould not be doing an octopus.");
@@ -149,8 +174,15 @@ fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -
         }
         let theirs = repo.peel(head.id)?;
         let is_forward = done.len() == 1 && repo.is_ancestor(done[0], theirs)?;
-        let step = (heads.len() > 1).then(|| cat!(if is_forward { "Fast-forwarding to: " } else { "Trying simple merge with " }, head.label, "\n"));
-        let next = repo.merge_into(&done, merged.tree, theirs, &MergeOptions::new(repo, [Vec::new(), cat!("HEAD"), cat!(head.label)], &extra)?)?;
+        let step = (heads.len() > 1).then(|| {
+            cat!(if is_forward { "Fast-forwarding to: " } else { "Trying simple merge with " }, head.label, "\n")
+        });
+        let next = repo.merge_into(
+            &done,
+            merged.tree,
+            theirs,
+            &MergeOptions::new(repo, [Vec::new(), cat!("HEAD"), cat!(head.label)], &extra)?,
+        )?;
         merged = Merged { report: cat!(merged.report, step, next.report), ..next };
         done.splice(..usize::from(is_forward), [theirs]);
     }
@@ -160,13 +192,23 @@ fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -
 fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], may_forward: bool) -> Result<u8> {
     let strategy = args.text("strategy").unwrap_or_else(|| if heads.len() > 1 { "octopus" } else { "ort" }.to_owned());
     if !matches!(&*strategy, "ort" | "recursive" | "ours" | "octopus") {
-        tell!(repo, "Could not find merge strategy '", strategy, "'.\nAvailable strategies are: octopus ort ours recursive.");
+        tell!(
+            repo,
+            "Could not find merge strategy '",
+            strategy,
+            "'.\nAvailable strategies are: octopus ort ours recursive."
+        );
         return Ok(1);
     }
     let (mut index, tree) = (repo.lock_index()?, repo.node(ours)?.tree);
-    let staged: Vec<_> = repo.staged_changes(tree, &index, &Pathspec::default())?.into_iter().map(|change| change.path).collect();
+    let staged: Vec<_> =
+        repo.staged_changes(tree, &index, &Pathspec::default())?.into_iter().map(|change| change.path).collect();
     if !staged.is_empty() {
-        tell!(repo, "error: Your local changes to the following files would be overwritten by merge:\n  ", staged.join(&b' '));
+        tell!(
+            repo,
+            "error: Your local changes to the following files would be overwritten by merge:\n  ",
+            staged.join(&b' ')
+        );
     }
     let merged = if staged.is_empty() { compute(repo, args, ours, heads, &strategy)? } else { None };
     let merged = match merged.map(|merged| repo.check_out_merge(&mut index, tree, &merged).map(|()| merged)) {
@@ -197,7 +239,11 @@ fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], 
             true => tell!(repo, "Automatic merge went well; stopped before committing as requested"),
             false => say!(repo, "Automatic merge failed; fix conflicts and then commit the result."),
         }
-        repo.print(if repo.has_state("MERGE_AUTOSTASH") { b"When finished, apply stashed changes with `git stash pop`\n" } else { b"" })?;
+        repo.print(if repo.has_state("MERGE_AUTOSTASH") {
+            b"When finished, apply stashed changes with `git stash pop`\n"
+        } else {
+            b""
+        })?;
         return Ok(u8::from(!merged.is_clean()));
     }
 
@@ -205,13 +251,25 @@ fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], 
         repo.sign_off(&mut text)?;
     }
     let (verifies, notes) = (!args.has("no-verify"), args.has("edit").then(|| commit::editing_notes(repo)));
-    let edited = if !verifies || repo.hook("pre-merge-commit", &[])? { commit::finish_message(repo, &text, notes.as_deref(), &[b"merge"], verifies, &[]).ok() } else { None };
-    let Some(text) = edited.map(|text| if args.has("edit") { repo.without_comments(&text) } else { message::tidy(&text, None) }).filter(|text| !text.is_empty()) else {
+    let edited = if !verifies || repo.hook("pre-merge-commit", &[])? {
+        commit::finish_message(repo, &text, notes.as_deref(), &[b"merge"], verifies, &[]).ok()
+    } else {
+        None
+    };
+    let Some(text) = edited
+        .map(|text| if args.has("edit") { repo.without_comments(&text) } else { message::tidy(&text, None) })
+        .filter(|text| !text.is_empty())
+    else {
         tell!(repo, "Not committing merge; use 'git commit' to complete the merge.");
         return Ok(1);
     };
     let parents = [&[ours], &theirs[..]].concat();
-    let id = repo.write_commit(merged.tree, &if may_forward { repo.independent(&parents)? } else { parents }, &repo.author()?, &text)?;
+    let id = repo.write_commit(
+        merged.tree,
+        &if may_forward { repo.independent(&parents)? } else { parents },
+        &repo.author()?,
+        &text,
+    )?;
     let made = cat!("Merge made by the '", strategy, "' strategy.");
     if !args.has("quiet") {
         say!(repo, made);
@@ -225,7 +283,13 @@ pub fn require_settled(repo: &Repo, doing: &str) -> Result {
     repo.refuse_conflicts(&repo.index()?, doing)?;
     for (file, what) in [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick")] {
         if repo.has_state(file) {
-            die!("You have not concluded your ", what, " (", file, " exists).\nPlease, commit your changes before you merge.");
+            die!(
+                "You have not concluded your ",
+                what,
+                " (",
+                file,
+                " exists).\nPlease, commit your changes before you merge."
+            );
         }
     }
     Ok(())
@@ -254,17 +318,23 @@ pub fn merge(repo: &Repo, args: &Args, mut heads: Vec<Head>, action: &[u8]) -> R
         go_to(None, repo.peel(only.id)?)?;
         return repo.update_ref("HEAD", repo.peel(only.id)?, b"initial pull").map(|()| 0);
     };
-    let tips = repo.independent(&heads.iter().map(|head| repo.peel(head.id)).chain([Ok(ours)]).collect::<Result<Vec<_>>>()?)?;
+    let tips =
+        repo.independent(&heads.iter().map(|head| repo.peel(head.id)).chain([Ok(ours)]).collect::<Result<Vec<_>>>()?)?;
     heads.retain(|head| repo.peel(head.id).is_ok_and(|id| id != ours && tips.contains(&id)));
     repo.write_ref("ORIG_HEAD", ours, None, b"")?;
     let Some(theirs) = heads.first().map(|head| repo.peel(head.id)).transpose()? else {
-        repo.print(&cat!((!args.has("quiet")).then(|| cat!("Already up to date.", args.has("squash").then_some(" (nothing to squash)"), "\n"))))?;
+        repo.print(&cat!((!args.has("quiet")).then(|| cat!(
+            "Already up to date.",
+            args.has("squash").then_some(" (nothing to squash)"),
+            "\n"
+        ))))?;
         return Ok(0);
     };
     if !args.has("allow-unrelated-histories") && repo.merge_bases(ours, &[theirs])?.is_empty() {
         die!("refusing to merge unrelated histories");
     }
-    let is_forward = may_forward && heads.len() == 1 && !tips.contains(&ours) && args.value("strategy") != Some(b"ours");
+    let is_forward =
+        may_forward && heads.len() == 1 && !tips.contains(&ours) && args.value("strategy") != Some(b"ours");
     if must_forward && !is_forward {
         return Err(refuse_diverged(repo));
     }
@@ -297,15 +367,25 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             stashed.map_or(Ok(()), |id| repo.write_state("MERGE_AUTOSTASH", &id))?;
             return status.and_then(|status| stash::restore_autostash(repo, "MERGE_AUTOSTASH").map(|()| status));
         }
-        (Some(_), _) => return repo.clear_merge_state().and_then(|()| stash::keep_autostash(repo, "MERGE_AUTOSTASH")).map(|()| 0),
+        (Some(_), _) => {
+            return repo.clear_merge_state().and_then(|()| stash::keep_autostash(repo, "MERGE_AUTOSTASH")).map(|()| 0);
+        }
         (None, _) => require_settled(repo, "Merging")?,
     }
     let mut words = args.words();
     if words.is_empty() {
-        words.push(repo.upstream(&repo.branch()?.ok_or_else(|| fatal!("No current branch."))?).ok_or_else(|| fatal!("No remote for the current branch."))?);
+        words.push(
+            repo.upstream(&repo.branch()?.ok_or_else(|| fatal!("No current branch."))?)
+                .ok_or_else(|| fatal!("No remote for the current branch."))?,
+        );
     }
-    let heads = if words == ["FETCH_HEAD"] { Head::fetched(repo)? } else { words.iter().map(|word| Head::named(repo, word)).collect::<Result<_>>()? };
-    let action = repo.reflog_action(&format!("merge {}", heads.iter().map(|head| &*head.label).collect::<Vec<_>>().join(" ")));
+    let heads = if words == ["FETCH_HEAD"] {
+        Head::fetched(repo)?
+    } else {
+        words.iter().map(|word| Head::named(repo, word)).collect::<Result<_>>()?
+    };
+    let action =
+        repo.reflog_action(&format!("merge {}", heads.iter().map(|head| &*head.label).collect::<Vec<_>>().join(" ")));
     merge(repo, args, heads, &action)
 }
 
@@ -316,30 +396,66 @@ fn merge_file(repo: &Repo, args: &Args) -> Result<u8> {
         data => data.map_err(|errno| Error::Failed(255, cat!("Could not stat ", file, ": ", errno))),
     };
     let options = MergeOptions {
-        labels: [(1, base), (0, ours), (2, theirs)].map(|(at, file)| args.values("L").get(at).unwrap_or(&file).to_vec()),
-        style: args.choice("diff3 zdiff3").map_or_else(|| Style::configured(repo), |name| Style::parse(name.as_bytes()))?,
-        favor: [("ours", Favor::Ours), ("theirs", Favor::Theirs), ("union", Favor::Both)].into_iter().find(|favor| args.has(favor.0)).map(|favor| favor.1),
+        labels: [(1, base), (0, ours), (2, theirs)]
+            .map(|(at, file)| args.values("L").get(at).unwrap_or(&file).to_vec()),
+        style: args
+            .choice("diff3 zdiff3")
+            .map_or_else(|| Style::configured(repo), |name| Style::parse(name.as_bytes()))?,
+        favor: [("ours", Favor::Ours), ("theirs", Favor::Theirs), ("union", Favor::Both)]
+            .into_iter()
+            .find(|favor| args.has(favor.0))
+            .map(|favor| favor.1),
         ..MergeOptions::default()
     };
-    let (text, conflicts) = merge_texts(repo, [&read(base)?, &read(ours)?, &read(theirs)?], &options, args.number::<u8>("marker-size")?.map_or(7, usize::from))?;
-    if args.has("stdout") { repo.print(&text)? } else { repo.process.replace_file(ours, &text)? }
+    let (text, conflicts) = merge_texts(
+        repo,
+        [&read(base)?, &read(ours)?, &read(theirs)?],
+        &options,
+        args.number::<u8>("marker-size")?.map_or(7, usize::from),
+    )?;
+    if args.has("stdout") {
+        repo.print(&text)?
+    } else {
+        repo.process.replace_file(ours, &text)?
+    }
     Ok(conflicts.min(127) as u8)
 }
 
 fn merge_tree(repo: &Repo, args: &Args) -> Result<u8> {
-    let [ours, theirs] = &args.words()[..] else { return Err(args.misuse(b"two commits are needed; the old form with three trees is not supported here")) };
+    let [ours, theirs] = &args.words()[..] else {
+        return Err(args.misuse(b"two commits are needed; the old form with three trees is not supported here"));
+    };
     let extra: Vec<String> = args.values("strategy-option").into_iter().map(string).collect();
     let options = MergeOptions::new(repo, [cat!(args.value("merge-base")), cat!(ours), cat!(theirs)], &extra)?;
     let (ours, theirs) = (repo.commit_named(ours)?, repo.commit_named(theirs)?);
     let merged = match args.value("merge-base") {
-        Some(base) => repo.merge_trees([repo.node(repo.commit_named(base)?)?.tree, repo.node(ours)?.tree, repo.node(theirs)?.tree], &options)?,
-        None if !args.has("allow-unrelated-histories") && repo.merge_bases(ours, &[theirs])?.is_empty() => die!("refusing to merge unrelated histories"),
+        Some(base) => repo.merge_trees(
+            [repo.node(repo.commit_named(base)?)?.tree, repo.node(ours)?.tree, repo.node(theirs)?.tree],
+            &options,
+        )?,
+        None if !args.has("allow-unrelated-histories") && repo.merge_bases(ours, &[theirs])?.is_empty() => {
+            die!("refusing to merge unrelated histories")
+        }
         None => repo.merge_commits(ours, theirs, &options)?,
     };
     say!(repo, repo.store.realize(merged.tree)?);
     for (path, versions) in &merged.conflicts {
-        for entry in Index::conflict(path, *versions).filter(|entry| entry.version.exists()).take(if args.has("name-only") { 1 } else { 3 }) {
-            say!(repo, (!args.has("name-only")).then(|| cat!(entry.version.mode, " ", entry.version.id, " ", u32::from(entry.stage), "\t")), repo.display(path));
+        for entry in Index::conflict(path, *versions)
+            .filter(|entry| entry.version.exists())
+            .take(if args.has("name-only") { 1 } else { 3 })
+        {
+            say!(
+                repo,
+                (!args.has("name-only")).then(|| cat!(
+                    entry.version.mode,
+                    " ",
+                    entry.version.id,
+                    " ",
+                    u32::from(entry.stage),
+                    "\t"
+                )),
+                repo.display(path)
+            );
         }
     }
     repo.print(&cat!(args.flag("messages").unwrap_or(!merged.is_clean()).then(|| cat!("\n", merged.report))))?;

@@ -1,62 +1,99 @@
-//! The commands. Each file has a `COMMANDS` list, and is named once below.
+//! The commands. Each file has a `COMMANDS` list.
 
+pub mod add;
+pub mod am;
+pub mod apply;
+pub mod archive;
+pub mod bisect;
+pub mod blame;
+pub mod branch;
+pub mod checkout;
+pub mod clean;
+pub mod clone;
+pub mod commit;
+pub mod config;
+pub mod describe;
+pub mod diff;
+pub mod fetch;
+pub mod format_patch;
+pub mod grep;
+pub mod help;
+pub mod init;
 mod interactive;
+pub mod log;
+pub mod ls_files;
+pub mod maintain;
+pub mod merge;
+pub mod notes;
+pub mod objects;
+pub mod pick;
+pub mod pull;
+pub mod push;
+pub mod rebase;
+pub mod ref_list;
+pub mod reflog;
+pub mod refs;
+pub mod remote;
+pub mod remove;
+pub mod reset;
+pub mod restore;
+pub mod rev_parse;
+pub mod stash;
+pub mod status;
+pub mod submodule;
+pub mod tag;
+pub mod update_index;
+pub mod worktree;
 
 use crate::prelude::*;
 
-macro_rules! files {
-    ($($file:ident,)*) => {
-        $(pub mod $file;)*
-
-        pub fn all() -> impl Iterator<Item = &'static Builtin> {
-            [$($file::COMMANDS),*].into_iter().flatten()
-        }
-    };
-}
-
-files! {
-    add,
-    am,
-    apply,
-    archive,
-    bisect,
-    blame,
-    branch,
-    checkout,
-    clean,
-    clone,
-    commit,
-    config,
-    describe,
-    diff,
-    fetch,
-    format_patch,
-    grep,
-    help,
-    init,
-    log,
-    ls_files,
-    maintain,
-    merge,
-    notes,
-    objects,
-    pick,
-    pull,
-    push,
-    rebase,
-    ref_list,
-    reflog,
-    refs,
-    remote,
-    remove,
-    reset,
-    restore,
-    rev_parse,
-    stash,
-    status,
-    tag,
-    update_index,
-    worktree,
+pub fn all() -> impl Iterator<Item = &'static Builtin> {
+    const FILES: &[&[Builtin]] = &[
+        add::COMMANDS,
+        am::COMMANDS,
+        apply::COMMANDS,
+        archive::COMMANDS,
+        bisect::COMMANDS,
+        blame::COMMANDS,
+        branch::COMMANDS,
+        checkout::COMMANDS,
+        clean::COMMANDS,
+        clone::COMMANDS,
+        commit::COMMANDS,
+        config::COMMANDS,
+        describe::COMMANDS,
+        diff::COMMANDS,
+        fetch::COMMANDS,
+        format_patch::COMMANDS,
+        grep::COMMANDS,
+        help::COMMANDS,
+        init::COMMANDS,
+        log::COMMANDS,
+        ls_files::COMMANDS,
+        maintain::COMMANDS,
+        merge::COMMANDS,
+        notes::COMMANDS,
+        objects::COMMANDS,
+        pick::COMMANDS,
+        pull::COMMANDS,
+        push::COMMANDS,
+        rebase::COMMANDS,
+        ref_list::COMMANDS,
+        reflog::COMMANDS,
+        refs::COMMANDS,
+        remote::COMMANDS,
+        remove::COMMANDS,
+        reset::COMMANDS,
+        restore::COMMANDS,
+        rev_parse::COMMANDS,
+        stash::COMMANDS,
+        status::COMMANDS,
+        submodule::COMMANDS,
+        tag::COMMANDS,
+        update_index::COMMANDS,
+        worktree::COMMANDS,
+    ];
+    FILES.iter().copied().flatten()
 }
 
 #[derive(Clone, Copy, PartialEq)]

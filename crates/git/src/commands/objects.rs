@@ -29,8 +29,22 @@ pub const COMMANDS: &[Builtin] = &[
         options: &["t= w stdin stdin-paths no-filters literally path="],
         run: hash_object,
     },
-    Builtin { name: "write-tree", summary: "Store the index as a tree", usage: "write-tree [--prefix=<directory>/]", needs: Needs::Repository, options: &["prefix= missing-ok"], run: write_tree },
-    Builtin { name: "mktree", summary: "Store a tree that is given as ls-tree lists it", usage: "mktree [-z]", needs: Needs::Repository, options: &["z missing"], run: mktree },
+    Builtin {
+        name: "write-tree",
+        summary: "Store the index as a tree",
+        usage: "write-tree [--prefix=<directory>/]",
+        needs: Needs::Repository,
+        options: &["prefix= missing-ok"],
+        run: write_tree,
+    },
+    Builtin {
+        name: "mktree",
+        summary: "Store a tree that is given as ls-tree lists it",
+        usage: "mktree [-z]",
+        needs: Needs::Repository,
+        options: &["z missing"],
+        run: mktree,
+    },
     Builtin {
         name: "commit-tree",
         summary: "Store a commit",
@@ -46,10 +60,14 @@ fn tree_line(repo: &Repo, path: &[u8], version: Version) -> Vec<u8> {
 }
 
 fn batch_one(repo: &Repo, args: &Args, line: &[u8]) -> Result {
-    let format = args.value("batch").or(args.value("batch-check")).unwrap_or(b"%(objectname) %(objecttype) %(objectsize)");
-    let (name, rest) = line.split_at(line.find_byteset(b" \t").filter(|_| format.contains_str("%(rest)")).unwrap_or(line.len()));
+    let format =
+        args.value("batch").or(args.value("batch-check")).unwrap_or(b"%(objectname) %(objecttype) %(objectsize)");
+    let (name, rest) =
+        line.split_at(line.find_byteset(b" \t").filter(|_| format.contains_str("%(rest)")).unwrap_or(line.len()));
     let id = repo.resolve(name)?;
-    let Some((id, (kind, size))) = id.zip(id.map(|id| repo.store.describe(id)).transpose()?.flatten()) else { return repo.print(&cat!(name, " missing\n")) };
+    let Some((id, (kind, size))) = id.zip(id.map(|id| repo.store.describe(id)).transpose()?.flatten()) else {
+        return repo.print(&cat!(name, " missing\n"));
+    };
     let field = |field: &[u8]| {
         Ok(match field {
             b"objectname" => Some(cat!(id)),
@@ -83,7 +101,9 @@ fn cat_file(repo: &Repo, args: &Args) -> Result<u8> {
         (Some(mode), &[name]) => (mode, name),
         (None, &[kind, name]) => {
             let kind = Kind::parse(kind).ok_or_else(|| fatal!("invalid object type \"", kind, "\""))?;
-            let id = repo.peel_to(repo.object_named(name)?, kind)?.ok_or_else(|| fatal!("git cat-file ", name, ": bad file"))?;
+            let id = repo
+                .peel_to(repo.object_named(name)?, kind)?
+                .ok_or_else(|| fatal!("git cat-file ", name, ": bad file"))?;
             return repo.print(&repo.store.read(id)?.data).map(|()| 0);
         }
         _ => return Err(args.misuse(b"a mode and an object are needed")),
@@ -96,7 +116,9 @@ fn cat_file(repo: &Repo, args: &Args) -> Result<u8> {
         ("t", Some((kind, _))) => say!(repo, kind),
         ("s", Some((_, size))) => say!(repo, size),
         ("filters", _) => repo.print(&repo.to_working(&repo.resolve_file(name)?.0, repo.store.blob(id)?)?)?,
-        (_, Some((Kind::Tree, _))) => entries(id, &repo.store.read(id)?.data)?.iter().try_for_each(|entry| repo.print(&tree_line(repo, entry.name, entry.version)))?,
+        (_, Some((Kind::Tree, _))) => entries(id, &repo.store.read(id)?.data)?
+            .iter()
+            .try_for_each(|entry| repo.print(&tree_line(repo, entry.name, entry.version)))?,
         _ => repo.print(&repo.store.read(id)?.data)?,
     }
     Ok(0)
@@ -106,7 +128,10 @@ fn ls_tree(repo: &Repo, args: &Args) -> Result<u8> {
     let [name, ref given @ ..] = args.operands()[..] else { return Err(args.misuse(b"a tree is needed")) };
     let tree = repo.peel_to(repo.object_named(name)?, Kind::Tree)?.ok_or_else(|| fatal!("not a tree object"))?;
     let here = if args.has("full-tree") { &[][..] } else { &repo.prefix };
-    let named = given.iter().map(|path| if args.has("full-tree") { Ok(path.to_vec()) } else { repo.tracked_path(path) }).collect::<Result<Vec<_>>>()?;
+    let named = given
+        .iter()
+        .map(|path| if args.has("full-tree") { Ok(path.to_vec()) } else { repo.tracked_path(path) })
+        .collect::<Result<Vec<_>>>()?;
     let paths = Pathspec::literal(if named.is_empty() { vec![here.to_vec()] } else { named });
     let format = args.value("format").unwrap_or(match args.choice("long name-only object-only") {
         Some("long") => b"%(objectmode) %(objecttype) %(objectname) %(objectsize:padded)\t%(path)",
@@ -121,10 +146,18 @@ fn ls_tree(repo: &Repo, args: &Args) -> Result<u8> {
             return Ok(false);
         }
         let enters = is_tree && (args.has("r") || paths.patterns.iter().any(|pattern| is_below(&pattern.path, path)));
-        if (enters && !args.has("t") && !(args.has("d") && args.has("r"))) || (args.has("d") && version.mode.kind() == Kind::Blob) {
+        if (enters && !args.has("t") && !(args.has("d") && args.has("r")))
+            || (args.has("d") && version.mode.kind() == Kind::Blob)
+        {
             return Ok(enters);
         }
-        let size = || Ok::<_, Error>(if version.mode.kind() == Kind::Blob { repo.store.describe(version.id)?.map_or("BAD".to_owned(), |found| found.1.to_string()) } else { "-".to_owned() });
+        let size = || {
+            Ok::<_, Error>(if version.mode.kind() == Kind::Blob {
+                repo.store.describe(version.id)?.map_or("BAD".to_owned(), |found| found.1.to_string())
+            } else {
+                "-".to_owned()
+            })
+        };
         let name = if args.has("full-name") { path.to_vec() } else { relative(path, here) };
         let line = fill_format(format, &|field| {
             Ok(Some(match field {
@@ -133,7 +166,13 @@ fn ls_tree(repo: &Repo, args: &Args) -> Result<u8> {
                 b"objectname" => cat!(repo.abbreviate_to(version.id, digits)?),
                 b"objectsize" => cat!(size()?),
                 b"objectsize:padded" => cat!(format!("{:>7}", size()?)),
-                b"path" => if args.has("z") { name.clone() } else { repo.quote(&name) },
+                b"path" => {
+                    if args.has("z") {
+                        name.clone()
+                    } else {
+                        repo.quote(&name)
+                    }
+                }
                 _ => return Ok(None),
             }))
         })?;
@@ -143,11 +182,16 @@ fn ls_tree(repo: &Repo, args: &Args) -> Result<u8> {
 }
 
 fn hash_object(repo: &Repo, args: &Args) -> Result<u8> {
-    let kind = Kind::parse(args.value("t").unwrap_or(b"blob")).ok_or_else(|| fatal!("invalid object type \"", args.value("t"), "\""))?;
+    let kind = Kind::parse(args.value("t").unwrap_or(b"blob"))
+        .ok_or_else(|| fatal!("invalid object type \"", args.value("t"), "\""))?;
     let listed = if args.has("stdin-paths") { repo.read_input(b"-")? } else { Vec::new() };
     for file in args.has("stdin").then_some(&b"-"[..]).into_iter().chain(args.operands()).chain(listed.lines()) {
-        let mut data = repo.read_input(file).map_err(|errno| fatal!("could not open '", file, "' for reading: ", errno))?;
-        let name = args.value("path").or(Some(file).filter(|&file| file != b"-")).filter(|_| kind == Kind::Blob && repo.exists() && !args.has("no-filters"));
+        let mut data =
+            repo.read_input(file).map_err(|errno| fatal!("could not open '", file, "' for reading: ", errno))?;
+        let name = args
+            .value("path")
+            .or(Some(file).filter(|&file| file != b"-"))
+            .filter(|_| kind == Kind::Blob && repo.exists() && !args.has("no-filters"));
         if let Some(path) = name.and_then(|name| repo.tracked_path(name).ok()) {
             data = repo.to_stored(&path, data, Version::ABSENT, args.has("w"))?;
         }
@@ -155,14 +199,25 @@ fn hash_object(repo: &Repo, args: &Args) -> Result<u8> {
             tell!(repo, "error: object fails fsck: ", fault);
             die!("refusing to create malformed object");
         }
-        say!(repo, if args.has("w") { repo.require().and_then(|()| repo.store.write(kind, &data))? } else { Id::of(kind, &data) });
+        say!(
+            repo,
+            if args.has("w") {
+                repo.require().and_then(|()| repo.store.write(kind, &data))?
+            } else {
+                Id::of(kind, &data)
+            }
+        );
     }
     Ok(0)
 }
 
 fn write_tree(repo: &Repo, args: &Args) -> Result<u8> {
     let index = repo.index()?;
-    index.entries.iter().filter(|entry| entry.stage > 0).for_each(|entry| tell!(repo, entry.path, ": unmerged (", entry.version.id, ")"));
+    index
+        .entries
+        .iter()
+        .filter(|entry| entry.stage > 0)
+        .for_each(|entry| tell!(repo, entry.path, ": unmerged (", entry.version.id, ")"));
     if index.has_conflicts() {
         die!("git-write-tree: error building trees");
     }
@@ -177,10 +232,16 @@ fn mktree(repo: &Repo, args: &Args) -> Result<u8> {
     let (input, mut listed, mut data) = (repo.read_input(b"-")?, Vec::new(), Vec::new());
     for line in input.split_str(if args.has("z") { "\0" } else { "\n" }).filter(|line| !line.is_empty()) {
         let parsed = line.split_once_str("\t").filter(|parts| !parts.1.contains(&b'/')).and_then(|(head, name)| {
-            Some((crate::text::unquote(name).map_or_else(|| name.to_vec(), |found| found.0), Version { mode: Mode::parse(fields(head).next()?)?, id: Id::parse(fields(head).nth(2)?)? }))
+            Some((
+                crate::text::unquote(name).map_or_else(|| name.to_vec(), |found| found.0),
+                Version { mode: Mode::parse(fields(head).next()?)?, id: Id::parse(fields(head).nth(2)?)? },
+            ))
         });
         let (name, version) = parsed.ok_or_else(|| fatal!("input format error: ", line))?;
-        if version.mode != Mode::Submodule && !args.has("missing") && repo.store.describe(version.id)?.map(|found| found.0) != Some(version.mode.kind()) {
+        if version.mode != Mode::Submodule
+            && !args.has("missing")
+            && repo.store.describe(version.id)?.map(|found| found.0) != Some(version.mode.kind())
+        {
             die!("entry '", name, "' object ", version.id, " is unavailable");
         }
         listed.push((name, version));
@@ -196,7 +257,11 @@ fn commit_tree(repo: &Repo, args: &Args) -> Result<u8> {
     let [name] = args.operands()[..] else { die!("must give exactly one tree") };
     let tree = repo.resolve_as(name, Kind::Tree)?.ok_or_else(|| fatal!("not a valid object name ", name))?;
     let parents = args.values("p").into_iter().map(|name| repo.commit_named(name)).collect::<Result<Vec<_>>>()?;
-    let message = if args.has("m") { crate::message::paragraphs(&args.values("m")) } else { repo.read_input(args.value("F").unwrap_or(b"-"))? };
+    let message = if args.has("m") {
+        crate::message::paragraphs(&args.values("m"))
+    } else {
+        repo.read_input(args.value("F").unwrap_or(b"-"))?
+    };
     say!(repo, repo.write_commit(tree, &parents, &repo.author()?, &message)?);
     Ok(0)
 }

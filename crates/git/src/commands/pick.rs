@@ -8,7 +8,8 @@ use crate::merge::{MergeOptions, Merged};
 use crate::message;
 use crate::prelude::*;
 
-const OPTIONS: &str = "quit continue abort skip n|no-commit e|edit s|signoff m|mainline= strategy= X|strategy-option= no-gpg-sign";
+const OPTIONS: &str =
+    "quit continue abort skip n|no-commit e|edit s|signoff m|mainline= strategy= X|strategy-option= no-gpg-sign";
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -16,7 +17,10 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Repeat the changes of commits here",
         usage: "cherry-pick [-n] [-x] [-m <parent>] [<options>] <commit>...\ncherry-pick (--continue | --skip | --abort | --quit)",
         needs: Needs::WorkTree,
-        options: &[OPTIONS, "x ff allow-empty allow-empty-message keep-redundant-commits empty= no-merges first-parent"],
+        options: &[
+            OPTIONS,
+            "x ff allow-empty allow-empty-message keep-redundant-commits empty= no-merges first-parent",
+        ],
         run: |repo, args| Sequence { repo, args: args.clone(), command: "cherry-pick" }.run(),
     },
     Builtin {
@@ -31,9 +35,17 @@ pub const COMMANDS: &[Builtin] = &[
 
 /// Each option that `sequencer/opts` keeps, and its key there.
 const SAVED: [(&str, &str); 11] = [
-    ("no-commit", "no-commit"), ("edit", "edit"), ("signoff", "signoff"), ("x", "record-origin"), ("ff", "allow-ff"), ("mainline", "mainline"),
-    ("strategy-option", "strategy-option"), ("allow-empty", "allow-empty"), ("allow-empty-message", "allow-empty-message"),
-    ("keep-redundant-commits", "keep-redundant-commits"), ("empty", "empty"),
+    ("no-commit", "no-commit"),
+    ("edit", "edit"),
+    ("signoff", "signoff"),
+    ("x", "record-origin"),
+    ("ff", "allow-ff"),
+    ("mainline", "mainline"),
+    ("strategy-option", "strategy-option"),
+    ("allow-empty", "allow-empty"),
+    ("allow-empty-message", "allow-empty-message"),
+    ("keep-redundant-commits", "keep-redundant-commits"),
+    ("empty", "empty"),
 ];
 
 /// Merges into the index and the work tree what `commit` changes since `parent`, or the opposite.
@@ -41,7 +53,10 @@ pub fn replay(repo: &Repo, commit: &Commit, parent: Option<Id>, undoes: bool, ex
     let name = cat!(repo.abbreviate(commit.id)?, " (", first_line(commit.message()), ")");
     let mut index = repo.lock_index()?;
     let ours = index.tree(repo)?;
-    let (mut trees, mut labels) = ([repo.tree_of(parent)?, ours, commit.tree], [if parent.is_some() { cat!("parent of ", name) } else { cat!("(empty tree)") }, cat!("HEAD"), name]);
+    let (mut trees, mut labels) = (
+        [repo.tree_of(parent)?, ours, commit.tree],
+        [if parent.is_some() { cat!("parent of ", name) } else { cat!("(empty tree)") }, cat!("HEAD"), name],
+    );
     if undoes {
         trees.swap(0, 2);
         labels.swap(0, 2);
@@ -56,7 +71,14 @@ pub fn review_message(repo: &Repo, text: &[u8], edits: bool) -> Result<Vec<u8>> 
     if !edits && !repo.has_hook("prepare-commit-msg") {
         return Ok(text.to_vec());
     }
-    let text = commit::finish_message(repo, text, edits.then(|| commit::editing_notes(repo)).as_deref(), &[b"message"], edits, &[])?;
+    let text = commit::finish_message(
+        repo,
+        text,
+        edits.then(|| commit::editing_notes(repo)).as_deref(),
+        &[b"message"],
+        edits,
+        &[],
+    )?;
     match if edits { repo.without_comments(&text) } else { text } {
         text if text.is_empty() && edits => fail!(1, "Aborting commit due to empty commit message."),
         text => Ok(text),
@@ -81,7 +103,9 @@ impl Sequence<'_> {
     fn parent(&self, commit: &Commit) -> Result<Option<Id>> {
         match (self.args.number::<usize>("mainline")?, commit.parents.len()) {
             (None, 2..) => fail!(128, "commit ", commit.id, " is a merge but no -m option was given."),
-            (Some(number), count) if !(1..=count.max(1)).contains(&number) => fail!(128, "commit ", commit.id, " does not have parent ", number),
+            (Some(number), count) if !(1..=count.max(1)).contains(&number) => {
+                fail!(128, "commit ", commit.id, " does not have parent ", number)
+            }
             (number, _) => Ok(commit.parents.get(number.unwrap_or(1) - 1).copied()),
         }
     }
@@ -90,8 +114,17 @@ impl Sequence<'_> {
         let mut text = commit.message().to_vec();
         if self.command == "revert" {
             let subject = first_line(&text);
-            let title = subject.strip_prefix(b"Revert \"").filter(|rest| !rest.starts_with(b"Revert \"")).map_or_else(|| cat!("Revert \"", subject, "\""), |rest| cat!("Reapply \"", rest));
-            text = cat!(title, "\n\nThis reverts commit ", commit.id, (commit.parents.len() > 1).then(|| cat!(", reversing\nchanges made to ", parent)), ".\n");
+            let title = subject
+                .strip_prefix(b"Revert \"")
+                .filter(|rest| !rest.starts_with(b"Revert \""))
+                .map_or_else(|| cat!("Revert \"", subject, "\""), |rest| cat!("Reapply \"", rest));
+            text = cat!(
+                title,
+                "\n\nThis reverts commit ",
+                commit.id,
+                (commit.parents.len() > 1).then(|| cat!(", reversing\nchanges made to ", parent)),
+                ".\n"
+            );
         } else if self.args.has("x") {
             message::add_trailer(&mut text, &cat!("(cherry picked from commit ", commit.id, ")"));
         }
@@ -103,9 +136,15 @@ impl Sequence<'_> {
 
     fn require_clean_index(&self, head: Option<Id>) -> Result {
         let (repo, index) = (self.repo, self.repo.index()?);
-        repo.refuse_conflicts(&index, if self.command == "revert" { "Reverting" } else { "Cherry-picking" }).map_err(|_| Error::Exit(128))?;
+        repo.refuse_conflicts(&index, if self.command == "revert" { "Reverting" } else { "Cherry-picking" })
+            .map_err(|_| Error::Exit(128))?;
         if !self.args.has("no-commit") && index.tree(repo)? != repo.tree_of(head)? {
-            fail!(128, "your local changes would be overwritten by ", self.command, ".\nhint: commit your changes or stash them to proceed.");
+            fail!(
+                128,
+                "your local changes would be overwritten by ",
+                self.command,
+                ".\nhint: commit your changes or stash them to proceed."
+            );
         }
         Ok(())
     }
@@ -119,7 +158,13 @@ impl Sequence<'_> {
         if args.has("ff") && parent == head {
             return fast_forward(repo, id, &cat!(command, ": fast-forward")).map(|()| true);
         }
-        let merged = replay(repo, &commit, parent, undoes, &args.values("strategy-option").into_iter().map(string).collect::<Vec<_>>())?;
+        let merged = replay(
+            repo,
+            &commit,
+            parent,
+            undoes,
+            &args.values("strategy-option").into_iter().map(string).collect::<Vec<_>>(),
+        )?;
         let text = self.message(&commit, parent)?;
         repo.print(&merged.report).and_then(|()| repo.flush())?;
         repo.write_state("MERGE_MSG", &cat!(text, merged.conflict_note(repo)))?;
@@ -127,10 +172,21 @@ impl Sequence<'_> {
             repo.write_ref(if undoes { "REVERT_HEAD" } else { "CHERRY_PICK_HEAD" }, id, None, b"")?;
         }
         if !merged.is_clean() {
-            tell!(repo, "error: could not ", if undoes { "revert " } else { "apply " }, repo.abbreviate(id)?, "... ", first_line(commit.message()));
+            tell!(
+                repo,
+                "error: could not ",
+                if undoes { "revert " } else { "apply " },
+                repo.abbreviate(id)?,
+                "... ",
+                first_line(commit.message())
+            );
             let advice = match commits {
-                true => "After resolving the conflicts, mark them with\n\"git add/rm <pathspec>\", then run\n\"git @ --continue\".\nYou can instead skip this commit with \"git @ --skip\".\nTo abort and get back to the state before \"git @\",\nrun \"git @ --abort\".",
-                false => "after resolving the conflicts, mark the corrected paths\nwith 'git add <paths>' or 'git rm <paths>'",
+                true => {
+                    "After resolving the conflicts, mark them with\n\"git add/rm <pathspec>\", then run\n\"git @ --continue\".\nYou can instead skip this commit with \"git @ --skip\".\nTo abort and get back to the state before \"git @\",\nrun \"git @ --abort\"."
+                }
+                false => {
+                    "after resolving the conflicts, mark the corrected paths\nwith 'git add <paths>' or 'git rm <paths>'"
+                }
             };
             repo.advise("mergeConflict", advice.replace('@', command).as_bytes());
         }
@@ -138,7 +194,9 @@ impl Sequence<'_> {
             return Ok(merged.is_clean());
         }
         let was_empty = commit.tree == repo.tree_of(parent)?;
-        let may_be_empty = args.has("keep-redundant-commits") || args.value("empty") == Some(b"keep") || (was_empty && args.has("allow-empty"));
+        let may_be_empty = args.has("keep-redundant-commits")
+            || args.value("empty") == Some(b"keep")
+            || (was_empty && args.has("allow-empty"));
         if merged.tree == repo.tree_of(head)? && !may_be_empty {
             if !was_empty && args.value("empty") == Some(b"drop") {
                 tell!(repo, "dropping ", id, " ", first_line(commit.message()), " -- patch contents already upstream");
@@ -147,8 +205,18 @@ impl Sequence<'_> {
             return Ok(repo.git(&["commit", "-n", "--no-edit"])? == 0);
         }
         let text = review_message(repo, &text, args.has("edit"))?;
-        let new = repo.write_commit(merged.tree, head.as_slice(), &if undoes { repo.author()? } else { commit.author() }, &text)?;
-        repo.write_ref(&repo.follow_ref("HEAD")?.0, new, Some(head.unwrap_or_default()), &cat!(repo.reflog_action(command), ": ", first_line(&text)))?;
+        let new = repo.write_commit(
+            merged.tree,
+            head.as_slice(),
+            &if undoes { repo.author()? } else { commit.author() },
+            &text,
+        )?;
+        repo.write_ref(
+            &repo.follow_ref("HEAD")?.0,
+            new,
+            Some(head.unwrap_or_default()),
+            &cat!(repo.reflog_action(command), ": ", first_line(&text)),
+        )?;
         repo.remove_state("CHERRY_PICK_HEAD MERGE_MSG")?;
         repo.hook("post-commit", &[])?;
         commit::print_summary(repo, new, false, !undoes || !args.has("edit")).map(|()| true)
@@ -156,7 +224,8 @@ impl Sequence<'_> {
 
     fn pick_all(&self, commits: &[Id], is_saved: bool) -> Result<u8> {
         let repo = self.repo;
-        let line = |&id: &Id| Ok(cat!(if self.command == "revert" { "revert " } else { "pick " }, repo.one_line(id)?, "\n"));
+        let line =
+            |&id: &Id| Ok(cat!(if self.command == "revert" { "revert " } else { "pick " }, repo.one_line(id)?, "\n"));
         let todo = commits.iter().map(line).collect::<Result<Vec<_>>>()?;
         for (at, &id) in commits.iter().enumerate() {
             if is_saved {
@@ -192,7 +261,11 @@ impl Sequence<'_> {
         args.items.push(Item { name: "--", value: None, on: true });
         let selection = Selection::parse(repo, &args)?;
         let is_range = selection.starts.iter().any(|start| start.is_hidden);
-        let commits = Walk::new(repo, &Selection { no_walk: Some(false), reverse: is_range && self.command != "revert", ..selection })?.collect::<Result<Vec<_>>>()?;
+        let commits = Walk::new(
+            repo,
+            &Selection { no_walk: Some(false), reverse: is_range && self.command != "revert", ..selection },
+        )?
+        .collect::<Result<Vec<_>>>()?;
         let is_saved = is_range || commits.len() > 1;
         if commits.is_empty() {
             tell!(repo, "error: empty commit set passed");
@@ -200,12 +273,27 @@ impl Sequence<'_> {
         }
         if is_saved {
             if let Some(other) = super::status::progress::sequence_in_progress(repo)? {
-                tell!(repo, "error: ", other, " is already in progress\nhint: try \"git ", other, " (--continue | --abort | --quit)\"");
+                tell!(
+                    repo,
+                    "error: ",
+                    other,
+                    " is already in progress\nhint: try \"git ",
+                    other,
+                    " (--continue | --abort | --quit)\""
+                );
                 die!(self.command, " failed");
             }
             repo.write_state("sequencer/head", &cat!(repo.head()?.unwrap_or_default(), "\n"))?;
-            let saved = self.args.items.iter().filter_map(|item| Some((SAVED.iter().find(|saved| saved.0 == item.name)?.1, item)));
-            let lines: Vec<u8> = saved.flat_map(|(key, item)| cat!("\t", key, " = ", item.value.clone().unwrap_or_else(|| cat!(item.on)), "\n")).collect();
+            let saved = self
+                .args
+                .items
+                .iter()
+                .filter_map(|item| Some((SAVED.iter().find(|saved| saved.0 == item.name)?.1, item)));
+            let lines: Vec<u8> = saved
+                .flat_map(|(key, item)| {
+                    cat!("\t", key, " = ", item.value.clone().unwrap_or_else(|| cat!(item.on)), "\n")
+                })
+                .collect();
             repo.write_state("sequencer/opts", &cat!("[options]\n", lines))?;
         }
         self.pick_all(&commits, is_saved)
@@ -215,34 +303,67 @@ impl Sequence<'_> {
     fn resume(&mut self) -> Result<u8> {
         let repo = self.repo;
         let Some(todo) = repo.read_state("sequencer/todo")? else { return Ok(0) };
-        for setting in crate::config::File::parse(repo.read_state("sequencer/opts")?.unwrap_or_default(), b"opts", "local")?.settings {
+        for setting in
+            crate::config::File::parse(repo.read_state("sequencer/opts")?.unwrap_or_default(), b"opts", "local")?
+                .settings
+        {
             let name = SAVED.iter().find(|saved| setting.key.strip_prefix("options.") == Some(saved.1));
-            self.args.items.extend(name.map(|saved| Item { name: saved.0, on: setting.bytes() != b"false", value: setting.value }));
+            self.args.items.extend(name.map(|saved| Item {
+                name: saved.0,
+                on: setting.bytes() != b"false",
+                value: setting.value,
+            }));
         }
-        let commits = todo.lines().skip(1).filter_map(|line| fields(line).nth(1)).map(|name| repo.commit_named(name)).collect::<Result<Vec<_>>>()?;
+        let commits = todo
+            .lines()
+            .skip(1)
+            .filter_map(|line| fields(line).nth(1))
+            .map(|name| repo.commit_named(name))
+            .collect::<Result<Vec<_>>>()?;
         self.pick_all(&commits, true)
     }
 
     fn run(mut self) -> Result<u8> {
         let repo = self.repo;
         let Some(action) = self.args.choice("quit continue abort skip") else { return self.start() };
-        let (is_stopped, start) = (repo.has_state("CHERRY_PICK_HEAD") || repo.has_state("REVERT_HEAD"), repo.state_line("sequencer/head")?);
+        let (is_stopped, start) =
+            (repo.has_state("CHERRY_PICK_HEAD") || repo.has_state("REVERT_HEAD"), repo.state_line("sequencer/head")?);
         match action {
             "quit" => return repo.remove_state("sequencer").and_then(|()| repo.clear_merge_state()).map(|()| 0),
             _ if !is_stopped && start.is_none() => {
-                tell!(repo, "error: no ", if action == "skip" { self.command } else { "cherry-pick or revert" }, " in progress");
+                tell!(
+                    repo,
+                    "error: no ",
+                    if action == "skip" { self.command } else { "cherry-pick or revert" },
+                    " in progress"
+                );
                 die!(self.command, " failed")
             }
             "abort" => {
-                if start.is_some() && repo.state_line("sequencer/abort-safety")?.and_then(|id| Id::parse(id.as_bytes())) != repo.head()? {
+                if start.is_some()
+                    && repo.state_line("sequencer/abort-safety")?.and_then(|id| Id::parse(id.as_bytes()))
+                        != repo.head()?
+                {
                     tell!(repo, "warning: You seem to have moved HEAD. Not rewinding, check your HEAD!");
                 } else {
-                    repo.git(&["reset", "--merge", &start.or(repo.head()?.map(|id| id.to_string())).unwrap_or_default()])?;
+                    repo.git(&[
+                        "reset",
+                        "--merge",
+                        &start.or(repo.head()?.map(|id| id.to_string())).unwrap_or_default(),
+                    ])?;
                 }
                 return repo.remove_state("sequencer").map(|()| 0);
             }
             "skip" => _ = repo.git(&["reset", "--merge", &repo.head()?.unwrap_or_default().to_string()])?,
-            _ if is_stopped && repo.git(&["commit", if self.args.has("edit") { "--edit" } else { "--no-edit" }, "--cleanup=strip"])? != 0 => return Ok(1),
+            _ if is_stopped
+                && repo.git(&[
+                    "commit",
+                    if self.args.has("edit") { "--edit" } else { "--no-edit" },
+                    "--cleanup=strip",
+                ])? != 0 =>
+            {
+                return Ok(1);
+            }
             _ => {}
         }
         self.resume()

@@ -28,23 +28,44 @@ or --ff-only on the command line to override the configured default per
 invocation.";
 
 fn explain_no_heads(repo: &Repo, words: &[String], rebases: bool) -> Result<Vec<u8>> {
-    let setting = |key: &str| Ok::<_, Error>(repo.branch()?.and_then(|branch| repo.config().text(&format!("branch.{branch}.{key}"))));
+    let setting = |key: &str| {
+        Ok::<_, Error>(repo.branch()?.and_then(|branch| repo.config().text(&format!("branch.{branch}.{key}"))))
+    };
     Ok(match (words, setting("merge")?) {
         ([_, _, ..], _) => cat!("There are no candidates for merging among the refs that you just fetched.\n"),
         ([remote], _) if Some(remote) != setting("remote")?.as_ref() && repo.branch()?.is_some() => cat!(
-            "You asked to pull from the remote '", remote,
+            "You asked to pull from the remote '",
+            remote,
             "', but did not specify\na branch. Because this is not the default configured remote\nfor your current branch, you must specify a branch on the command line.\n"
         ),
-        (_, Some(name)) => cat!("Your configuration specifies to merge with the ref '", name, "'\nfrom the remote, but no such ref was fetched.\n"),
-        (_, None) => rebase::missing_upstream(repo, if rebases { "rebase against" } else { "merge with" }, "pull", "<remote> <branch>")?,
+        (_, Some(name)) => cat!(
+            "Your configuration specifies to merge with the ref '",
+            name,
+            "'\nfrom the remote, but no such ref was fetched.\n"
+        ),
+        (_, None) => rebase::missing_upstream(
+            repo,
+            if rebases { "rebase against" } else { "merge with" },
+            "pull",
+            "<remote> <branch>",
+        )?,
     })
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (config, words, branch) = (repo.config(), args.words(), repo.branch()?);
-    let configured = branch.as_ref().and_then(|branch| config.get(&format!("branch.{branch}.rebase"))).or(config.get("pull.rebase"));
-    let rebases = match args.last("rebase").map(|item| if item.on { item.value.as_deref().unwrap_or(b"true") } else { b"false" }).or(configured) {
-        Some(value) => Some(crate::config::parse_bool(Some(value)).ok_or_else(|| fatal!("--rebase=", value, " is not supported here"))?),
+    let configured =
+        branch.as_ref().and_then(|branch| config.get(&format!("branch.{branch}.rebase"))).or(config.get("pull.rebase"));
+    let mode = args
+        .last("rebase")
+        .map(|item| if item.on { item.value.as_deref().unwrap_or(b"true") } else { b"false" })
+        .or(configured);
+    let rebases = match mode {
+        Some(b"merges" | b"interactive") => Some(true),
+        Some(value) => Some(
+            crate::config::parse_bool(Some(value))
+                .ok_or_else(|| fatal!("--rebase=", value, " is not supported here"))?,
+        ),
         None => None,
     };
     merge::require_settled(repo, "Pulling")?;
@@ -71,10 +92,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         repo.report(&explain_no_heads(repo, &words, rebases == Some(true))?);
         return Ok(1);
     };
-    let (mut args, action) = (args.clone(), repo.reflog_action(&string(&[&[cat!("pull")], &args.typed[..]].concat().join(&b' '))));
+    let (mut args, action) =
+        (args.clone(), repo.reflog_action(&string(&[&[cat!("pull")], &args.typed[..]].concat().join(&b' '))));
     let can_forward = head.map_or(Ok(true), |head| repo.is_ancestor(head, theirs))?;
     let has_diverged = !can_forward && !head.map_or(Ok(false), |head| repo.is_ancestor(theirs, head))?;
-    let must_forward = args.has("ff-only") || (config.get("pull.ff") == Some(b"only") && args.flag("ff").or(args.flag("rebase")).is_none());
+    let must_forward = args.has("ff-only")
+        || (config.get("pull.ff") == Some(b"only") && args.flag("ff").or(args.flag("rebase")).is_none());
     if has_diverged && must_forward {
         return Err(merge::refuse_diverged(repo));
     }
@@ -83,9 +106,24 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         die!("Need to specify how to reconcile divergent branches.");
     }
     if rebases == Some(true) && !can_forward {
-        let mut line = vec![cat!("rebase"), cat!("--onto"), cat!(theirs), cat!(fork_point.filter(|&fork| !repo.is_ancestor(fork, theirs).unwrap_or(false)).unwrap_or(theirs))];
-        let passed = args.items.iter().filter(|item| matches!(item.name, "quiet" | "verbose" | "strategy" | "strategy-option" | "signoff" | "autostash"));
-        line.extend(passed.map(|item| cat!(if item.on { "--" } else { "--no-" }, item.name, item.value.as_ref().map(|value| cat!("=", value)))));
+        let mut line = vec![
+            cat!("rebase"),
+            cat!("--onto"),
+            cat!(theirs),
+            cat!(fork_point.filter(|&fork| !repo.is_ancestor(fork, theirs).unwrap_or(false)).unwrap_or(theirs)),
+        ];
+        let passed = args.items.iter().filter(|item| {
+            matches!(item.name, "quiet" | "verbose" | "strategy" | "strategy-option" | "signoff" | "autostash")
+        });
+        line.extend(passed.map(|item| {
+            cat!(if item.on { "--" } else { "--no-" }, item.name, item.value.as_ref().map(|value| cat!("=", value)))
+        }));
+        line.extend(
+            [(&b"merges"[..], "-r"), (b"interactive", "-i")]
+                .iter()
+                .filter(|known| Some(known.0) == mode)
+                .map(|known| cat!(known.1)),
+        );
         return repo.acting_as(&action)?.git(&line);
     }
     if rebases == Some(true) {

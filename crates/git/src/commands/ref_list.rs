@@ -5,7 +5,8 @@ use crate::date::Style;
 use crate::prelude::*;
 use crate::store::object::{header, split, subject_and_body};
 
-pub const OPTIONS: &str = "format= sort= contains=* no-contains=* merged=* no-merged=* points-at=* i|ignore-case color=? omit-empty no-column";
+pub const OPTIONS: &str = "format= sort= contains=* no-contains=* merged=* no-merged=* points-at=* i|ignore-case
+    color=? omit-empty no-column";
 pub const FILTERS: &str = "contains no-contains merged no-merged points-at";
 
 pub const COMMANDS: &[Builtin] = &[Builtin {
@@ -40,8 +41,15 @@ impl<'a> Lister<'a> {
     pub fn select(&self, mut refs: Vec<(String, Id)>, sort_key: &str) -> Result<Vec<(String, Id)>> {
         let repo = self.repo;
         for filter in FILTERS.split(' ').filter(|filter| self.args.has(filter)) {
-            let named = self.args.items.iter().filter(|item| item.name == filter).map(|item| item.value.as_deref().unwrap_or(b"HEAD"));
-            let named = named.map(|name| repo.resolve(name)?.ok_or_else(|| Error::Failed(129, cat!("malformed object name ", name)))).collect::<Result<Vec<_>>>()?;
+            let named = self
+                .args
+                .items
+                .iter()
+                .filter(|item| item.name == filter)
+                .map(|item| item.value.as_deref().unwrap_or(b"HEAD"));
+            let named = named
+                .map(|name| repo.resolve(name)?.ok_or_else(|| Error::Failed(129, cat!("malformed object name ", name))))
+                .collect::<Result<Vec<_>>>()?;
             let mut kept = Vec::new();
             for (name, id) in refs {
                 let (tip, mut holds) = (repo.peel_to(id, Kind::Commit)?, false);
@@ -57,10 +65,17 @@ impl<'a> Lister<'a> {
             refs = kept;
         }
         let given = self.args.values("sort").into_iter().map(string);
-        for key in repo.config().all(sort_key).into_iter().chain(self.args.has("ignore-case").then(|| "refname".to_owned())).chain(given) {
+        for key in repo
+            .config()
+            .all(sort_key)
+            .into_iter()
+            .chain(self.args.has("ignore-case").then(|| "refname".to_owned()))
+            .chain(given)
+        {
             let plain = key.trim_start_matches('-');
             let versioned = plain.strip_prefix("version:").or(plain.strip_prefix("v:"));
-            let atom = if plain.ends_with("date") { format!("{plain}:unix") } else { versioned.unwrap_or(plain).to_owned() };
+            let atom =
+                if plain.ends_with("date") { format!("{plain}:unix") } else { versioned.unwrap_or(plain).to_owned() };
             let mut keyed = Vec::new();
             for (name, id) in refs {
                 let (mut value, mut order) = (self.atom(&atom, &name, id)?, Vec::new());
@@ -69,7 +84,8 @@ impl<'a> Lister<'a> {
                 }
                 // Runs of digits compare as numbers.
                 for run in value.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-                    let is_number = run[0].is_ascii_digit() && (versioned.is_some() || atom.ends_with(":unix") || atom.ends_with("size"));
+                    let is_number = run[0].is_ascii_digit()
+                        && (versioned.is_some() || atom.ends_with(":unix") || atom.ends_with("size"));
                     put!(order, is_number.then(|| format!("0{:04}", run.len())), run);
                 }
                 keyed.push((order, (name, id)));
@@ -91,12 +107,25 @@ impl<'a> Lister<'a> {
 
     fn upstream(&self, name: &str, modifier: &str) -> Result<Vec<u8>> {
         let repo = self.repo;
-        let Some((branch, upstream)) = name.strip_prefix("refs/heads/").and_then(|branch| Some((branch, repo.upstream(branch)?))) else { return Ok(Vec::new()) };
+        let Some((branch, upstream)) =
+            name.strip_prefix("refs/heads/").and_then(|branch| Some((branch, repo.upstream(branch)?)))
+        else {
+            return Ok(Vec::new());
+        };
         let tracking = || Tracking::of(repo, branch);
         Ok(match modifier {
-            "track" => cat!(tracking()?.map(|tracking| tracking.distance()).filter(|text| !text.is_empty()).map(|text| format!("[{text}]"))),
+            "track" => cat!(
+                tracking()?
+                    .map(|tracking| tracking.distance())
+                    .filter(|text| !text.is_empty())
+                    .map(|text| format!("[{text}]"))
+            ),
             "track,nobracket" | "nobracket,track" => cat!(tracking()?.map(|tracking| tracking.distance())),
-            "trackshort" => cat!(tracking()?.and_then(|tracking| tracking.counts).map(|(ahead, behind)| ["=", ">", "<", "<>"][usize::from(ahead > 0) + 2 * usize::from(behind > 0)])),
+            "trackshort" => cat!(
+                tracking()?
+                    .and_then(|tracking| tracking.counts)
+                    .map(|(ahead, behind)| ["=", ">", "<", "<>"][usize::from(ahead > 0) + 2 * usize::from(behind > 0)])
+            ),
             "remotename" => cat!(repo.config().get(&format!("branch.{branch}.remote"))),
             "remoteref" => cat!(repo.config().get(&format!("branch.{branch}.merge"))),
             _ => self.name(&upstream, modifier)?,
@@ -108,8 +137,15 @@ impl<'a> Lister<'a> {
         let data = if matches!(object.kind, Kind::Commit | Kind::Tag) { &object.data[..] } else { &[] };
         let digits = modifier.strip_prefix("short").map_or(Some(40), |rest| rest.trim_start_matches('=').parse().ok());
         let (subject, body) = subject_and_body(split(data).1);
-        if let Some((role, part)) = ["author", "committer", "tagger", "creator"].into_iter().find_map(|role| Some((role, field.strip_prefix(role)?))) {
-            let line = if role == "creator" { header(data, "committer").or(header(data, "tagger")) } else { header(data, role) };
+        if let Some((role, part)) = ["author", "committer", "tagger", "creator"]
+            .into_iter()
+            .find_map(|role| Some((role, field.strip_prefix(role)?)))
+        {
+            let line = if role == "creator" {
+                header(data, "committer").or(header(data, "tagger"))
+            } else {
+                header(data, role)
+            };
             let Some(who) = line.map(Signature::parse) else { return Ok(Vec::new()) };
             let who = if modifier.contains("mailmap") { repo.mapped(who)? } else { who };
             return Ok(match (part, modifier) {
@@ -118,17 +154,25 @@ impl<'a> Lister<'a> {
                 ("email", "trim") => who.email,
                 ("email", "localpart") => cat!(who.email.split_str("@").next()),
                 ("email", _) => cat!("<", who.email, ">"),
-                ("date", style) => repo.show_date(who.time, &Style::parse(if style.is_empty() { "default" } else { style })?),
+                ("date", style) => {
+                    repo.show_date(who.time, &Style::parse(if style.is_empty() { "default" } else { style })?)
+                }
                 _ => die!("unknown field name: ", field),
             });
         }
-        let parents = || if object.kind == Kind::Commit { repo.node(id).map(|node| node.parents.clone()) } else { Ok(Vec::new()) };
+        let parents = || {
+            if object.kind == Kind::Commit { repo.node(id).map(|node| node.parents.clone()) } else { Ok(Vec::new()) }
+        };
         Ok(match (field, modifier) {
             ("objectname", _) => cat!(repo.abbreviate_to(id, digits)?),
             ("objecttype", _) => cat!(object.kind),
             ("objectsize", _) => cat!(object.data.len()),
-            ("tree", _) => cat!(header(data, "tree").and_then(Id::parse).map(|tree| repo.abbreviate_to(tree, digits)).transpose()?),
-            ("parent", _) => cat!(parents()?.into_iter().map(|id| repo.abbreviate_to(id, digits)).collect::<Result<Vec<_>>>()?.join(" ")),
+            ("tree", _) => cat!(
+                header(data, "tree").and_then(Id::parse).map(|tree| repo.abbreviate_to(tree, digits)).transpose()?
+            ),
+            ("parent", _) => cat!(
+                parents()?.into_iter().map(|id| repo.abbreviate_to(id, digits)).collect::<Result<Vec<_>>>()?.join(" ")
+            ),
             ("numparent", _) => cat!((object.kind == Kind::Commit).then_some(parents()?.len())),
             ("object" | "type" | "tag", _) => cat!(header(data, field)),
             ("subject", "sanitize") => crate::history::format::sanitized(&subject),
@@ -136,7 +180,9 @@ impl<'a> Lister<'a> {
             ("body", _) | ("contents", "body") => body.to_vec(),
             ("trailers", options) => crate::history::format::trailers(split(data).1, options),
             ("contents", "") => split(data).1.to_vec(),
-            ("contents", lines) if lines.starts_with("lines=") => split(data).1.lines().take(lines[6..].parse().unwrap_or(0)).collect::<Vec<_>>().join(&b"\n    "[..]),
+            ("contents", lines) if lines.starts_with("lines=") => {
+                split(data).1.lines().take(lines[6..].parse().unwrap_or(0)).collect::<Vec<_>>().join(&b"\n    "[..])
+            }
             ("raw", "") => object.data.to_vec(),
             _ => die!("unknown field name: ", field, (!modifier.is_empty()).then_some(":"), modifier),
         })
@@ -148,14 +194,30 @@ impl<'a> Lister<'a> {
             ("refname", _) if name.starts_with('(') => cat!(name),
             ("refname", _) => self.name(name, modifier)?,
             ("objectname", "") => cat!(id),
-            ("HEAD", _) => cat!(if self.head.as_deref().map_or(name.starts_with('('), |head| head == name) { "*" } else { " " }),
+            ("HEAD", _) => {
+                cat!(if self.head.as_deref().map_or(name.starts_with('('), |head| head == name) { "*" } else { " " })
+            }
             ("upstream" | "push", _) => self.upstream(name, modifier)?,
-            ("symref", _) => cat!(Some(repo.follow_ref(name)?.0).filter(|target| target != name).map(|target| self.name(&target, modifier)).transpose()?),
+            ("symref", _) => cat!(
+                Some(repo.follow_ref(name)?.0)
+                    .filter(|target| target != name)
+                    .map(|target| self.name(&target, modifier))
+                    .transpose()?
+            ),
             ("worktreepath", _) => cat!(repo.work_tree_of(name)?.map(|tree| tree.path)),
-            ("color", _) => cat!(crate::color::is_wanted(repo, self.args, "branch").then_some(crate::color::parse(modifier)?)),
-            ("ahead-behind", _) => repo.ahead_and_behind(repo.peel(id)?, repo.commit_named(modifier)?).map(|(ahead, behind)| cat!(ahead, " ", behind))?,
+            ("color", _) => {
+                cat!(crate::color::is_wanted(repo, self.args, "branch").then_some(crate::color::parse(modifier)?))
+            }
+            ("ahead-behind", _) => repo
+                .ahead_and_behind(repo.peel(id)?, repo.commit_named(modifier)?)
+                .map(|(ahead, behind)| cat!(ahead, " ", behind))?,
             _ => match field.strip_prefix('*') {
-                Some(field) => cat!(Some(repo.peel(id)?).filter(|&peeled| peeled != id).map(|id| self.of_object(field, modifier, id)).transpose()?),
+                Some(field) => cat!(
+                    Some(repo.peel(id)?)
+                        .filter(|&peeled| peeled != id)
+                        .map(|id| self.of_object(field, modifier, id))
+                        .transpose()?
+                ),
                 None => self.of_object(field, modifier, id)?,
             },
         })
@@ -181,13 +243,19 @@ impl<'a> Lister<'a> {
                     let text = self.block(format, name, id)?.0;
                     let width = options.split([',', '=']).find_map(|word| word.parse::<u16>().ok()).unwrap_or(0);
                     let spaces = padding(&text, width.into());
-                    let left = if options.contains("right") { spaces.len() } else { usize::from(options.contains("middle")) * spaces.len() / 2 };
+                    let left = if options.contains("right") {
+                        spaces.len()
+                    } else {
+                        usize::from(options.contains("middle")) * spaces.len() / 2
+                    };
                     put!(out, spaces[..left], text, spaces[left..]);
                 }
                 ("if", test) => {
                     let (value, (yes, end)) = (self.block(format, name, id)?.0, self.block(format, name, id)?);
                     let no = if end == "else" { self.block(format, name, id)?.0 } else { Vec::new() };
-                    let holds = test.split_once('=').map_or(!value.trim_ascii().is_empty(), |(test, other)| (value == other.as_bytes()) == (test == "equals"));
+                    let holds = test.split_once('=').map_or(!value.trim_ascii().is_empty(), |(test, other)| {
+                        (value == other.as_bytes()) == (test == "equals")
+                    });
                     out.extend(if holds { yes } else { no });
                 }
                 _ if self.args.has("shell") => out.extend(crate::text::shell_quote(&self.atom(&atom, name, id)?)),
@@ -210,16 +278,24 @@ impl<'a> Lister<'a> {
     /// Whether the operands, as patterns, select a branch or tag.
     pub fn is_named(&self, name: &str) -> bool {
         let patterns = self.args.operands();
-        patterns.is_empty() || patterns.iter().any(|pattern| fnmatch(pattern, short_name(name).as_bytes(), self.args.has("ignore-case")))
+        patterns.is_empty()
+            || patterns
+                .iter()
+                .any(|pattern| fnmatch(pattern, short_name(name).as_bytes(), self.args.has("ignore-case")))
     }
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let any = |patterns: Vec<&[u8]>, name: &str| {
-        patterns.iter().any(|pattern| is_below(name.as_bytes(), path::trim_trailing_slashes(pattern)) || wildmatch(pattern, name.as_bytes(), args.has("ignore-case")))
+        patterns.iter().any(|pattern| {
+            is_below(name.as_bytes(), path::trim_trailing_slashes(pattern))
+                || wildmatch(pattern, name.as_bytes(), args.has("ignore-case"))
+        })
     };
     let (lister, mut refs) = (Lister::new(repo, args)?, repo.refs("refs/")?);
-    refs.retain(|(name, _)| (args.operands().is_empty() || any(args.operands(), name)) && !any(args.values("exclude"), name));
+    refs.retain(|(name, _)| {
+        (args.operands().is_empty() || any(args.operands(), name)) && !any(args.values("exclude"), name)
+    });
     let mut refs = lister.select(refs, "")?;
     refs.truncate(args.number("count")?.filter(|&count| count > 0).unwrap_or(usize::MAX));
     lister.print(&refs, b"%(objectname) %(objecttype)\t%(refname)").map(|()| 0)

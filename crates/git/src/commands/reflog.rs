@@ -14,7 +14,8 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
 
 /// The refs that have logs.
 pub fn logged_refs(repo: &Repo) -> Result<Vec<String>> {
-    let mut names: Vec<String> = repo.files_below("logs/refs/")?.iter().map(|file| file["logs/".len()..].to_owned()).collect();
+    let mut names: Vec<String> =
+        repo.files_below("logs/refs/")?.iter().map(|file| file["logs/".len()..].to_owned()).collect();
     names.extend(repo.has_state("logs/HEAD").then(|| "HEAD".to_owned()));
     names.sort();
     Ok(names)
@@ -33,7 +34,11 @@ fn expire(repo: &Repo, args: &Args) -> Result {
         }
         let tip = repo.ref_id(&full)?.unwrap_or_default();
         let is_kept = |entry: &crate::refs::LogEntry| {
-            entry.who.time.seconds >= limits[0] && (entry.who.time.seconds >= limits[1] || [entry.old, entry.new].iter().all(|&id| id.is_null() || repo.is_ancestor(id, tip).unwrap_or(false)))
+            entry.who.time.seconds >= limits[0]
+                && (entry.who.time.seconds >= limits[1]
+                    || [entry.old, entry.new]
+                        .iter()
+                        .all(|&id| id.is_null() || repo.is_ancestor(id, tip).unwrap_or(false)))
         };
         repo.edit_reflog(&full, false, |entries| entries.retain(is_kept))?;
     }
@@ -42,19 +47,38 @@ fn expire(repo: &Repo, args: &Args) -> Result {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let words = args.raw_operands();
-    let rest = || Args::parse(&["expire= expire-unreachable= all n|dry-run rewrite updateref"], args.usage, &words[1..]);
+    let rest =
+        || Args::parse(&["expire= expire-unreachable= all n|dry-run rewrite updateref"], args.usage, &words[1..]);
     match words.first().map(Vec::as_slice) {
         Some(b"list") => logged_refs(repo)?.iter().try_for_each(|name| repo.print(&cat!(name, "\n")))?,
-        Some(b"exists") => return Ok(u8::from(!rest()?.words().first().is_some_and(|name| is_ref_name(name) && repo.has_state(&format!("logs/{name}"))))),
+        Some(b"exists") => {
+            return Ok(u8::from(
+                !rest()?
+                    .words()
+                    .first()
+                    .is_some_and(|name| is_ref_name(name) && repo.has_state(&format!("logs/{name}"))),
+            ));
+        }
         Some(b"expire") => expire(repo, &rest()?)?,
         Some(b"delete") => {
             for word in rest()?.words() {
-                let Some((name, Ok(number))) = split_selector(&word).map(|(name, number)| (name, number.parse::<usize>())) else { fail!(255, "not a reflog: ", word) };
+                let Some((name, Ok(number))) =
+                    split_selector(&word).map(|(name, number)| (name, number.parse::<usize>()))
+                else {
+                    fail!(255, "not a reflog: ", word)
+                };
                 let Some(full) = repo.logged_ref(name)? else { fail!(255, "no reflog for '", word, "'") };
-                repo.edit_reflog(&full, rest()?.has("updateref") && full != "HEAD", |entries| _ = entries.len().checked_sub(number.saturating_add(1)).map(|at| entries.remove(at)))?;
+                repo.edit_reflog(&full, rest()?.has("updateref") && full != "HEAD", |entries| {
+                    _ = entries.len().checked_sub(number.saturating_add(1)).map(|at| entries.remove(at))
+                })?;
             }
         }
-        first => return repo.git(&[&["log", "-g", "--oneline"].map(|word| cat!(word)), &words[usize::from(first == Some(b"show"))..]].concat()),
+        first => {
+            return repo.git(
+                &[&["log", "-g", "--oneline"].map(|word| cat!(word)), &words[usize::from(first == Some(b"show"))..]]
+                    .concat(),
+            );
+        }
     }
     Ok(0)
 }

@@ -48,7 +48,18 @@ pub const COMMANDS: &[Builtin] = &[
 
 fn update_ref(repo: &Repo, args: &Args) -> Result<u8> {
     let words = args.words();
-    let id = |at: usize| words.get(at).map(|word| if word.is_empty() { Ok(Id::NULL) } else { repo.resolve(word)?.ok_or_else(|| fatal!(word, ": not a valid SHA1")) }).transpose();
+    let id = |at: usize| {
+        words
+            .get(at)
+            .map(|word| {
+                if word.is_empty() {
+                    Ok(Id::NULL)
+                } else {
+                    repo.resolve(word)?.ok_or_else(|| fatal!(word, ": not a valid SHA1"))
+                }
+            })
+            .transpose()
+    };
     let (new, old) = if args.has("d") { (Some(Id::NULL), id(1)?) } else { (id(1)?, id(2)?) };
     let Some((name, new)) = words.first().zip(new) else { return Err(args.misuse(b"a ref and a value are needed")) };
     let name = if args.has("no-deref") { name.clone() } else { repo.follow_ref(name)?.0 };
@@ -75,8 +86,17 @@ fn symbolic_ref(repo: &Repo, args: &Args) -> Result<u8> {
         }
         [name] if args.has("delete") && name == "HEAD" => die!("deleting 'HEAD' is not allowed"),
         [name] if args.has("delete") => repo.delete_ref(name)?,
-        [name] => say!(repo, repo.follow_ref(name).and_then(|(target, _)| if args.has("short") { repo.shorten_ref(&target) } else { Ok(target) })?),
-        [name, target] if name == "HEAD" && !target.starts_with("refs/") => die!("Refusing to point HEAD outside of refs/"),
+        [name] => say!(
+            repo,
+            repo.follow_ref(name).and_then(|(target, _)| if args.has("short") {
+                repo.shorten_ref(&target)
+            } else {
+                Ok(target)
+            })?
+        ),
+        [name, target] if name == "HEAD" && !target.starts_with("refs/") => {
+            die!("Refusing to point HEAD outside of refs/")
+        }
         [name, target] if !is_ref_name(target) => die!("Refusing to set '", name, "' to invalid ref '", target, "'"),
         [name, target] => repo.write_symbolic_ref(name, target, Some(args.value("m").unwrap_or_default()))?,
         _ => return Err(args.misuse(b"a name is needed")),
@@ -96,8 +116,14 @@ fn show_ref(repo: &Repo, args: &Args) -> Result<u8> {
             }
         }
     } else {
-        let is_of_kind = |name: &str| !args.any("tags branches") || (args.has("tags") && name.starts_with("refs/tags/")) || (args.has("branches") && name.starts_with("refs/heads/"));
-        let is_named = |name: &str| words.is_empty() || words.iter().any(|word| name == word || name.ends_with(&format!("/{word}")));
+        let is_of_kind = |name: &str| {
+            !args.any("tags branches")
+                || (args.has("tags") && name.starts_with("refs/tags/"))
+                || (args.has("branches") && name.starts_with("refs/heads/"))
+        };
+        let is_named = |name: &str| {
+            words.is_empty() || words.iter().any(|word| name == word || name.ends_with(&format!("/{word}")))
+        };
         refs.extend(repo.head()?.filter(|_| args.has("head")).map(|id| ("HEAD".to_owned(), id)));
         refs.extend(repo.refs("refs/")?.into_iter().filter(|(name, _)| is_of_kind(name) && is_named(name)));
     }
@@ -121,7 +147,8 @@ fn check_ref_format(repo: &Repo, args: &Args) -> Result<u8> {
     } else if args.has("normalize") && !name.ends_with('/') {
         name = name.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
     }
-    let is_valid = is_ref_name(&name.replacen('*', "x", usize::from(args.has("refspec-pattern")))) && (name.contains('/') || args.any("allow-onelevel branch"));
+    let is_valid = is_ref_name(&name.replacen('*', "x", usize::from(args.has("refspec-pattern"))))
+        && (name.contains('/') || args.any("allow-onelevel branch"));
     repo.print(&cat!((is_valid && args.any("normalize branch")).then(|| name + "\n")))?;
     Ok(u8::from(!is_valid))
 }
@@ -129,7 +156,8 @@ fn check_ref_format(repo: &Repo, args: &Args) -> Result<u8> {
 /// Where `tip` left the ref `name`, even if that has been rewritten since.
 pub fn fork_point(repo: &Repo, name: &str, tip: Id) -> Result<Option<Id>> {
     let full = repo.full_ref_name(name)?.ok_or_else(|| fatal!("No such ref: '", name, "'"))?;
-    let mut past: Vec<Id> = repo.reflog(&full)?.iter().flat_map(|entry| [entry.old, entry.new]).chain(repo.ref_id(&full)?).collect();
+    let mut past: Vec<Id> =
+        repo.reflog(&full)?.iter().flat_map(|entry| [entry.old, entry.new]).chain(repo.ref_id(&full)?).collect();
     past.retain(|&id| !id.is_null() && repo.node(id).is_ok());
     let bases = repo.merge_bases(tip, &past)?;
     Ok(bases.first().copied().filter(|base| bases.len() == 1 && past.contains(base)))
@@ -138,10 +166,16 @@ pub fn fork_point(repo: &Repo, name: &str, tip: Id) -> Result<Option<Id>> {
 fn merge_base(repo: &Repo, args: &Args) -> Result<u8> {
     let words = args.words();
     let mut found = match &words.iter().map(|word| repo.commit_named(word)).collect::<Result<Vec<_>>>()?[..] {
-        [_, rest @ ..] if args.has("fork-point") => Vec::from_iter(fork_point(repo, &words[0], rest.first().copied().map_or_else(|| repo.commit_named("HEAD"), Ok)?)?),
+        [_, rest @ ..] if args.has("fork-point") => Vec::from_iter(fork_point(
+            repo,
+            &words[0],
+            rest.first().copied().map_or_else(|| repo.commit_named("HEAD"), Ok)?,
+        )?),
         all @ [_, ..] if args.has("independent") => repo.independent(all)?,
         &[old, new] if args.has("is-ancestor") => return Ok(u8::from(!repo.is_ancestor(old, new)?)),
-        [first, rest @ ..] if args.has("octopus") => rest.iter().try_fold(vec![*first], |bases, &next| repo.merge_bases(next, &bases))?,
+        [first, rest @ ..] if args.has("octopus") => {
+            rest.iter().try_fold(vec![*first], |bases, &next| repo.merge_bases(next, &bases))?
+        }
         [first, rest @ ..] if !rest.is_empty() && !args.has("is-ancestor") => repo.merge_bases(*first, rest)?,
         _ => return Err(args.misuse(b"two commits are needed")),
     };

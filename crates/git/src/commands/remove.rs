@@ -26,17 +26,33 @@ pub const COMMANDS: &[Builtin] = &[
 fn refuse_losses(repo: &Repo, index: &mut Index, paths: &Pathspec, keeps_files: bool) -> Result {
     let staged = repo.staged_changes(repo.head_tree()?, index, paths)?.into_iter().filter(|change| change.new.exists());
     let staged: BTreeSet<Vec<u8>> = staged.map(|change| change.path).collect();
-    let (gone, local): (Vec<_>, Vec<_>) = repo.unstaged_changes(index, paths)?.into_iter().partition(|change| matches!(change.status, b'D' | b'U'));
+    let (gone, local): (Vec<_>, Vec<_>) =
+        repo.unstaged_changes(index, paths)?.into_iter().partition(|change| matches!(change.status, b'D' | b'U'));
     let local: BTreeSet<Vec<u8>> = local.into_iter().map(|change| change.path).collect();
     let keep = "(use --cached to keep the file, or -f to force removal)";
     let groups: [(Vec<_>, _, _); 3] = [
-        (staged.intersection(&local).collect(), "staged content different from both the\nfile and the HEAD", "(use -f to force removal)"),
-        (staged.difference(&local).filter(|&path| !keeps_files && !gone.iter().any(|change| change.path == *path)).collect(), "changes staged in the index", keep),
+        (
+            staged.intersection(&local).collect(),
+            "staged content different from both the\nfile and the HEAD",
+            "(use -f to force removal)",
+        ),
+        (
+            staged
+                .difference(&local)
+                .filter(|&path| !keeps_files && !gone.iter().any(|change| change.path == *path))
+                .collect(),
+            "changes staged in the index",
+            keep,
+        ),
         (local.difference(&staged).filter(|_| !keeps_files).collect(), "local modifications", keep),
     ];
     for (files, what, hint) in groups.iter().filter(|group| !group.0.is_empty()) {
         let list: Vec<u8> = files.iter().flat_map(|path| cat!("\n    ", path)).collect();
-        let what = if files.len() == 1 { cat!("file has ", what) } else { cat!("files have ", what.replace("the\nfile", "the file").replace("file and", "file\nand")) };
+        let what = if files.len() == 1 {
+            cat!("file has ", what)
+        } else {
+            cat!("files have ", what.replace("the\nfile", "the file").replace("file and", "file\nand"))
+        };
         tell!(repo, "error: the following ", what, ":", list, "\n", hint);
     }
     if groups.iter().all(|group| group.0.is_empty()) { Ok(()) } else { Err(Error::Exit(1)) }
@@ -48,7 +64,8 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
         die!("No pathspec was given. Which files should I remove?");
     }
     let mut index = repo.lock_index()?;
-    let mut files: Vec<Vec<u8>> = index.entries.iter().map(|entry| entry.path.clone()).filter(|path| paths.matches(path)).collect();
+    let mut files: Vec<Vec<u8>> =
+        index.entries.iter().map(|entry| entry.path.clone()).filter(|path| paths.matches(path)).collect();
     files.dedup();
     for pattern in paths.patterns.iter().filter(|pattern| !pattern.excludes) {
         if !files.iter().any(|path| pattern.matches(path)) {
@@ -67,7 +84,11 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
     }
     if !args.has("dry-run") {
         let updates = files.iter().map(|path| Entry::new(path, Version::ABSENT)).collect();
-        if args.has("cached") { index.update(updates) } else { repo.check_out(&mut index, updates)? }
+        if args.has("cached") {
+            index.update(updates)
+        } else {
+            repo.check_out(&mut index, updates)?
+        }
         index.save(repo)?;
     }
     Ok(0)
@@ -77,7 +98,8 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
 fn obstacle(repo: &Repo, index: &Index, source: &[u8], target: &[u8], is_forced: bool) -> Option<&'static str> {
     let stat = |path: &[u8]| repo.process.fs().symlink_metadata(&repo.work_path(path)).ok();
     let Some(file) = stat(source) else { return Some("bad source") };
-    let existing = stat(target).filter(|other| !(other.is_same_file(&file) && source != target && source.eq_ignore_ascii_case(target)));
+    let existing = stat(target)
+        .filter(|other| !(other.is_same_file(&file) && source != target && source.eq_ignore_ascii_case(target)));
     Some(match existing {
         _ if source == target || is_below(target, source) => "can not move directory into itself",
         Some(_) if file.is_dir() => "destination already exists",
@@ -94,7 +116,9 @@ fn obstacle(repo: &Repo, index: &Index, source: &[u8], target: &[u8], is_forced:
 
 fn rename(repo: &Repo, args: &Args) -> Result<u8> {
     let names = args.operands().into_iter().map(|name| repo.tracked_path(name)).collect::<Result<Vec<_>>>()?;
-    let Some((destination, sources @ [_, ..])) = names.split_last() else { return Err(args.misuse(b"a source and a destination are needed")) };
+    let Some((destination, sources @ [_, ..])) = names.split_last() else {
+        return Err(args.misuse(b"a source and a destination are needed"));
+    };
     let (fs, mut index) = (repo.process.fs(), repo.lock_index()?);
     let is_directory = |path: &[u8]| fs.symlink_metadata(&repo.work_path(path)).is_ok_and(|found| found.is_dir());
     if sources.len() > 1 && !is_directory(destination) {
@@ -135,7 +159,14 @@ fn rename(repo: &Repo, args: &Args) -> Result<u8> {
             index.save(repo)?;
             die!("renaming '", source, "' failed: ", errno);
         }
-        index.update(entries.iter().flat_map(|entry| [Entry::new(&entry.path, Version::ABSENT), Entry { path: moved(entry), ..entry.clone() }]).collect());
+        index.update(
+            entries
+                .iter()
+                .flat_map(|entry| {
+                    [Entry::new(&entry.path, Version::ABSENT), Entry { path: moved(entry), ..entry.clone() }]
+                })
+                .collect(),
+        );
     }
     index.save(repo).map(|()| 0)
 }

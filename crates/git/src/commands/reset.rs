@@ -15,11 +15,20 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
 fn reset_mixed(repo: &Repo, args: &Args, index: &mut Index, tree: Id, paths: &Pathspec) -> Result {
     let added = if args.has("intent-to-add") { repo.staged_changes(tree, index, paths)? } else { Vec::new() };
     repo.reset_index(index, tree, paths)?;
-    let announce = |change: &Change| Entry { intent_to_add: true, ..Entry::new(&change.path, Version { id: Id::EMPTY_BLOB, ..change.new }) };
+    let announce = |change: &Change| Entry {
+        intent_to_add: true,
+        ..Entry::new(&change.path, Version { id: Id::EMPTY_BLOB, ..change.new })
+    };
     index.update(added.iter().filter(|change| change.status == b'A').map(announce).collect());
     let changes = if args.denies("refresh") { Vec::new() } else { repo.unstaged_changes(index, &Pathspec::default())? };
     for (number, change) in changes.iter().enumerate().filter(|_| !args.has("quiet")) {
-        say!(repo, (number == 0).then_some("Unstaged changes after reset:\n"), change.status as char, "\t", change.path);
+        say!(
+            repo,
+            (number == 0).then_some("Unstaged changes after reset:\n"),
+            change.status as char,
+            "\t",
+            change.path
+        );
     }
     Ok(())
 }
@@ -29,7 +38,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let names_revision = match (args.dashes(), words.first()) {
         (Some(count), _) => count > 0,
         (None, None) => false,
-        (None, Some(first)) if repo.resolve_as(first, if words.len() == 1 { Kind::Commit } else { Kind::Tree })?.is_some() => repo.verify_not_path(first).map(|()| true)?,
+        (None, Some(first))
+            if repo.resolve_as(first, if words.len() == 1 { Kind::Commit } else { Kind::Tree })?.is_some() =>
+        {
+            repo.verify_not_path(first).map(|()| true)?
+        }
         (None, Some(first)) => repo.verify_path(first, true).map(|()| false)?,
     };
     let name = if names_revision { words[0] } else { b"HEAD" };
@@ -42,7 +55,17 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let tree = if paths.is_empty() { repo.tree_of(target)? } else { target.unwrap_or(Id::EMPTY_TREE) };
     if args.has("patch") {
-        return super::interactive::restore(repo, &paths, &super::restore::Restore { source: Some(tree), to_index: true, to_files: false, removes: true, counts: false });
+        return super::interactive::restore(
+            repo,
+            &paths,
+            &super::restore::Restore {
+                source: Some(tree),
+                to_index: true,
+                to_files: false,
+                removes: true,
+                counts: false,
+            },
+        );
     }
     if !paths.is_empty() && mode != "mixed" {
         die!("Cannot do ", mode, " reset with paths.");
@@ -56,7 +79,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         let outcome = match mode {
             "hard" => repo.reset_hard(&mut index, tree),
             "merge" => repo.reset_merge(&mut index, tree),
-            "keep" => repo.switch_trees(&mut index, repo.tree_of(old)?, tree, "reset").and_then(|()| repo.reset_index(&mut index, tree, &paths)),
+            "keep" => repo
+                .switch_trees(&mut index, repo.tree_of(old)?, tree, "reset")
+                .and_then(|()| repo.reset_index(&mut index, tree, &paths)),
             _ => reset_mixed(repo, args, &mut index, tree, &paths),
         };
         if let Err(error @ Error::Failed(..)) = &outcome {
@@ -70,10 +95,18 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     if let Some(id) = target {
         old.map_or(Ok(()), |old| repo.write_ref("ORIG_HEAD", old, None, b""))?;
-        let message = repo.env("GIT_REFLOG_ACTION").map_or_else(|| cat!("reset: moving to ", name), |action| cat!(action, ": updating HEAD"));
+        let message = repo
+            .env("GIT_REFLOG_ACTION")
+            .map_or_else(|| cat!("reset: moving to ", name), |action| cat!(action, ": updating HEAD"));
         repo.update_ref("HEAD", id, &message)?;
         if mode == "hard" && !args.has("quiet") {
-            say!(repo, "HEAD is now at ", repo.abbreviate(id)?, " ", first_line(repo.commit(id)?.message().trim_ascii_start()));
+            say!(
+                repo,
+                "HEAD is now at ",
+                repo.abbreviate(id)?,
+                " ",
+                first_line(repo.commit(id)?.message().trim_ascii_start())
+            );
         }
     }
     repo.clear_merge_state()?;

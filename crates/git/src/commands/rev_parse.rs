@@ -8,17 +8,18 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Turn names into object ids, and describe the repository",
     usage: "rev-parse [<options>] <argument>...",
     needs: Needs::Repository,
-    options: &["verify q|quiet short=? abbrev-ref=? symbolic symbolic-full-name not all branches=? tags=? remotes=? default= revs-only
-        show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir git-path= path-format= is-inside-git-dir
-        is-inside-work-tree is-bare-repository is-shallow-repository show-object-format=? show-ref-format show-superproject-working-tree
-        after|since= before|until="],
+    options: &["verify q|quiet short=? abbrev-ref=? symbolic symbolic-full-name not all branches=? tags=? remotes=?
+        default= revs-only show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir git-path=
+        path-format= is-inside-git-dir is-inside-work-tree is-bare-repository is-shallow-repository
+        show-object-format=? show-ref-format show-superproject-working-tree after|since= before|until="],
     run,
 }];
 
 /// A path of the repository, as short as git makes it.
 fn place(repo: &Repo, args: &Args, absolute: &[u8], is_relative_below_top: bool) -> Vec<u8> {
     let here = path::join(repo.process.cwd(), b"");
-    let is_plain = repo.top.as_ref().is_some_and(|top| repo.git_dir == cat!(top, ".git") && here.starts_with(top)) && !here.starts_with(&cat!(repo.git_dir, "/"));
+    let is_plain = repo.top.as_ref().is_some_and(|top| repo.git_dir == cat!(top, ".git") && here.starts_with(top))
+        && !here.starts_with(&cat!(repo.git_dir, "/"));
     let is_relative = match args.value("path-format") {
         Some(format) => format == b"relative",
         None => repo.process.cwd() == repo.git_dir || (is_plain && (repo.prefix.is_empty() || is_relative_below_top)),
@@ -36,7 +37,9 @@ fn fact(repo: &Repo, args: &Args, item: &crate::args::Item) -> Result<Option<Vec
         "git-dir" => repo.env("GIT_DIR").map_or_else(|| place(repo, args, &repo.git_dir, false), <[u8]>::to_vec),
         "absolute-git-dir" => repo.git_dir.clone(),
         "git-common-dir" => place(repo, args, &repo.common_dir, true),
-        "git-path" if item.bytes() == b"hooks" => place(repo, args, path::trim_trailing_slashes(&repo.hook_path("")), true),
+        "git-path" if item.bytes() == b"hooks" => {
+            place(repo, args, path::trim_trailing_slashes(&repo.hook_path("")), true)
+        }
         "git-path" => place(repo, args, &repo.git_path(&item.text()), true),
         "is-inside-git-dir" => cat!(is_in(&repo.git_dir)),
         "is-inside-work-tree" => cat!(repo.top.as_deref().is_some_and(is_in)),
@@ -54,18 +57,28 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (mut style, mut digits, mut verifies, mut negated, mut are_paths) = ("", Some(40), false, false, false);
     let mut found = Vec::new();
     let unverified = || if args.has("quiet") { Error::Exit(1) } else { fatal!("Needed a single revision") };
-    let default = args.last("default").filter(|_| args.operands().is_empty()).map(|item| crate::args::Item { name: "", ..item.clone() });
+    let default = args
+        .last("default")
+        .filter(|_| args.operands().is_empty())
+        .map(|item| crate::args::Item { name: "", ..item.clone() });
     for item in args.items.iter().chain(&default) {
         let (word, mut selection) = (item.bytes(), Selection::default());
         match item.name {
             "verify" => verifies = true,
             "short" => (verifies, digits) = (true, number(word)),
-            "abbrev-ref" | "symbolic" | "symbolic-full-name" => style = if style == "abbrev-ref" { style } else { item.name },
+            "abbrev-ref" | "symbolic" | "symbolic-full-name" => {
+                style = if style == "abbrev-ref" { style } else { item.name }
+            }
             "not" => negated = !negated,
             "all" => selection.add_refs(repo, "refs/", None, negated)?,
             "branches" => selection.add_refs(repo, "refs/heads/", item.value.as_deref(), negated)?,
-            "tags" | "remotes" => selection.add_refs(repo, &format!("refs/{}/", item.name), item.value.as_deref(), negated)?,
-            "" if !are_paths && selection.add_word(repo, word, negated).map_err(|error| if args.has("quiet") && verifies { Error::Exit(1) } else { error })? => {}
+            "tags" | "remotes" => {
+                selection.add_refs(repo, &format!("refs/{}/", item.name), item.value.as_deref(), negated)?
+            }
+            "" if !are_paths
+                && selection
+                    .add_word(repo, word, negated)
+                    .map_err(|error| if args.has("quiet") && verifies { Error::Exit(1) } else { error })? => {}
             "" if verifies && !are_paths => return Err(unverified()),
             "" | "--" if verifies || args.has("revs-only") => are_paths = true,
             "" | "--" => {
@@ -88,9 +101,14 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             let name = match style {
                 "" => Some(repo.abbreviate_to(start.id, digits)?),
                 "symbolic" => Some(start.name),
-                _ => repo.full_ref_name(&start.name)?.map(|name| repo.follow_ref(&name)).transpose()?.map(|found| found.0),
+                _ => repo
+                    .full_ref_name(&start.name)?
+                    .map(|name| repo.follow_ref(&name))
+                    .transpose()?
+                    .map(|found| found.0),
             };
-            let name = name.map(|name| if style == "abbrev-ref" { repo.shorten_ref(&name) } else { Ok(name) }).transpose()?;
+            let name =
+                name.map(|name| if style == "abbrev-ref" { repo.shorten_ref(&name) } else { Ok(name) }).transpose()?;
             let line = cat!(name.map(|name| cat!(start.is_hidden.then_some("^"), name, "\n")));
             if verifies { found.push(line) } else { repo.print(&line)? }
         }

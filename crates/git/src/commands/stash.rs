@@ -49,12 +49,16 @@ impl Stash {
 
     fn position(&self) -> Result<usize> {
         let selector = crate::history::revision::split_selector(&self.name).filter(|found| found.0.ends_with("stash"));
-        selector.and_then(|found| found.1.parse().ok()).ok_or_else(|| Error::Failed(1, cat!("'", self.name, "' is not a stash reference")))
+        selector
+            .and_then(|found| found.1.parse().ok())
+            .ok_or_else(|| Error::Failed(1, cat!("'", self.name, "' is not a stash reference")))
     }
 
     fn drop(&self, repo: &Repo, is_quiet: bool) -> Result<u8> {
         let position = self.position()?;
-        repo.edit_reflog(STASH, true, |entries| _ = entries.len().checked_sub(position + 1).map(|at| entries.remove(at)))?;
+        repo.edit_reflog(STASH, true, |entries| {
+            _ = entries.len().checked_sub(position + 1).map(|at| entries.remove(at))
+        })?;
         if repo.reflog(STASH)?.is_empty() {
             repo.delete_ref(STASH)?;
         }
@@ -69,9 +73,14 @@ impl Stash {
         let ([base, staged, working], all) = (self.trees, Pathspec::default());
         let mut index = lock_resolved_index(repo)?;
         let current = index.tree(repo)?;
-        let labels = ["Stash base", if current == base { "Version stash was based on" } else { "Updated upstream" }, "Stashed changes"];
+        let labels = [
+            "Stash base",
+            if current == base { "Version stash was based on" } else { "Updated upstream" },
+            "Stashed changes",
+        ];
         let options = MergeOptions::new(repo, labels.map(|label| cat!(label)), &[])?;
-        let restaged = (with_index && staged != base).then(|| repo.merge_trees([base, current, staged], &options)).transpose()?;
+        let restaged =
+            (with_index && staged != base).then(|| repo.merge_trees([base, current, staged], &options)).transpose()?;
         if restaged.as_ref().is_some_and(|merged| !merged.is_clean()) {
             fail!(1, "conflicts in index. Try without --index.");
         }
@@ -89,7 +98,13 @@ impl Stash {
             Some(restaged) if is_clean => repo.reset_index(&mut index, restaged.tree, &all)?,
             _ if is_clean => {
                 let changes = repo.diff_trees(current, merged.tree, &all)?;
-                index.update(changes.iter().filter(|change| change.old.exists()).map(|change| Entry::new(&change.path, change.old)).collect());
+                index.update(
+                    changes
+                        .iter()
+                        .filter(|change| change.old.exists())
+                        .map(|change| Entry::new(&change.path, change.old))
+                        .collect(),
+                );
             }
             _ if with_index => tell!(repo, "Index was not unstashed."),
             _ => {}
@@ -131,7 +146,13 @@ struct Made {
     untracked: Vec<Vec<u8>>,
 }
 
-fn create(repo: &Repo, args: &Args, index: &mut Index, paths: &Pathspec, message: Option<&[u8]>) -> Result<Option<Made>> {
+fn create(
+    repo: &Repo,
+    args: &Args,
+    index: &mut Index,
+    paths: &Pathspec,
+    message: Option<&[u8]>,
+) -> Result<Option<Made>> {
     let Some(head) = repo.head()? else {
         repo.report(if args.has("quiet") { b"" } else { b"You do not have the initial commit yet\n" });
         return Err(Error::Exit(1));
@@ -149,20 +170,31 @@ fn create(repo: &Repo, args: &Args, index: &mut Index, paths: &Pathspec, message
     if staged.is_empty() && unstaged.is_empty() && untracked.is_empty() {
         return Ok(None);
     }
-    let (branch, author, mut scanner) = (repo.branch()?.unwrap_or_else(|| "(no branch)".to_owned()), repo.author()?, Scanner::new(repo));
+    let (branch, author, mut scanner) =
+        (repo.branch()?.unwrap_or_else(|| "(no branch)".to_owned()), repo.author()?, Scanner::new(repo));
     let (about, mut tree) = (cat!(branch, ": ", repo.one_line(head)?), index.tree(repo)?);
     let mut parents = vec![head, repo.write_commit(tree, &[head], &author, &cat!("index on ", about, "\n"))?];
     let mut with_files = |tree: Id, files: &mut dyn Iterator<Item = &Vec<u8>>| {
-        let edits = files.map(|path| Ok((path.clone(), scanner.stage(path, index.version(path, 0))?.version))).collect::<Result<Vec<_>>>()?;
+        let edits = files
+            .map(|path| Ok((path.clone(), scanner.stage(path, index.version(path, 0))?.version)))
+            .collect::<Result<Vec<_>>>()?;
         repo.edit_tree(tree, &edits.iter().map(|(path, version)| (&path[..], *version)).collect::<Vec<_>>())
     };
     if args.any("include-untracked all") {
-        parents.push(repo.write_commit(with_files(Id::EMPTY_TREE, &mut untracked.iter())?, &[], &author, &cat!("untracked files on ", about, "\n"))?);
+        parents.push(repo.write_commit(
+            with_files(Id::EMPTY_TREE, &mut untracked.iter())?,
+            &[],
+            &author,
+            &cat!("untracked files on ", about, "\n"),
+        )?);
     }
     if args.has("patch") {
         tree = super::interactive::choose_for_stash(repo, base, paths)?;
     } else if !args.has("staged") {
-        tree = with_files(tree, &mut staged.iter().filter(|change| change.status == b'D').chain(&unstaged).map(|change| &change.path))?;
+        tree = with_files(
+            tree,
+            &mut staged.iter().filter(|change| change.status == b'D').chain(&unstaged).map(|change| &change.path),
+        )?;
     }
     if tree == base && args.any("staged patch") {
         tell!(repo, if args.has("patch") { "No changes selected" } else { "No staged changes" });
@@ -189,8 +221,19 @@ fn take_out(repo: &Repo, index: &Index, base: Id, stashed: Id) -> Result {
 
 fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> Result<u8> {
     let mut index = lock_resolved_index(repo)?;
-    if let Some(pattern) = paths.unmatched(index.entries.iter().map(|entry| &entry.path[..])).first().filter(|_| !args.any("include-untracked all")) {
-        fail!(1, "pathspec ':(prefix:", repo.prefix.len(), ")", pattern.path, "' did not match any file(s) known to git\nDid you forget to 'git add'?");
+    if let Some(pattern) = paths
+        .unmatched(index.entries.iter().map(|entry| &entry.path[..]))
+        .first()
+        .filter(|_| !args.any("include-untracked all"))
+    {
+        fail!(
+            1,
+            "pathspec ':(prefix:",
+            repo.prefix.len(),
+            ")",
+            pattern.path,
+            "' did not match any file(s) known to git\nDid you forget to 'git add'?"
+        );
     }
     let Some(made) = create(repo, args, &mut index, paths, message)? else {
         return repo.print(if args.has("quiet") { b"" } else { b"No local changes to save\n" }).map(|()| 0);
@@ -207,25 +250,33 @@ fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> R
         if args.has("staged") && !args.has("keep-index") {
             repo.reset_index(&mut index, head, paths)?;
         }
-        return index.save(repo).map(|()| 0);
+        index.save(repo)?;
+        return if paths.is_empty() && !args.has("patch") { repo.git(&["reset", "--soft"]) } else { Ok(0) };
     }
     let kept = if args.has("keep-index") { staged } else { head };
     let changes = repo.working_changes(kept, &mut index, paths)?;
     repo.reset_index(&mut index, kept, paths)?;
     let returning = repo.unstaged_changes(&mut index, paths)?;
-    let updates: BTreeMap<_, _> = changes.into_iter().chain(returning).map(|change| (change.path, change.old)).collect();
+    let updates: BTreeMap<_, _> =
+        changes.into_iter().chain(returning).map(|change| (change.path, change.old)).collect();
     repo.check_out(&mut index, updates.iter().map(|(path, version)| Entry::new(path, *version)).collect())?;
     index.save(repo)?;
     if paths.is_empty() { repo.git(&["reset", "--soft"]) } else { Ok(0) }
 }
 
 fn show(repo: &Repo, args: &Args) -> Result<u8> {
-    let (stash, mut options) = (Stash::find(repo, args.words().first())?, DiffOptions::configured(repo)?.parse(repo, args)?);
+    let (stash, mut options) =
+        (Stash::find(repo, args.words().first())?, DiffOptions::configured(repo)?.parse(repo, args)?);
     if args.items.iter().all(|item| item.name.is_empty() || item.name.ends_with("untracked")) {
-        (options.stat, options.patch) = ((!repo.config().is_off("stash.showstat")).then(Default::default), repo.config().is_on("stash.showpatch"));
+        (options.stat, options.patch) =
+            ((!repo.config().is_off("stash.showstat")).then(Default::default), repo.config().is_on("stash.showpatch"));
     }
     options.default_to_patch(true);
-    let mut changes = if args.has("only-untracked") { Vec::new() } else { repo.diff_trees(stash.trees[0], stash.trees[2], &Pathspec::default())? };
+    let mut changes = if args.has("only-untracked") {
+        Vec::new()
+    } else {
+        repo.diff_trees(stash.trees[0], stash.trees[2], &Pathspec::default())?
+    };
     if let Some(tree) = stash.untracked.filter(|_| args.any("include-untracked only-untracked")) {
         changes.extend(repo.diff_trees(Id::EMPTY_TREE, tree, &Pathspec::default())?);
         changes.sort_by(|a, b| a.path.cmp(&b.path));
@@ -236,11 +287,14 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
 /// Puts local changes aside, noting the stash in `file`.
 pub fn autostash(repo: &Repo, file: &str) -> Result {
     let mut index = lock_resolved_index(repo)?;
-    let Some(made) = create(repo, &Args::default(), &mut index, &Pathspec::default(), Some(b"autostash"))? else { return Ok(()) };
+    let Some(made) = create(repo, &Args::default(), &mut index, &Pathspec::default(), Some(b"autostash"))? else {
+        return Ok(());
+    };
     repo.write_state(file, &cat!(made.id, "\n"))?;
     say!(repo, "Created autostash: ", repo.abbreviate(made.id)?);
-    drop(index);
-    repo.git(&["reset", "-q", "--hard"]).map(drop)
+    repo.flush()?;
+    repo.reset_hard(&mut index, repo.head_tree()?)?;
+    index.save(repo)
 }
 
 fn finish_autostash(repo: &Repo, file: &str, applies: bool) -> Result {
@@ -250,8 +304,16 @@ fn finish_autostash(repo: &Repo, file: &str, applies: bool) -> Result {
         tell!(repo, "Applied autostash.");
     } else {
         repo.update_ref(STASH, stash.id, b"autostash")?;
-        let what = if applies { "Applying autostash resulted in conflicts." } else { "Autostash exists; creating a new stash entry." };
-        tell!(repo, what, "\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time.");
+        let what = if applies {
+            "Applying autostash resulted in conflicts."
+        } else {
+            "Autostash exists; creating a new stash entry."
+        };
+        tell!(
+            repo,
+            what,
+            "\nYour changes are safe in the stash.\nYou can run \"git stash pop\" or \"git stash drop\" at any time."
+        );
     }
     repo.remove_state(file)
 }
@@ -267,12 +329,25 @@ pub fn keep_autostash(repo: &Repo, file: &str) -> Result {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut words = args.raw_operands();
-    let verb = if words.first().is_none_or(|first| first.starts_with(b"-")) { "push".to_owned() } else { string(&words.remove(0)) };
+    let verb = if words.first().is_none_or(|first| first.starts_with(b"-")) {
+        "push".to_owned()
+    } else {
+        string(&words.remove(0))
+    };
     let options: &[&str] = match &*verb {
         "push" | "save" => PUSH,
         "show" => &["u|include-untracked only-untracked", options::OPTIONS],
         "list" if repo.ref_id(STASH)?.is_none() => return Ok(0),
-        "list" => return repo.git(&[["log", "--format=%gd: %gs", "-g", "--first-parent"].map(|word| cat!(word)).to_vec(), words, vec![cat!(STASH), cat!("--")]].concat()),
+        "list" => {
+            return repo.git(
+                &[
+                    ["log", "--format=%gd: %gs", "-g", "--first-parent"].map(|word| cat!(word)).to_vec(),
+                    words,
+                    vec![cat!(STASH), cat!("--")],
+                ]
+                .concat(),
+            );
+        }
         _ => &["q|quiet index m|message="],
     };
     let args = &Args::parse(options, args.usage, &words)?;
@@ -284,11 +359,14 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         ("show", _) => show(repo, args),
         ("clear", _) => repo.delete_ref(STASH).map(|()| 0),
         ("drop", _) => Stash::find(repo, words.first())?.drop(repo, is_quiet),
-        ("apply", _) => Ok(u8::from(!Stash::find(repo, words.first())?.apply(repo, args.has("index"), is_quiet, false)?)),
+        ("apply", _) => {
+            Ok(u8::from(!Stash::find(repo, words.first())?.apply(repo, args.has("index"), is_quiet, false)?))
+        }
         ("pop", _) => {
             let stash = Stash::find(repo, words.first())?;
             stash.position()?;
-            if stash.apply(repo, args.has("index"), is_quiet, false).unwrap_or_else(|error| repo.complain(&error) == 0) {
+            if stash.apply(repo, args.has("index"), is_quiet, false).unwrap_or_else(|error| repo.complain(&error) == 0)
+            {
                 return stash.drop(repo, is_quiet);
             }
             say!(repo, "The stash entry is kept in case you need it again.");
@@ -296,13 +374,21 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         }
         ("branch", [name, rest @ ..]) => {
             let stash = Stash::find(repo, rest.first())?;
-            match repo.git(&["checkout", "-b", name, &stash.base.to_string()])? == 0 && stash.apply(repo, true, false, false)? {
+            match repo.git(&["checkout", "-b", name, &stash.base.to_string()])? == 0
+                && stash.apply(repo, true, false, false)?
+            {
                 true if stash.position().is_ok() => stash.drop(repo, false),
                 is_clean => Ok(u8::from(!is_clean)),
             }
         }
         ("create", _) => {
-            let made = create(repo, &Args::default(), &mut lock_resolved_index(repo)?, &Pathspec::default(), joined.as_deref())?;
+            let made = create(
+                repo,
+                &Args::default(),
+                &mut lock_resolved_index(repo)?,
+                &Pathspec::default(),
+                joined.as_deref(),
+            )?;
             repo.print(&cat!(made.map(|made| cat!(made.id, "\n")))).map(|()| 0)
         }
         ("store", [name]) => {

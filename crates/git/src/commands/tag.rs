@@ -20,7 +20,10 @@ fn annotate(repo: &Repo, args: &Args, name: &str, target: Id) -> Result<Id> {
         None => message::paragraphs(&args.values("message")),
     };
     if args.has("edit") || !args.any("message file") {
-        text = repo.edit_state("TAG_EDITMSG", &cat!(text, "\n", repo.commented(&cat!("\nWrite a message for tag:\n  ", name))))?;
+        text = repo.edit_state(
+            "TAG_EDITMSG",
+            &cat!(text, "\n", repo.commented(&cat!("\nWrite a message for tag:\n  ", name))),
+        )?;
         repo.remove_state("TAG_EDITMSG")?;
     }
     text = match args.value("cleanup").unwrap_or(b"strip") {
@@ -32,7 +35,21 @@ fn annotate(repo: &Repo, args: &Args, name: &str, target: Id) -> Result<Id> {
     if text.is_empty() && !args.any("message file") {
         die!("no tag message?");
     }
-    repo.store.write(Kind::Tag, &cat!("object ", target, "\ntype ", repo.store.kind(target)?, "\ntag ", name, "\ntagger ", repo.committer()?, "\n\n", text))
+    repo.store.write(
+        Kind::Tag,
+        &cat!(
+            "object ",
+            target,
+            "\ntype ",
+            repo.store.kind(target)?,
+            "\ntag ",
+            name,
+            "\ntagger ",
+            repo.committer()?,
+            "\n\n",
+            text
+        ),
+    )
 }
 
 fn create(repo: &Repo, args: &Args, name: &str, target: &str) -> Result {
@@ -63,14 +80,22 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             for name in &words {
                 let full = format!("refs/tags/{name}");
                 match repo.ref_id(&full)? {
-                    Some(id) => repo.delete_ref(&full).and_then(|()| repo.print(&cat!("Deleted tag '", name, "' (was ", repo.abbreviate(id)?, ")\n")))?,
+                    Some(id) => repo.delete_ref(&full).and_then(|()| {
+                        repo.print(&cat!("Deleted tag '", name, "' (was ", repo.abbreviate(id)?, ")\n"))
+                    })?,
                     None => status = repo.complain(&Error::Failed(1, cat!("tag '", name, "' not found."))),
                 }
             }
         }
-        _ if args.any("list n") || args.any(FILTERS) || (words.is_empty() && !args.any("annotate message file force")) => {
+        _ if args.any("list n")
+            || args.any(FILTERS)
+            || (words.is_empty() && !args.any("annotate message file force")) =>
+        {
             let lister = Lister::new(repo, args)?;
-            let refs = lister.select(repo.refs("refs/tags/")?.into_iter().filter(|found| lister.is_named(&found.0)).collect(), "tag.sort")?;
+            let refs = lister.select(
+                repo.refs("refs/tags/")?.into_iter().filter(|found| lister.is_named(&found.0)).collect(),
+                "tag.sort",
+            )?;
             let format = match args.number("n")?.unwrap_or(usize::from(args.has("n"))) {
                 0 => cat!("%(refname:lstrip=2)"),
                 lines => cat!("%(align:15)%(refname:lstrip=2)%(end) %(contents:lines=", lines, ")"),

@@ -10,7 +10,9 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Set entries of the index and their flags",
         usage: "update-index [<options>] [--] [<file>...]",
         needs: Needs::WorkTree,
-        options: &["q add remove force-remove replace refresh really-refresh ignore-missing ignore-submodules unmerged cacheinfo= chmod= assume-unchanged skip-worktree stdin z index-version="],
+        options: &[
+            "q add remove force-remove replace refresh really-refresh ignore-missing ignore-submodules unmerged cacheinfo= chmod= assume-unchanged skip-worktree stdin z index-version=",
+        ],
         run: update_index,
     },
     Builtin {
@@ -38,7 +40,11 @@ fn update_path(repo: &Repo, flags: &Args, index: &mut Index, given: &[u8]) -> Re
         *if item.name == "skip-worktree" { &mut entry.skip_worktree } else { &mut entry.assume_unchanged } = item.on;
         return Ok(());
     }
-    let mut entry = if flags.has("force-remove") { Entry::new(&path, Version::ABSENT) } else { Scanner::new(repo).stage(&path, index.version(&path, 0))? };
+    let mut entry = if flags.has("force-remove") {
+        Entry::new(&path, Version::ABSENT)
+    } else {
+        Scanner::new(repo).stage(&path, index.version(&path, 0))?
+    };
     let problem = match entry.version.exists() {
         false if !flags.any("remove force-remove") => Some("does not exist and --remove not passed"),
         true if !flags.has("add") && !index.contains(&path) => Some("cannot add to the index - missing --add option?"),
@@ -61,18 +67,29 @@ fn update_index(repo: &Repo, args: &Args) -> Result<u8> {
     while let Some(item) = items.next() {
         match item.name {
             "" => update_path(repo, &flags, &mut index, item.bytes())?,
-            "stdin" => given_paths(repo, args, &[])?.iter().try_for_each(|path| update_path(repo, &flags, &mut index, path))?,
+            "stdin" => {
+                given_paths(repo, args, &[])?.iter().try_for_each(|path| update_path(repo, &flags, &mut index, path))?
+            }
             "index-version" => index.is_compressed = item.bytes() == b"4",
             "cacheinfo" => {
                 let mut fields: Vec<&[u8]> = item.bytes().splitn_str(3, ",").collect();
                 fields.extend(items.by_ref().take(3 - fields.len()).map(|item| item.bytes()));
-                let parsed = <[_; 3]>::try_from(fields).ok().and_then(|[mode, id, path]| Some(Entry::new(path, Version { mode: Mode::parse(mode)?, id: Id::parse(id)? })));
-                let Some(entry) = parsed.filter(|entry| is_safe_path(&entry.path) && entry.version.mode != Mode::Tree) else { fail!(129, "option 'cacheinfo' expects <mode>,<sha1>,<path>") };
+                let parsed = <[_; 3]>::try_from(fields).ok().and_then(|[mode, id, path]| {
+                    Some(Entry::new(path, Version { mode: Mode::parse(mode)?, id: Id::parse(id)? }))
+                });
+                let Some(entry) = parsed.filter(|entry| is_safe_path(&entry.path) && entry.version.mode != Mode::Tree)
+                else {
+                    fail!(129, "option 'cacheinfo' expects <mode>,<sha1>,<path>")
+                };
                 index.update(vec![entry]);
             }
             "refresh" | "really-refresh" => {
                 for change in repo.unstaged_changes(&mut index, &Pathspec::default())? {
-                    let is_excused = if change.status == b'U' { flags.has("unmerged") } else { flags.has("q") || (change.status == b'D' && flags.has("ignore-missing")) };
+                    let is_excused = if change.status == b'U' {
+                        flags.has("unmerged")
+                    } else {
+                        flags.has("q") || (change.status == b'D' && flags.has("ignore-missing"))
+                    };
                     if !is_excused {
                         say!(repo, change.path, if change.status == b'U' { ": needs merge" } else { ": needs update" });
                         status = 1;
@@ -86,18 +103,32 @@ fn update_index(repo: &Repo, args: &Args) -> Result<u8> {
 }
 
 fn read_tree(repo: &Repo, args: &Args) -> Result<u8> {
-    let trees = args.operands().into_iter().map(|name| repo.resolve_as(name, Kind::Tree)?.ok_or_else(|| fatal!("Not a valid object name ", name))).collect::<Result<Vec<_>>>()?;
-    let (mut index, tree, all) = (repo.lock_index()?, trees.last().copied().unwrap_or(Id::EMPTY_TREE), Pathspec::default());
+    let trees = args
+        .operands()
+        .into_iter()
+        .map(|name| repo.resolve_as(name, Kind::Tree)?.ok_or_else(|| fatal!("Not a valid object name ", name)))
+        .collect::<Result<Vec<_>>>()?;
+    let (mut index, tree, all) =
+        (repo.lock_index()?, trees.last().copied().unwrap_or(Id::EMPTY_TREE), Pathspec::default());
     if args.has("u") {
         repo.require_work_tree()?;
     }
     match (args.value("prefix"), &trees[..], args.has("u")) {
         (Some(prefix), [_], writes) => {
-            let entries: Vec<_> = repo.list_tree(tree, &all)?.iter().map(|(path, version)| Entry::new(&path::join(prefix, path), *version)).collect();
-            if let Some(entry) = entries.iter().find(|entry| !is_safe_path(&entry.path) || index.contains(&entry.path)) {
+            let entries: Vec<_> = repo
+                .list_tree(tree, &all)?
+                .iter()
+                .map(|(path, version)| Entry::new(&path::join(prefix, path), *version))
+                .collect();
+            if let Some(entry) = entries.iter().find(|entry| !is_safe_path(&entry.path) || index.contains(&entry.path))
+            {
                 fail!(128, "Entry '", entry.path, "' overlaps with '", entry.path, "'.  Cannot bind.");
             }
-            if writes { repo.check_out_safely(&mut index, entries, Vec::new(), "reset")? } else { index.update(entries) }
+            if writes {
+                repo.check_out_safely(&mut index, entries, Vec::new(), "reset")?
+            } else {
+                index.update(entries)
+            }
         }
         (None, [] | [_], false) => repo.reset_index(&mut index, tree, &all)?,
         (None, [_], true) if args.has("reset") => repo.reset_hard(&mut index, tree)?,
@@ -110,8 +141,17 @@ fn read_tree(repo: &Repo, args: &Args) -> Result<u8> {
 
 fn checkout_index(repo: &Repo, args: &Args) -> Result<u8> {
     let (index, fs, mut status) = (repo.index()?, repo.process.fs(), 0);
-    let mut paths = given_paths(repo, args, &args.operands())?.iter().map(|path| repo.tracked_path(path)).collect::<Result<Vec<_>>>()?;
-    paths.extend(index.entries.iter().filter(|entry| args.has("all") && entry.stage == 0 && entry.path.starts_with(&repo.prefix)).map(|entry| entry.path.clone()));
+    let mut paths = given_paths(repo, args, &args.operands())?
+        .iter()
+        .map(|path| repo.tracked_path(path))
+        .collect::<Result<Vec<_>>>()?;
+    paths.extend(
+        index
+            .entries
+            .iter()
+            .filter(|entry| args.has("all") && entry.stage == 0 && entry.path.starts_with(&repo.prefix))
+            .map(|entry| entry.path.clone()),
+    );
     for path in paths {
         let Some(entry) = index.get(&path).filter(|_| is_safe_path(&path)) else {
             tell!(repo, "git checkout-index: ", path, " is not in the cache");

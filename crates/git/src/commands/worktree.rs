@@ -21,41 +21,68 @@ fn link(repo: &Repo, place: &[u8], git_dir: &[u8]) -> Result {
 fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<u8> {
     let (fs, is_quiet) = (repo.process.fs(), args.has("quiet"));
     let place = fs.canonicalize(given, sunaba_vfs::Missing::Any)?;
-    let (stem, is_branch) = (string(path::basename(&place)), |name: &str| repo.ref_id(&format!("refs/heads/{name}")).map(|id| id.is_some()));
+    let (stem, is_branch) = (string(path::basename(&place)), |name: &str| {
+        repo.ref_id(&format!("refs/heads/{name}")).map(|id| id.is_some())
+    });
     let (mut new, mut start) = (args.text("b").or(args.text("B")), start);
     match &start {
         _ if new.is_some() || args.has("detach") => {}
         None if is_branch(&stem)? => start = Some(stem.clone()),
         None => new = Some(stem.clone()),
         Some(name) if repo.resolve(name)?.is_some() => {}
-        Some(name) => (new, start) = (Some(name.clone()), checkout::guess_remote_branch(repo, name)?.or(Some(name.clone()))),
+        Some(name) => {
+            (new, start) = (Some(name.clone()), checkout::guess_remote_branch(repo, name)?.or(Some(name.clone())))
+        }
     }
     let start = start.unwrap_or_else(|| "HEAD".to_owned());
     let id = repo.resolve_commit(&start)?.ok_or_else(|| fatal!("invalid reference: ", start))?;
     let name = new.clone().or((is_branch(&start)? && !args.has("detach")).then(|| start.clone()));
     let what = match (&new, &name) {
-        (Some(new), _) => cat!(if args.has("B") && is_branch(new)? { "resetting branch '" } else { "new branch '" }, new, "'"),
+        (Some(new), _) => {
+            cat!(if args.has("B") && is_branch(new)? { "resetting branch '" } else { "new branch '" }, new, "'")
+        }
         (_, Some(name)) => cat!("checking out '", name, "'"),
         _ => cat!("detached HEAD ", repo.abbreviate(id)?),
     };
     repo.report(&cat!((!is_quiet).then(|| cat!("Preparing worktree (", what, ")\n"))));
-    let full = name.map(|name| format!("refs/heads/{name}"));
-    if let Some(tree) = full.as_ref().filter(|_| !args.has("force")).map(|full| repo.work_tree_of(full)).transpose()?.flatten().filter(|_| new.is_none() || args.has("B")) {
-        die!("'", tree.branch.as_deref().map(short_name), "' is already used by worktree at '", tree.path, "'");
-    }
     if fs.symlink_metadata(&place).is_ok() && !fs.read_dir(&place).is_ok_and(|entries| entries.is_empty()) {
         die!("'", given, "' already exists");
     }
+    let full = name.map(|name| format!("refs/heads/{name}"));
+    if let Some(tree) = full
+        .as_ref()
+        .filter(|_| !args.has("force"))
+        .map(|full| repo.work_tree_of(full))
+        .transpose()?
+        .flatten()
+        .filter(|_| new.is_none() || args.has("B"))
+    {
+        die!("'", tree.branch.as_deref().map(short_name), "' is already used by worktree at '", tree.path, "'");
+    }
+
     if let Some(new) = &new {
-        branch::point(repo, &branch::vacant(repo, new, args.has("B")).map_err(|error| Error::Exit(repo.complain(&error) | 255))?, id, &start)?;
+        branch::point(
+            repo,
+            &branch::vacant(repo, new, args.has("B")).map_err(|error| Error::Exit(repo.complain(&error) | 255))?,
+            id,
+            &start,
+        )?;
         branch::track(repo, new, &start, args.flag("track"), is_quiet)?;
     }
-    let stem: String = stem.trim_start_matches('.').chars().map(|letter| if is_ref_name(&format!("a{letter}a")) { letter } else { '-' }).collect();
-    let numbered = (0..).map(|number: usize| format!("worktrees/{stem}{}", if number > 0 || stem.is_empty() { number.to_string() } else { String::new() }));
+    let stem: String = stem
+        .trim_start_matches('.')
+        .chars()
+        .map(|letter| if is_ref_name(&format!("a{letter}a")) { letter } else { '-' })
+        .collect();
+    let numbered = (0..).map(|number: usize| {
+        format!("worktrees/{stem}{}", if number > 0 || stem.is_empty() { number.to_string() } else { String::new() })
+    });
     let own = numbered.into_iter().find(|name| !repo.has_state(name)).unwrap_or_default();
     repo.write_state(&format!("{own}/commondir"), b"../..\n")?;
     repo.write_state(&format!("{own}/HEAD"), &full.map_or_else(|| cat!(id, "\n"), |full| cat!("ref: ", full, "\n")))?;
-    args.has("lock").then(|| repo.write_state(&format!("{own}/locked"), args.value("reason").unwrap_or(b"added with --lock\n"))).transpose()?;
+    args.has("lock")
+        .then(|| repo.write_state(&format!("{own}/locked"), args.value("reason").unwrap_or(b"added with --lock\n")))
+        .transpose()?;
     fs.create_dir_all(&place)?;
     link(repo, &place, &repo.git_path(&own))?;
     let Some(linked) = Repo::open(&repo.process, &place)?.filter(|_| !args.denies("checkout")) else { return Ok(0) };
@@ -72,22 +99,66 @@ fn lock_reason(repo: &Repo, tree: &WorkTree) -> Result<Option<Vec<u8>>> {
 fn is_prunable(repo: &Repo, tree: &WorkTree) -> Result<bool> {
     let exists = |path: &[u8]| repo.process.fs().symlink_metadata(path).is_ok();
     let is_shared = repo.process.fs().mount_of(&repo.common_dir)?.kind != sunaba_vfs::MountKind::Memory;
-    let is_in_sight = !is_shared || repo.process.fs().mount_of(path::dirname(&tree.path)).is_ok_and(|mount| mount.kind != sunaba_vfs::MountKind::Memory);
-    Ok(tree.git_dir != repo.common_dir && !exists(&cat!(tree.path, "/.git")) && is_in_sight && lock_reason(repo, tree)?.is_none())
+    let is_in_sight = !is_shared
+        || repo
+            .process
+            .fs()
+            .mount_of(path::dirname(&tree.path))
+            .is_ok_and(|mount| mount.kind != sunaba_vfs::MountKind::Memory);
+    Ok(tree.git_dir != repo.common_dir
+        && !exists(&cat!(tree.path, "/.git"))
+        && is_in_sight
+        && lock_reason(repo, tree)?.is_none())
 }
 
 fn list(repo: &Repo, args: &Args, trees: &[WorkTree]) -> Result {
     let width = trees.iter().map(|tree| sunaba_text::utf8::width(&tree.path)).max().unwrap_or(0);
     for tree in trees {
-        let (is_bare, head) = (tree.git_dir == repo.common_dir && repo.config().is_on("core.bare"), tree.head.unwrap_or_default());
+        let (is_bare, head) =
+            (tree.git_dir == repo.common_dir && repo.config().is_on("core.bare"), tree.head.unwrap_or_default());
         let (lock, is_prunable) = (lock_reason(repo, tree)?, is_prunable(repo, tree)?);
         if args.has("porcelain") {
-            let state = if is_bare { cat!("bare") } else { cat!("HEAD ", head, "\n", tree.branch.as_ref().map_or_else(|| cat!("detached"), |name| cat!("branch ", name))) };
+            let state = if is_bare {
+                cat!("bare")
+            } else {
+                cat!(
+                    "HEAD ",
+                    head,
+                    "\n",
+                    tree.branch.as_ref().map_or_else(|| cat!("detached"), |name| cat!("branch ", name))
+                )
+            };
             let lock = lock.map(|reason| cat!("locked", (!reason.is_empty()).then_some(" "), reason, "\n"));
-            say!(repo, "worktree ", tree.path, "\n", state, "\n", lock, is_prunable.then_some("prunable gitdir file points to non-existent location\n"));
+            say!(
+                repo,
+                "worktree ",
+                tree.path,
+                "\n",
+                state,
+                "\n",
+                lock,
+                is_prunable.then_some("prunable gitdir file points to non-existent location\n")
+            );
         } else {
-            let state = if is_bare { cat!("(bare)") } else { cat!(repo.abbreviate(head)?, " ", tree.branch.as_ref().map_or_else(|| cat!("(detached HEAD)"), |name| cat!("[", short_name(name), "]"))) };
-            say!(repo, tree.path, padding(&tree.path, width + 2), state, lock.map(|_| " locked"), is_prunable.then_some(" prunable"));
+            let state = if is_bare {
+                cat!("(bare)")
+            } else {
+                cat!(
+                    repo.abbreviate(head)?,
+                    " ",
+                    tree.branch
+                        .as_ref()
+                        .map_or_else(|| cat!("(detached HEAD)"), |name| cat!("[", short_name(name), "]"))
+                )
+            };
+            say!(
+                repo,
+                tree.path,
+                padding(&tree.path, width + 2),
+                state,
+                lock.map(|_| " locked"),
+                is_prunable.then_some(" prunable")
+            );
         }
     }
     Ok(())
@@ -102,9 +173,14 @@ fn forget(repo: &Repo, tree: &WorkTree) -> Result {
 fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
     if repo.process.fs().symlink_metadata(&tree.path).is_ok() {
         let linked = Repo::open(&repo.process, &tree.path)?.filter(|linked| linked.git_dir == tree.git_dir);
-        let linked = linked.ok_or_else(|| fatal!("validation failed, cannot remove working tree: '", tree.path, "/.git' does not point back"))?;
+        let linked = linked.ok_or_else(|| {
+            fatal!("validation failed, cannot remove working tree: '", tree.path, "/.git' does not point back")
+        })?;
         let (mut index, all) = (linked.index()?, Pathspec::default());
-        if !args.has("force") && !(linked.working_changes(linked.head_tree()?, &mut index, &all)?.is_empty() && linked.untracked(&index, &all)?.is_empty()) {
+        if !args.has("force")
+            && !(linked.working_changes(linked.head_tree()?, &mut index, &all)?.is_empty()
+                && linked.untracked(&index, &all)?.is_empty())
+        {
             die!("'", given, "' contains modified or untracked files, use --force to delete it");
         }
         repo.process.fs().remove_all(&tree.path)?;
@@ -115,17 +191,28 @@ fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (trees, fs) = (repo.work_trees()?, repo.process.fs());
     match args.operands()[..] {
-        [b"add", place, ref start @ ..] if start.len() < 2 => return add(repo, args, place, start.first().map(|name| string(name))),
+        [b"add", place, ref start @ ..] if start.len() < 2 => {
+            return add(repo, args, place, start.first().map(|name| string(name)));
+        }
         [b"list"] => list(repo, args, &trees)?,
         [b"prune"] => {
             for tree in trees.iter().filter(|tree| is_prunable(repo, tree).unwrap_or(false)) {
-                repo.report(&cat!(args.any("verbose dry-run").then(|| cat!("Removing worktrees/", path::basename(&tree.git_dir), ": gitdir file points to non-existent location\n"))));
+                repo.report(&cat!(args.any("verbose dry-run").then(|| cat!(
+                    "Removing worktrees/",
+                    path::basename(&tree.git_dir),
+                    ": gitdir file points to non-existent location\n"
+                ))));
                 (!args.has("dry-run")).then(|| forget(repo, tree)).transpose()?;
             }
         }
-        [verb @ (b"remove" | b"move" | b"lock" | b"unlock"), given, ref rest @ ..] if rest.len() == usize::from(verb == b"move") => {
+        [verb @ (b"remove" | b"move" | b"lock" | b"unlock"), given, ref rest @ ..]
+            if rest.len() == usize::from(verb == b"move") =>
+        {
             let place = fs.canonicalize(given, sunaba_vfs::Missing::Any)?;
-            let tree = trees.iter().find(|tree| tree.path == place).or_else(|| trees.iter().find(|tree| tree.path.ends_with(&cat!("/", given))));
+            let tree = trees
+                .iter()
+                .find(|tree| tree.path == place)
+                .or_else(|| trees.iter().find(|tree| tree.path.ends_with(&cat!("/", given))));
             let tree = tree.ok_or_else(|| fatal!("'", given, "' is not a working tree"))?;
             let lock = cat!(tree.git_dir, "/locked");
             match (verb, lock_reason(repo, tree)?) {
@@ -135,7 +222,15 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                 (b"unlock", None) => die!("'", given, "' is not locked"),
                 (b"unlock", Some(_)) => fs.remove_file(&lock)?,
                 (_, Some(reason)) if args.count("force") < 2 => {
-                    die!("cannot ", verb, " a locked working tree", if reason.is_empty() { cat!(";") } else { cat!(", lock reason: ", reason) }, "\nuse '", verb, " -f -f' to override or unlock first")
+                    die!(
+                        "cannot ",
+                        verb,
+                        " a locked working tree",
+                        if reason.is_empty() { cat!(";") } else { cat!(", lock reason: ", reason) },
+                        "\nuse '",
+                        verb,
+                        " -f -f' to override or unlock first"
+                    )
                 }
                 (b"remove", _) => remove(repo, args, tree, given)?,
                 _ => {
@@ -143,7 +238,8 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                     if fs.metadata(&target).is_ok() {
                         target = path::join(&target, path::basename(&tree.path));
                     }
-                    fs.rename(&tree.path, &target).map_err(|errno| fatal!("failed to move '", tree.path, "' to '", target, "': ", errno))?;
+                    fs.rename(&tree.path, &target)
+                        .map_err(|errno| fatal!("failed to move '", tree.path, "' to '", target, "': ", errno))?;
                     link(repo, &target, &tree.git_dir)?;
                 }
             }

@@ -3,6 +3,7 @@
 pub mod combined;
 pub mod functions;
 pub mod options;
+mod output;
 pub mod patch;
 pub mod renames;
 pub mod stat;

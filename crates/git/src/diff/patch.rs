@@ -1,7 +1,8 @@
 //! Unified diffs.
 
 use std::io::Write;
-use std::ops::Range;
+
+use sunaba_diff::git::{Hunk, push_line};
 
 use super::functions::Functions;
 use super::options::DiffOptions;
@@ -12,29 +13,6 @@ use crate::prelude::*;
 
 pub const BASE85: &[u8; 85] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 const NO_NEWLINE: &str = "\\ No newline at end of file";
-
-/// Edits that are shown together, and the lines that are shown with them.
-pub struct Hunk {
-    pub old: Range<usize>,
-    pub new: Range<usize>,
-    pub edits: Vec<Edit>,
-}
-
-pub fn plain_line(out: &mut Vec<u8>, sign: char, line: &[u8]) {
-    out.push(sign as u8);
-    out.extend_from_slice(line);
-    if !line.ends_with(b"\n") {
-        put!(*out, "\n", NO_NEWLINE, "\n");
-    }
-}
-
-pub fn position(range: &Range<usize>) -> String {
-    match range.len() {
-        0 => format!("{},0", range.start),
-        1 => range.end.to_string(),
-        length => format!("{},{length}", range.start + 1),
-    }
-}
 
 fn binary_literal(data: &[u8]) -> Result<Vec<u8>> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(2));
@@ -85,24 +63,11 @@ impl DiffOptions {
                 is_shown[at - 1..=at].fill(true);
             }
         }
-        let (mut hunks, mut first) = (Vec::<Hunk>::new(), 0);
-        for (at, edit) in edits.iter().enumerate().filter(|(at, _)| is_shown[*at]) {
-            let reach = if self.whole_functions { Self::function_reach(edit, old, new, functions) } else { (0, 0) };
-            let before = reach.0.max(self.context).min(edit.old.start).min(edit.new.start);
-            let after = reach.1.max(self.context).min(old.len() - edit.old.end).min(new.len() - edit.new.end);
-            if hunks.last().is_none_or(|last| last.old.end + self.between_hunks < edit.old.start - before) {
-                hunks.push(Hunk {
-                    old: edit.old.start - before..0,
-                    new: edit.new.start - before..0,
-                    edits: Vec::new(),
-                });
-                first = at;
-            }
-            let last = hunks.len() - 1;
-            (hunks[last].old.end, hunks[last].new.end) = (edit.old.end + after, edit.new.end + after);
-            hunks[last].edits.extend_from_slice(&edits[std::mem::replace(&mut first, at + 1)..=at]);
-        }
-        Ok(hunks)
+        Ok(sunaba_diff::git::hunks(&edits, [old.len(), new.len()], self.between_hunks, |at| {
+            let reach =
+                if self.whole_functions { Self::function_reach(&edits[at], old, new, functions) } else { (0, 0) };
+            is_shown[at].then_some((reach.0.max(self.context), reach.1.max(self.context)))
+        }))
     }
 
     fn lines_of(&self, out: &mut Vec<u8>, sign: char, lines: &[&[u8]], rules: Option<&Rules>) {
@@ -110,7 +75,7 @@ impl DiffOptions {
             match (&self.words, rules) {
                 (Some(words), _) if words.style == "porcelain" => put!(*out, " ", chomp(line), "\n~\n"),
                 (Some(_), _) => put!(*out, paint(self.is_colored && chomp(line) != b"", "", &chomp(line)), "\n"),
-                (None, None) => plain_line(out, sign, line),
+                (None, None) => push_line(out, sign, line),
                 (None, Some(rules)) => {
                     let text = chomp(line).strip_suffix(b"\r").unwrap_or(chomp(line));
                     match sign {
@@ -137,10 +102,7 @@ impl DiffOptions {
         for hunk in self.hunks(repo, &old, &new, &functions)? {
             heading = old[searched..hunk.old.start].iter().rev().find_map(|line| functions.heading(line)).or(heading);
             searched = hunk.old.start;
-            put!(
-                out,
-                paint(self.is_colored, "36", &cat!("@@ -", position(&hunk.old), " +", position(&hunk.new), " @@"))
-            );
+            put!(out, paint(self.is_colored, "36", &hunk.title()));
             put!(
                 out,
                 heading.map(|text| cat!(paint(self.is_colored, "", &" "), paint(self.is_colored, "", &text))),

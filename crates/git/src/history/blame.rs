@@ -96,7 +96,8 @@ impl Blame {
         Ok(passed)
     }
 
-    /// Takes from `suspect` each run of lines that stands anywhere in `old` and has at least `weight` letters and digits.
+    /// Takes from `suspect` each run of lines that stands anywhere in `old` and has at least `weight` letters and
+    /// digits.
     fn moved(&self, repo: &Repo, suspect: &mut Suspect, old: Version, weight: usize) -> Result<Vec<(usize, usize)>> {
         let texts = [repo.contents(old)?, repo.contents(suspect.version)?];
         let (old, new, mut passed) = (lines(&texts[0]), lines(&texts[1]), Vec::new());
@@ -169,7 +170,8 @@ impl Blame {
         Ok(sources.into_iter().next().map(|source| (source.0, source.1)))
     }
 
-    /// The origin of each of `wanted`, and its number there. `start` is a commit, or the tree and parents of the work tree.
+    /// The origin of each of `wanted`, and its number there. `start` is a commit, or the tree and parents of the work
+    /// tree.
     pub fn run(
         &mut self,
         repo: &Repo,

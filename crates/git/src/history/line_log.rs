@@ -130,9 +130,8 @@ fn step(repo: &Repo, commit: &Commit, parent: Option<Id>, tracked: &Tracked) -> 
                 range.len(),
                 " @@\n"
             );
-            let mut print = |sign, text: &[&[u8]]| {
-                text.iter().for_each(|line| crate::diff::patch::plain_line(&mut hunks, sign, line))
-            };
+            let mut print =
+                |sign, text: &[&[u8]]| text.iter().for_each(|line| sunaba_diff::git::push_line(&mut hunks, sign, line));
             let mut at = range.start;
             for edit in edits.iter().filter(|edit| touches(edit, range)) {
                 let start = edit.new.start.max(at);

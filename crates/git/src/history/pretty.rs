@@ -10,8 +10,8 @@ use crate::prelude::*;
 use crate::refs::LogEntry;
 use crate::store::object::split;
 
-pub const OPTIONS: &str = "pretty=? format= oneline abbrev-commit abbrev=? date= relative-date decorate=? decorate-refs= decorate-refs-exclude=
-    source use-mailmap|mailmap notes expand-tabs color=? encoding=";
+pub const OPTIONS: &str = "pretty=? format= oneline abbrev-commit abbrev=? date= relative-date decorate=?
+    decorate-refs= decorate-refs-exclude= source use-mailmap|mailmap notes expand-tabs color=? encoding=";
 
 /// What goes before, between and after decorations, between HEAD and its branch, and before a tag.
 pub const USUAL_MARKS: [&[u8]; 5] = [b" (", b", ", b")", b" -> ", b"tag: "];

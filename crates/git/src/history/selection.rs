@@ -4,11 +4,12 @@ use sunaba_text::regex::{self, Dialect, Lines, Regex};
 
 use crate::prelude::*;
 
-pub const OPTIONS: &str = "# n|max-count= skip= after|since= before|until= since-as-filter= max-age= min-age= author= committer= grep= all-match
-    invert-grep i|regexp-ignore-case basic-regexp E|extended-regexp F|fixed-strings P|perl-regexp merges no-merges min-parents=
-    max-parents= first-parent not all branches=? tags=? remotes=? glob= exclude= reflog stdin cherry-mark cherry-pick cherry
-    left-only right-only left-right boundary full-history ancestry-path simplify-by-decoration date-order author-date-order
-    topo-order reverse no-walk=? do-walk parents graph merge ignore-missing";
+pub const OPTIONS: &str = "# n|max-count= skip= after|since= before|until= since-as-filter= max-age= min-age=
+    author= committer= grep= all-match invert-grep i|regexp-ignore-case basic-regexp E|extended-regexp
+    F|fixed-strings P|perl-regexp merges no-merges min-parents= max-parents= first-parent not all branches=? tags=?
+    remotes=? glob= exclude= reflog stdin cherry-mark cherry-pick cherry left-only right-only left-right boundary
+    full-history ancestry-path simplify-by-decoration date-order author-date-order topo-order reverse no-walk=?
+    do-walk parents graph merge ignore-missing";
 
 #[derive(Clone)]
 pub struct Start {

@@ -84,7 +84,8 @@ impl Repo {
     /// Merges `theirs` into `tree`, which is itself the merge of `ours`.
     pub fn merge_into(&self, ours: &[Id], tree: Id, theirs: Id, options: &MergeOptions) -> Result<Merged> {
         sunaba_process::stack::check()?;
-        let mut bases = self.merge_bases(theirs, ours)?;
+        let mut bases =
+            if let [one] = ours { self.merge_bases(*one, &[theirs])? } else { self.merge_bases(theirs, ours)? };
         bases.reverse();
         let mut base = self.tree_of(bases.first().copied())?;
         for at in 1..bases.len() {

@@ -51,7 +51,14 @@ impl Local {
         let (complaint, refusal) = if !name.starts_with("refs/") || name.matches('/').count() < 2 {
             (cat!("refusing to create funny ref '", name, "' remotely"), "funny refname")
         } else if is_current && matches!(&*policy, "refuse" | "true") {
-            (cat!("refusing to update checked out branch: ", name), "branch is currently checked out")
+            (
+                cat!(
+                    "refusing to update checked out branch: ",
+                    name,
+                    "        \nremote: error: Push to a bare repository or to another branch, or set receive.denyCurrentBranch to updateInstead there."
+                ),
+                "branch is currently checked out",
+            )
         } else if update.new.is_null() && config.is_on("receive.denydeletes") && name.starts_with("refs/heads/") {
             (cat!("denying ref deletion for ", name), "deletion prohibited")
         } else if update.new.is_null()

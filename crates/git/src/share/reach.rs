@@ -12,7 +12,8 @@ pub struct Listed {
 }
 
 impl Repo {
-    /// `commits` with their trees and blobs, and the other objects among `roots`. What the trees of `known` hold is left out.
+    /// `commits` with their trees and blobs, and the other objects among `roots`. What the trees of `known` hold is
+    /// left out.
     pub fn objects_of(&self, commits: &[Id], roots: &[Id], known: &[Id]) -> Result<Vec<Listed>> {
         let (mut seen, mut listed) = (HashSet::default(), Vec::new());
         let mut add = |id: Id, kind: Kind, listed: &mut Vec<Listed>| {

@@ -42,7 +42,9 @@ impl<'r> Scanner<'r> {
         let known = self.open.last().map_or(0, |open| open.0.len());
         for slash in memchr::memchr_iter(b'/', &path[known..]).map(|slash| known + slash) {
             let is_directory = self.stat_inside(&path[..slash])?.is_some_and(|found| found.is_dir());
-            self.open.push((path[..=slash].to_vec(), is_directory.then(|| self.fs.survey(&self.full))));
+            let outer = self.open.last().and_then(|open| open.1.as_ref()).filter(|_| is_directory);
+            let survey = outer.map(|outer| self.fs.survey_entry(outer, &self.full));
+            self.open.push((path[..=slash].to_vec(), survey));
         }
         self.stat_inside(path)
     }

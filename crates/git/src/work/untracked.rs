@@ -1,7 +1,7 @@
 //! Finds the files that are not tracked, and which of them are ignored.
 
 use sunaba_text::ignore::{Dialect, Rules, Stack};
-use sunaba_vfs::FileType;
+use sunaba_vfs::{FileType, Survey};
 
 use crate::prelude::*;
 
@@ -13,6 +13,8 @@ pub struct Ignores {
     /// The name of the file in each directory, if any is read.
     pub file_name: Option<Vec<u8>>,
     ignores_case: bool,
+    /// For each directory that [`check`](Self::check) is in, its path and the depth of the stack outside it.
+    entered: Vec<(Vec<u8>, usize)>,
 }
 
 /// The rule that decides about a path.
@@ -29,6 +31,7 @@ impl Ignores {
             stack: Stack::default(),
             overrides: Stack::default(),
             file_name: None,
+            entered: Vec::new(),
             ignores_case: repo.config().is_on("core.ignorecase"),
         }
     }
@@ -85,19 +88,18 @@ impl Ignores {
 
     /// Judges one path, and the directories above it.
     pub fn check(&mut self, repo: &Repo, path: &[u8], is_directory: bool) -> Result<Option<Verdict>> {
-        let depth = self.stack.depth();
-        self.enter(repo, b"")?;
-        let mut verdict = None;
-        for directory in ancestors(path) {
-            verdict = self.judge(directory, true).filter(|verdict| verdict.is_ignored);
-            if verdict.is_some() {
-                break;
-            }
-            self.enter(repo, &path[..=directory.len()])?;
+        while let Some((_, depth)) = self.entered.pop_if(|open| !path.starts_with(&open.0)) {
+            self.stack.truncate(depth);
         }
-        let verdict = verdict.or_else(|| self.judge(path, is_directory));
-        self.stack.truncate(depth);
-        Ok(verdict)
+        for end in [0].into_iter().chain(ancestors(path).map(|above| above.len() + 1)).skip(self.entered.len()) {
+            let verdict = end.checked_sub(1).and_then(|slash| self.judge(&path[..slash], true));
+            if verdict.as_ref().is_some_and(|verdict| verdict.is_ignored) {
+                return Ok(verdict);
+            }
+            self.entered.push((path[..end].to_vec(), self.stack.depth()));
+            self.enter(repo, &path[..end])?;
+        }
+        Ok(self.judge(path, is_directory))
     }
 
     pub fn ignores(&mut self, repo: &Repo, path: &[u8], is_directory: bool) -> Result<bool> {
@@ -134,6 +136,8 @@ struct Walk<'a> {
     /// Tracked paths in lower case, where case does not count.
     folded: HashSet<Vec<u8>>,
     found: Others,
+    /// The directories down to the one being listed.
+    open: Vec<Survey>,
 }
 
 impl Walk<'_> {
@@ -148,13 +152,16 @@ impl Walk<'_> {
     /// With `needs_one`, the first file that is found answers the question.
     fn list(&mut self, directory: &[u8], tracked: &[Entry], is_ignored: bool, needs_one: bool) -> Result {
         sunaba_process::stack::check()?;
-        let entries = match self.repo.process.fs().read_dir(&self.repo.work_path(directory)) {
+        let (fs, full) = (self.repo.process.fs(), self.repo.work_path(directory));
+        let survey = self.open.last().map_or_else(|| fs.survey(&full), |outer| fs.survey_entry(outer, &full));
+        let entries = match fs.read_surveyed(&survey, &full) {
             Err(errno @ (Errno::EACCES | Errno::ENOENT)) => {
                 tell!(self.repo, "warning: could not open directory '", directory, "': ", errno);
                 return Ok(());
             }
             entries => entries?,
         };
+        self.open.push(survey);
         let (depth, before) = (self.ignores.stack.depth(), self.found.untracked.len() + self.found.ignored.len());
         if !is_ignored && entries.iter().any(|entry| Some(&entry.name) == self.ignores.file_name.as_ref()) {
             self.ignores.enter(self.repo, directory)?;
@@ -181,6 +188,7 @@ impl Walk<'_> {
             }
         }
         self.ignores.stack.truncate(depth);
+        self.open.pop();
         Ok(())
     }
 
@@ -229,7 +237,8 @@ impl Repo {
             .take_while(|_| ignores.ignores_case)
             .map(|entry| entry.path.to_ascii_lowercase())
             .collect();
-        let mut walk = Walk { repo: self, index, paths, ignores, listing, folded, found: Others::default() };
+        let mut walk =
+            Walk { repo: self, index, paths, ignores, listing, folded, found: Others::default(), open: Vec::new() };
         walk.list(b"", &index.entries, false, false)?;
         walk.found.untracked.sort_unstable();
         walk.found.ignored.sort_unstable();

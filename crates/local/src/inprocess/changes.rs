@@ -1,10 +1,10 @@
 //! The changes in overlay mounts.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use similar::TextDiff;
 use sunaba_backend::{Error, ErrorKind, Result};
+use sunaba_diff::git;
 use sunaba_vfs::{Difference, Errno, Handle, Outcome, Selection, Version, path};
 
 use super::InProcess;
@@ -49,9 +49,19 @@ impl Change {
         let label =
             |file: &Option<Handle>, side| if file.is_some() { format!("{side}/{name}") } else { "/dev/null".into() };
         let (old_text, new_text) = (text(old.as_ref())?, text(new.as_ref())?);
-        let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old_text, &new_text);
-        Some(diff.unified_diff().header(&label(&old, "a"), &label(&new, "b")).to_string())
-            .filter(|diff| !diff.is_empty())
+        let [before, after] =
+            [&old_text, &new_text].map(|text| text.split_inclusive('\n').map(str::as_bytes).collect::<Vec<_>>());
+        let deadline = Instant::now() + DIFF_PATIENCE;
+        let in_time = || if Instant::now() < deadline { Ok(()) } else { Err(Errno::ETIMEDOUT) };
+        // What takes too long to align is shown as replaced.
+        let edits = git::edits(&before, &after, git::Options { by_indent: true, ..Default::default() }, &in_time)
+            .unwrap_or_else(|_| vec![git::Edit { old: 0..before.len(), new: 0..after.len() }]);
+        let mut diff = format!("--- {}\n+++ {}\n", label(&old, "a"), label(&new, "b")).into_bytes();
+        for hunk in git::hunks(&edits, [before.len(), after.len()], 0, |_| Some((3, 3))) {
+            diff.extend(format!("{}\n", hunk.title()).bytes());
+            hunk.push_lines(&mut diff, &before, &after);
+        }
+        String::from_utf8(diff).ok().filter(|_| old_text != new_text)
     }
 }
 

@@ -20,7 +20,11 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Apply patches to files or to the index",
     usage: "apply [<options>] [<patch>...]",
     needs: Needs::Anywhere,
-    options: &[OPTIONS, "stat numstat summary check index N|intent-to-add cached apply 3|3way ours theirs z R|reverse unidiff-zero v|verbose q|quiet recount allow-empty binary"],
+    options: &[
+        OPTIONS,
+        "stat numstat summary check index N|intent-to-add cached apply 3|3way ours theirs z R|reverse unidiff-zero
+        v|verbose q|quiet recount allow-empty binary",
+    ],
     run,
 }];
 
@@ -45,7 +49,10 @@ struct Application<'a> {
 }
 
 fn title(repo: &Repo, patch: &Patch) -> Vec<u8> {
-    cat!(patch.names[0].as_ref().filter(|&old| old != patch.name()).map(|old| cat!(repo.quote(old), " => ")), repo.quote(patch.name()))
+    cat!(
+        patch.names[0].as_ref().filter(|&old| old != patch.name()).map(|old| cat!(repo.quote(old), " => ")),
+        repo.quote(patch.name())
+    )
 }
 
 impl Application<'_> {
@@ -59,18 +66,33 @@ impl Application<'_> {
         }
         if self.uses_index {
             let Some(entry) = self.index.get(path) else { fail!(1, path, ": does not exist in index") };
-            if !self.args.has("cached") && ![entry.version, Version::ABSENT].contains(&scanner.version(&self.index, entry)?.0) {
+            if !self.args.has("cached")
+                && ![entry.version, Version::ABSENT].contains(&scanner.version(&self.index, entry)?.0)
+            {
                 fail!(1, path, ": does not match index");
             }
             return Ok((entry.version.mode, repo.contents(entry.version)?.to_vec()));
         }
-        let Some(file) = scanner.stat(path)?.filter(|file| !file.is_dir()) else { fail!(1, path, ": No such file or directory") };
+        let Some(file) = scanner.stat(path)?.filter(|file| !file.is_dir()) else {
+            fail!(1, path, ": No such file or directory")
+        };
         let mode = scanner.mode(&file, patch.modes[0]);
-        Ok((mode, if patch.has_crlf() && mode.is_regular() { repo.process.read_file(&repo.work_path(path))? } else { repo.read_working(path, mode, Version::ABSENT, false)? }))
+        Ok((
+            mode,
+            if patch.has_crlf() && mode.is_regular() {
+                repo.process.read_file(&repo.work_path(path))?
+            } else {
+                repo.read_working(path, mode, Version::ABSENT, false)?
+            },
+        ))
     }
 
     fn require_vacant(&self, path: &[u8], patches: &[Patch]) -> Result {
-        let is_leaving = |path: &[u8]| patches.iter().any(|patch| patch.names[0].as_deref() == Some(path) && (patch.is_rename || patch.names[1].is_none()));
+        let is_leaving = |path: &[u8]| {
+            patches
+                .iter()
+                .any(|patch| patch.names[0].as_deref() == Some(path) && (patch.is_rename || patch.names[1].is_none()))
+        };
         let mut scanner = Scanner::new(self.repo);
         for above in ancestors(path).filter(|above| !is_leaving(above)) {
             let is_file = scanner.stat(above)?.is_some_and(|file| !file.is_dir()) && !self.args.has("cached");
@@ -80,8 +102,24 @@ impl Application<'_> {
         }
         match scanner.stat(path)? {
             _ if is_leaving(path) => Ok(()),
-            _ if self.uses_index && self.index.get(path).is_some_and(|entry| !entry.intent_to_add) => fail!(1, path, ": already exists in index"),
-            Some(file) if !self.args.has("cached") && (!file.is_dir() || self.repo.others(&Index::default(), &Pathspec::literal([path]), &mut crate::work::untracked::Ignores::none(self.repo), Default::default())?.untracked.iter().any(|inside| !is_leaving(inside))) => {
+            _ if self.uses_index && self.index.get(path).is_some_and(|entry| !entry.intent_to_add) => {
+                fail!(1, path, ": already exists in index")
+            }
+            Some(file)
+                if !self.args.has("cached")
+                    && (!file.is_dir()
+                        || self
+                            .repo
+                            .others(
+                                &Index::default(),
+                                &Pathspec::literal([path]),
+                                &mut crate::work::untracked::Ignores::none(self.repo),
+                                Default::default(),
+                            )?
+                            .untracked
+                            .iter()
+                            .any(|inside| !is_leaving(inside))) =>
+            {
                 fail!(1, path, ": already exists in working directory")
             }
             _ => Ok(()),
@@ -90,9 +128,18 @@ impl Application<'_> {
 
     fn patched_binary(&self, patch: &Patch, old: &[u8]) -> Result<Vec<u8>> {
         let name = patch.name();
-        let Some((from, to)) = Id::parse(&patch.ids[0]).zip(Id::parse(&patch.ids[1])) else { fail!(1, "cannot apply binary patch to '", name, "' without full index line") };
+        let Some((from, to)) = Id::parse(&patch.ids[0]).zip(Id::parse(&patch.ids[1])) else {
+            fail!(1, "cannot apply binary patch to '", name, "' without full index line")
+        };
         if patch.names[0].is_some() && Id::of(Kind::Blob, old) != from {
-            fail!(1, "the patch applies to '", name, "' (", Id::of(Kind::Blob, old), "), which does not match the current contents.");
+            fail!(
+                1,
+                "the patch applies to '",
+                name,
+                "' (",
+                Id::of(Kind::Blob, old),
+                "), which does not match the current contents."
+            );
         }
         let data = match patch.binary.first() {
             _ if to.is_null() => return Ok(Vec::new()),
@@ -100,7 +147,8 @@ impl Application<'_> {
             Some((false, data)) => Some(data.clone()),
             None => self.repo.store.find(to)?.map(|object| object.data.to_vec()),
         };
-        data.filter(|data| Id::of(Kind::Blob, data) == to).ok_or_else(|| Error::Failed(1, cat!("binary patch does not apply to '", name, "'")))
+        data.filter(|data| Id::of(Kind::Blob, data) == to)
+            .ok_or_else(|| Error::Failed(1, cat!("binary patch does not apply to '", name, "'")))
     }
 
     /// `old` with the patch applied, and which fragments did not fit.
@@ -110,22 +158,58 @@ impl Application<'_> {
             return Ok((self.patched_binary(patch, old)?, Vec::new()));
         }
         let ignore = if args.has("ignore-whitespace") { Ignore::Amount } else { Ignore::Nothing };
-        let placement = Placement { min_context: args.number("C")?.unwrap_or(usize::MAX), allows_bare: args.has("unidiff-zero"), ignore, fixes: self.fixes_space.then_some(&rules) };
-        let (mut image, mut rejected) = (lines(old).into_iter().map(|line| (line.to_vec(), false)).collect(), Vec::new());
+        let placement = Placement {
+            min_context: args.number("C")?.unwrap_or(usize::MAX),
+            allows_bare: args.has("unidiff-zero"),
+            ignore,
+            fixes: self.fixes_space.then_some(&rules),
+        };
+        let (mut image, mut rejected) =
+            (lines(old).into_iter().map(|line| (line.to_vec(), false)).collect(), Vec::new());
         for (number, fragment) in (1_usize..).zip(&patch.fragments) {
             let place = placement.apply(repo, &mut image, fragment)?;
             rejected.push(place.is_none());
             match place {
                 Some((at, offset)) if offset != 0 && self.is_verbose => {
-                    tell!(repo, "Hunk #", number, " succeeded at ", at + 1, " (offset ", if args.has("reverse") { -offset } else { offset }, if offset.abs() == 1 { " line)." } else { " lines)." });
+                    tell!(
+                        repo,
+                        "Hunk #",
+                        number,
+                        " succeeded at ",
+                        at + 1,
+                        " (offset ",
+                        if args.has("reverse") { -offset } else { offset },
+                        if offset.abs() == 1 { " line)." } else { " lines)." }
+                    );
                 }
                 Some(_) => {}
                 None => {
                     if self.is_verbose {
-                        tell!(repo, "error: while searching for:\n", fragment.lines.iter().filter(|line| line.0 != b'+').flat_map(|line| line.1.clone()).collect::<Vec<_>>());
+                        tell!(
+                            repo,
+                            "error: while searching for:\n",
+                            fragment
+                                .lines
+                                .iter()
+                                .filter(|line| line.0 != b'+')
+                                .flat_map(|line| line.1.clone())
+                                .collect::<Vec<_>>()
+                        );
                     }
-                    let error = Error::Failed(1, cat!("patch failed: ", patch.names[0].as_deref().unwrap_or(patch.name()), ":", fragment.starts[0]));
-                    if args.has("reject") { repo.complain(&error) } else { return Err(error) };
+                    let error = Error::Failed(
+                        1,
+                        cat!(
+                            "patch failed: ",
+                            patch.names[0].as_deref().unwrap_or(patch.name()),
+                            ":",
+                            fragment.starts[0]
+                        ),
+                    );
+                    if args.has("reject") {
+                        repo.complain(&error)
+                    } else {
+                        return Err(error);
+                    };
                 }
             }
         }
@@ -135,14 +219,33 @@ impl Application<'_> {
     /// Applies the patch to the blob that it was made from, and merges the result with `ours`.
     fn merged(&self, patch: &Patch, mode: Mode, ours: &[u8]) -> Result<Outcome> {
         let repo = self.repo;
-        let Some(base) = repo.resolve_as(&patch.ids[0], Kind::Blob)? else { fail!(1, "repository lacks the necessary blob to perform 3-way merge.") };
+        let Some(base) = repo.resolve_as(&patch.ids[0], Kind::Blob)? else {
+            fail!(1, "repository lacks the necessary blob to perform 3-way merge.")
+        };
         let base = repo.store.blob(base)?;
         let theirs = self.patched(patch, &base)?.0;
-        let options = MergeOptions::new(repo, ["base", "ours", "theirs"].map(|label| cat!(label)), &Vec::from_iter(self.args.choice("ours theirs").map(str::to_owned)))?;
-        let merged = if ours == &base[..] { None } else { Some(repo.merge_file(patch.name(), [&base, ours, &theirs], &options, 0)?) };
+        let options = MergeOptions::new(
+            repo,
+            ["base", "ours", "theirs"].map(|label| cat!(label)),
+            &Vec::from_iter(self.args.choice("ours theirs").map(str::to_owned)),
+        )?;
+        let merged = if ours == &base[..] {
+            None
+        } else {
+            Some(repo.merge_file(patch.name(), [&base, ours, &theirs], &options, 0)?)
+        };
         let stage = |data: &[u8]| repo.store.write(Kind::Blob, data).map(|id| Version { mode, id });
-        let conflict = if merged.as_ref().is_none_or(|merged| merged.is_clean) { None } else { Some([stage(&base)?, stage(ours)?, stage(&theirs)?]) };
-        tell!(repo, "Applied patch to '", patch.name(), if conflict.is_some() { "' with conflicts." } else { "' cleanly." });
+        let conflict = if merged.as_ref().is_none_or(|merged| merged.is_clean) {
+            None
+        } else {
+            Some([stage(&base)?, stage(ours)?, stage(&theirs)?])
+        };
+        tell!(
+            repo,
+            "Applied patch to '",
+            patch.name(),
+            if conflict.is_some() { "' with conflicts." } else { "' cleanly." }
+        );
         Ok(Outcome { mode, data: merged.map_or(theirs, |merged| merged.data), conflict })
     }
 
@@ -152,7 +255,11 @@ impl Application<'_> {
             fail!(128, "invalid path '", path, "'");
         }
         // A plain patch that only adds may be for a file that is not there yet.
-        old.take_if(|old| !patch.is_git && patch.fragments.iter().all(|fragment| fragment.starts[0] == 0) && self.load(old, patch).is_err());
+        old.take_if(|old| {
+            !patch.is_git
+                && patch.fragments.iter().all(|fragment| fragment.starts[0] == 0)
+                && self.load(old, patch).is_err()
+        });
         let (found, before) = old.map_or(Ok((Mode::File, Vec::new())), |old| self.load(old, patch))?;
         if let Some(new) = new.filter(|&new| Some(new) != old) {
             self.require_vacant(new, all)?;
@@ -164,19 +271,32 @@ impl Application<'_> {
             tell!(repo, "warning: ", old, " has type ", found, ", expected ", patch.modes[0]);
         }
         let mode = if patch.modes[1].exists() && patch.modes[0] != patch.modes[1] { patch.modes[1] } else { found };
-        let merges = self.args.has("3way") && old.and(new).is_some() && mode != Mode::Submodule && (patch.is_binary || !patch.fragments.is_empty());
-        let merged = merges.then(|| self.merged(patch, mode, &before).inspect_err(|error| _ = repo.complain(error)).ok()).flatten();
+        let merges = self.args.has("3way")
+            && old.and(new).is_some()
+            && mode != Mode::Submodule
+            && !(patch.is_rename && patch.fragments.is_empty());
+        let merged = merges
+            .then(|| self.merged(patch, mode, &before).inspect_err(|error| _ = repo.complain(error)).ok())
+            .flatten();
         if self.args.has("3way") && merged.is_none() {
             tell!(repo, "Falling back to direct application...");
         }
-        let direct = || self.patched(patch, &before).map(|(data, rejected)| (Outcome { mode, data, conflict: None }, rejected));
+        let direct =
+            || self.patched(patch, &before).map(|(data, rejected)| (Outcome { mode, data, conflict: None }, rejected));
         let applied = merged.map_or_else(direct, |outcome| Ok((outcome, Vec::new()))).and_then(|applied| match new {
-            None if !applied.0.data.is_empty() && !applied.1.contains(&true) => fail!(1, "removal patch leaves file contents"),
+            None if !applied.0.data.is_empty() && !applied.1.contains(&true) => {
+                fail!(1, "removal patch leaves file contents")
+            }
             _ => Ok(applied),
         });
-        let (outcome, rejected) = applied.map_err(|error| Error::Failed(1, cat!(error.message(), "\nerror: ", old.or(new), ": patch does not apply")))?;
+        let (outcome, rejected) = applied.map_err(|error| {
+            Error::Failed(1, cat!(error.message(), "\nerror: ", old.or(new), ": patch does not apply"))
+        })?;
         if let Some(old) = old.filter(|_| (new.is_none() && outcome.data.is_empty()) || patch.is_rename) {
-            self.outcomes.entry(old.to_vec()).and_modify(|earlier| _ = earlier.take_if(|_| new.is_none())).or_insert(None);
+            self.outcomes
+                .entry(old.to_vec())
+                .and_modify(|earlier| _ = earlier.take_if(|_| new.is_none()))
+                .or_insert(None);
         }
         self.outcomes.extend(new.map(|new| (new.to_vec(), Some(outcome))));
         Ok(rejected)
@@ -190,12 +310,19 @@ impl Application<'_> {
         }
         for (path, outcome) in std::mem::take(&mut self.outcomes) {
             let Some(Outcome { mode, data, conflict }) = outcome else { continue };
-            let commit = data.strip_prefix(b"Subproject commit ").and_then(|id| Id::parse(chomp(id))).filter(|_| mode == Mode::Submodule);
+            let commit = data
+                .strip_prefix(b"Subproject commit ")
+                .and_then(|id| Id::parse(chomp(id)))
+                .filter(|_| mode == Mode::Submodule);
             match conflict {
                 Some(versions) => updates.extend(Index::conflict(&path, versions)),
-                None if self.uses_index => updates.push(Entry::new(&path, Version { mode, id: commit.map_or_else(|| repo.store.write(Kind::Blob, &data), Ok)? })),
+                None if self.uses_index => updates.push(Entry::new(
+                    &path,
+                    Version { mode, id: commit.map_or_else(|| repo.store.write(Kind::Blob, &data), Ok)? },
+                )),
                 None if self.args.has("intent-to-add") && !self.index.contains(&path) => {
-                    updates.push(Entry { intent_to_add: true, ..Entry::new(&path, Version { mode, id: Id::EMPTY_BLOB }) });
+                    updates
+                        .push(Entry { intent_to_add: true, ..Entry::new(&path, Version { mode, id: Id::EMPTY_BLOB }) });
                 }
                 None => {}
             }
@@ -214,7 +341,14 @@ impl Application<'_> {
         tell!(repo, "Applying patch ", title(repo, patch), " with ", counted(count, "reject"), "...");
         let mut text = cat!("diff a/", patch.name(), " b/", patch.name(), "\t(rejected hunks)\n");
         for (number, (fragment, &is_rejected)) in (1_usize..).zip(patch.fragments.iter().zip(rejected)) {
-            tell!(repo, if is_rejected { cat!("Rejected hunk #", number, ".") } else { cat!("Hunk #", number, " applied cleanly.") });
+            tell!(
+                repo,
+                if is_rejected {
+                    cat!("Rejected hunk #", number, ".")
+                } else {
+                    cat!("Hunk #", number, " applied cleanly.")
+                }
+            );
             put!(text, is_rejected.then_some(&fragment.text));
         }
         repo.write_working(&cat!(patch.name(), ".rej"), Mode::File, Rc::new(text), b"").map(drop)
@@ -223,17 +357,25 @@ impl Application<'_> {
 
 /// The patches of `text` that the options select, with their paths as the work tree has them.
 fn read(repo: &Repo, args: &Args, text: &[u8]) -> Result<Vec<Patch>> {
-    let mut parser = Parser { repo, lines: lines(text), at: 0, strip: args.number("p")?, recounts: args.has("recount") };
+    let mut parser =
+        Parser { repo, lines: lines(text), at: 0, strip: args.number("p")?, recounts: args.has("recount") };
     let (mut patches, mut is_empty) = (Vec::new(), true);
     while let Some(mut patch) = parser.next_patch()? {
         is_empty = false;
-        let root = cat!((!patch.is_git).then_some(&repo.prefix), args.value("directory").map(|directory| path::join(directory, b"")));
+        let root = cat!(
+            (!patch.is_git).then_some(&repo.prefix),
+            args.value("directory").map(|directory| path::join(directory, b""))
+        );
         patch.names.iter_mut().flatten().for_each(|name| *name = cat!(root, name));
         if args.has("reverse") {
             patch.reverse();
         }
-        let filter = args.items.iter().find(|item| matches!(item.name, "include" | "exclude") && fnmatch(item.bytes(), patch.name(), false));
-        if patch.name().starts_with(&repo.prefix) && filter.map_or(!args.has("include"), |item| item.name == "include") {
+        let filter = args
+            .items
+            .iter()
+            .find(|item| matches!(item.name, "include" | "exclude") && fnmatch(item.bytes(), patch.name(), false));
+        if patch.name().starts_with(&repo.prefix) && filter.map_or(!args.has("include"), |item| item.name == "include")
+        {
             patches.push(patch);
         } else if args.has("verbose") {
             tell!(repo, "Skipped patch '", title(repo, &patch), "'.");
@@ -252,28 +394,53 @@ fn read(repo: &Repo, args: &Args, text: &[u8]) -> Result<Vec<Patch>> {
 pub fn reconstruct(repo: &Repo, args: &Args, text: &[u8]) -> Result<Option<[Id; 2]>> {
     let (patches, current, mut index) = (read(repo, args, text)?, repo.index()?, Index::default());
     for (patch, path) in patches.iter().filter_map(|patch| Some((patch, patch.names[0].as_ref()?))) {
-        let unchanged = Some(current.version(path, 0)).filter(|version| version.exists() && patch.fragments.is_empty() && !patch.is_binary);
-        let Some(id) = repo.resolve_as(&patch.ids[0], Kind::Blob)?.or(unchanged.map(|version| version.id)) else { return Ok(None) };
-        index.update(vec![Entry::new(path, Version { mode: Some(patch.modes[0]).filter(|mode| mode.exists()).unwrap_or(Mode::File), id })]);
+        let unchanged = Some(current.version(path, 0))
+            .filter(|version| version.exists() && patch.fragments.is_empty() && !patch.is_binary);
+        let Some(id) = repo.resolve_as(&patch.ids[0], Kind::Blob)?.or(unchanged.map(|version| version.id)) else {
+            return Ok(None);
+        };
+        index.update(vec![Entry::new(
+            path,
+            Version { mode: Some(patch.modes[0]).filter(|mode| mode.exists()).unwrap_or(Mode::File), id },
+        )]);
     }
     let (base, mut args) = (index.tree(repo)?, args.clone());
     args.items.push(crate::args::Item { name: "cached", value: None, on: true });
-    let mut application = Application { repo, args: &args, index, uses_index: true, is_verbose: false, fixes_space: false, outcomes: BTreeMap::new(), rejected: Vec::new() };
+    let mut application = Application {
+        repo,
+        args: &args,
+        index,
+        uses_index: true,
+        is_verbose: false,
+        fixes_space: false,
+        outcomes: BTreeMap::new(),
+        rejected: Vec::new(),
+    };
     patches.iter().try_for_each(|patch| application.check(patch, &patches).map(drop))?;
-    let version = |outcome: &Outcome| repo.store.write(Kind::Blob, &outcome.data).map(|id| Version { mode: outcome.mode, id });
-    let edits = application.outcomes.iter().map(|(path, outcome)| Ok((&path[..], outcome.as_ref().map_or(Ok(Version::ABSENT), version)?)));
+    let version =
+        |outcome: &Outcome| repo.store.write(Kind::Blob, &outcome.data).map(|id| Version { mode: outcome.mode, id });
+    let edits = application
+        .outcomes
+        .iter()
+        .map(|(path, outcome)| Ok((&path[..], outcome.as_ref().map_or(Ok(Version::ABSENT), version)?)));
     Ok(Some([base, repo.edit_tree(base, &edits.collect::<Result<Vec<_>>>()?)?]))
 }
 
 /// Applies the patches of one file, and gives the status.
 pub fn apply(repo: &Repo, args: &Args, source: &[u8], text: &[u8]) -> Result<u8> {
     let writes = args.has("apply") || !args.any("stat numstat summary check");
-    let action = args.text("whitespace").or_else(|| repo.config().text("apply.whitespace")).unwrap_or_else(|| if writes { "warn" } else { "nowarn" }.to_owned());
+    let action = args
+        .text("whitespace")
+        .or_else(|| repo.config().text("apply.whitespace"))
+        .unwrap_or_else(|| if writes { "warn" } else { "nowarn" }.to_owned());
     if !matches!(&*action, "nowarn" | "warn" | "fix" | "strip" | "error" | "error-all") {
         fail!(129, "unrecognized whitespace option '", action, "'");
     }
     let (patches, mut faults) = (read(repo, args, text)?, 0);
-    patches.iter().filter(|_| action != "nowarn").try_for_each(|patch| report::faults(repo, source, patch, &mut faults))?;
+    patches
+        .iter()
+        .filter(|_| action != "nowarn")
+        .try_for_each(|patch| report::faults(repo, source, patch, &mut faults))?;
     if action.starts_with("error") {
         report::fault_totals(repo, std::mem::take(&mut faults), &action)?;
     }
@@ -281,26 +448,57 @@ pub fn apply(repo: &Repo, args: &Args, source: &[u8], text: &[u8]) -> Result<u8>
     if let Some(option) = args.choice("index cached 3way intent-to-add").filter(|_| !repo.exists()) {
         fail!(128, "'--", option, "' outside a repository");
     }
-    let index = if !uses_index && !args.has("intent-to-add") { Index::default() } else if writes { repo.lock_index()? } else { repo.index()? };
-    let (is_verbose, fixes_space) = (args.any("verbose reject") && !args.has("quiet"), matches!(&*action, "fix" | "strip"));
-    let (mut application, mut status) = (Application { repo, args, index, uses_index, is_verbose, fixes_space, outcomes: BTreeMap::new(), rejected: Vec::new() }, 0);
+    let index = if !uses_index && !args.has("intent-to-add") {
+        Index::default()
+    } else if writes {
+        repo.lock_index()?
+    } else {
+        repo.index()?
+    };
+    let (is_verbose, fixes_space) =
+        (args.any("verbose reject") && !args.has("quiet"), matches!(&*action, "fix" | "strip"));
+    let (mut application, mut status) = (
+        Application {
+            repo,
+            args,
+            index,
+            uses_index,
+            is_verbose,
+            fixes_space,
+            outcomes: BTreeMap::new(),
+            rejected: Vec::new(),
+        },
+        0,
+    );
     for patch in patches.iter().filter(|_| writes || args.has("check")) {
         repo.report(&cat!(is_verbose.then(|| cat!("Checking patch ", title(repo, patch), "...\n"))));
-        let checked = application.check(patch, &patches).inspect_err(|error| status = status.max(if args.has("quiet") { error.parts().1 } else { repo.complain(error) }));
+        let checked = application.check(patch, &patches).inspect_err(|error| {
+            status = status.max(if args.has("quiet") { error.parts().1 } else { repo.complain(error) })
+        });
         application.rejected.push(checked.unwrap_or_default());
     }
     if status > u8::from(args.has("reject")) {
         return Ok(status);
     }
     if writes {
-        let conflicts: Vec<Vec<u8>> = application.outcomes.iter().filter(|found| found.1.as_ref().is_some_and(|outcome| outcome.conflict.is_some())).map(|found| found.0.clone()).collect();
+        let conflicts: Vec<Vec<u8>> = application
+            .outcomes
+            .iter()
+            .filter(|found| found.1.as_ref().is_some_and(|outcome| outcome.conflict.is_some()))
+            .map(|found| found.0.clone())
+            .collect();
         application.write()?;
-        patches.iter().zip(&application.rejected).try_for_each(|(patch, rejected)| application.write_rejects(patch, rejected))?;
+        patches
+            .iter()
+            .zip(&application.rejected)
+            .try_for_each(|(patch, rejected)| application.write_rejects(patch, rejected))?;
         conflicts.iter().for_each(|path| tell!(repo, "U ", path));
         status |= u8::from(!conflicts.is_empty() || application.rejected.concat().contains(&true));
     }
     if status == 0 {
         report::statistics(repo, args, &patches)?;
+    }
+    if status == 0 || args.has("3way") {
         report::fault_totals(repo, faults, &action)?;
     }
     Ok(status)
@@ -310,7 +508,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     args.exclusive("reject 3way")?;
     let files = args.operands();
     for file in files.iter().copied().chain(files.is_empty().then_some(&b"-"[..])) {
-        let text = repo.read_input(file).map_err(|errno| Error::Failed(128, cat!("can't open patch '", file, "': ", errno)))?;
+        let text = repo
+            .read_input(file)
+            .map_err(|errno| Error::Failed(128, cat!("can't open patch '", file, "': ", errno)))?;
         if let status @ 1.. = apply(repo, args, if file == b"-" { b"<stdin>" } else { file }, &text)? {
             return Ok(status);
         }

@@ -44,7 +44,10 @@ impl Patch {
 
     /// Whether the file that it was made from had CRLF line ends.
     pub fn has_crlf(&self) -> bool {
-        self.fragments.iter().flat_map(|fragment| &fragment.lines).any(|line| line.0 != b'+' && line.1.ends_with(b"\r\n"))
+        self.fragments
+            .iter()
+            .flat_map(|fragment| &fragment.lines)
+            .any(|line| line.0 != b'+' && line.1.ends_with(b"\r\n"))
     }
 
     pub fn reverse(&mut self) {
@@ -69,7 +72,10 @@ pub struct Parser<'a> {
 }
 
 fn strip(name: &[u8], count: usize) -> Option<Vec<u8>> {
-    name.splitn_str(count.saturating_add(1), "/").nth(count).map(|rest| rest.replace("//", "/")).filter(|rest| !rest.is_empty())
+    name.splitn_str(count.saturating_add(1), "/")
+        .nth(count)
+        .map(|rest| rest.replace("//", "/"))
+        .filter(|rest| !rest.is_empty())
 }
 
 /// The name on a `---`, `+++` or `rename` line.
@@ -96,7 +102,9 @@ impl<'a> Parser<'a> {
         if let Some((first, _)) = unquote(text) {
             return strip(&first, count);
         }
-        text.find_iter(" ").find_map(|space| strip(&text[..space], count).filter(|name| Some(name) == strip(&text[space + 1..], count).as_ref()))
+        text.find_iter(" ").find_map(|space| {
+            strip(&text[..space], count).filter(|name| Some(name) == strip(&text[space + 1..], count).as_ref())
+        })
     }
 
     fn git_header(&mut self, names: &[u8]) -> Result<Patch> {
@@ -106,17 +114,24 @@ impl<'a> Parser<'a> {
             self.at += 1;
             let line = self.line(0).trim_ascii_end();
             let after = |start: &str| line.strip_prefix(start.as_bytes());
-            let mode = |text: &[u8]| Mode::parse(text).ok_or_else(|| Error::Failed(128, cat!("invalid mode on line ", self.at + 1, ": ", text)));
+            let mode = |text: &[u8]| {
+                Mode::parse(text)
+                    .ok_or_else(|| Error::Failed(128, cat!("invalid mode on line ", self.at + 1, ": ", text)))
+            };
             if let Some((side, text)) = after("--- ").map(|text| (0, text)).or(after("+++ ").map(|text| (1, text))) {
-                patch.names[side] = Some(written_name(text)).filter(|name| name != b"/dev/null").and_then(|name| strip(&name, count));
+                patch.names[side] =
+                    Some(written_name(text)).filter(|name| name != b"/dev/null").and_then(|name| strip(&name, count));
             } else if let Some(text) = after("old mode ").or(after("deleted file mode ")) {
                 patch.modes[0] = mode(text)?;
                 patch.names[1].take_if(|_| line.starts_with(b"deleted"));
             } else if let Some(text) = after("new mode ").or(after("new file mode ")) {
                 patch.modes[1] = mode(text)?;
                 patch.names[0].take_if(|_| line.starts_with(b"new file"));
-            } else if let Some((direction, text)) = after("rename ").or(after("copy ")).and_then(|rest| rest.split_once_str(" ")) {
-                patch.names[usize::from(matches!(direction, b"to" | b"new"))] = strip(&written_name(text), count.saturating_sub(1));
+            } else if let Some((direction, text)) =
+                after("rename ").or(after("copy ")).and_then(|rest| rest.split_once_str(" "))
+            {
+                patch.names[usize::from(matches!(direction, b"to" | b"new"))] =
+                    strip(&written_name(text), count.saturating_sub(1));
                 (patch.is_rename, patch.is_copy) = (line[0] == b'r', line[0] == b'c');
             } else if let Some(text) = after("similarity index ").or(after("dissimilarity index ")) {
                 patch.similarity = number(text.strip_suffix(b"%").unwrap_or(text)).unwrap_or(0);
@@ -124,7 +139,14 @@ impl<'a> Parser<'a> {
                 patch.ids = [old.to_vec(), cat!(fields(rest).next())];
                 patch.modes = fields(rest).nth(1).map(mode).transpose()?.map_or(patch.modes, |mode| [mode; 2]);
             } else if patch.names == [None, None] {
-                fail!(128, "git diff header lacks filename information when removing ", counted(count, "leading pathname component"), " (line ", self.at + 1, ")");
+                fail!(
+                    128,
+                    "git diff header lacks filename information when removing ",
+                    counted(count, "leading pathname component"),
+                    " (line ",
+                    self.at + 1,
+                    ")"
+                );
             } else {
                 return Ok(patch);
             }
@@ -183,23 +205,45 @@ impl<'a> Parser<'a> {
     }
 
     fn binary(&mut self) -> Option<Result<(bool, Vec<u8>)>> {
-        let (method, size) = chomp(self.line(0)).split_once_str(" ").filter(|parts| matches!(parts.0, b"literal" | b"delta"))?;
+        let (method, size) =
+            chomp(self.line(0)).split_once_str(" ").filter(|parts| matches!(parts.0, b"literal" | b"delta"))?;
         let mut decode = || {
             let (size, mut packed, mut data) = (number::<usize>(size)?, Vec::new(), Vec::new());
             self.at += 1;
             while let [length, digits @ ..] = chomp(self.line(0)) {
-                let end = packed.len() + usize::from(if length.is_ascii_uppercase() { length - b'A' + 1 } else { length.checked_sub(b'a' - 27)? });
+                let end = packed.len()
+                    + usize::from(if length.is_ascii_uppercase() {
+                        length - b'A' + 1
+                    } else {
+                        length.checked_sub(b'a' - 27)?
+                    });
                 for group in digits.chunks(5) {
-                    packed.extend(group.iter().try_fold(0_u32, |sum, digit| sum.checked_mul(85)?.checked_add(BASE85.find_byte(*digit)? as u32))?.to_be_bytes());
+                    packed.extend(
+                        group
+                            .iter()
+                            .try_fold(0_u32, |sum, digit| {
+                                sum.checked_mul(85)?.checked_add(BASE85.find_byte(*digit)? as u32)
+                            })?
+                            .to_be_bytes(),
+                    );
                 }
                 packed.truncate(end);
                 self.at += 1;
             }
             self.at += 1;
             self.repo.process.reserve(Some(size).filter(|size| size / 1032 <= packed.len())?).ok()?;
-            flate2::read::ZlibDecoder::new(&packed[..]).take(size as u64 + 1).read_to_end(&mut data).ok().filter(|&read| read == size).map(|_| data)
+            flate2::read::ZlibDecoder::new(&packed[..])
+                .take(size as u64 + 1)
+                .read_to_end(&mut data)
+                .ok()
+                .filter(|&read| read == size)
+                .map(|_| data)
         };
-        Some(decode().map(|data| (method == b"delta", data)).ok_or_else(|| Error::Failed(128, cat!("corrupt binary patch at line ", self.at + 1))))
+        Some(
+            decode()
+                .map(|data| (method == b"delta", data))
+                .ok_or_else(|| Error::Failed(128, cat!("corrupt binary patch at line ", self.at + 1))),
+        )
     }
 
     pub fn next_patch(&mut self) -> Result<Option<Patch>> {
@@ -207,8 +251,15 @@ impl<'a> Parser<'a> {
             match self.line(0) {
                 [] => return Ok(None),
                 line if line.starts_with(b"diff --git ") => break self.git_header(&line[11..])?,
-                line if line.starts_with(b"--- ") && self.line(1).starts_with(b"+++ ") && self.line(2).starts_with(b"@@ -") => break self.plain_header()?,
-                line if line.starts_with(b"@@ -") => fail!(128, "patch fragment without header at line ", self.at + 1, ": ", chomp(line)),
+                line if line.starts_with(b"--- ")
+                    && self.line(1).starts_with(b"+++ ")
+                    && self.line(2).starts_with(b"@@ -") =>
+                {
+                    break self.plain_header()?;
+                }
+                line if line.starts_with(b"@@ -") => {
+                    fail!(128, "patch fragment without header at line ", self.at + 1, ": ", chomp(line))
+                }
                 _ => self.at += 1,
             }
         };

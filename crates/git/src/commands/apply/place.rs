@@ -21,17 +21,29 @@ pub type Image = Vec<(Vec<u8>, bool)>;
 
 impl Placement<'_> {
     fn is_same(&self, ours: &[u8], theirs: &[u8]) -> bool {
-        ours == theirs || (self.ignore != Ignore::Nothing && self.ignore.key(ours) == self.ignore.key(theirs)) || self.fixes.is_some_and(|rules| rules.fixed(ours) == rules.fixed(theirs))
+        ours == theirs
+            || (self.ignore != Ignore::Nothing && self.ignore.key(ours) == self.ignore.key(theirs))
+            || self.fixes.is_some_and(|rules| rules.fixed(ours) == rules.fixed(theirs))
     }
 
     /// The nearest place to `guess` that holds `wanted`, later places first.
-    fn find(&self, repo: &Repo, image: &Image, wanted: &[&[u8]], guess: usize, [at_start, at_end]: [bool; 2]) -> Result<Option<usize>> {
+    fn find(
+        &self,
+        repo: &Repo,
+        image: &Image,
+        wanted: &[&[u8]],
+        guess: usize,
+        [at_start, at_end]: [bool; 2],
+    ) -> Result<Option<usize>> {
         let Some(last) = image.len().checked_sub(wanted.len()) else { return Ok(None) };
         let guess = guess.min(image.len());
-        for at in (0..=image.len()).flat_map(|distance| [Some(guess + distance), guess.checked_sub(distance)]).flatten() {
+        for at in (0..=image.len()).flat_map(|distance| [Some(guess + distance), guess.checked_sub(distance)]).flatten()
+        {
             repo.process.check()?;
             let is_allowed = at <= last && (!at_start || at == 0) && (!at_end || at == last);
-            if is_allowed && image[at..].iter().zip(wanted).all(|(line, wanted)| !line.1 && self.is_same(&line.0, wanted)) {
+            if is_allowed
+                && image[at..].iter().zip(wanted).all(|(line, wanted)| !line.1 && self.is_same(&line.0, wanted))
+            {
                 return Ok(Some(at));
             }
         }
@@ -42,9 +54,13 @@ impl Placement<'_> {
     pub fn apply(&self, repo: &Repo, image: &mut Image, fragment: &Fragment) -> Result<Option<(usize, i64)>> {
         let is_context = |line: &&(u8, Vec<u8>, usize)| line.0 == b' ';
         let (mut lines, mut guess) = (&fragment.lines[..], fragment.starts[1].saturating_sub(1));
-        let (mut leading, mut trailing) = (lines.iter().take_while(is_context).count(), lines.iter().rev().take_while(is_context).count());
+        let (mut leading, mut trailing) =
+            (lines.iter().take_while(is_context).count(), lines.iter().rev().take_while(is_context).count());
         let full = (leading, trailing);
-        let mut anchors = [fragment.starts[0] == 0 || (fragment.starts[0] == 1 && !self.allows_bare), trailing == 0 && !self.allows_bare];
+        let mut anchors = [
+            fragment.starts[0] == 0 || (fragment.starts[0] == 1 && !self.allows_bare),
+            trailing == 0 && !self.allows_bare,
+        ];
         let at = loop {
             let wanted: Vec<&[u8]> = lines.iter().filter(|line| line.0 != b'+').map(|line| &line.1[..]).collect();
             if let Some(at) = self.find(repo, image, &wanted, guess, anchors)? {
@@ -76,7 +92,10 @@ impl Placement<'_> {
             end += usize::from(*sign != b'+');
         }
         if end == image.len() && self.fixes.is_some_and(|rules| rules.has("blank-at-eof")) {
-            written.truncate(written.len() - lines.iter().rev().take_while(|line| line.0 == b'+' && line.1.trim_ascii().is_empty()).count());
+            written.truncate(
+                written.len()
+                    - lines.iter().rev().take_while(|line| line.0 == b'+' && line.1.trim_ascii().is_empty()).count(),
+            );
         }
         image.splice(at..end, written);
         Ok(Some((at, at as i64 - guess as i64)))

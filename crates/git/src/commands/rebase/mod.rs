@@ -1,5 +1,6 @@
 //! `rebase`. All its state is in `rebase-merge`, in git's own files, so that either git can go on with it.
 
+mod merges;
 mod plan;
 mod steps;
 
@@ -13,9 +14,10 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Replay commits on another base",
     usage: "rebase [-i] [<options>] [--exec <command>] [--onto <new-base> | --keep-base] [<upstream> [<branch>]]\nrebase [-i] [<options>] [--onto <new-base>] --root [<branch>]\nrebase (--continue | --abort | --skip | --quit | --edit-todo | --show-current-patch)",
     needs: Needs::WorkTree,
-    options: &["onto= keep-base no-verify q|quiet v|verbose n|no-stat stat signoff committer-date-is-author-date ignore-date|reset-author-date
-        f|no-ff|force-rebase continue skip abort quit edit-todo show-current-patch m|merge i|interactive empty= k|keep-empty autosquash
-        update-refs autostash x|exec= fork-point s|strategy= X|strategy-option= root reapply-cherry-picks no-gpg-sign no-rebase-merges"],
+    options: &["onto= keep-base no-verify q|quiet v|verbose n|no-stat stat signoff committer-date-is-author-date
+        ignore-date|reset-author-date f|no-ff|force-rebase continue skip abort quit edit-todo show-current-patch
+        m|merge i|interactive empty= k|keep-empty autosquash update-refs autostash x|exec= fork-point s|strategy=
+        X|strategy-option= root reapply-cherry-picks no-gpg-sign r|rebase-merges"],
     run,
 }];
 
@@ -62,7 +64,7 @@ impl State<'_> {
 
     fn end(&self) -> Result {
         stash::restore_autostash(self.repo, AUTOSTASH)?;
-        self.repo.remove_state("rebase-merge REBASE_HEAD")
+        self.repo.remove_state("rebase-merge REBASE_HEAD refs/rewritten")
     }
 
     fn abort(&self) -> Result {
@@ -91,7 +93,12 @@ pub fn require_clean(repo: &Repo, doing: &str, hint: Option<&str>, status: u8) -
         tell!(repo, "error: cannot ", doing, ": You have unstaged changes.");
     }
     if has_staged {
-        tell!(repo, "error: ", if has_unstaged { cat!("additionally, your") } else { cat!("cannot ", doing, ": Your") }, " index contains uncommitted changes.");
+        tell!(
+            repo,
+            "error: ",
+            if has_unstaged { cat!("additionally, your") } else { cat!("cannot ", doing, ": Your") },
+            " index contains uncommitted changes."
+        );
     }
     match hint {
         _ if !has_unstaged && !has_staged => Ok(()),
@@ -104,9 +111,25 @@ pub fn require_clean(repo: &Repo, doing: &str, hint: Option<&str>, status: u8) -
 pub fn missing_upstream(repo: &Repo, verb: &str, command: &str, operands: &str) -> Result<Vec<u8>> {
     let (branch, remotes) = (repo.branch()?, repo.remotes());
     let remote = if remotes.len() == 1 { &remotes[0] } else { "<remote>" };
-    let lead = if branch.is_some() { "There is no tracking information for the current branch." } else { "You are not currently on a branch." };
+    let lead = if branch.is_some() {
+        "There is no tracking information for the current branch."
+    } else {
+        "You are not currently on a branch."
+    };
     let advice = branch.map(|branch| cat!("If you wish to set tracking information for this branch you can do so with:\n\n    git branch --set-upstream-to=", remote, "/<branch> ", branch, "\n\n"));
-    Ok(cat!(lead, "\nPlease specify which branch you want to ", verb, ".\nSee git-", command, "(1) for details.\n\n    git ", command, " ", operands, "\n\n", advice))
+    Ok(cat!(
+        lead,
+        "\nPlease specify which branch you want to ",
+        verb,
+        ".\nSee git-",
+        command,
+        "(1) for details.\n\n    git ",
+        command,
+        " ",
+        operands,
+        "\n\n",
+        advice
+    ))
 }
 
 /// What is to be replayed, and where.
@@ -127,54 +150,94 @@ impl Job {
             Some(name) => Some(if name == "-" { "@{-1}".to_owned() } else { name }),
             None if args.has("root") => None,
             None => match repo.branch()?.and_then(|branch| repo.upstream(&branch)) {
-                None => return repo.print(&missing_upstream(repo, "rebase against", "rebase", "'<branch>'")?).and(Err(Error::Exit(1))),
+                None => {
+                    return repo
+                        .print(&missing_upstream(repo, "rebase against", "rebase", "'<branch>'")?)
+                        .and(Err(Error::Exit(1)));
+                }
                 found => found,
             },
         };
-        let upstream = upstream_name.as_ref().map(|name| repo.resolve_commit(name)?.ok_or_else(|| fatal!("invalid upstream '", name, "'"))).transpose()?;
+        let upstream = upstream_name
+            .as_ref()
+            .map(|name| repo.resolve_commit(name)?.ok_or_else(|| fatal!("invalid upstream '", name, "'")))
+            .transpose()?;
         let (branch, tip) = match words.next() {
             None => (repo.head_ref()?, repo.head()?.ok_or_else(|| fatal!("Could not resolve HEAD to a commit"))?),
             Some(name) => match repo.ref_id(&format!("refs/heads/{name}"))? {
                 Some(id) => (Some(format!("refs/heads/{name}")), id),
-                None => (None, repo.resolve_commit(&name)?.ok_or_else(|| fatal!("no such branch/commit '", name, "'"))?),
+                None => {
+                    (None, repo.resolve_commit(&name)?.ok_or_else(|| fatal!("no such branch/commit '", name, "'"))?)
+                }
             },
         };
         branch.as_ref().map_or(Ok(()), |branch| checkout::refuse_if_elsewhere(repo, branch))?;
         let base = |name: &str| match name.split_once("...") {
             Some((one, other)) => {
-                let [one, other] = [one, other].map(|name| repo.commit_named(if name.is_empty() { "HEAD" } else { name }));
-                repo.merge_bases(one?, &[other?])?.pop().ok_or_else(|| fatal!("'", name, "': need exactly one merge base"))
+                let [one, other] =
+                    [one, other].map(|name| repo.commit_named(if name.is_empty() { "HEAD" } else { name }));
+                repo.merge_bases(one?, &[other?])?
+                    .pop()
+                    .ok_or_else(|| fatal!("'", name, "': need exactly one merge base"))
             }
             None => repo.resolve_commit(name)?.ok_or_else(|| fatal!("Does not point to a valid commit '", name, "'")),
         };
-        let onto_name = args.text("onto").or_else(|| upstream_name.clone().map(|name| if args.has("keep-base") { format!("{name}...{tip}") } else { name }));
-        let onto = onto_name.as_deref().map_or_else(|| repo.write_commit(Id::EMPTY_TREE, &[], &repo.author()?, b""), base)?;
+        let onto_name = args.text("onto").or_else(|| {
+            upstream_name.clone().map(|name| if args.has("keep-base") { format!("{name}...{tip}") } else { name })
+        });
+        let onto =
+            onto_name.as_deref().map_or_else(|| repo.write_commit(Id::EMPTY_TREE, &[], &repo.author()?, b""), base)?;
         let uses_fork_point = args.flag("fork-point").unwrap_or(args.operands().is_empty() && !args.has("keep-base"));
-        let fork_point = upstream_name.filter(|_| uses_fork_point).map(|name| super::refs::fork_point(repo, &name, tip)).transpose()?.flatten();
+        let fork_point = upstream_name
+            .filter(|_| uses_fork_point)
+            .map(|name| super::refs::fork_point(repo, &name, tip))
+            .transpose()?
+            .flatten();
         Ok(Self { branch, tip, upstream, fork_point, onto, onto_name: onto_name.unwrap_or_else(|| onto.to_string()) })
     }
 
     /// Whether replaying would give the same commits.
     fn is_done(&self, repo: &Repo) -> Result<bool> {
         let Some(upstream) = self.upstream else { return Ok(false) };
-        let is_based = repo.merge_bases(upstream, &[self.tip])? == [self.onto] && self.fork_point.is_none_or(|fork| fork == self.onto);
-        Ok(is_based && repo.commits_between(&[self.onto], &[self.tip])?.iter().all(|&id| repo.node(id).is_ok_and(|node| node.parents.len() == 1)))
+        let is_based = repo.merge_bases(upstream, &[self.tip])? == [self.onto]
+            && self.fork_point.is_none_or(|fork| fork == self.onto);
+        Ok(is_based
+            && repo
+                .commits_between(&[self.onto], &[self.tip])?
+                .iter()
+                .all(|&id| repo.node(id).is_ok_and(|node| node.parents.len() == 1)))
     }
 
     fn save(&self, state: &State, args: &Args) -> Result {
         state.write("head-name", &cat!(self.branch.as_deref().unwrap_or("detached HEAD"), "\n"))?;
         state.write("onto", &cat!(self.onto, "\n"))?;
         state.write("orig-head", &cat!(self.tip, "\n"))?;
-        let empty = args.value("empty").unwrap_or(if args.has("interactive") { b"stop" } else if args.has("exec") { b"keep" } else { b"drop" });
+        let empty = args.value("empty").unwrap_or(if args.has("interactive") {
+            b"stop"
+        } else if args.has("exec") {
+            b"keep"
+        } else {
+            b"drop"
+        });
         let marks = [
-            ("interactive", true), ("no-reschedule-failed-exec", true), ("quiet", args.has("quiet")), ("verbose", args.has("verbose")), ("signoff", args.has("signoff")),
-            ("drop_redundant_commits", empty == b"drop"), ("keep_redundant_commits", empty == b"keep"), ("force", args.has("force-rebase")),
-            ("cdate_is_adate", args.has("committer-date-is-author-date")), ("ignore_date", args.has("reset-author-date")),
+            ("interactive", true),
+            ("no-reschedule-failed-exec", true),
+            ("quiet", args.has("quiet")),
+            ("verbose", args.has("verbose")),
+            ("signoff", args.has("signoff")),
+            ("drop_redundant_commits", empty == b"drop"),
+            ("keep_redundant_commits", empty == b"keep"),
+            ("force", args.has("force-rebase")),
+            ("cdate_is_adate", args.has("committer-date-is-author-date")),
+            ("ignore_date", args.has("reset-author-date")),
         ];
         marks.iter().filter(|mark| mark.1).try_for_each(|mark| state.write(mark.0, b""))?;
         if args.has("strategy-option") {
             state.write("strategy", b"ort\n")?;
-            state.write("strategy_opts", &args.values("strategy-option").iter().flat_map(|option| cat!(" \"", option, "\"")).collect::<Vec<_>>())?;
+            state.write(
+                "strategy_opts",
+                &args.values("strategy-option").iter().flat_map(|option| cat!(" \"", option, "\"")).collect::<Vec<_>>(),
+            )?;
         }
         if args.has("root") && !args.has("onto") { state.write("squash-onto", &cat!(self.onto, "\n")) } else { Ok(()) }
     }
@@ -184,13 +247,21 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     let repo = state.repo;
     require_clean(repo, "rebase", Some("Please commit or stash them."), 1)?;
     let is_forced = args.any("force-rebase signoff committer-date-is-author-date reset-author-date");
-    if !args.any("interactive exec autosquash") && job.is_done(repo)? {
-        let name = job.branch.as_deref().map_or_else(|| "HEAD".to_owned(), |name| format!("Current branch {}", short_name(name)));
+    if !args.any("interactive exec autosquash rebase-merges") && job.is_done(repo)? {
+        let name = job
+            .branch
+            .as_deref()
+            .map_or_else(|| "HEAD".to_owned(), |name| format!("Current branch {}", short_name(name)));
         if !is_forced && (repo.head_ref()?, repo.head()?) != (job.branch.clone(), Some(job.tip)) {
-            repo.git(&["checkout", "-q", &job.branch.as_deref().map_or_else(|| job.tip.to_string(), |name| short_name(name).to_owned())])?;
+            repo.git(&[
+                "checkout",
+                "-q",
+                &job.branch.as_deref().map_or_else(|| job.tip.to_string(), |name| short_name(name).to_owned()),
+            ])?;
         }
         if !args.has("quiet") {
             say!(repo, name, " is up to date", is_forced.then_some(", rebase forced"), ".");
+            repo.flush()?;
         }
         if !is_forced {
             return Ok(None);
@@ -201,7 +272,11 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     }
     if let Some(base) = repo.merge_bases(job.onto, &[job.tip])?.pop().filter(|_| args.any("stat verbose")) {
         repo.print(&cat!(args.has("verbose").then(|| cat!("Changes from ", base, " to ", job.onto, ":\n"))))?;
-        repo.print(&crate::diff::options::DiffOptions::default().with_stat().between(repo, repo.node(base)?.tree, repo.node(job.onto)?.tree)?)?;
+        repo.print(&crate::diff::options::DiffOptions::default().with_stat().between(
+            repo,
+            repo.node(base)?.tree,
+            repo.node(job.onto)?.tree,
+        )?)?;
     }
     job.save(state, args)?;
     let mut steps = plan::make(repo, args, job)?;
@@ -215,7 +290,13 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
         }
     }
     let mut start = job.onto;
-    while !is_forced && let Some(id) = steps.first().filter(|step| step.verb == "pick").and_then(|step| step.id).filter(|&id| repo.node(id).is_ok_and(|node| node.parents == [start])) {
+    while !is_forced
+        && let Some(id) = steps
+            .first()
+            .filter(|step| step.verb == "pick")
+            .and_then(|step| step.id)
+            .filter(|&id| repo.node(id).is_ok_and(|node| node.parents == [start]))
+    {
         repo.append_state("rebase-merge/done", &steps.remove(0).text(repo, false)?)?;
         start = id;
     }
@@ -227,13 +308,24 @@ impl State<'_> {
     fn detach(&self, job: &Job, at: Id) -> Result {
         let (repo, old) = (self.repo, self.head()?);
         let mut index = repo.lock_index()?;
-        if repo.switch_trees(&mut index, repo.head_tree()?, repo.node(at)?.tree, "checkout").inspect_err(|error| _ = repo.complain(error)).is_err() {
+        if repo
+            .switch_trees(&mut index, repo.head_tree()?, repo.node(at)?.tree, "checkout")
+            .inspect_err(|error| _ = repo.complain(error))
+            .is_err()
+        {
             fail!(1, "could not detach HEAD");
         }
         index.save(repo)?;
         repo.write_ref("ORIG_HEAD", job.tip, None, b"")?;
         repo.write_ref("HEAD", at, None, &self.log("start", &cat!("checkout ", job.onto_name)))?;
-        self.write("end", &cat!(self.read("git-rebase-todo")?.unwrap_or_default().lines().count() + self.read("done")?.unwrap_or_default().lines().count(), "\n"))?;
+        self.write(
+            "end",
+            &cat!(
+                self.read("git-rebase-todo")?.unwrap_or_default().lines().count()
+                    + self.read("done")?.unwrap_or_default().lines().count(),
+                "\n"
+            ),
+        )?;
         repo.hook("post-checkout", &[&cat!(old), &cat!(at), b"1"]).map(drop)
     }
 }
@@ -241,7 +333,11 @@ impl State<'_> {
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let state = State { repo };
     if repo.has_state("rebase-apply") {
-        die!(if repo.has_state("rebase-apply/applying") { "It looks like 'git am' is in progress. Cannot rebase." } else { "a rebase begun with --apply is not supported here" });
+        die!(if repo.has_state("rebase-apply/applying") {
+            "It looks like 'git am' is in progress. Cannot rebase."
+        } else {
+            "a rebase begun with --apply is not supported here"
+        });
     }
     match (args.choice("continue skip abort quit edit-todo show-current-patch"), state.has("")) {
         (Some(_), false) => die!("no rebase in progress"),
@@ -249,7 +345,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("skip"), _) => {
             let mut index = repo.lock_index()?;
             repo.reset_hard(&mut index, repo.head_tree()?).and_then(|()| index.save(repo))?;
-            state.resume()
+            repo.clear_merge_state().and_then(|()| state.resume())
         }
         (Some("abort"), _) => state.abort().map(|()| 0),
         (Some("quit"), _) => stash::keep_autostash(repo, AUTOSTASH).and_then(|()| state.end()).map(|()| 0),

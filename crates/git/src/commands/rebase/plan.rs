@@ -6,9 +6,20 @@ use crate::history::walk::{EQUIVALENT, Walk};
 use crate::prelude::*;
 
 /// Each verb, its abbreviation, and whether a commit follows.
-const VERBS: [(&str, &str, bool); 10] = [
-    ("pick", "p", true), ("reword", "r", true), ("edit", "e", true), ("squash", "s", true), ("fixup", "f", true), ("drop", "d", true),
-    ("exec", "x", false), ("break", "b", false), ("update-ref", "u", false), ("noop", "noop", false),
+const VERBS: [(&str, &str, bool); 13] = [
+    ("pick", "p", true),
+    ("reword", "r", true),
+    ("edit", "e", true),
+    ("squash", "s", true),
+    ("fixup", "f", true),
+    ("drop", "d", true),
+    ("label", "l", false),
+    ("reset", "t", false),
+    ("merge", "m", false),
+    ("exec", "x", false),
+    ("break", "b", false),
+    ("update-ref", "u", false),
+    ("noop", "noop", false),
 ];
 
 const HELP: &[u8] = b"
@@ -22,6 +33,9 @@ f, fixup [-C | -c] <commit> = like \"squash\" but keep only the previous
 x, exec <command> = run command (the rest of the line) using shell
 b, break = stop here (continue rebase later with 'git rebase --continue')
 d, drop <commit> = remove commit
+l, label <label> = give the current HEAD a name
+t, reset <label> = go back to a label
+m, merge [-C <commit> | -c <commit>] <label> = merge a label, with the message of <commit>
 u, update-ref <ref> = set <ref> to this position when the rebase ends
 
 These lines can be re-ordered; they are executed from top to bottom.
@@ -35,7 +49,7 @@ However, if you remove everything, the rebase will be aborted.
 #[derive(Clone, Default)]
 pub struct Step {
     pub verb: &'static str,
-    /// `-C` or `-c`, after `fixup`.
+    /// `-C` or `-c`, after `fixup` or `merge`.
     pub flag: Option<String>,
     pub id: Option<Id>,
     /// The subject, command or ref.
@@ -49,11 +63,17 @@ impl Step {
 
     pub fn text(&self, repo: &Repo, is_short: bool) -> Result<Vec<u8>> {
         let id = self.id.map(|id| repo.abbreviate_to(id, (!is_short).then_some(40))).transpose()?;
-        let words = [Some(cat!(self.verb)), self.flag.as_ref().map(|flag| cat!(flag)), id.map(String::into_bytes), Some(self.rest.clone()).filter(|rest| !rest.is_empty())];
+        let words = [
+            Some(cat!(self.verb)),
+            self.flag.as_ref().map(|flag| cat!(flag)),
+            id.map(String::into_bytes),
+            Some(self.rest.clone()).filter(|rest| !rest.is_empty()),
+        ];
         Ok(cat!(words.into_iter().flatten().collect::<Vec<_>>().join(&b' '), "\n"))
     }
 
     fn parse(repo: &Repo, mut line: &[u8]) -> Result<Self> {
+        let has_flag = matches!(fields(line).nth(1), Some(b"-C" | b"-c"));
         let mut word = || {
             let (word, rest) = line.split_at(line.find_byteset(b" \t").unwrap_or(line.len()));
             line = rest.trim_ascii_start();
@@ -61,15 +81,15 @@ impl Step {
         };
         let given = word();
         let Some(&(verb, _, takes_commit)) = VERBS.iter().find(|verb| verb.0 == given || verb.1 == given) else {
-            fail!(1, if matches!(&*given, "label" | "l" | "reset" | "t" | "merge" | "m") { "rebasing merges is not supported here: '" } else { "invalid command '" }, given, "'")
+            fail!(1, "invalid command '", given, "'")
         };
         let mut step = Self { verb, ..Self::default() };
-        if takes_commit {
-            let mut name = word();
-            if verb == "fixup" && matches!(&*name, "-C" | "-c") {
-                step.flag = Some(std::mem::replace(&mut name, word()));
-            }
-            step.id = Some(repo.resolve_commit(&name)?.ok_or_else(|| Error::Failed(1, cat!("could not parse '", name, "'")))?);
+        step.flag = (has_flag && matches!(verb, "fixup" | "merge")).then(&mut word);
+        if takes_commit || step.flag.is_some() {
+            let name = word();
+            step.id = Some(
+                repo.resolve_commit(&name)?.ok_or_else(|| Error::Failed(1, cat!("could not parse '", name, "'")))?,
+            );
         }
         Ok(Self { rest: line.to_vec(), ..step })
     }
@@ -81,15 +101,22 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
     for mut step in picks {
         let subject = step.rest.clone();
         let mut target = &subject[..];
-        while let Some(rest) = ["fixup! ", "squash! ", "amend! "].iter().find_map(|mark| target.strip_prefix(mark.as_bytes())) {
+        while let Some(rest) =
+            ["fixup! ", "squash! ", "amend! "].iter().find_map(|mark| target.strip_prefix(mark.as_bytes()))
+        {
             target = rest.trim_ascii_start();
         }
         let named = if target == subject || target.contains(&b' ') { None } else { repo.resolve_commit(target)? };
         let find = |test: &dyn Fn(&Step) -> bool| groups.iter().position(|group| group.iter().any(test));
-        let found = find(&|other| other.rest == target).or_else(|| find(&|other| named.is_some() && other.id == named)).or_else(|| find(&|other| other.rest.starts_with(target)));
+        let found = find(&|other| other.rest == target)
+            .or_else(|| find(&|other| named.is_some() && other.id == named))
+            .or_else(|| find(&|other| other.rest.starts_with(target)));
         match found.filter(|_| target != subject) {
             Some(at) => {
-                (step.verb, step.flag) = (if subject.starts_with(b"squash!") { "squash" } else { "fixup" }, subject.starts_with(b"amend!").then(|| "-C".to_owned()));
+                (step.verb, step.flag) = (
+                    if subject.starts_with(b"squash!") { "squash" } else { "fixup" },
+                    subject.starts_with(b"amend!").then(|| "-C".to_owned()),
+                );
                 groups[at].push(step);
             }
             None => groups.push(vec![step]),
@@ -99,7 +126,13 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
 }
 
 pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
-    let mut selection = Selection { order: Order::Topological, reverse: true, max_parents: Some(1), only_left: Some(false), ..Selection::default() };
+    let mut selection = Selection {
+        order: Order::Topological,
+        reverse: true,
+        max_parents: Some(1),
+        only_left: Some(false),
+        ..Selection::default()
+    };
     selection.cherry = (!args.flag("reapply-cherry-picks").unwrap_or(args.has("keep-base"))).then_some(false);
     selection.add_word(repo, &cat!(job.upstream.unwrap_or(job.onto), "...", job.tip), false)?;
     job.fork_point.into_iter().for_each(|id| selection.add(id, "", true));
@@ -109,25 +142,57 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
         let is_empty = commit.tree == repo.tree_of(commit.parents.first().copied())?;
         if !is_empty && walk.is(id, EQUIVALENT) {
             has_skipped = !args.has("quiet");
-            repo.report(&cat!(has_skipped.then_some(cat!("warning: skipped previously applied commit ", repo.abbreviate(id)?, "\n"))));
+            repo.report(&cat!(has_skipped.then_some(cat!(
+                "warning: skipped previously applied commit ",
+                repo.abbreviate(id)?,
+                "\n"
+            ))));
         } else if !is_empty || !args.denies("keep-empty") {
-            picks.push(Step { verb: "pick", flag: None, id: Some(id), rest: cat!(commit.subject(), is_empty.then_some(" # empty")) });
+            picks.push(Step {
+                verb: "pick",
+                flag: None,
+                id: Some(id),
+                rest: cat!(commit.subject(), is_empty.then_some(" # empty")),
+            });
         }
     }
     if has_skipped {
         repo.advise("skippedCherryPicks", b"use --reapply-cherry-picks to include skipped commits");
+    }
+    if args.has("rebase-merges") {
+        let all = Walk::new(repo, &Selection { max_parents: None, ..selection })?.collect::<Result<Vec<_>>>()?;
+        let base = job
+            .upstream
+            .map(|upstream| repo.merge_bases(upstream, &[job.tip]))
+            .transpose()?
+            .and_then(|bases| bases.first().copied());
+        picks = super::merges::lay_out(repo, &all, picks, job.fork_point.or(base))?;
     }
     let config = repo.config();
     let groups = match args.flag("autosquash").unwrap_or(args.has("interactive") && config.is_on("rebase.autosquash")) {
         true => autosquash(repo, picks)?,
         false => picks.into_iter().map(|step| vec![step]).collect(),
     };
-    let branches = if args.flag("update-refs").unwrap_or(config.is_on("rebase.updaterefs")) { repo.refs("refs/heads/")? } else { Vec::new() };
+    let branches = if args.flag("update-refs").unwrap_or(config.is_on("rebase.updaterefs")) {
+        repo.refs("refs/heads/")?
+    } else {
+        Vec::new()
+    };
     let mut steps = Vec::new();
     for group in groups {
-        let is_moved = |(name, id): &&(String, Id)| group.iter().any(|step| step.id == Some(*id)) && Some(name) != job.branch.as_ref() && matches!(repo.work_tree_of(name), Ok(None));
-        let after = args.values("exec").into_iter().map(|command| ("exec", command)).chain(branches.iter().filter(is_moved).map(|branch| ("update-ref", branch.0.as_bytes())));
-        let after: Vec<Step> = after.map(|(verb, rest)| Step { verb, rest: rest.to_vec(), ..Step::default() }).collect();
+        let is_moved = |(name, id): &&(String, Id)| {
+            group.iter().any(|step| step.id == Some(*id))
+                && Some(name) != job.branch.as_ref()
+                && matches!(repo.work_tree_of(name), Ok(None))
+        };
+        let after = args
+            .values("exec")
+            .into_iter()
+            .filter(|_| group[0].id.is_some())
+            .map(|command| ("exec", command))
+            .chain(branches.iter().filter(is_moved).map(|branch| ("update-ref", branch.0.as_bytes())));
+        let after: Vec<Step> =
+            after.map(|(verb, rest)| Step { verb, rest: rest.to_vec(), ..Step::default() }).collect();
         steps.extend(group.into_iter().chain(after));
     }
     steps.extend(steps.is_empty().then(|| Step { verb: "noop", ..Step::default() }));
@@ -136,15 +201,25 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
 
 impl State<'_> {
     pub fn write_todo(&self, steps: &[Step]) -> Result {
-        self.write("git-rebase-todo", &steps.iter().map(|step| step.text(self.repo, false)).collect::<Result<Vec<_>>>()?.concat())
+        self.write(
+            "git-rebase-todo",
+            &steps.iter().map(|step| step.text(self.repo, false)).collect::<Result<Vec<_>>>()?.concat(),
+        )
     }
 
     pub fn read_todo(&self) -> Result<Vec<Step>> {
         let (repo, mut steps, mut is_sound) = (self.repo, Vec::new(), true);
         let (text, mark) = (self.read("git-rebase-todo")?.unwrap_or_default(), repo.comment_mark());
-        for (number, line) in (1_usize..).zip(without_bom(&text).lines().map(<[u8]>::trim_ascii)).filter(|(_, line)| !line.is_empty() && !line.starts_with(mark.as_bytes())) {
+        for (number, line) in (1_usize..)
+            .zip(without_bom(&text).lines().map(<[u8]>::trim_ascii))
+            .filter(|(_, line)| !line.is_empty() && !line.starts_with(mark.as_bytes()))
+        {
             match Step::parse(repo, line) {
-                Ok(step) if step.melds() && !self.has("done") && steps.iter().all(|step: &Step| matches!(step.verb, "drop" | "noop")) => {
+                Ok(step)
+                    if step.melds()
+                        && !self.has("done")
+                        && steps.iter().all(|step: &Step| matches!(step.verb, "drop" | "noop")) =>
+                {
                     tell!(repo, "error: cannot '", step.verb, "' without a previous commit");
                     is_sound = false;
                 }
@@ -156,7 +231,10 @@ impl State<'_> {
             }
         }
         if !is_sound {
-            tell!(repo, "You can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'.\nOr you can abort the rebase with 'git rebase --abort'.");
+            tell!(
+                repo,
+                "You can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'.\nOr you can abort the rebase with 'git rebase --abort'."
+            );
             return Err(Error::Exit(1));
         }
         Ok(steps)
@@ -170,9 +248,19 @@ impl State<'_> {
             let (onto, tip) = (repo.abbreviate(job.onto)?, repo.abbreviate(job.tip)?);
             let from = job.upstream.map(|id| repo.abbreviate(id)).transpose()?.map(|id| id + "..");
             let notes = cat!("Rebase ", from, tip, " onto ", onto, " (", counted(steps.len(), "command"), ")\n", HELP);
-            self.write("git-rebase-todo", &cat!(steps.iter().map(|step| step.text(repo, true)).collect::<Result<Vec<_>>>()?.concat(), "\n", repo.commented(&notes)))?;
+            self.write(
+                "git-rebase-todo",
+                &cat!(
+                    steps.iter().map(|step| step.text(repo, true)).collect::<Result<Vec<_>>>()?.concat(),
+                    "\n",
+                    repo.commented(&notes)
+                ),
+            )?;
         }
-        let editor = repo.env("GIT_SEQUENCE_EDITOR").map(<[u8]>::to_vec).or_else(|| repo.config().get("sequence.editor").map(<[u8]>::to_vec));
+        let editor = repo
+            .env("GIT_SEQUENCE_EDITOR")
+            .map(<[u8]>::to_vec)
+            .or_else(|| repo.config().get("sequence.editor").map(<[u8]>::to_vec));
         repo.edit_with(editor.or_else(|| repo.editor()), &repo.git_path("rebase-merge/git-rebase-todo"))?;
         Ok(self.read_todo())
     }

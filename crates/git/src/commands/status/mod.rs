@@ -33,6 +33,8 @@ pub struct Status {
     pub staged: Vec<Change>,
     pub unstaged: Vec<Change>,
     pub conflicts: Vec<(Vec<u8>, [Version; 3])>,
+    /// For each submodule that differs: whether it has other commits, changed files and untracked files.
+    submodules: HashMap<Vec<u8>, [bool; 3]>,
     others: Others,
     lists_untracked: bool,
     /// What the index is compared with: HEAD, or for an amendment its parent.
@@ -56,7 +58,9 @@ fn conflict_kind(stages: &[Version; 3]) -> (&'static str, &'static str) {
 impl Status {
     pub fn collect(repo: &Repo, args: &Args, index: &mut Index, base: Option<Id>, paths: &Pathspec) -> Result<Self> {
         let config = repo.config();
-        let untracked = args.last("untracked-files").map(|item| if item.on { item.value.as_deref().unwrap_or(b"all") } else { b"no" });
+        let untracked = args
+            .last("untracked-files")
+            .map(|item| if item.on { item.value.as_deref().unwrap_or(b"all") } else { b"no" });
         let collapses = match untracked.or(config.get("status.showuntrackedfiles")).unwrap_or(b"normal") {
             b"no" | b"false" => None,
             b"normal" | b"true" => Some(true),
@@ -64,8 +68,15 @@ impl Status {
             other => die!("Invalid untracked files mode '", other, "'"),
         };
         let wants_ignored = args.has("ignored") && args.value("ignored") != Some(b"no");
-        let listing = |collapses| Listing { collapses, wants_ignored, as_matched: args.value("ignored") == Some(b"matching"), ..Listing::default() };
-        let others = collapses.map(|collapses| repo.others(index, paths, &mut Ignores::standard(repo)?, listing(collapses))).transpose()?;
+        let listing = |collapses| Listing {
+            collapses,
+            wants_ignored,
+            as_matched: args.value("ignored") == Some(b"matching"),
+            ..Listing::default()
+        };
+        let others = collapses
+            .map(|collapses| repo.others(index, paths, &mut Ignores::standard(repo)?, listing(collapses)))
+            .transpose()?;
 
         let mut diff = DiffOptions::configured(repo)?;
         diff.relative.clear();
@@ -75,16 +86,40 @@ impl Status {
         if let Some(score) = args.text("find-renames") {
             diff.renames.get_or_insert_default().min_score = parse_score(&score)?;
         }
-        let skips_submodules = args.has("ignore-submodules") && matches!(args.value("ignore-submodules"), None | Some(b"all"));
+        let skips_submodules =
+            args.has("ignore-submodules") && matches!(args.value("ignore-submodules"), None | Some(b"all"));
         let refine = |mut changes: Vec<Change>| {
             changes.retain(|change| change.status != b'U' && !(skips_submodules && change.new.mode == Mode::Submodule));
             diff.refine(repo, changes, None)
         };
+        let (mut unstaged, mut submodules) = (repo.unstaged_changes(index, paths)?, HashMap::default());
+        for entry in index
+            .entries
+            .iter()
+            .filter(|entry| entry.version.mode == Mode::Submodule && entry.stage == 0 && paths.matches(&entry.path))
+        {
+            let Some(inner) = repo.nested(&entry.path)?.filter(|_| !args.has("ignore-submodules")) else { continue };
+            let (mut own, all) = (inner.index()?, Pathspec::default());
+            let is_changed = !inner.working_changes(inner.head_tree()?, &mut own, &all)?.is_empty();
+            let state = [
+                unstaged.iter().any(|change| change.path == entry.path),
+                is_changed,
+                collapses.is_some() && !inner.untracked(&own, &all)?.is_empty(),
+            ];
+            if state.contains(&true) {
+                unstaged.extend((!state[0]).then(|| Change::new(&entry.path, entry.version, entry.version)));
+                unstaged.sort_by(|a, b| a.path.cmp(&b.path));
+                submodules.insert(entry.path.clone(), state);
+            }
+        }
         let conflicts = index.unmerged().into_iter().filter(|path| paths.matches(path));
         Ok(Self {
-            conflicts: conflicts.map(|path| (path.clone(), [1, 2, 3].map(|stage| index.version(&path, stage)))).collect(),
+            conflicts: conflicts
+                .map(|path| (path.clone(), [1, 2, 3].map(|stage| index.version(&path, stage))))
+                .collect(),
             staged: refine(repo.staged_changes(repo.tree_of(base)?, index, paths)?)?,
-            unstaged: refine(repo.unstaged_changes(index, paths)?)?,
+            unstaged: refine(unstaged)?,
+            submodules,
             others: others.unwrap_or_default(),
             lists_untracked: collapses.is_some(),
             base,
@@ -94,7 +129,10 @@ impl Status {
 
     pub fn print(&self, repo: &Repo, args: &Args, occasion: Occasion) -> Result {
         let configured = (occasion == Occasion::Status && repo.config().is_on("status.short")).then_some("short");
-        repo.print(&match (args.choice("short long porcelain").or(args.has("null").then_some("porcelain")).or(configured), args.value("porcelain")) {
+        repo.print(&match (
+            args.choice("short long porcelain").or(args.has("null").then_some("porcelain")).or(configured),
+            args.value("porcelain"),
+        ) {
             (Some("porcelain"), Some(b"2" | b"v2")) => self.second_porcelain(repo, args)?,
             (Some("porcelain"), None | Some(b"1" | b"v1")) => self.short(repo, args, true)?,
             (Some("porcelain"), Some(other)) => die!("unsupported porcelain version '", other, "'"),
@@ -114,7 +152,10 @@ impl Tracking {
     pub fn of(repo: &Repo, branch: &str) -> Result<Option<Self>> {
         let Some(upstream) = repo.upstream(branch) else { return Ok(None) };
         let tips = repo.ref_id(&format!("refs/heads/{branch}"))?.zip(repo.ref_id(&upstream)?);
-        Ok(Some(Self { name: repo.shorten_ref(&upstream)?, counts: tips.map(|(ours, theirs)| repo.ahead_and_behind(ours, theirs)).transpose()? }))
+        Ok(Some(Self {
+            name: repo.shorten_ref(&upstream)?,
+            counts: tips.map(|(ours, theirs)| repo.ahead_and_behind(ours, theirs)).transpose()?,
+        }))
     }
 
     /// Such as `ahead 1, behind 2`, or nothing if they agree.
@@ -131,16 +172,29 @@ impl Tracking {
     pub fn sentences(&self, with_hints: bool) -> String {
         let name = &self.name;
         let (text, hint) = match self.counts {
-            None => (format!("is based on '{name}', but the upstream is gone."), "\"git branch --unset-upstream\" to fixup"),
+            None => {
+                (format!("is based on '{name}', but the upstream is gone."), "\"git branch --unset-upstream\" to fixup")
+            }
             Some((0, 0)) => (format!("is up to date with '{name}'."), ""),
-            Some((ahead, 0)) => (format!("is ahead of '{name}' by {}.", counted(ahead, "commit")), "\"git push\" to publish your local commits"),
-            Some((0, behind)) => (format!("is behind '{name}' by {}, and can be fast-forwarded.", counted(behind, "commit")), "\"git pull\" to update your local branch"),
+            Some((ahead, 0)) => (
+                format!("is ahead of '{name}' by {}.", counted(ahead, "commit")),
+                "\"git push\" to publish your local commits",
+            ),
+            Some((0, behind)) => (
+                format!("is behind '{name}' by {}, and can be fast-forwarded.", counted(behind, "commit")),
+                "\"git pull\" to update your local branch",
+            ),
             Some((ahead, behind)) => (
-                format!("and '{name}' have diverged,\nand have {ahead} and {behind} different commits each, respectively."),
+                format!(
+                    "and '{name}' have diverged,\nand have {ahead} and {behind} different commits each, respectively."
+                ),
                 "\"git pull\" if you want to integrate the remote branch with yours",
             ),
         };
-        format!("Your branch {text}\n{}", if with_hints && !hint.is_empty() { format!("  (use {hint})\n") } else { String::new() })
+        format!(
+            "Your branch {text}\n{}",
+            if with_hints && !hint.is_empty() { format!("  (use {hint})\n") } else { String::new() }
+        )
     }
 }
 

@@ -20,9 +20,19 @@ impl Status {
         let end = if nul { "\0" } else { "\n" };
         if args.flag("branch").unwrap_or(!is_porcelain && config.is_on("status.branch")) {
             let branch = repo.branch()?;
-            put!(out, "## ", repo.head()?.is_none().then_some("No commits yet on "), branch.as_deref().unwrap_or("HEAD (no branch)"));
+            put!(
+                out,
+                "## ",
+                repo.head()?.is_none().then_some("No commits yet on "),
+                branch.as_deref().unwrap_or("HEAD (no branch)")
+            );
             if let Some(tracking) = branch.map(|branch| Tracking::of(repo, &branch)).transpose()?.flatten() {
-                put!(out, "...", tracking.name, Some(tracking.distance()).filter(|text| !text.is_empty()).map(|text| format!(" [{text}]")));
+                put!(
+                    out,
+                    "...",
+                    tracking.name,
+                    Some(tracking.distance()).filter(|text| !text.is_empty()).map(|text| format!(" [{text}]"))
+                );
             }
             put!(out, end);
         }
@@ -33,7 +43,10 @@ impl Status {
             name => name,
         };
         for (path, (staged, unstaged, conflict)) in self.rows() {
-            let letters = [staged, unstaged].map(|change| change.map_or(b' ', |change| change.status));
+            let mut letters = [staged, unstaged].map(|change| change.map_or(b' ', |change| change.status));
+            if let Some([false, is_changed, _]) = self.submodules.get(path).filter(|_| !is_porcelain) {
+                letters[1] = if *is_changed { b'm' } else { b'?' };
+            }
             put!(out, conflict.map_or(&letters[..], |stages| conflict_kind(stages).0.as_bytes()), " ");
             match [staged, unstaged].into_iter().flatten().find_map(|change| change.from.as_ref()) {
                 Some(from) if nul => put!(out, path, end, from, end),
@@ -58,17 +71,49 @@ impl Status {
             }
         }
         if args.has("show-stash") {
-            lines.extend(Some(repo.reflog("refs/stash")?.len()).filter(|&count| count > 0).map(|count| cat!("# stash ", count)));
+            lines.extend(
+                Some(repo.reflog("refs/stash")?.len()).filter(|&count| count > 0).map(|count| cat!("# stash ", count)),
+            );
         }
         let name = |path: &[u8]| if nul { path.to_vec() } else { repo.display(path) };
-        let kind = |mode: Mode, is_moved: bool| if mode != Mode::Submodule { "N..." } else if is_moved { "SC.." } else { "S..." };
+        let kind = |mode: Mode, path: &[u8]| {
+            let letters = b"CMU"
+                .iter()
+                .zip(self.submodules.get(path).unwrap_or(&[false; 3]))
+                .map(|(&letter, &is)| if is { letter } else { b'.' });
+            cat!(if mode == Mode::Submodule { "S" } else { "N" }, letters.collect::<Vec<_>>())
+        };
         for (path, (staged, unstaged, _)) in self.rows() {
             let Some((first, last)) = staged.or(unstaged).zip(unstaged.or(staged)) else { continue };
             let (head, index) = (first.old, staged.map_or(first.old, |change| change.new));
             let letters = [staged, unstaged].map(|change| change.map_or(b'.', |change| change.status));
-            let fields = cat!(letters[..], " ", kind(index.mode, unstaged.is_some()), " ", head.mode, " ", index.mode, " ", last.new.mode, " ", head.id, " ", index.id);
+            let fields = cat!(
+                letters[..],
+                " ",
+                kind(index.mode, path),
+                " ",
+                head.mode,
+                " ",
+                index.mode,
+                " ",
+                last.new.mode,
+                " ",
+                head.id,
+                " ",
+                index.id
+            );
             lines.push(match [first, last].into_iter().find(|change| change.from.is_some()) {
-                Some(moved) => cat!("2 ", fields, " ", moved.status as char, moved.similarity, " ", name(path), if nul { "\0" } else { "\t" }, name(moved.old_path())),
+                Some(moved) => cat!(
+                    "2 ",
+                    fields,
+                    " ",
+                    moved.status as char,
+                    moved.similarity,
+                    " ",
+                    name(path),
+                    if nul { "\0" } else { "\t" },
+                    name(moved.old_path())
+                ),
                 None => cat!("1 ", fields, " ", name(path)),
             });
         }
@@ -76,7 +121,22 @@ impl Status {
         for (path, stages @ [base, ours, theirs]) in &self.conflicts {
             let on_disk = scanner.stat(path)?.map_or(Mode::Absent, |file| scanner.mode(&file, ours.mode));
             let modes = cat!(base.mode, " ", ours.mode, " ", theirs.mode, " ", on_disk);
-            lines.push(cat!("u ", conflict_kind(stages).0, " ", kind(ours.mode, false), " ", modes, " ", base.id, " ", ours.id, " ", theirs.id, " ", name(path)));
+            lines.push(cat!(
+                "u ",
+                conflict_kind(stages).0,
+                " ",
+                kind(ours.mode, path),
+                " ",
+                modes,
+                " ",
+                base.id,
+                " ",
+                ours.id,
+                " ",
+                theirs.id,
+                " ",
+                name(path)
+            ));
         }
         for (mark, paths) in [("? ", &self.others.untracked), ("! ", &self.others.ignored)] {
             lines.extend(paths.iter().map(|path| cat!(mark, name(path))));

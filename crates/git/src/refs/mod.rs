@@ -1,7 +1,14 @@
-//! Refs, loose and packed, and their logs.
+//! Refs, loose and packed.
+
+mod log;
+mod tracking;
+mod work_trees;
 
 use sunaba_vfs::{FileType, Timestamp};
 
+pub use self::log::LogEntry;
+pub use self::tracking::map_refspec;
+pub use self::work_trees::WorkTree;
 use crate::lock::Lock;
 use crate::prelude::*;
 
@@ -16,20 +23,6 @@ pub enum Target {
 pub struct Packed {
     stamp: Option<(Timestamp, u64, u64)>,
     refs: Rc<BTreeMap<String, Id>>,
-}
-
-#[derive(Clone)]
-pub struct LogEntry {
-    pub old: Id,
-    pub new: Id,
-    pub who: Signature,
-    pub message: Vec<u8>,
-}
-
-impl LogEntry {
-    fn line(&self) -> Vec<u8> {
-        cat!(self.old, " ", self.new, " ", self.who, (!self.message.is_empty()).then_some("\t"), self.message, "\n")
-    }
 }
 
 /// Where a short name is looked for, in order.
@@ -51,14 +44,6 @@ pub fn short_name(name: &str) -> &str {
 fn is_storable(name: &str) -> bool {
     is_ref_name(name)
         && (name.starts_with("refs/") || name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
-}
-
-/// What `name` becomes under one side of a refspec, such as `refs/heads/*:refs/remotes/origin/*`.
-pub fn map_refspec(from: &str, to: &str, name: &str) -> Option<String> {
-    match from.split_once('*') {
-        Some((before, after)) => Some(to.replacen('*', name.strip_prefix(before)?.strip_suffix(after)?, 1)),
-        None => (from == name).then(|| to.to_owned()),
-    }
 }
 
 impl Repo {
@@ -211,32 +196,6 @@ impl Repo {
         Ok(name.to_owned())
     }
 
-    /// The ref that `branch` follows, as it is known here.
-    pub fn upstream(&self, branch: &str) -> Option<String> {
-        let config = self.config();
-        let (remote, merge) =
-            (config.text(&format!("branch.{branch}.remote"))?, config.text(&format!("branch.{branch}.merge"))?);
-        if remote == "." { Some(merge) } else { self.tracking_ref(&remote, &merge) }
-    }
-
-    /// Where a fetch from `remote` keeps its ref `name`.
-    pub fn tracking_ref(&self, remote: &str, name: &str) -> Option<String> {
-        self.config().all(&format!("remote.{remote}.fetch")).iter().find_map(|spec| {
-            let (from, to) = spec.trim_start_matches('+').split_once(':')?;
-            map_refspec(from, to, name)
-        })
-    }
-
-    /// The remote, and the ref there, that a ref of ours tracks.
-    pub fn tracked_ref(&self, name: &str) -> Option<(String, String)> {
-        self.config().settings.iter().find_map(|setting| {
-            let remote = setting.key.strip_prefix("remote.")?.strip_suffix(".fetch")?;
-            let spec = string(setting.bytes());
-            let (from, to) = spec.trim_start_matches('+').split_once(':')?;
-            Some((remote.to_owned(), map_refspec(to, from, name)?))
-        })
-    }
-
     fn lock_ref(&self, name: &str) -> Result<Lock> {
         if !is_storable(name) {
             die!("refusing to update ref with bad name '", name, "'");
@@ -319,114 +278,5 @@ impl Repo {
                 .try_for_each(|(slash, _)| self.process.fs().remove_dir(&self.git_path(&file[..*slash])));
         }
         Ok(())
-    }
-
-    /// Adds to a ref's log, if it keeps one.
-    pub fn log_ref(&self, name: &str, old: Id, new: Id, message: &[u8]) -> Result {
-        let config = self.config();
-        let is_usual =
-            name == "HEAD" || ["refs/heads/", "refs/remotes/", "refs/notes/"].iter().any(|kind| name.starts_with(kind));
-        let is_logged = (is_usual && config.flag("core.logallrefupdates").unwrap_or(!config.is_on("core.bare")))
-            || name == "refs/stash"
-            || config.get("core.logallrefupdates") == Some(b"always");
-        let file = format!("logs/{name}");
-        if !is_logged && !self.has_state(&file) {
-            return Ok(());
-        }
-        let message = fields(message).collect::<Vec<_>>().join(&b' ');
-        self.append_state(&file, &LogEntry { old, new, who: self.committer()?, message }.line())
-    }
-
-    /// A ref's log, oldest first.
-    pub fn reflog(&self, name: &str) -> Result<Vec<LogEntry>> {
-        let parse = |line: &[u8]| {
-            let rest = line.get(82..)?;
-            let (who, message) = rest.split_once_str("\t").unwrap_or((rest, b""));
-            Some(LogEntry {
-                old: Id::parse(&line[..40])?,
-                new: Id::parse(&line[41..81])?,
-                who: Signature::parse(who),
-                message: message.to_vec(),
-            })
-        };
-        Ok(self.read_state(&format!("logs/{name}"))?.unwrap_or_default().lines().filter_map(parse).collect())
-    }
-
-    /// Changes a ref's log under the ref's lock. With `relink`, the entries and the ref are made to agree again.
-    pub fn edit_reflog(&self, name: &str, relink: bool, change: impl FnOnce(&mut Vec<LogEntry>)) -> Result {
-        let lock = self.lock_ref(name)?;
-        let mut entries = self.reflog(name)?;
-        change(&mut entries);
-        let mut last = Id::NULL;
-        for entry in entries.iter_mut().filter(|_| relink) {
-            entry.old = std::mem::replace(&mut last, entry.new);
-        }
-        self.write_state(&format!("logs/{name}"), &entries.iter().flat_map(LogEntry::line).collect::<Vec<_>>())?;
-        if last.is_null() { Ok(()) } else { lock.commit(&cat!(last, "\n")) }
-    }
-
-    /// What a command calls itself in logs, unless one that runs it has said otherwise.
-    pub fn reflog_action(&self, default: &str) -> Vec<u8> {
-        self.env("GIT_REFLOG_ACTION").unwrap_or(default.as_bytes()).to_vec()
-    }
-
-    /// The same repository, for a command that runs as part of `action`.
-    pub fn acting_as(&self, action: &[u8]) -> Result<Self> {
-        let mut process = self.process.share();
-        process.env.set("GIT_REFLOG_ACTION", action);
-        Self::discover(&Rc::new(process))
-    }
-
-    /// The main work tree and then the linked ones.
-    pub fn work_trees(&self) -> Result<Vec<WorkTree>> {
-        let main = self.common_dir.strip_suffix(b"/.git").unwrap_or(&self.common_dir);
-        let mut places = vec![(self.common_dir.clone(), main.to_vec())];
-        let linked = self.git_path("worktrees/");
-        for entry in if_present(self.process.fs().read_dir(&linked), &linked)?.unwrap_or_default() {
-            let git_dir = cat!(linked, entry.name);
-            if let Some(file) = self.read_optional(&cat!(git_dir, "/gitdir"))? {
-                places.push((git_dir, path::dirname(file.trim_ascii()).to_vec()));
-            }
-        }
-        places[1..].sort_by(|a, b| a.1.cmp(&b.1));
-        let describe = |(git_dir, path): (Vec<u8>, Vec<u8>)| {
-            let is_bare = git_dir == self.common_dir && self.config().is_on("core.bare");
-            let head = self.read_optional(&cat!(git_dir, "/HEAD"))?.unwrap_or_default();
-            let branch = head.strip_prefix(b"ref:").filter(|_| !is_bare).map(|name| string(name.trim_ascii()));
-            let head = branch.as_ref().map_or(Ok(Id::parse(head.trim_ascii())), |name| self.ref_id(name))?;
-            Ok(WorkTree { git_dir, path, branch, head })
-        };
-        places.into_iter().map(describe).collect()
-    }
-
-    /// The work tree that has the branch `name`, a full name, checked out or is rebasing it.
-    pub fn work_tree_of(&self, name: &str) -> Result<Option<WorkTree>> {
-        let is_rebasing = |tree: &WorkTree| {
-            self.process
-                .read_file(&cat!(tree.git_dir, "/rebase-merge/head-name"))
-                .is_ok_and(|text| text.trim_ascii() == name.as_bytes())
-        };
-        Ok(self.work_trees()?.into_iter().find(|tree| tree.branch.as_deref() == Some(name) || is_rebasing(tree)))
-    }
-}
-
-pub struct WorkTree {
-    pub git_dir: Vec<u8>,
-    pub path: Vec<u8>,
-    /// A full name.
-    pub branch: Option<String>,
-    pub head: Option<Id>,
-}
-
-impl Repo {
-    /// The names of the remotes, in the order of the configuration.
-    pub fn remotes(&self) -> Vec<String> {
-        let mut names = Vec::new();
-        for (name, _) in
-            self.config().settings.iter().filter_map(|setting| setting.key.strip_prefix("remote.")?.rsplit_once('.'))
-        {
-            names.extend((!names.iter().any(|known| known == name)).then(|| name.to_owned()));
-        }
-        names
     }
 }

@@ -1,0 +1,243 @@
+//! `submodule`.
+
+use crate::config::{Config, File};
+use crate::prelude::*;
+use crate::programs::Run;
+
+pub const COMMANDS: &[Builtin] = &[Builtin {
+    name: "submodule",
+    summary: "Keep other repositories inside this one",
+    usage: "submodule [status | init | sync] [--recursive] [<path>...]\nsubmodule update [--init] [--recursive] [--depth <depth>] [<path>...]\nsubmodule add [-b <branch>] <repository> [<path>]\nsubmodule foreach [--recursive] <command>",
+    needs: Needs::WorkTree,
+    options: &["q|quiet init recursive depth= b|branch= name= checkout j|jobs="],
+    run: |repo, args| run(repo, args, b""),
+}];
+
+struct Module {
+    name: String,
+    path: Vec<u8>,
+    /// As `.gitmodules` has it.
+    url: String,
+    commit: Id,
+}
+
+/// A URL that starts with `./` or `../` is seen from the repository's own remote.
+fn absolute_url(repo: &Repo, url: &str) -> Result<String> {
+    let own = repo
+        .config()
+        .text(&format!("remote.{}.url", repo.default_remote()?))
+        .unwrap_or_else(|| string(&repo.work_path(b"")));
+    let (mut base, mut rest) = (own.trim_end_matches('/'), url);
+    while let Some((step @ ("." | ".."), after)) = rest.split_once('/') {
+        (base, rest) = (base.rsplit_once('/').filter(|_| step == "..").map_or(base, |parts| parts.0), after);
+    }
+    Ok(if rest == url { url.to_owned() } else { format!("{base}/{rest}") })
+}
+
+fn modules(repo: &Repo, paths: &Pathspec) -> Result<Vec<Module>> {
+    let settings = File::parse(
+        repo.read_control_file(&repo.work_path(b".gitmodules"))?.unwrap_or_default(),
+        b".gitmodules",
+        "local",
+    )?
+    .settings;
+    let (declared, index) = (Config { settings }, repo.index()?);
+    let describe = |entry: &Entry| {
+        let name = declared
+            .settings
+            .iter()
+            .filter(|setting| setting.bytes() == entry.path)
+            .find_map(|setting| setting.key.strip_prefix("submodule.")?.strip_suffix(".path"));
+        let name =
+            name.ok_or_else(|| fatal!("no submodule mapping found in .gitmodules for path '", entry.path, "'"))?;
+        Ok(Module {
+            name: name.to_owned(),
+            path: entry.path.clone(),
+            url: declared.text(&format!("submodule.{name}.url")).unwrap_or_default(),
+            commit: entry.version.id,
+        })
+    };
+    index
+        .entries
+        .iter()
+        .filter(|entry| entry.version.mode == Mode::Submodule && entry.stage == 0 && paths.matches(&entry.path))
+        .map(describe)
+        .collect()
+}
+
+impl Module {
+    fn registered_url(&self, repo: &Repo) -> Option<String> {
+        repo.config().text(&format!("submodule.{}.url", self.name))
+    }
+
+    fn register(&self, repo: &Repo) -> Result<String> {
+        let url = absolute_url(repo, &self.url)?;
+        repo.set_config(&format!("submodule.{}.active", self.name), Some("true"))?;
+        repo.set_config(&format!("submodule.{}.url", self.name), Some(&url)).map(|()| url)
+    }
+
+    /// Clones it, and moves its git directory into the repository's own.
+    fn fetch(&self, repo: &Repo, args: &Args, url: &str) -> Result<Repo> {
+        let (place, fs) = (repo.work_path(&self.path), repo.process.fs());
+        let is_behind_link = fs.canonicalize(&place, sunaba_vfs::Missing::Any)? != place;
+        if !is_safe_path(self.name.as_bytes()) || !is_safe_path(&self.path) || is_behind_link {
+            die!("'", self.name, "' is not a valid submodule name or path");
+        }
+        let (kept, link) = (repo.git_path(&format!("modules/{}", self.name)), cat!(place, "/.git"));
+        if fs.metadata(&kept).is_err() {
+            let passed = args
+                .items
+                .iter()
+                .filter(|item| matches!(item.name, "quiet" | "depth" | "branch"))
+                .map(|item| cat!("--", item.name, item.value.as_ref().map(|value| cat!("=", value))));
+            repo.git(
+                &[cat!("clone")]
+                    .into_iter()
+                    .chain(passed)
+                    .chain([cat!("--"), cat!(url), place.clone()])
+                    .collect::<Vec<_>>(),
+            )?;
+            fs.create_dir_all(path::dirname(&kept))?;
+            fs.rename(&link, &kept)?;
+        }
+        fs.create_dir_all(&place)?;
+        repo.process.write_file(&link, &cat!("gitdir: ", relative(&kept, &cat!(place, "/")), "\n"))?;
+        repo.edit_config_file(&cat!(kept, "/config"), |file| {
+            file.replace("core.worktree", Some(&relative(&place, &cat!(kept, "/"))), &|_| true)
+        })?;
+        repo.nested(&self.path)?.ok_or_else(|| fatal!("clone of '", url, "' into submodule path '", place, "' failed"))
+    }
+
+    fn update(&self, repo: &Repo, args: &Args, shown: &[u8]) -> Result {
+        let Some(url) = self.registered_url(repo) else { return Ok(()) };
+        let (known, commit) = (repo.nested(&self.path)?, self.commit.to_string());
+        let is_new = known.is_none();
+        let inner = known.map_or_else(|| self.fetch(repo, args, &url), Ok)?;
+        if !is_new && inner.head()? == Some(self.commit) {
+            return Ok(());
+        }
+        for fetch in [&["fetch"][..], &["fetch", "origin", &commit]] {
+            (!inner.store.has(self.commit)?).then(|| inner.git(fetch)).transpose()?;
+        }
+        inner.git(&["checkout", "-q", if is_new { "-f" } else { "--detach" }, &commit])?;
+        repo.print(&cat!((!args.has("quiet")).then(|| cat!(
+            "Submodule path '",
+            shown,
+            "': checked out '",
+            commit,
+            "'\n"
+        ))))
+    }
+
+    fn status(&self, repo: &Repo, shown: &[u8]) -> Result {
+        let Some(inner) = repo.nested(&self.path)? else {
+            return repo.print(&cat!("-", self.commit, " ", shown, "\n"));
+        };
+        let head = inner.head()?.unwrap_or_default();
+        let tries = [&[][..], &["--tags"], &["--all", "--always"]]
+            .map(|words| words.iter().map(|word| cat!(word)).collect::<Vec<_>>());
+        let name = tries.iter().find_map(|words| {
+            super::describe::nearest(&inner, &Args::parse(&["tags all always"], "", words).ok()?, head).ok()
+        });
+        repo.print(&cat!(
+            if head == self.commit { " " } else { "+" },
+            head,
+            " ",
+            shown,
+            name.map(|name| cat!(" (", name, ")")),
+            "\n"
+        ))
+    }
+}
+
+fn add(repo: &Repo, args: &Args, url: &str, place: Option<&String>) -> Result {
+    let stem = url.trim_end_matches('/').trim_end_matches(".git").rsplit('/').next().unwrap_or_default();
+    let path = path::trim_trailing_slashes(&repo.tracked_path(place.map_or(stem, String::as_str).as_bytes())?).to_vec();
+    if repo.index().map(|index| index.contains(&path) || !index.below(&path).is_empty())? {
+        die!("'", path, "' already exists in the index");
+    }
+    let module = Module {
+        name: args.text("name").unwrap_or_else(|| string(&path)),
+        path,
+        url: url.to_owned(),
+        commit: Id::NULL,
+    };
+    if repo.nested(&module.path)?.is_none() {
+        module.fetch(repo, args, &absolute_url(repo, url)?)?;
+    }
+    module.register(repo)?;
+    let (file, settings) = (
+        repo.work_path(b".gitmodules"),
+        [("path", Some(&module.path[..])), ("url", Some(url.as_bytes())), ("branch", args.value("branch"))],
+    );
+    repo.edit_config_file(&file, |file| {
+        settings.iter().try_for_each(|(key, value)| {
+            file.replace(&format!("submodule.{}.{key}", module.name), *value, &|_| true).map(drop)
+        })
+    })?;
+    repo.git(&[&b"add"[..], b"--no-warn-embedded-repo", b"-f", &repo.work_path(&module.path), &file]).map(drop)
+}
+
+/// `above` is the path of `repo` within the outermost repository.
+fn run(repo: &Repo, args: &Args, above: &[u8]) -> Result<u8> {
+    sunaba_process::stack::check()?;
+    let (words, operands) = (args.words(), args.operands());
+    let (verb, rest) = (words.first().map_or("status", String::as_str), operands.get(1..).unwrap_or_default());
+    match (verb, &words[..]) {
+        ("add", [_, url, place @ ..]) => return add(repo, args, url, place.first()).map(|()| 0),
+        ("status" | "init" | "sync" | "update" | "foreach", _) => {}
+        _ => return Err(args.misuse(&cat!("'submodule ", verb, "' is not supported here"))),
+    }
+    let modules = modules(repo, &repo.pathspec(if verb == "foreach" || !above.is_empty() { &[] } else { rest })?)?;
+    let shown = |module: &Module| cat!(above, relative(&module.path, &repo.prefix));
+    for module in
+        modules.iter().filter(|module| (verb == "init" || args.has("init")) && module.registered_url(repo).is_none())
+    {
+        let url = crate::share::anonymous(&module.register(repo)?);
+        repo.report(&cat!((!args.has("quiet")).then(|| cat!(
+            "Submodule '",
+            module.name,
+            "' (",
+            url,
+            ") registered for path '",
+            shown(module),
+            "'\n"
+        ))));
+    }
+    for module in &modules {
+        match (verb, repo.nested(&module.path)?) {
+            ("status", _) => module.status(repo, &shown(module))?,
+            ("update", _) => module.update(repo, args, &shown(module))?,
+            ("sync", inner) if module.registered_url(repo).is_some() => {
+                say!(repo, "Synchronizing submodule url for '", shown(module), "'");
+                let url = module.register(repo)?;
+                inner.map_or(Ok(()), |inner| inner.set_config("remote.origin.url", Some(&url)))?;
+            }
+            ("foreach", Some(inner)) => {
+                repo.print(&cat!((!args.has("quiet")).then(|| cat!("Entering '", shown(module), "'\n"))))?;
+                let (commit, top, display) = (cat!(module.commit), repo.work_path(b""), shown(module));
+                let env = [
+                    ("name", module.name.as_bytes()),
+                    ("sm_path", &module.path),
+                    ("path", &module.path),
+                    ("displaypath", &display),
+                    ("sha1", &commit),
+                    ("toplevel", path::trim_trailing_slashes(&top)),
+                ];
+                if inner.run_shell(
+                    rest.first().copied().unwrap_or(b":"),
+                    rest.get(1..).unwrap_or_default(),
+                    Run { env: &env, ..Run::default() },
+                )? != 0
+                {
+                    die!("run_command returned non-zero status for ", display, "\n.");
+                }
+            }
+            _ => {}
+        }
+        if let Some(inner) = repo.nested(&module.path)?.filter(|_| args.has("recursive")) {
+            run(&inner, args, &cat!(shown(module), "/"))?;
+        }
+    }
+    Ok(0)
+}
