@@ -84,24 +84,32 @@ static int delete_own(JSContext *ctx, JSValueConst global, JSAtom name) {
   return deleted > 0 ? JS_DeleteProperty(ctx, view_of(global)->builtins, name, 0) : deleted;
 }
 
-/* A built-in that the sandbox does not hide is changed where it is, so that it keeps its attributes. */
-static JSValueConst holder(JSContext *ctx, JSValueConst global, JSAtom name) {
+/* Where a change goes: to the sandbox, unless it is to a constant such as `NaN`, or only to a built-in's attributes. */
+static JSValueConst holder(JSContext *ctx, JSValueConst global, JSAtom name, bool has_value) {
   struct view *view = view_of(global);
   int hidden = JS_GetOwnProperty(ctx, NULL, view->sandbox, name);
   if (hidden < 0) return JS_EXCEPTION;
-  return !hidden && JS_GetOwnProperty(ctx, NULL, view->builtins, name) > 0 ? view->builtins : view->sandbox;
+  JSPropertyDescriptor builtin;
+  int found = hidden ? 0 : JS_GetOwnProperty(ctx, &builtin, view->builtins, name);
+  if (found <= 0) return found ? JS_EXCEPTION : view->sandbox;
+  JS_FreeValues(ctx, builtin.value, builtin.getter, builtin.setter);
+  return has_value && builtin.flags & JS_PROP_CONFIGURABLE ? view->sandbox : view->builtins;
 }
 
 static int define_own(JSContext *ctx, JSValueConst global, JSAtom name, JSValueConst value, JSValueConst getter,
                       JSValueConst setter, int flags) {
-  JSValueConst target = holder(ctx, global, name);
+  JSValueConst target = holder(ctx, global, name, flags & (JS_PROP_HAS_VALUE | JS_PROP_HAS_GET | JS_PROP_HAS_SET));
+  /* What hides a built-in keeps the attributes that the caller does not name. */
+  bool hides = JS_IsStrictEqual(ctx, target, view_of(global)->sandbox) && !JS_GetOwnProperty(ctx, NULL, target, name) &&
+               JS_GetOwnProperty(ctx, NULL, view_of(global)->builtins, name) > 0;
+  if (hides) JS_DefinePropertyValue(ctx, target, name, JS_UNDEFINED, JS_PROP_CONFIGURABLE | JS_PROP_WRITABLE);
   return JS_IsException(target) ? -1 : JS_DefineProperty(ctx, target, name, value, getter, setter, flags);
 }
 
 static int set(JSContext *ctx, JSValueConst global, JSAtom name, JSValueConst value, JSValueConst receiver, int flags) {
   if (!JS_IsStrictEqual(ctx, receiver, global))
     return JS_DefinePropertyValue(ctx, receiver, name, JS_DupValue(ctx, value), JS_PROP_C_W_E | flags);
-  JSValueConst target = holder(ctx, global, name);
+  JSValueConst target = holder(ctx, global, name, true);
   if (JS_IsException(target)) return -1;
   return JS_SetPropertyValue(ctx, target, JS_AtomToValue(ctx, name), JS_DupValue(ctx, value), flags);
 }

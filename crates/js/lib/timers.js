@@ -8,7 +8,7 @@ const MAX_DELAY = 2 ** 31 - 1;
  */
 const MAX_LAG = 25;
 
-let clock = native.now();
+let clock = 0;
 let sequence = 0;
 /** A binary heap of `{ timer, order, due, sequence }`. An entry whose timer has moved on is skipped when it surfaces. */
 let heap = [];

@@ -153,3 +153,17 @@ console.log(`${data}`, from, port === server.address().port, await dns.lookup('1
 client.close(); server.close();
 E
 node a.mjs
+
+#### a server gives up on a slow or foreign client
+cat > a.mjs <<'E'
+import http from 'node:http'; import net from 'node:net'; import { once } from 'node:events';
+const server = http.createServer({ headersTimeout: 20, requestTimeout: 40, connectionsCheckingInterval: 10 }, (req) => req.resume());
+await once(server.listen(0), 'listening');
+for (const text of ['GET / HTTP/1.1\r\nHo', 'PUT / HTTP/1.1\r\nHost: h\r\nContent-Length: 2\r\n\r\nx', '\x16\x03\x01']) {
+  const socket = net.connect(server.address().port, '127.0.0.1');
+  socket.write(text);
+  console.log(JSON.stringify((await socket.toArray()).join('')));
+}
+server.close();
+E
+node a.mjs

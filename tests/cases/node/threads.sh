@@ -140,7 +140,9 @@ const [a, b] = [{}, {}].map((sandbox) => vm.createContext(sandbox));
 const made = [a, b, a].map((context) => script.runInContext(context));
 console.log(a, b, made.map((get) => get()[0]), made[0]() instanceof vm.runInContext('Array', a));
 console.log(vm.compileFunction('return a + n + x', ['a'], { parsingContext: box, contextExtensions: [{ x: 10 }] })(100), vm.runInNewContext('Error === outer', { Error, outer: Error }));
-for (let i = 0; i < 30; i++) vm.runInNewContext('this.self = this');
+const own = {};
+vm.runInNewContext('this.Proxy = Proxy; function Map() {} NaN = 1', own);
+console.log(Object.keys(own).sort());
 E
 node a.js
 

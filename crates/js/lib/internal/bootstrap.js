@@ -53,15 +53,11 @@ globalThis.global = globalThis;
 load.define(globalThis, { console: load("console") });
 native.main = load("internal/main");
 // A command pays only for the pages that it touches, so what most programs need is loaded here. The rest loads on use.
-for (const name of [
-  "module",
-  "fs",
-  "buffer",
-  "events",
-  "stream",
-  "internal/stdio",
-  "internal/esm",
-  "internal/format",
-  "internal/stack",
-])
-  load(name);
+const PRELOADED = `module fs buffer events stream timers util internal/esm internal/format internal/inspect internal/stack
+  internal/stdio`;
+const tooEarly = () => {
+  throw new Error("a preloaded file reads native.launch, which belongs to a command");
+};
+Object.defineProperty(native, "launch", { get: tooEarly, configurable: true });
+for (const name of PRELOADED.split(/\s+/)) load(name);
+load.define(native, { launch: undefined });

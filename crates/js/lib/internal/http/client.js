@@ -58,7 +58,7 @@ class Conversation {
 
   onHead(head) {
     const request = this.#request;
-    if (request.res) return void this.onError(resetError("The server sent a second response"));
+    if (request.res) return void this.onError();
     const response = receiveHead(new IncomingMessage(this.#socket), head);
     response.upgrade = request.method === "CONNECT" || (head.status === 101 && head.upgrade);
     this.#isInterim = head.status < 200 && head.status !== 101;
@@ -90,7 +90,7 @@ class Conversation {
   }
 
   onEnd(trailers) {
-    if (!this.#isInterim) receiveEnd(this.#request.res, trailers);
+    if (!this.#isInterim && !this.#request.res.complete) receiveEnd(this.#request.res, trailers);
   }
 
   onError(error) {
@@ -256,6 +256,10 @@ inherit(ClientRequest, OutgoingMessage, {
     this.timeout = delay;
     this.socket?.setTimeout(delay);
     return this;
+  },
+
+  clearTimeout(callback) {
+    this.setTimeout(0, callback);
   },
 
   setNoDelay() {},

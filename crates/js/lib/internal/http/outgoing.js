@@ -71,7 +71,8 @@ function framingHeaders(message, given) {
       given.has("content-length") || message.useChunkedEncodingByDefault || Boolean(message.agent);
     if (adds("connection")) pairs.push(["Connection", message.shouldKeepAlive ? "keep-alive" : "close"]);
     if (message.shouldKeepAlive && message._keepAliveTimeout && adds("connection") && !given.has("keep-alive")) {
-      pairs.push(["Keep-Alive", `timeout=${Math.floor(message._keepAliveTimeout / 1000)}`]);
+      const most = message._maxRequestsPerSocket > 0 ? `, max=${message._maxRequestsPerSocket}` : "";
+      pairs.push(["Keep-Alive", `timeout=${Math.floor(message._keepAliveTimeout / 1000)}${most}`]);
     }
   }
   message._last = !message.shouldKeepAlive;
@@ -95,7 +96,7 @@ function framed(message, bytes) {
 
 /** Sends pieces in one write, after the head if that has yet to go. */
 function send(message, pieces, callback) {
-  const all = message._headerSent ? pieces : [latin1(message._header), ...pieces];
+  const all = message._headerSent ? pieces : [latin1(message._header ?? ""), ...pieces];
   message._headerSent = true;
   return message._writeRaw(all.length === 1 ? all[0] : Buffer.concat(all), callback);
 }

@@ -106,7 +106,11 @@ class Parser {
       if (this.#headBytes > this.#limit) return this.#fail(parseError("HEADER_OVERFLOW", "Header overflow"));
       this.#line += bytes.toString("latin1", at, end);
       at = end;
-      if (!this.#line.endsWith("\n")) break;
+      if (!this.#line.endsWith("\n")) {
+        // What is not HTTP at all, such as TLS, may never end a line.
+        if (this.#state === "start" && !/^(\r?$|[A-Z])/.test(this.#line)) this.#take(this.#line);
+        break;
+      }
       const line = this.#line.slice(0, this.#line.endsWith("\r\n") ? -2 : -1);
       this.#line = "";
       if (this.#take(line) === "upgrade") return at < bytes.length ? bytes.subarray(at) : NOTHING;

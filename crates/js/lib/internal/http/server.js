@@ -6,9 +6,13 @@ const net = require("internal/net/server");
 const { IncomingMessage, receiveBody, receiveEnd, receiveHead, resetError } = require("internal/http/incoming");
 const { Parser } = require("internal/http/parser");
 const { ServerResponse } = require("internal/http/response");
-const { invalidType } = require("internal/errors");
+const { coded, invalidType } = require("internal/errors");
 
 const kConnections = Symbol("connections");
+const REFUSALS = {
+  HPE_HEADER_OVERFLOW: "431 Request Header Fields Too Large",
+  ERR_HTTP_REQUEST_TIMEOUT: "408 Request Timeout",
+};
 
 /** The requests of one socket, and their responses, which go out in the same order. */
 class Connection {
@@ -21,6 +25,10 @@ class Connection {
   /** Those that are not yet sent in full. The first has the socket. */
   #responses = [];
   #isWaiting = false;
+  #count = 0;
+  /** Runs from a request's first byte to its last. */
+  #deadline;
+  #startedAt;
 
   constructor(server, socket) {
     this.#server = server;
@@ -47,10 +55,27 @@ class Connection {
       this.#socket.destroy();
   }
 
+  #watch(isUnfinished) {
+    this.#deadline?.close();
+    this.#startedAt = isUnfinished ? (this.#startedAt ?? native.now()) : undefined;
+    const { headersTimeout, requestTimeout } = this.#server;
+    const limit = Math.min(
+      requestTimeout || Infinity,
+      (this.#request?.complete !== false && headersTimeout) || Infinity,
+    );
+    if (!isUnfinished || limit === Infinity) return;
+    const expire = () => this.onError(coded(Error, "ERR_HTTP_REQUEST_TIMEOUT", "Request timeout"));
+    this.#deadline = require("timers")
+      .setTimeout(expire, this.#startedAt + limit - native.now())
+      .unref();
+  }
+
   #feed(bytes) {
     if (this.#isWaiting) this.#socket.setTimeout?.(this.#server.timeout);
     this.#isWaiting = false;
+    this.#startedAt ??= native.now();
     const rest = this.#parser.feed(bytes);
+    this.#watch(rest === undefined && !this.#parser.isIdle && !this.#socket.destroyed);
     if (rest === undefined) return;
     for (const listener of this.#listeners) this.#socket.removeListener(...listener);
     this.#server[kConnections].delete(this);
@@ -70,7 +95,9 @@ class Connection {
     if (request.upgrade) return "upgrade";
 
     const response = new server._ServerResponse(request);
-    Object.assign(response, { shouldKeepAlive: head.keepAlive, _keepAliveTimeout: server.keepAliveTimeout });
+    const { keepAliveTimeout: _keepAliveTimeout, maxRequestsPerSocket: _maxRequestsPerSocket } = server;
+    const shouldKeepAlive = head.keepAlive && ++this.#count !== _maxRequestsPerSocket;
+    Object.assign(response, { shouldKeepAlive, _keepAliveTimeout, _maxRequestsPerSocket });
     if (this.#responses.push(response) === 1) response.assignSocket(this.#socket);
     response.on("finish", () => this.#sent(request, response));
 
@@ -92,13 +119,15 @@ class Connection {
 
   onEnd(trailers) {
     receiveEnd(this.#request, trailers);
+    this.#startedAt = undefined;
+    if (this.#server._closing) this.close(false);
   }
 
   onError(error) {
     const socket = this.#socket;
     socket.removeAllListeners("error").on("error", () => {});
     if (this.#server.emit("clientError", error, socket)) return;
-    const status = error.code === "HPE_HEADER_OVERFLOW" ? "431 Request Header Fields Too Large" : "400 Bad Request";
+    const status = REFUSALS[error.code] ?? "400 Bad Request";
     if (socket.writable && !socket._httpMessage?._headerSent)
       socket.write(`HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n`);
     socket.destroy(error);
@@ -127,6 +156,7 @@ class Connection {
 
   #closed() {
     this.#parser.stop();
+    this.#watch(false);
     this.#server[kConnections].delete(this);
     for (const response of this.#responses.splice(0)) {
       response.req.destroy(resetError("aborted"));
@@ -161,7 +191,7 @@ function Server(options, listener) {
     requireHostHeader = true,
   } = options;
   Object.assign(this, { timeout: 0, keepAliveTimeout, headersTimeout, requestTimeout, requireHostHeader });
-  Object.assign(this, { httpAllowHalfOpen: false, maxHeaderSize: options.maxHeaderSize });
+  Object.assign(this, { httpAllowHalfOpen: false, maxRequestsPerSocket: 0, maxHeaderSize: options.maxHeaderSize });
   if (listener) this.on("request", listener);
   this.on("connection", (socket) => new Connection(this, socket));
   this.on("listening", () => {

@@ -83,14 +83,21 @@ inherit(Server, EventEmitter, {
     if (callback) this.once("listening", callback);
     if (signal?.aborted) loop.nextTick(() => this.close());
     else signal?.addEventListener("abort", () => this.close(), { once: true });
+    const attempt = {};
+    this[kState].attempt = attempt;
     if (port === undefined) bind(this, path);
     else if (!name || isIP(name)) bind(this, name || "::", port);
-    else
-      require("dns").lookup(name, (error, address) => (error ? this.emit("error", error) : bind(this, address, port)));
+    else {
+      require("dns").lookup(name, (error, address) => {
+        // The server may have been closed meanwhile.
+        if (this[kState].attempt === attempt) error ? this.emit("error", error) : bind(this, address, port);
+      });
+    }
     return this;
   },
 
   close(callback) {
+    this[kState].attempt = undefined;
     const address = this.address();
     const notRunning = () => callback(coded(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running."));
     if (typeof callback === "function") this.once("close", this._handle ? callback : notRunning);

@@ -122,7 +122,10 @@ inherit(Socket, Duplex, {
         // What fits goes at once, so that it survives a `destroy` or an exit that follows.
         if (chunk.length > 0) count = host.writeNow(fd, chunk);
       } catch (code) {
-        return done(shortSystemError(code, "write"));
+        // TCP takes one write after the other end has closed, and learns of that only from its answer.
+        const isFirst = code === "EPIPE" && this.remotePort !== undefined && !this[kState].isReset;
+        this[kState].isReset = true;
+        return done(isFirst ? null : shortSystemError(code, "write"));
       }
       if (count === chunk.length) return done();
       this[kState].waiting = done;
@@ -131,6 +134,15 @@ inherit(Socket, Duplex, {
         done(shortSystemError(code, "write"));
       });
     });
+  },
+
+  write(chunk, encoding, callback) {
+    if (!this.readableEnded || !this.writableEnded) return super.write(chunk, encoding, callback);
+    const error = Object.assign(new Error("This socket has been ended by the other party"), { code: "EPIPE" });
+    const done = typeof encoding === "function" ? encoding : callback;
+    if (done) loop.nextTick(done, error);
+    this.destroy(error);
+    return false;
   },
 
   _writev(chunks, done) {

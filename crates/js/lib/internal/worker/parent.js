@@ -138,7 +138,8 @@ class Worker extends EventEmitter {
     this.#messages.post(value, transfer);
   }
 
-  terminate() {
+  terminate(callback) {
+    if (callback) this.once("exit", (status) => callback(null, status));
     if (this.#exit === undefined) return Promise.resolve();
     this.ref();
     host.terminate(this.threadId);

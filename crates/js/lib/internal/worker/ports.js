@@ -339,7 +339,7 @@ module.exports = {
   MessageChannel,
   MessageEvent,
   MessagePort,
-  markAsUntransferable: (object) => void untransferable.add(object),
+  markAsUntransferable: (value) => void (Object(value) === value && untransferable.add(value)),
   portOf,
   receiveMessageOnPort,
 };
