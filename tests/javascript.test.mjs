@@ -215,6 +215,11 @@ function withResolvers() {
 }
 
 describe("js-exec", () => {
+  it("reads a file as an ArrayBuffer", async () => {
+    const script = `printf 'a\\377' > f; js-exec -c 'console.log(fs.readFileBuffer("f"))'`;
+    assert.equal((await run(script)).stdout, "ArrayBuffer { [Uint8Contents]: <61 ff>, byteLength: 2 }\n");
+  });
+
   it("takes just-bash's flags", async () => {
     const script = `
       js-exec -c 'fs.writeFileSync("f", await "x"); console.log(process.argv.slice(1)); return' -a b
