@@ -90,6 +90,8 @@ describe("overlay changes", () => {
       const expected = (await direct.exec(script)).stdout;
       assert.equal((await memory.exec(script)).stdout, expected, script);
       assert.equal((await box.exec(script)).stdout, expected, script);
+      await box.applyChanges({ paths: [path(), path()] });
+      assert.equal(await output(box, listing), await output(direct, listing), script);
       assert.deepEqual((await box.applyChanges()).conflicts, [], script);
       const host = await sandbox(t, { mounts: [{ source, target: "/m" }], cwd: "/m" });
       assert.equal(await output(host, listing), await output(direct, listing), script);

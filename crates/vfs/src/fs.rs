@@ -370,6 +370,12 @@ impl Fs<'_> {
             Some([]) => Ok(()),
             Some(_) => Err(Errno::EINVAL),
             None if !moved.is_dir() => source.directory.rename(source.name(), &*target.directory, target.name()),
+            // Its `..` would have to change.
+            None if moved.mode & Access::Write as u32 == 0
+                && path::dirname(source.path()) != path::dirname(target.path()) =>
+            {
+                Err(Errno::EACCES)
+            }
             None => {
                 let rename = || source.directory.rename(source.name(), &*target.directory, target.name());
                 self.moving(&source, || self.moving(&target, rename))?;

@@ -165,6 +165,11 @@ impl<'t> Walk<'t, '_> {
                 return Err(Errno::ELOOP);
             }
             if let length @ 1.. = self.follow(&link, action)? {
+                // A link that ends in a slash must lead to a directory, if to anything.
+                let name = &self.path[self.path.len() - length..];
+                if link.ends_with(b"/") && self.here.directory.stat(name).is_ok_and(|file| !file.is_dir()) {
+                    return Err(Errno::ENOTDIR);
+                }
                 return Ok(length);
             }
         }

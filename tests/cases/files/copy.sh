@@ -63,3 +63,7 @@ cp -r ./a a e 2>&1; ln -s gone dangling; POSIXLY_CORRECT=1 cp s/f dangling; ls g
 
 #### a working directory needs no rights above it
 mkdir -p a/b; cd a/b; chmod 0 ..; mkdir c && ls; cat ../b/c 2>&1; chmod 700 ~/a
+
+#### links and modes that decide what may be moved [stderr]
+echo x > f; ln f hard; ln -s f l; ln -s f/ slash; cat slash; cp -dl l f; mv l f; mv l hard; readlink hard
+mkdir -p a/fixed b; chmod 555 a/fixed; mv a/fixed b; mv a/fixed a/renamed; chmod g+s b; mkdir b/c; stat -c %a b/c; ls a

@@ -42,3 +42,6 @@ flock -o g sh -c '{ read x < go; } &'; flock -n g true; echo $?; echo > go
 #### timeout passes signals on, and nice adds up
 mkfifo ready; timeout 20 sh -c 'trap "echo got; exit 3" TERM; echo > ready; while :; do sleep .01; done' & read < ready; kill $!; wait $!; echo $?
 timeout -s 0 .01 sleep .1; echo $?; nice -n 30 nice -n 1 nice; OMP_NUM_THREADS=3,2 nproc; env --ignore-signal=HUP env -v A=1 true 2>&1
+
+#### the programs test and printf are stricter than the builtins
+env test -l abc -eq 3 -a 2 -lt -l four; echo $?; env printf '%#d' 1; echo $?; env printf '%d\n' "'"; echo $?; POSIXLY_CORRECT=1 env echo -e 'a\tb'

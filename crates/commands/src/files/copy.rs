@@ -5,7 +5,7 @@ use std::io::SeekFrom;
 
 use sunaba_process::{Errno, Failure, OpenOptions, Process, Stream, stack};
 use sunaba_text::quote::{self, always};
-use sunaba_vfs::{Access, FileType, Metadata, path};
+use sunaba_vfs::{Access, FileType, Metadata, Missing, path};
 
 use super::backup::Backup;
 use super::targets::{inside, is_same_name};
@@ -226,13 +226,30 @@ impl<'p> Copier<'p> {
                     || fs.symlink_metadata(job.from).is_ok_and(|link| link.is_symlink() && !target.is_symlink())
                     || !(replaces || (target.is_symlink() && !self.is_moving())));
         }
-        let leads_to_target = || fs.metadata(job.from).is_ok_and(|file| file.is_same_file(target));
+        // A link may take the place of another name of its file than the one that it leads to.
+        let is_other_name = || {
+            let real = fs.canonicalize(job.from, Missing::None);
+            self.is_moving() && target.links > 1 && real.is_ok_and(|real| !is_same_name(self.process, &real, job.to))
+        };
+        let leads_to_target = || fs.metadata(job.from).is_ok_and(|file| file.is_same_file(target)) && !is_other_name();
         job.source.is_symlink() && !target.is_symlink() && options.backup.is_none() && leads_to_target()
     }
 
     fn may_replace(&self, job: &Job<'_>, target: &Metadata) -> Result<bool, Failure> {
         let (options, source) = (&self.options, &job.source);
         let (from, to) = (always(job.from), always(job.to));
+        // What would be made is there already.
+        let is_own_file = || self.process.fs().metadata(job.from).is_ok_and(|file| file.is_same_file(target));
+        let is_done = match options.method {
+            Method::HardLink => source.is_symlink() && is_own_file(),
+            Method::Copy => {
+                source.is_symlink() && source.is_same_file(target) && !is_same_name(self.process, job.from, job.to)
+            }
+            _ => false,
+        };
+        if is_done && options.backup.is_none() {
+            return Ok(false);
+        }
         if options.overwrite != Overwrite::Never && self.is_same_file(job, target) {
             return Err(Failure::new(format_args!("{from} and {to} are the same file")));
         }

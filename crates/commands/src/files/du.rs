@@ -99,6 +99,9 @@ fn run(process: &mut Process) -> Outcome {
             counter.max_depth
         )));
     }
+    if args.has("summarize") && args.has("max-depth") {
+        process.warn("warning: summarizing is the same as using --max-depth=0");
+    }
     if args.has("inodes") {
         if args.has("apparent-size") || args.has("bytes") {
             process.warn("warning: options --apparent-size and -b are ineffective with --inodes");

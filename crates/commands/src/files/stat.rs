@@ -75,6 +75,11 @@ fn run(process: &mut Process) -> Outcome {
         option.choose(&[("default", ()), ("never", ()), ("always", ())])?;
     }
     let of_mount = args.has("file-system");
+    if of_mount && args.operands.contains(&&b"-"[..]) {
+        return Err(sunaba_process::Failure::new(
+            "using '-' to denote standard input does not work in file system mode",
+        ));
+    }
     let given = args.options.iter().rfind(|option| matches!(option.name, "format" | "printf"));
     let usual = [[FILE, FILE_TERSE], [MOUNT, MOUNT_TERSE]][usize::from(of_mount)][usize::from(args.has("terse"))];
     let format = given.map_or(usual.as_bytes(), |option| option.bytes());

@@ -78,7 +78,12 @@ const OWN_FAILURE: u8 = 125;
 pub(crate) fn become_program(process: &mut Process, args: Vec<Vec<u8>>, preamble: &str) -> u8 {
     let name = args.first().cloned().unwrap_or_default();
     process.exec(args).unwrap_or_else(|errno| {
-        process.warn(format_args!("{preamble}{}: {errno}", quote::curly(&name)));
+        // This may be a child's own thread.
+        let quoted = quote::in_locale(process.is_byte_locale(), || quote::curly(&name));
+        process.warn(format_args!("{preamble}{quoted}: {errno}"));
+        if errno == Errno::ENOENT && process.name() == b"env" && name.iter().any(u8::is_ascii_whitespace) {
+            process.warn("use -[v]S to pass options in shebang lines");
+        }
         if let Some(hint) = process.absence_hint(&name) {
             process.warn(hint);
         }

@@ -194,7 +194,13 @@ impl<'a> Printer<'a, '_> {
         if spec.precision_from_argument {
             spec.set_precision(self.integer(false)).map_err(|error| self.shell.fail(error))?;
         }
-        match (spec.conversion, self.shell.running.standalone) {
+        let is_meaningless = spec.alternate && b"cdisu".contains(&spec.conversion)
+            || spec.zero && b"cs".contains(&spec.conversion)
+            || spec.grouped && b"aAceEosxX".contains(&spec.conversion)
+            || spec.precision.is_some() && spec.conversion == b'c';
+        // The program refuses those flags as it does an unknown letter.
+        let conversion = if is_meaningless && self.shell.running.standalone { 0 } else { spec.conversion };
+        match (conversion, self.shell.running.standalone) {
             (b's', _) => self.text(&spec, |text| text),
             (b'c', _) => {
                 let first = self.next_text().first().copied().unwrap_or(0);

@@ -197,6 +197,7 @@ impl<'a> Tester<'a, '_> {
         }
         let (holds, rest) = match self.args {
             [] => return Err(self.error("argument expected")),
+            _ if self.has_length() => return self.compare_lengths(),
             [left, operator, right, rest @ ..] if self.is_binary(operator) => {
                 (self.binary(left, operator, right)?, rest)
             }
@@ -207,6 +208,27 @@ impl<'a> Tester<'a, '_> {
         };
         self.args = rest;
         Ok(holds)
+    }
+
+    /// Whether the program's `-l STRING` stands for a number in the comparison that comes next.
+    fn has_length(&self) -> bool {
+        let is_length = |flag: &Str, operator: &Str| flag == "-l" && compare_integers(operator).is_some();
+        self.shell.running.standalone
+            && matches!(self.args, [flag, _, operator, _, ..] | [_, operator, flag, _, ..] if is_length(flag, operator))
+    }
+
+    fn compare_lengths(&mut self) -> Run<bool> {
+        let mut words = Vec::new();
+        for _ in 0..3 {
+            let (word, rest) = match self.args {
+                [flag, text, rest @ ..] if flag == "-l" => (Str::new(text.len().to_string().as_bytes()), rest),
+                [word, rest @ ..] => (word.clone(), rest),
+                [] => return Err(self.error("argument expected")),
+            };
+            words.push(word);
+            self.args = rest;
+        }
+        self.binary(&words[0], &words[1], &words[2])
     }
 
     fn binary(&mut self, left: &Str, operator: &Str, right: &Str) -> Run<bool> {

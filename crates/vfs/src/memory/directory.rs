@@ -10,6 +10,8 @@ use crate::{
     Timestamp, Unnamed,
 };
 
+const SET_GROUP_ID: u32 = 0o2000;
+
 impl Node {
     fn child(&self, name: &[u8]) -> Result<Arc<Node>> {
         let state = self.state.read();
@@ -163,7 +165,8 @@ impl Directory for Node {
 
     fn create(&self, name: &[u8], node: NewNode<'_>) -> Result<()> {
         let (body, mode) = Body::of(node);
-        self.add(name, body, mode).map(drop)
+        let inherited = if matches!(node, NewNode::Directory(_)) { self.state.read().mode & SET_GROUP_ID } else { 0 };
+        self.add(name, body, mode | inherited).map(drop)
     }
 
     fn remove(&self, name: &[u8], directory: bool) -> Result<()> {

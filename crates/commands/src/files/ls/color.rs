@@ -119,12 +119,12 @@ impl Palette {
 
     /// The colour of a link whose target is missing, or of that target.
     pub fn broken(&self, is_target: bool) -> Option<&[u8]> {
-        self.get("mi").filter(|_| is_target).or(self.get("or"))
+        self.get("mi").filter(|_| is_target).or(if is_target { self.raw("or") } else { self.get("or") })
     }
 
     /// Whether a link's target is coloured by what it is.
     pub fn looks_through_links(&self) -> bool {
-        self.broken(true).is_some()
+        self.get("mi").or(self.get("or")).is_some()
     }
 
     pub fn colors_links_as_targets(&self) -> bool {

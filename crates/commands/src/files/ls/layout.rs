@@ -293,8 +293,10 @@ impl<'a> Printer<'a> {
             return self.line.extend(self.own_indicator(entry).filter(|_| entry.kind != FileType::Symlink));
         };
         self.line.extend_from_slice(b" -> ");
-        let palette =
-            settings.palette.as_ref().filter(|p| p.looks_through_links() || settings.indicators >= Indicators::Kind);
+        let palette = settings
+            .palette
+            .as_ref()
+            .filter(|p| p.looks_through_links() || settings.indicators >= Indicators::Kind || target.is_none());
         let color = palette.and_then(|palette| target.map_or(palette.broken(true), |file| palette.of(text, &file)));
         self.push_text(&self.quoted(text, false), &entry.path, color, true);
         if settings.indicators >= Indicators::Kind {

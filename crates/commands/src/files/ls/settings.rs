@@ -164,10 +164,11 @@ fn number(text: &[u8]) -> Option<usize> {
         .then(|| integer.value.try_into().unwrap_or(usize::MAX))
 }
 
-fn time_formats(style: Option<&[u8]>) -> Result<[Vec<u8>; 2], Failure> {
+fn time_formats(process: &Process, style: Option<&[u8]>) -> Result<[Vec<u8>; 2], Failure> {
     const USUAL: [&str; 2] = ["%b %e  %Y", "%b %e %H:%M"];
     let styles =
         [("full-iso", ["%F %T.%N %z"; 2]), ("long-iso", ["%F %R"; 2]), ("iso", ["%F ", "%m-%d %R"]), ("locale", USUAL)];
+    let style = style.filter(|style| !(style.starts_with(b"posix-") && process.is_byte_locale()));
     match style.map(|style| style.strip_prefix(b"posix-").unwrap_or(style)) {
         Some([b'+', format @ ..]) => {
             Ok(<[_; 2]>::from(format.split_once_str("\n").unwrap_or((format, format))).map(Vec::from))
@@ -190,6 +191,16 @@ fn time_formats(style: Option<&[u8]>) -> Result<[Vec<u8>; 2], Failure> {
 impl Settings {
     pub fn from_args(process: &Process, args: &Parsed<'_>) -> Result<Self, Failure> {
         let variable = |name| process.env.get(name);
+        let size_from = |name, what| {
+            let text = process.env.get(name).filter(|text| !text.is_empty())?;
+            if number(text).is_none() {
+                process.warn(format_args!(
+                    "ignoring invalid {what} in environment variable {name}: {}",
+                    quote::curly(text)
+                ));
+            }
+            number(text)
+        };
         let mut settings = Self {
             format: Format::Lines,
             sort: Sort::Name,
@@ -221,8 +232,8 @@ impl Settings {
             palette: None,
             hyperlink: false,
             dired: args.has("dired"),
-            width: variable("COLUMNS").and_then(number).unwrap_or(80),
-            tab: variable("TABSIZE").and_then(number).unwrap_or(8),
+            width: size_from("COLUMNS", "width").unwrap_or(80),
+            tab: size_from("TABSIZE", "tab size").unwrap_or(8),
             terminator: b'\n',
             ignored: Vec::new(),
         };
@@ -239,7 +250,7 @@ impl Settings {
         if is_long {
             let given = args.options.iter().rfind(|option| matches!(option.name, "time-style" | "full-time"));
             let style = given.map(|option| option.value.unwrap_or(b"full-iso"));
-            settings.time_formats = time_formats(style.or(variable("TIME_STYLE")))?;
+            settings.time_formats = time_formats(process, style.or(variable("TIME_STYLE")))?;
         }
         if settings.hidden == Hidden::None {
             args.options

@@ -50,6 +50,7 @@ pub(super) const COMMAND: Command = Command::new("sort", "Sort the lines of all 
         ZERO_TERMINATED,
         Opt::value("S", "buffer-size", "SIZE", "no effect"),
         Opt::value("T", "temporary-directory", "DIR", "put what does not fit in memory into DIR, not $TMPDIR or /tmp"),
+        Opt::value("y", "", "SIZE", ""),
         Opt::value("", "parallel", "N", "no effect"),
         Opt::value("", "batch-size", "N", "no effect"),
         Opt::value("", "compress-program", "PROGRAM", "no effect"),

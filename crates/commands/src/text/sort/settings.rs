@@ -70,6 +70,11 @@ impl<'a> Settings<'a> {
                 "buffer-size" => drop(
                     size::parse(text.strip_suffix(b"%").unwrap_or(text), 10, "bEgGkKmMPtTYZ").map_err(|_| invalid())?,
                 ),
+                "compress-program" | "random-source"
+                    if args.last(option.name).is_some_and(|last| last.value != option.value) =>
+                {
+                    return Err(Failure::new(format_args!("multiple {}s specified", option.name.replace('-', " "))));
+                }
                 "parallel" | "batch-size" => match common::saturating(text).ok_or_else(invalid)? {
                     0 if option.name == "parallel" => return Err(Failure::new("number in parallel must be nonzero")),
                     0 | 1 if option.name == "batch-size" => return Err(invalid()),

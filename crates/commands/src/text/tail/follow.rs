@@ -45,7 +45,10 @@ impl<'a> Follow<'a> {
                 "f" | "follow" => by_name = Some(false),
                 "F" => (by_name, retry) = (Some(true), true),
                 "retry" => retry = true,
-                "pid" => pid = u32::try_from(common::count(text, "", "invalid PID")?).ok().filter(|&pid| pid > 0),
+                "pid" => {
+                    pid =
+                        Some(common::within(text, 0..=i32::MAX, "invalid PID")?.cast_unsigned()).filter(|&pid| pid > 0)
+                }
                 "max-unchanged-stats" => {
                     common::count(text, "", "invalid maximum number of unchanged stats between opens")?;
                 }
