@@ -108,6 +108,18 @@ c base f; git checkout -qb side; c s f; c t g; git format-patch --stdout main > 
     });
   }
 
+  it("keeps its checkout sparse", async (t) => {
+    const source = folder(t);
+    await real(
+      source,
+      `git init -q -b main; git commit -q --allow-empty -m none; mkdir in out; touch top in/a out/b
+git add .; git commit -qm all; git sparse-checkout set in`,
+    );
+    const git = await ours(t, source);
+    assert.equal(await git("git checkout -q HEAD~; git checkout -q main; ls"), "in\ntop\n");
+    assert.equal(await git("git status"), await real(source, "git status"));
+  });
+
   it("is left alone while the host's git holds the index", async (t) => {
     const source = folder(t);
     await real(source, "git init -q; touch a .git/index.lock");
@@ -191,6 +203,19 @@ describe("damage", () => {
     }
     store("tag", `object ${ID}\ntype tag\ntag t\n\n`, ID);
     assert.match(await git(`git log ${ID}`), /^fatal: tag 1+ is nested too deeply/);
+    // A pack whose one object is a delta against itself.
+    const words = (...values) =>
+      Buffer.from(values.map((value) => value.toString(16).padStart(8, "0")).join(""), "hex");
+    const [self, padding] = [Buffer.alloc(20), Buffer.alloc(40)].map((bytes) => bytes.fill(2));
+    put(
+      "objects/pack/p.pack",
+      Buffer.concat([Buffer.from("PACK"), words(2, 1), Buffer.of(0x72), self, deflateSync("\0\0"), self]),
+    );
+    put(
+      "objects/pack/p.idx",
+      Buffer.concat([words(0xff744f63, 2, 0, 0, ...Array(254).fill(1)), self, words(0, 12), padding]),
+    );
+    assert.match(await git(`git cat-file -p ${self.toString("hex")}`), /^fatal: a delta chain in .* is endless/);
     put("refs/heads/loop", "ref: refs/heads/loop\n");
     assert.match(await git("git log loop"), /leads back to itself/);
     put("config", "[include]\npath = config\n");

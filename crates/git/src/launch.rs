@@ -11,7 +11,8 @@ const USAGE: &str = "usage: git [-v | --version] [-h | --help] [-C <path>] [-c <
 
 /// Real commands that are not here, so that asking for one is not taken for a slip of the finger.
 const ABSENT: &str = "sparse-checkout filter-branch fast-export fast-import rerere replace range-diff difftool
-    mergetool send-email request-pull verify-commit verify-tag show-branch lfs svn daemon credential maintenance
+    mergetool send-email patch-id interpret-trailers verify-pack
+    request-pull verify-commit verify-tag show-branch lfs svn daemon credential maintenance
     commit-graph gui citool instaweb";
 
 pub fn run(process: &mut Process) -> Outcome {
@@ -97,6 +98,16 @@ pub fn overview() -> Vec<u8> {
     cat!(USAGE, "\n\nThese are the commands here. 'git <command> -h' lists the options of one.\n\n", list)
 }
 
+/// Whether `typed` is `known` with a letter left out, added or changed, or with two swapped.
+fn is_slip(typed: &[u8], known: &[u8]) -> bool {
+    let head = typed.iter().zip(known).take_while(|(a, b)| a == b).count();
+    let tail = typed[head..].iter().rev().zip(known[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    match (&typed[head..typed.len() - tail], &known[head..known.len() - tail]) {
+        ([a, b], [c, d]) => (a, b) == (d, c),
+        (ours, theirs) => ours.len() <= 1 && theirs.len() <= 1,
+    }
+}
+
 fn dispatch(process: &Rc<Process>, mut words: Vec<Vec<u8>>) -> Result<u8> {
     let mut expanded = Vec::new();
     loop {
@@ -123,6 +134,19 @@ fn dispatch(process: &Rc<Process>, mut words: Vec<Vec<u8>>) -> Result<u8> {
                 if is_real { "' is not supported here." } else { "' is not a git command." },
                 " See 'git --help'."
             );
+            let similar: Vec<_> = commands::all()
+                .map(|command| command.name)
+                .filter(|known| !is_real && is_slip(name.as_bytes(), known.as_bytes()))
+                .collect();
+            if !similar.is_empty() {
+                tell!(
+                    repo,
+                    "\nThe most similar ",
+                    if similar.len() == 1 { "command is" } else { "commands are" },
+                    "\n\t",
+                    similar.join("\n\t")
+                );
+            }
             return Ok(1);
         };
         if let Some(script) = alias.strip_prefix(b"!") {

@@ -32,3 +32,12 @@ c() { echo "$1" >> "${2:-$1}"; git add -A; git commit -qm "$1"; }; seq 9 > f; c 
 git merge b >/dev/null; git checkout -q --ours f; c m2; git checkout -q b; git merge old >/dev/null; git checkout -q --ours f; c b2; git checkout -q main; git merge-base --all main b; git -c merge.conflictStyle=zdiff3 merge b; cat f; git diff --cached; git diff HEAD --stat; git show :1:f; git show :f; git ls-files -u; git status --porcelain=v2
 git restore --theirs f; git restore --merge f; cat f; git rm f; git commit --no-edit; git log --cherry-mark --oneline main...b; git log --graph --oneline --all; git branch --merged; git tag --contains old; git log --first-parent -p -1; git revert HEAD; git cherry-pick -m 1 HEAD
 git checkout -qb x; ln -s a t; c x; git checkout -q main; c t; git merge x; git status -s; git merge --abort; echo dirty >> base; git merge --autostash -s ours x; git status -s; git reset -q --hard; git checkout -qb y HEAD~; echo u > x; git merge main; git pull . main
+
+#### colours and settings
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo
+git() { echo "\$ git $*" >&4; command git "$@" || echo "[$?]" >&4; }
+exec 2>&1 4>&1
+echo 1 > f; git add f; git commit -qm 'The first of all commits'; git tag -a v1 -m v1; git tag v1-rc1; git commit -q --allow-empty -m two; git branch b; echo 2 >> f; git add f; echo 3 >> f; touch n
+git -c color.ui=always status | cat -v; git -c color.status=always status -sb | cat -v; git branch -v --color | cat -v; git -c diff.mnemonicPrefix=true diff HEAD; git -c diff.srcPrefix=old/ diff
+git -c versionsort.suffix=-rc tag --sort=v:refname; git tag --sort=v:refname; git log -1 --format='%(describe) %(describe:abbrev=4)'; git shortlog -w20 HEAD; git log --simplify-merges --oneline -- f; git comit; git stauts

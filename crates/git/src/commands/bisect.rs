@@ -103,8 +103,8 @@ impl Bisection<'_> {
             say!(repo, status);
             return self.log(&cat!("# ", status)).map(|()| Progress::Going);
         };
-        for base in
-            repo.merge_bases(bad, &good)?.into_iter().filter(|base| !good.contains(base) && !skipped.contains(base))
+        if let Some(base) =
+            repo.merge_bases(bad, &good)?.into_iter().find(|base| !good.contains(base) && !skipped.contains(base))
         {
             if base != bad {
                 say!(repo, "Bisecting: a merge base must be tested");

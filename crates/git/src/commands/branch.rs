@@ -253,17 +253,13 @@ fn list(repo: &Repo, args: &Args) -> Result {
     for (name, id) in &refs {
         let is_current = name.starts_with('(') || current.as_ref() == Some(name);
         let elsewhere = trees.iter().find(|tree| !is_current && tree.branch.as_ref() == Some(name));
-        let mut line = cat!(
-            if is_current {
-                "* "
-            } else if elsewhere.is_some() {
-                "+ "
-            } else {
-                "  "
-            },
-            label(name),
-            (verbosity > 0).then(|| padding(&label(name), width))
-        );
+        let (mark, codes) = match elsewhere {
+            _ if is_current => ("* ", "32"),
+            Some(_) => ("+ ", "36"),
+            None => ("  ", if name.starts_with("refs/remotes/") { "31" } else { "" }),
+        };
+        let text = cat!(label(name), (verbosity > 0).then(|| padding(&label(name), width)));
+        let mut line = cat!(mark, crate::color::paint(crate::color::is_wanted(repo, args, "branch"), codes, &text));
         let target = lister.atom("symref:short", name, *id)?;
         if !target.is_empty() {
             put!(line, " -> ", target);

@@ -31,7 +31,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Sum up commits by author",
         usage: "shortlog [-s] [-n] [-e] [<options>] [<revision-range>] [[--] <path>...]",
         needs: Needs::Repository,
-        options: &["c|committer n|numbered s|summary e|email group=", selection::OPTIONS, pretty::OPTIONS],
+        options: &["c|committer n|numbered s|summary e|email w=? group=", selection::OPTIONS, pretty::OPTIONS],
         run: shortlog,
     },
 ];
@@ -93,9 +93,12 @@ fn name_rev(repo: &Repo, args: &Args) -> Result<u8> {
     Ok(0)
 }
 
-/// For each commit, its best ref: annotated tags rank 2, other tags 1, and among equals the newest wins.
-fn candidates(repo: &Repo, args: &Args) -> Result<HashMap<Id, ((u8, i64), String)>> {
-    let mut names: HashMap<Id, ((u8, i64), String)> = HashMap::default();
+/// Annotated tags rank 2, other tags 1, and among equals the newest wins.
+type Rank = (u8, i64);
+
+/// For each commit, its best ref.
+fn candidates(repo: &Repo, args: &Args) -> Result<HashMap<Id, (Rank, String)>> {
+    let mut names: HashMap<Id, (Rank, String)> = HashMap::default();
     for (full, id) in repo
         .refs(if args.has("all") { "refs/" } else { "refs/tags/" })?
         .into_iter()
@@ -189,8 +192,11 @@ fn describe(repo: &Repo, args: &Args) -> Result<u8> {
     Ok(0)
 }
 
+/// A person, and the subjects of their commits.
+type Group = (Vec<u8>, Vec<Vec<u8>>);
+
 /// The subjects of `commits`, which are newest first, under each of their authors.
-pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<(Vec<u8>, Vec<Vec<u8>>)>> {
+pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<Group>> {
     let (mut groups, pretty) = (BTreeMap::<Vec<u8>, Vec<Vec<u8>>>::new(), Pretty::parse(repo, args)?);
     for &id in commits.iter().rev() {
         let commit = repo.commit(id)?;
@@ -219,7 +225,7 @@ pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<(Vec<u8
 }
 
 /// The subjects are folded at `width`, with two indents.
-pub fn group_text((name, subjects): &(Vec<u8>, Vec<Vec<u8>>), [width, first, rest]: [usize; 3]) -> Vec<u8> {
+pub fn group_text((name, subjects): &Group, [width, first, rest]: [usize; 3]) -> Vec<u8> {
     cat!(
         name,
         " (",
@@ -245,6 +251,9 @@ fn shortlog(repo: &Repo, args: &Args) -> Result<u8> {
         selection.no_walk = Some(false);
     }
     let mut groups = by_author(repo, args, &Walk::new(repo, &selection)?.collect::<Result<Vec<_>>>()?)?;
+    let given = |at| args.value("w").and_then(|text| number::<u8>(text.split_str(",").nth(at)?)).map(usize::from);
+    let layout =
+        if args.has("w") { [(0, 76), (1, 6), (2, 9)].map(|(at, usual)| given(at).unwrap_or(usual)) } else { [0, 6, 6] };
     if args.has("numbered") {
         groups.sort_by_key(|group| std::cmp::Reverse(group.1.len()));
     }
@@ -254,7 +263,7 @@ fn shortlog(repo: &Repo, args: &Args) -> Result<u8> {
             repo.print(&if args.has("summary") {
                 cat!(format!("{:6}\t", group.1.len()), group.0, "\n")
             } else {
-                group_text(group, [0, 6, 6])
+                group_text(group, layout)
             })
         })
         .map(|()| 0)

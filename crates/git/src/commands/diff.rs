@@ -215,7 +215,18 @@ fn diff(repo: &Repo, args: &Args) -> Result<u8> {
     {
         return no_index(repo, args, &options);
     }
-    compare(repo, args, &options, &Selection::parse_operands(repo, args)?)
+    let selection = Selection::parse_operands(repo, args)?;
+    let letters = match (selection.starts.len(), args.has("cached")) {
+        (0, false) => Some(["i/", "w/"]),
+        (1, false) => Some(["c/", "w/"]),
+        (_, is_cached) => is_cached.then_some(["c/", "i/"]),
+    };
+    let is_plain =
+        options.prefixes == DiffOptions::default().prefixes && !args.any("default-prefix src-prefix dst-prefix");
+    if let Some(letters) = letters.filter(|_| is_plain && repo.config().is_on("diff.mnemonicprefix")) {
+        options.prefixes = letters.map(|prefix| cat!(prefix));
+    }
+    compare(repo, args, &options, &selection)
 }
 
 fn plumbing_options(repo: &Repo, args: &Args, depth: Depth) -> Result<DiffOptions> {

@@ -196,8 +196,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut emit = |number: usize, subject: &[u8], text: Vec<u8>| {
         let text = cat!(text, (!signature.is_empty()).then(|| cat!("-- \n", signature, "\n\n")));
         let gap = (number > series.first).then_some("\n");
-        if args.any("stdout output") {
-            return if args.has("stdout") { repo.print(&cat!(gap, text)) } else { Ok(put!(all, gap, text)) };
+        if args.has("stdout") {
+            return repo.print(&cat!(gap, text));
+        }
+        if args.has("output") {
+            put!(all, gap, text);
+            return Ok(());
         }
         let name = path::join(directory, &series.file_name(number, subject));
         repo.process.fs().create_dir_all(path::dirname(&name))?;

@@ -35,7 +35,7 @@ pub const COMMANDS: &[Builtin] = &[
 ];
 
 /// `format` with each `%(name)` replaced by its value, and `%xHH` and `%n` by their bytes.
-pub fn fill_format(mut format: &[u8], value: &dyn Fn(&[u8]) -> Result<Option<Vec<u8>>>) -> Result<Vec<u8>> {
+pub fn fill_format(mut format: &[u8], value: &impl Fn(&[u8]) -> Result<Option<Vec<u8>>>) -> Result<Vec<u8>> {
     let mut out = Vec::new();
     while let Some((text, rest)) = format.split_once_str("%") {
         let byte = rest.strip_prefix(b"x").and_then(|hex| u8::from_str_radix(&string(hex.get(..2)?), 16).ok());

@@ -158,6 +158,7 @@ fn finish(repo: &Repo, args: &Args, ours: Id, theirs: &[Id], id: Option<Id>, log
     if let Some(id) = id.filter(|_| shows_stat) {
         repo.print(&DiffOptions::default().with_stat().between(repo, repo.node(ours)?.tree, repo.node(id)?.tree)?)?;
     }
+    repo.flush()?;
     repo.hook("post-merge", &[if args.has("squash") { b"1" } else { b"0" }])?;
     if id.is_some() && !args.has("squash") { stash::restore_autostash(repo, "MERGE_AUTOSTASH") } else { Ok(()) }
 }

@@ -82,6 +82,14 @@ impl<'a> Lister<'a> {
                 if self.args.has("ignore-case") {
                     value.make_ascii_lowercase();
                 }
+                if versioned.is_some() {
+                    // What has a prerelease's suffix comes before what has none.
+                    let suffixes = repo.config().all("versionsort.suffix");
+                    value = suffixes
+                        .iter()
+                        .filter(|suffix| !suffix.is_empty())
+                        .fold(cat!(value, "\x01"), |value, suffix| value.replace(suffix, cat!("\0", suffix)));
+                }
                 // Runs of digits compare as numbers.
                 for run in value.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
                     let is_number = run[0].is_ascii_digit()

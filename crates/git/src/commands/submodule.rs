@@ -88,7 +88,7 @@ impl Module {
             let passed = args
                 .items
                 .iter()
-                .filter(|item| matches!(item.name, "quiet" | "depth" | "branch"))
+                .filter(|item| item.on && matches!(item.name, "quiet" | "depth" | "branch"))
                 .map(|item| cat!("--", item.name, item.value.as_ref().map(|value| cat!("=", value))));
             repo.git(
                 &[cat!("clone")]

@@ -177,10 +177,9 @@ fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
             fatal!("validation failed, cannot remove working tree: '", tree.path, "/.git' does not point back")
         })?;
         let (mut index, all) = (linked.index()?, Pathspec::default());
-        if !args.has("force")
-            && !(linked.working_changes(linked.head_tree()?, &mut index, &all)?.is_empty()
-                && linked.untracked(&index, &all)?.is_empty())
-        {
+        let is_clean = linked.working_changes(linked.head_tree()?, &mut index, &all)?.is_empty()
+            && linked.untracked(&index, &all)?.is_empty();
+        if !is_clean && !args.has("force") {
             die!("'", given, "' contains modified or untracked files, use --force to delete it");
         }
         repo.process.fs().remove_all(&tree.path)?;

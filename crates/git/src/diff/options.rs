@@ -157,6 +157,8 @@ impl DiffOptions {
         let copies = config.get("diff.renames").is_some_and(|value| value.starts_with(b"cop"));
         let limit = config.number("diff.renamelimit").unwrap_or(1000);
         options.renames = (!config.is_off("diff.renames")).then_some(Renames { copies, limit, ..Renames::default() });
+        options.prefixes = [("diff.srcprefix", b"a/"), ("diff.dstprefix", b"b/")]
+            .map(|(key, usual)| config.get(key).unwrap_or(usual).to_vec());
         if config.is_on("diff.noprefix") {
             options.prefixes = Default::default();
         }

@@ -253,7 +253,14 @@ impl Expansion<'_> {
                     .map(|mark| option(mark.0, mark.1));
                     decorations(marks.each_ref().map(Vec::as_slice))?
                 }
-                "describe" => die!("the placeholder %(describe) is not supported here"),
+                "describe" => {
+                    let words: Vec<_> = options
+                        .split_terminator(',')
+                        .map(|option| cat!("--", option.trim_end_matches("=true")))
+                        .collect();
+                    let args = Args::parse(&["tags abbrev= match= exclude="], "", &words)?;
+                    crate::commands::describe::nearest(repo, &args, commit.id).unwrap_or_default()
+                }
                 _ => return Ok(None),
             };
             return Ok(Some((text, length)));

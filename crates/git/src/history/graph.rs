@@ -183,13 +183,8 @@ impl Graph {
                 && self.last_bound.get(2 * at + 1) == Some(&Some(at))
                 && self.bound.get(2 * at).copied().flatten() < Some(at);
             let stroke = match self.added {
-                1.. if at > self.position => {
-                    if self.added > 1 || was_slanting {
-                        '\\'
-                    } else {
-                        '|'
-                    }
-                }
+                1.. if at > self.position && (self.added > 1 || was_slanting) => '\\',
+                1.. if at > self.position => '|',
                 _ if is_arriving => '/',
                 _ => '|',
             };

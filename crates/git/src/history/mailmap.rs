@@ -2,9 +2,12 @@
 
 use crate::prelude::*;
 
-/// By address and name in lower case, the name being empty for any: the right name and address, or nothing.
+/// A name and an address. Either may be empty.
+type Person = [Vec<u8>; 2];
+
+/// What to show for each person, who is in lower case. An empty name stands for any.
 #[derive(Default)]
-pub struct Mailmap(HashMap<(Vec<u8>, Vec<u8>), [Vec<u8>; 2]>);
+pub struct Mailmap(HashMap<Person, Person>);
 
 fn person(text: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     let (name, rest) = text.split_once_str("<")?;
@@ -21,7 +24,7 @@ impl Repo {
             for (name, email, rest) in text.lines().filter(|line| !line.starts_with(b"#")).filter_map(person) {
                 let (old_name, old_email, email) =
                     person(rest).map_or((&b""[..], email, &b""[..]), |old| (old.0, old.1, email));
-                let known = map.0.entry((old_email.to_ascii_lowercase(), old_name.to_ascii_lowercase())).or_default();
+                let known = map.0.entry([old_name.to_ascii_lowercase(), old_email.to_ascii_lowercase()]).or_default();
                 known
                     .iter_mut()
                     .zip([name, email])
@@ -37,7 +40,7 @@ impl Repo {
             Some(map) => map,
             None => self.read_mailmap().map(|map| self.mailmap.get_or_init(|| map))?,
         };
-        let find = |name: &[u8]| map.0.get(&(who.email.to_ascii_lowercase(), name.to_ascii_lowercase()));
+        let find = |name: &[u8]| map.0.get(&[name.to_ascii_lowercase(), who.email.to_ascii_lowercase()]);
         if let Some(right) = find(&who.name).or_else(|| find(b"")) {
             [&mut who.name, &mut who.email]
                 .into_iter()

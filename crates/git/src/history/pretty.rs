@@ -51,6 +51,9 @@ impl Shown {
     }
 }
 
+/// The refs at each object, and the current branch.
+type Names = (HashMap<Id, Vec<String>>, Option<String>);
+
 #[derive(Default)]
 pub struct Pretty {
     pub format: Format,
@@ -69,7 +72,7 @@ pub struct Pretty {
     shows_notes: Option<bool>,
     /// Patterns for decorations, and whether each includes or excludes.
     filters: Vec<(Vec<u8>, bool)>,
-    names: OnceCell<(HashMap<Id, Vec<String>>, Option<String>)>,
+    names: OnceCell<Names>,
 }
 
 fn without_tabs(line: &[u8]) -> Vec<u8> {
@@ -149,8 +152,7 @@ impl Pretty {
         self.format == Format::User(Vec::new())
     }
 
-    /// The refs at each object, and the current branch.
-    fn read_names(&self, repo: &Repo) -> Result<(HashMap<Id, Vec<String>>, Option<String>)> {
+    fn read_names(&self, repo: &Repo) -> Result<Names> {
         let is_wanted = |name: &str| {
             let matches = |pattern: &[u8]| {
                 let pattern = cat!(

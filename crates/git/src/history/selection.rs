@@ -8,7 +8,8 @@ pub const OPTIONS: &str = "# n|max-count= skip= after|since= before|until= since
     author= committer= grep= all-match invert-grep i|regexp-ignore-case basic-regexp E|extended-regexp
     F|fixed-strings P|perl-regexp merges no-merges min-parents= max-parents= first-parent not all branches=? tags=?
     remotes=? glob= exclude= reflog stdin cherry-mark cherry-pick cherry left-only right-only left-right boundary
-    full-history ancestry-path simplify-by-decoration date-order author-date-order topo-order reverse no-walk=?
+    full-history simplify-merges
+    ancestry-path simplify-by-decoration date-order author-date-order topo-order reverse no-walk=?
     do-walk parents graph merge ignore-missing";
 
 #[derive(Clone)]
@@ -56,6 +57,8 @@ pub struct Selection {
     pub full_history: bool,
     pub ancestry_path: bool,
     pub by_decoration: bool,
+    /// A merge that changes nothing is left out, unless it joins lines that are shown.
+    pub simplifies_merges: bool,
     /// Parents skip the commits that the paths leave out.
     pub rewrites_parents: bool,
     pub boundary: bool,
@@ -154,9 +157,7 @@ impl Selection {
                 "--" => is_past_dashes = true,
                 "" if is_past_dashes => paths.push(word),
                 "" if paths.is_empty() && selection.add_word(repo, word, negated)? => {
-                    if !has_dashes {
-                        repo.verify_not_path(word)?;
-                    }
+                    (!has_dashes).then(|| repo.verify_not_path(word)).transpose()?;
                 }
                 "" if args.has("ignore-missing") => {}
                 "" if has_dashes || word.starts_with(b"^") => die!("bad revision '", word, "'"),
@@ -244,8 +245,10 @@ impl Selection {
                 "boundary" => selection.boundary = true,
                 "full-history" => selection.full_history = true,
                 "ancestry-path" => (selection.ancestry_path, selection.full_history) = (true, true),
-                "simplify-by-decoration" => {
-                    (selection.by_decoration, selection.rewrites_parents, selection.order) =
+                "simplify-by-decoration" | "simplify-merges" => {
+                    selection.by_decoration |= item.name == "simplify-by-decoration";
+                    selection.full_history = true;
+                    (selection.simplifies_merges, selection.rewrites_parents, selection.order) =
                         (true, true, Order::Topological)
                 }
                 "date-order" => selection.order = Order::Date,

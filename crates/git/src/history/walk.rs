@@ -156,7 +156,7 @@ impl<'r> Walk<'r> {
             let is_changed = differs(repo.node(parent)?.tree)?;
             if !self.is_relevant(parent) {
                 other |= is_changed;
-            } else if is_changed || self.selection.full_history || self.selection.by_decoration {
+            } else if is_changed || self.selection.full_history {
                 relevant = Some(relevant == Some(true) || is_changed);
             } else {
                 self.parents.insert(id, vec![parent]);
@@ -333,7 +333,7 @@ impl<'r> Walk<'r> {
                 for parent in self.parents(id)? {
                     parents.extend(self.rewritten(parent)?.filter(|parent| !parents.contains(parent)));
                 }
-                if self.selection.by_decoration {
+                if self.selection.simplifies_merges {
                     parents = self.repo.independent(&parents)?;
                     if parents.len() < 2 && self.is(id, SAME) {
                         continue;

@@ -116,9 +116,12 @@ impl Repo {
 
     /// Sets versions in the index and in the work tree.
     pub fn check_out(&self, index: &mut Index, mut updates: Vec<Entry>) -> Result {
-        for update in &mut updates {
-            update.skip_worktree = index.get(&update.path).is_some_and(|entry| entry.skip_worktree)
-                && self.config().is_on("core.sparsecheckout");
+        if let Some(sparse) = super::sparse::Sparse::of(self)? {
+            for update in &mut updates {
+                let known = index.get(&update.path).map(|entry| entry.skip_worktree);
+                update.skip_worktree =
+                    known.unwrap_or_else(|| !index.contains(&update.path) && !sparse.includes(&update.path));
+            }
         }
         self.write_entries(&mut updates)?;
         index.update(updates);
@@ -129,10 +132,12 @@ impl Repo {
     pub fn reset_index(&self, index: &mut Index, tree: Id, paths: &Pathspec) -> Result {
         let announced = index.entries.iter().filter(|entry| entry.intent_to_add && paths.matches(&entry.path));
         let mut updates: Vec<_> = announced.map(|entry| Entry::new(&entry.path, Version::ABSENT)).collect();
+        let sparse = super::sparse::Sparse::of(self)?;
         for change in self.staged_changes(tree, index, paths)? {
             check_path(&change.path)?;
+            let is_left_out = || sparse.as_ref().is_some_and(|sparse| !sparse.includes(&change.path));
             updates.push(Entry {
-                skip_worktree: index.get(&change.path).is_some_and(|entry| entry.skip_worktree),
+                skip_worktree: index.get(&change.path).map_or_else(is_left_out, |entry| entry.skip_worktree),
                 ..Entry::new(&change.path, change.old)
             });
         }

@@ -7,4 +7,5 @@ pub mod index;
 pub mod index_file;
 pub mod pathspec;
 pub mod scan;
+pub mod sparse;
 pub mod untracked;

@@ -21,6 +21,7 @@ impl Status {
         let name = |path: &[u8]| {
             if repo.config().is_off("status.relativepaths") { repo.quote(path) } else { repo.display(path) }
         };
+        let item = |codes, text: Vec<u8>| cat!("\t", crate::color::paint(self.is_colored, codes, &text));
         let list = |report: &mut Report, changes: &[Change], is_staged: bool| {
             for change in changes {
                 let note = self.submodules.get(&change.path).filter(|_| !is_staged).map(|state| {
@@ -30,12 +31,12 @@ impl Status {
                         .filter(|word| *word.1);
                     cat!(" (", words.map(|word| word.0).collect::<Vec<_>>().join(", "), ")")
                 });
-                report.line(&cat!(
-                    format!("\t{:12}", label(change)),
+                let text = cat!(
+                    format!("{:12}", label(change)),
                     change.from.as_ref().map(|from| cat!(name(from), " -> ")),
-                    name(&change.path),
-                    note
-                ));
+                    name(&change.path)
+                );
+                report.line(&cat!(item(if is_staged { "32" } else { "31" }, text), note));
             }
             report.line(b"");
         };
@@ -58,9 +59,9 @@ impl Status {
                 () => "use \"git add/rm <file>...\" as appropriate to mark resolution",
             };
             report.section(b"Unmerged paths:", &[unstage, resolve]);
-            self.conflicts
-                .iter()
-                .for_each(|(path, stages)| report.line(&cat!(format!("\t{:17}", conflict_kind(stages).1), name(path))));
+            self.conflicts.iter().for_each(|(path, stages)| {
+                report.line(&item("31", cat!(format!("{:17}", conflict_kind(stages).1), name(path))))
+            });
             report.line(b"");
         }
         if !self.unstaged.is_empty() {
@@ -85,7 +86,7 @@ impl Status {
                     &cat!(title, " files:"),
                     &[&format!("use \"git {verb} <file>...\" to include in what will be committed")],
                 );
-                paths.iter().for_each(|path| report.line(&cat!("\t", name(path))));
+                paths.iter().for_each(|path| report.line(&item("31", name(path))));
                 report.line(b"");
             }
         }
@@ -110,6 +111,9 @@ impl Status {
             );
         }
         progress::describe(repo, self, &mut report)?;
+        if let Some(share) = self.present {
+            report.line(&cat!("You are in a sparse checkout with ", share, "% of tracked files present.\n"));
+        }
         if self.base.is_none() {
             report.line(if occasion == Occasion::Status { b"\nNo commits yet\n" } else { b"\nInitial commit\n" });
         }
@@ -157,7 +161,11 @@ impl Status {
             };
             report.text.splice(at..at, text);
         }
-        match if args.has("show-stash") { repo.reflog("refs/stash")?.len() } else { 0 } {
+        match if args.flag("show-stash").unwrap_or(repo.config().is_on("status.showstash")) {
+            repo.reflog("refs/stash")?.len()
+        } else {
+            0
+        } {
             0 => {}
             count => {
                 report.line(&cat!("Your stash currently has ", count, if count == 1 { " entry" } else { " entries" }))

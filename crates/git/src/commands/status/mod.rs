@@ -37,6 +37,9 @@ pub struct Status {
     submodules: HashMap<Vec<u8>, [bool; 3]>,
     others: Others,
     lists_untracked: bool,
+    /// In a sparse checkout, the percentage of files that are present.
+    present: Option<usize>,
+    is_colored: bool,
     /// What the index is compared with: HEAD, or for an amendment its parent.
     base: Option<Id>,
     pub is_amending: bool,
@@ -122,6 +125,10 @@ impl Status {
             submodules,
             others: others.unwrap_or_default(),
             lists_untracked: collapses.is_some(),
+            present: (config.is_on("core.sparsecheckout") && !index.entries.is_empty()).then(|| {
+                100 - 100 * index.entries.iter().filter(|entry| entry.skip_worktree).count() / index.entries.len()
+            }),
+            is_colored: crate::color::is_wanted(repo, args, "status"),
             base,
             is_amending: false,
         })

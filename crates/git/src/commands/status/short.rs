@@ -18,19 +18,21 @@ impl Status {
     pub(super) fn short(&self, repo: &Repo, args: &Args, is_porcelain: bool) -> Result<Vec<u8>> {
         let (nul, config, mut out) = (args.has("null"), repo.config(), Vec::new());
         let end = if nul { "\0" } else { "\n" };
+        let paint =
+            |codes, text: &[u8]| crate::color::paint(self.is_colored && !is_porcelain && text != b" ", codes, &text);
         if args.flag("branch").unwrap_or(!is_porcelain && config.is_on("status.branch")) {
             let branch = repo.branch()?;
             put!(
                 out,
                 "## ",
                 repo.head()?.is_none().then_some("No commits yet on "),
-                branch.as_deref().unwrap_or("HEAD (no branch)")
+                branch.as_ref().map_or_else(|| paint("31", b"HEAD (no branch)"), |name| paint("32", name.as_bytes()))
             );
             if let Some(tracking) = branch.map(|branch| Tracking::of(repo, &branch)).transpose()?.flatten() {
                 put!(
                     out,
                     "...",
-                    tracking.name,
+                    paint("31", tracking.name.as_bytes()),
                     Some(tracking.distance()).filter(|text| !text.is_empty()).map(|text| format!(" [{text}]"))
                 );
             }
@@ -47,14 +49,15 @@ impl Status {
             if let Some([false, is_changed, _]) = self.submodules.get(path).filter(|_| !is_porcelain) {
                 letters[1] = if *is_changed { b'm' } else { b'?' };
             }
-            put!(out, conflict.map_or(&letters[..], |stages| conflict_kind(stages).0.as_bytes()), " ");
+            let both = || cat!(paint("32", &letters[..1]), paint("31", &letters[1..]));
+            put!(out, conflict.map_or_else(both, |stages| paint("31", conflict_kind(stages).0.as_bytes())), " ");
             match [staged, unstaged].into_iter().flatten().find_map(|change| change.from.as_ref()) {
                 Some(from) if nul => put!(out, path, end, from, end),
                 from => put!(out, from.map(|from| cat!(name(from), " -> ")), name(path), end),
             }
         }
-        for (mark, paths) in [("?? ", &self.others.untracked), ("!! ", &self.others.ignored)] {
-            paths.iter().for_each(|path| put!(out, mark, name(path), end));
+        for (mark, paths) in [(b"??", &self.others.untracked), (b"!!", &self.others.ignored)] {
+            paths.iter().for_each(|path| put!(out, paint("31", mark), " ", name(path), end));
         }
         Ok(out)
     }
