@@ -30,11 +30,7 @@ printf '#n\n/2/{\n  p # twice\n  p\n}\n' >script; seq 3 | sed -f script
 for script in k '{p' 'p}' s/a/b 's/a/\1/' s/a/b/k y/a/bc/ 0p bx a 's/\(/x/' 's/[:space:]//'; do sed "$script"; echo $?; done; sed --sandbox 'w x'
 #### --debug
 echo a | sed --debug 'N;h;y/a/b/'; printf 'a\nb\n' | sed --debug 'N;h'
-#### anchors in a repeated group of an address
-for regex in '(a(x|$)){2}' '(a([^a]|$)){3}' '((^|[^a])a){3}' '(a([^a]|$))+b'; do
-  printf '%s\n' aa aaa aaab abab | sed -E "/$regex/s/^/+/; s/$regex/[&]/" | paste -s
-  printf '%s\n' aa aaa aaab abab | LC_ALL=C sed -nE "/$regex/p" | paste -s
-done
-
 #### F names the file that links lead to
 mkdir d; echo x > d/real; ln -s real d/link; ln -s d/link top; sed -n --follow-symlinks F top; sed -n F top
+#### a pattern with groups is found after places that only begin like it
+seq -f 'user userx user%g-a user7-b' 9000 | sed -E 's/user([0-9]+)-(a|b)/\2\1/g; s/(x) (a)/\2/' | sed -n '1p; $p'

@@ -4,8 +4,10 @@ use std::io::{self, BufRead, Read, Write};
 
 use sunaba_process::{Errno, Process, Reader};
 
+use super::gzip::GzipEncoder;
+
 /// Small enough that the slowest encoder gets through a block between two checks for cancellation.
-const BLOCK: usize = 32 << 10;
+pub(super) const BLOCK: usize = 32 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
@@ -30,7 +32,7 @@ macro_rules! encoders {
     )*};
 }
 
-encoders!(flate2::write::GzEncoder<W>, bzip2::write::BzEncoder<W>, lzma_rust2::XzWriter<W>, zstd::Encoder<'static, W>);
+encoders!(bzip2::write::BzEncoder<W>, lzma_rust2::XzWriter<W>, zstd::Encoder<'static, W>);
 
 /// No compression.
 impl<W: Write> Encoder for io::BufWriter<W> {
@@ -95,18 +97,13 @@ impl Format {
     /// `origin` is the name and the time that gzip records.
     pub fn encoder<'a>(
         self,
+        process: &'a Process,
         output: impl Write + 'a,
         level: Option<u32>,
         origin: Option<(&[u8], u32)>,
     ) -> io::Result<Box<dyn Encoder + 'a>> {
         Ok(match self {
-            Self::Gzip => {
-                let mut header = flate2::GzBuilder::new().operating_system(3);
-                if let Some((name, modified)) = origin {
-                    header = header.filename(name).mtime(modified);
-                }
-                Box::new(header.write(output, flate2::Compression::new(level.unwrap_or(6).min(9))))
-            }
+            Self::Gzip => Box::new(GzipEncoder::new(process, output, level.unwrap_or(6).min(9), origin)?),
             Self::Bzip2 => {
                 Box::new(bzip2::write::BzEncoder::new(output, bzip2::Compression::new(level.unwrap_or(9).clamp(1, 9))))
             }

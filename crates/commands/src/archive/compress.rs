@@ -326,7 +326,7 @@ impl Job<'_> {
             (None, _) => damaged(&format_args!("invalid compressed data: {error}")),
         };
         if self.mode == Mode::Compress {
-            let mut encoder = self.format.encoder(output, self.level, origin).map_err(failed)?;
+            let mut encoder = self.format.encoder(self.process, output, self.level, origin).map_err(failed)?;
             return copy(self.process, input, &mut encoder).and_then(|_| encoder.finish()).map(|()| 0).map_err(failed);
         }
         if Format::detect(input)? != Some(self.format) {

@@ -5,6 +5,7 @@ use sunaba_process::Command;
 mod codec;
 mod compress;
 mod destination;
+mod gzip;
 mod tar;
 mod zgrep;
 mod zip;

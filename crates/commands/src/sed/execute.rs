@@ -61,7 +61,7 @@ impl<'a> Position<'a> for Machine<'a> {
     }
 
     fn matches(&mut self, pattern: &'a Pattern) -> Result<bool, Failure> {
-        self.resolve(pattern)?.selects(&self.pattern.text).map_err(Failure::new)
+        self.resolve(pattern)?.is_match(&self.pattern.text).map_err(Failure::new)
     }
 }
 

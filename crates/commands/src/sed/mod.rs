@@ -51,7 +51,7 @@ const SED: Command = Command::new(
 .differences(&[
     "--debug shows commands as they were written, and not the groups of a match.",
     "An empty match never splits a character.",
-    "GNU sed overlooks some anchors inside (…){N}. That is copied, closely but not exactly, for an address with a negated set or a class.",
+    "An anchor inside (…){N} always counts. GNU sed overlooks some of those in an address.",
     "A range such as [一-龥] goes by code points, where C.UTF-8 refuses it.",
     "--posix leaves GNU's extensions to regular expressions on.",
 ]);

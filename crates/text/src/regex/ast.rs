@@ -117,6 +117,15 @@ impl Look {
 }
 
 impl Node {
+    /// The text that every match begins with, if that is plain to see.
+    pub fn leading_literal(&self) -> Option<&[u8]> {
+        match self {
+            Self::Literal(text) => Some(&text[..]).filter(|text| !text.is_empty()),
+            Self::Group(..) | Self::Concat(_) => self.children().first()?.leading_literal(),
+            _ => None,
+        }
+    }
+
     /// One character of the pattern, given as its bytes.
     pub fn character(raw: &[u8], options: Options) -> Self {
         if matches!(options.lines, Lines::Separate(byte) if raw == [byte]) {

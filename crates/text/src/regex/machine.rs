@@ -24,6 +24,8 @@ const KEPT_STACK: usize = 1024;
 pub(super) enum Goal {
     First,
     Longest,
+    /// The first that begins where the search does.
+    Here,
     /// The first that ends here. It is known to begin where the search does.
     EndingAt(usize),
 }
@@ -139,7 +141,7 @@ impl Machine<'_> {
             if let Some(end) = self.run(0, start, goal, 0)? {
                 return Ok(Some(self.scratch.slots[0].min(end)..end));
             }
-            if program.anchored || start == subject.len() || matches!(goal, Goal::EndingAt(_)) {
+            if program.anchored || start == subject.len() || matches!(goal, Goal::Here | Goal::EndingAt(_)) {
                 return Ok(None);
             }
             start += if program.options.bytes { 1 } else { utf8::first_len(&subject[start..]) };

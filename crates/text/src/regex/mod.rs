@@ -6,7 +6,6 @@
 //! cannot express (backreferences, lookaround). The machine remembers failed states, so only those features can
 //! make it slow, and then it gives up with [`Error::TooComplex`] rather than answer "no match".
 
-mod address;
 mod ast;
 mod automaton;
 mod bracket;
@@ -203,8 +202,8 @@ struct General {
     automaton_reach: usize,
     work: AtomicUsize,
     automaton: OnceLock<Option<Automaton>>,
-    /// What takes the place of this regex in an address of sed, if anything.
-    stand_ins: OnceLock<Option<[Regex; 2]>>,
+    /// The text that every match starts with, if there is some.
+    prefix: Option<memmem::Finder<'static>>,
 }
 
 impl fmt::Debug for Regex {
@@ -243,11 +242,6 @@ impl Regex {
         });
         let branches = branches.collect::<Result<Vec<_>, _>>()?;
         let tree = confine(if is_perl { Node::alternate(branches) } else { Node::longest_of(branches) }, options);
-        Self::from_tree(tree, groups, options)
-    }
-
-    fn from_tree(tree: Node, groups: Groups, options: Options) -> Result<Self, Error> {
-        let is_perl = options.dialect.is_perl();
         let engine = match tree {
             Node::Literal(literal) => Engine::Literal(memmem::Finder::new(&literal).into_owned()),
             tree => Engine::General(General {
@@ -257,10 +251,10 @@ impl Regex {
                     ..=HARMLESS_SPAN => usize::MAX,
                     span => AUTOMATON_BUDGET / span,
                 },
+                prefix: tree.leading_literal().map(|literal| memmem::Finder::new(literal).into_owned()),
                 tree,
                 work: AtomicUsize::new(0),
                 automaton: OnceLock::new(),
-                stand_ins: OnceLock::new(),
             }),
         };
         Ok(Self(Arc::new(Compiled { options, groups, engine })))
@@ -295,23 +289,6 @@ impl Regex {
                 Some(automaton) if automaton.is_exact() => Ok(true),
                 _ => Ok(general.run(subject, 0, Goal::First, None)?.is_some()),
             },
-        }
-    }
-
-    /// Whether GNU sed selects `subject` when this is an address. It overlooks some anchors in repeated groups.
-    #[inline]
-    pub fn selects(&self, subject: &[u8]) -> Result<bool, Error> {
-        let (Engine::General(general), options) = (&self.0.engine, self.0.options) else {
-            return self.is_match(subject);
-        };
-        let stand_ins = general.stand_ins.get_or_init(|| {
-            let trees = address::stand_ins(&general.tree, options)?;
-            let [loose, forgetful] = trees.map(|tree| Self::from_tree(tree, Groups::default(), options).ok());
-            Some([loose?, forgetful?])
-        });
-        match stand_ins {
-            Some([loose, forgetful]) => Ok(loose.is_match(subject)? && forgetful.is_match(subject)?),
-            None => self.is_match(subject),
         }
     }
 
@@ -387,8 +364,8 @@ impl Regex {
     fn search(
         &self,
         subject: &[u8],
-        start: usize,
-        captures: Option<&mut Captures>,
+        mut start: usize,
+        mut captures: Option<&mut Captures>,
     ) -> Result<Option<Range<usize>>, Error> {
         let Some(rest) = subject.get(start..) else { return Ok(None) };
         let general = match &self.0.engine {
@@ -405,6 +382,18 @@ impl Regex {
         // Each of a long subject's many matches may have to look at all the rest.
         if rest.len() > LONG_SUBJECT && interrupt::requested() {
             return Err(Error::TooComplex);
+        }
+        // The machine must run on a match anyway to fill in its groups, and the first place with the right beginning
+        // usually is one. Only when it is not does the automaton have to search.
+        if let Some(prefix) = general.prefix.as_ref().filter(|_| captures.is_some() && goal == Goal::First)
+            && rest.len() <= LONG_SUBJECT
+            && automaton.is_exact()
+        {
+            let Some(offset) = prefix.find(rest) else { return Ok(None) };
+            start += offset;
+            if let Some(span) = general.run(subject, start, Goal::Here, captures.as_deref_mut())? {
+                return Ok(Some(span));
+            }
         }
         match automaton.find(subject, start) {
             None => Ok(None),

@@ -27,7 +27,6 @@ pub(super) struct Set {
     pub multibyte: bool,
     parts: Vec<Part>,
     negated: bool,
-    lists_nothing: bool,
     ignore_case: bool,
     wide: OnceLock<ClassUnicode>,
 }
@@ -36,11 +35,6 @@ impl Set {
     #[inline]
     pub fn has_byte(&self, byte: u8) -> bool {
         self.table[usize::from(byte >> 6)] >> (byte & 63) & 1 == 1
-    }
-
-    /// Whether it was written `.`, the one negated set that lists nothing.
-    pub fn is_dot(&self) -> bool {
-        self.negated && self.lists_nothing
     }
 
     /// The bytes that a match can start with.
@@ -171,7 +165,6 @@ impl SetBuilder {
 
     pub fn finish(self, negated: bool) -> Node {
         let Self { options, mut ascii, mut high_bytes, parts } = self;
-        let lists_nothing = ascii == 0 && high_bytes == 0 && parts.is_empty();
         if options.ignore_case {
             ascii |= (ascii & LOWER_CASE) >> 32 | (ascii & UPPER_CASE) << 32;
         }
@@ -189,7 +182,6 @@ impl SetBuilder {
             multibyte: !options.bytes && (negated || !parts.is_empty()),
             parts,
             negated,
-            lists_nothing,
             ignore_case: options.ignore_case,
             wide: OnceLock::new(),
         }))

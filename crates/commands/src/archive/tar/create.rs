@@ -73,7 +73,7 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
     let started = program.map(|program| Filter::start(process, program.bytes(), &stream, false)).transpose()?;
     let (filter, stream) = started.map_or((None, stream), |(filter, pipe)| (Some(filter), pipe));
     let mut output: Box<dyn Encoder> = match format.filter(|_| filter.is_none()) {
-        Some(format) => format.encoder(stream, None, None)?,
+        Some(format) => format.encoder(process, stream, None, None)?,
         None => Box::new(BufWriter::new(stream)),
     };
     let builder = Builder { process, output: &mut output, written, dialect, record };
