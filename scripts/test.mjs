@@ -11,3 +11,4 @@ run("cargo", ["test", "--release", "--locked", "--workspace", "--quiet"]);
 buildPlugin();
 run(process.execPath, ["--test", "--test-reporter=./tests/support/reporter.mjs", ...files.sort()]);
 npm(["test"], { cwd: join(ROOT, "koishi-plugin") });
+run(process.execPath, [join(ROOT, "scripts/frameworks.mjs")]);

@@ -1,5 +1,5 @@
 // Requests to the addon and its messages back. crates/node is the other half.
-import { setImmediate } from "node:timers";
+import { setImmediate, setInterval } from "node:timers";
 import { loadBridge, type Message, type NativeBridge, type Part } from "./addon";
 import { observe, within } from "./callbacks";
 import { errorFromJson, messageOf, SunabaError } from "./errors";
@@ -53,16 +53,17 @@ const listeners = new Map<number, WeakRef<Link>>();
 const SETTLED = Promise.resolve();
 const NO_BYTES = Buffer.alloc(0);
 
+/** A timer is what holds the event loop in Node, Bun and Deno alike. This one is taken before a test can fake it. */
+const realInterval = setInterval;
+
 let native: NativeBridge | undefined;
 /** Keeps Node alive while a request is pending, and only then. */
-let keepAlive: MessagePort | undefined;
+let keepAlive: NodeJS.Timeout | undefined;
 let lastRequest = 0;
 let lastLink = 0;
 let misses = 0;
 let toLeaveOut = 0;
 let allowance = MESSAGES_PER_TURN;
-
-type MessagePort = import("node:worker_threads").MessagePort;
 
 const collected = new FinalizationRegistry<number>((id) => {
   listeners.delete(id);
@@ -72,9 +73,7 @@ const collected = new FinalizationRegistry<number>((id) => {
 function bridge(): NativeBridge {
   if (!native) {
     native = loadBridge(drain);
-    const { port1, port2 } = new MessageChannel();
-    // Closing one end would close the other, so keep both.
-    keepAlive = Object.assign(port1, { port2 });
+    keepAlive = realInterval(() => {}, 2 ** 31 - 1).unref();
   }
   return native;
 }

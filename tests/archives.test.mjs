@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { describe, it } from "node:test";
+import { gunzipSync } from "node:zlib";
 import { folder, inOwnProcess, output, sandbox } from "./support/fixtures.mjs";
 
 const TOOLS = ["tar", "gzip", "bzip2", "xz", "zstd", "zip", "unzip"];
@@ -15,6 +16,17 @@ async function prepared(t, code, limits) {
 }
 
 describe("archives", () => {
+  it("hold one sound gzip stream however the input falls into chunks, also with no thread to spare", async (t) => {
+    const text = Buffer.from(Array.from({ length: 150_000 }, (_, index) => `${index % 5003} line\n`).join(""));
+    const [box, alone] = [await sandbox(t), await sandbox(t, { limits: { maxProcesses: 1 } })];
+    for (const length of [0, 2 ** 18 - 1, 2 ** 18, 2 ** 18 + 1, 2 ** 19, text.length]) {
+      const options = { stdin: text.subarray(0, length), encoding: "buffer" };
+      const { stdout } = await box.exec("gzip", options);
+      assert.ok(gunzipSync(stdout).equals(options.stdin), `${length} bytes`);
+      assert.ok((await alone.exec("gzip", options)).stdout.equals(stdout));
+    }
+  });
+
   it("are read by the real tools, and theirs by us", withRealTools, async (t) => {
     const source = folder(t, { "d/报告.txt": "砂".repeat(5000), [`d/${"long/".repeat(30)}f`]: "deep\n" });
     const box = await sandbox(t, { mounts: [{ source, target: "/m", mode: "rw" }], cwd: "/m" });

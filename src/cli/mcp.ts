@@ -3,13 +3,16 @@ import { parseArgs } from "node:util";
 import { invalid } from "../check";
 import { messageOf } from "../errors";
 import { openLocal } from "../local/open";
-import { createToolkit } from "../tools";
+import { type CloudOptions, createCloud, createToolkit } from "../tools";
 import { serveMcp } from "../tools/adapters/mcp";
+import { accessOf } from "./cloud/command";
 import { SANDBOX_FLAGS, SANDBOX_HELP, sandboxOptions } from "./options";
 
 const FLAGS = {
   ...SANDBOX_FLAGS,
   skills: { type: "string", multiple: true },
+  cloud: { type: "string" },
+  project: { type: "string" },
   "no-jobs": { type: "boolean" },
   "no-images": { type: "boolean" },
   help: { type: "boolean", short: "h" },
@@ -22,6 +25,9 @@ Files that are not in a mount end with the server.
 
 ${SANDBOX_HELP}
   --skills DIR               add the skills in DIR
+  --cloud NAME               add the tools that rent machines at e2b, bailian, delta or merv, which costs money;
+                             keys are as for sunaba cloud, and the machines are released when the server ends
+  --project ID               Merv's project
   --no-jobs                  leave out the job tool
   --no-images                describe images instead of showing them
   -h, --help                 show this text
@@ -41,9 +47,13 @@ export async function mcp(argv: string[], version: string): Promise<number> {
     process.stdout.write(HELP);
     return 0;
   }
+  if (values.project && !values.cloud) throw invalid("--project needs --cloud", "See sunaba mcp --help.");
+  const access = values.cloud === undefined ? undefined : accessOf({ backend: values.cloud, project: values.project });
+  const cloud = access && createCloud({ provider: access as CloudOptions["provider"] });
   const box = await openLocal(sandboxOptions(values));
   try {
     const kit = await createToolkit(box, {
+      cloud,
       skills: values.skills,
       jobs: !values["no-jobs"],
       images: !values["no-images"],
@@ -52,6 +62,6 @@ export async function mcp(argv: string[], version: string): Promise<number> {
     await serveMcp(kit, version, process.stdin, process.stdout);
     return 0;
   } finally {
-    await box.close();
+    await Promise.resolve(cloud?.close()).finally(() => box.close());
   }
 }

@@ -124,6 +124,10 @@ function checkNames(shown: string[], tools: string[], templates: string[]): void
  *
  * An in-process sandbox gets its skills mounted now. A remote one is not touched until a tool is called.
  */
+export function createToolkit<const Prefix extends string = "">(
+  box: Sandbox,
+  options?: ToolkitOptions & { prefix?: Prefix },
+): Promise<Toolkit<Prefix>>;
 export async function createToolkit(box: Sandbox, options?: ToolkitOptions): Promise<Toolkit> {
   const base = sandbox(box, "the sandbox");
   const settings = toolkitOptions(options, "options");

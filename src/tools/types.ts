@@ -1,4 +1,7 @@
 import type { Awaitable, JobReceipt, Logger, Sandbox } from "../types";
+import type { BashOutput } from "./builtin/bash";
+import type { Output as JobOutput } from "./builtin/job";
+import type { Output as ReadFileOutput } from "./builtin/read-file";
 import type { Cloud } from "./cloud/types";
 import type { Capacity } from "./hosting/capacity";
 
@@ -45,11 +48,13 @@ export interface JobLimits {
 }
 
 /** What a model needs to use one sandbox. It does not own the sandbox: close that yourself. */
-export interface Toolkit {
+export interface Toolkit<Prefix extends string = never> {
   /** Text for the system prompt, true of this sandbox. */
   readonly instructions: string;
   /** By name, with the prefix. */
-  readonly tools: Record<string, Tool>;
+  readonly tools: Record<string, Tool> & {
+    [Name in keyof ToolOutputs as `${Prefix}${Name}`]: Tool<ToolOutputs[Name]>;
+  };
   readonly skills: Skill[];
   /** Answers a model's call. `input` is an object or its JSON text. A failure is a result: this never rejects. */
   call(name: string, input: unknown, options?: CallOptions): Promise<ToolResult>;
@@ -67,14 +72,23 @@ export interface CallOptions {
 
 export type Fields = Record<string, unknown>;
 
-export interface Tool {
+/** What `execute` gives for each built-in tool. `job` is absent from a toolkit with `jobs: false`. */
+export interface ToolOutputs {
+  bash: BashOutput;
+  read_file: ReadFileOutput;
+  write_file: { ok: true; bytes: number };
+  edit_file: { ok: true; replacements: number };
+  job: JobOutput;
+}
+
+export interface Tool<Output = Fields> {
   description: string;
   inputSchema: ObjectSchema;
   outputSchema?: ObjectSchema;
   /** It changes nothing, so a client need not ask before running it. */
   readOnly: boolean;
   /** Checks the input and runs. It rejects with a `SunabaError` whose message is written for the model. */
-  execute(input: unknown, options?: CallOptions): Promise<Fields>;
+  execute(input: unknown, options?: CallOptions): Promise<Output & Fields>;
   /** What the model should see of an output of `execute`. */
   present(output: Fields): ToolResult;
 }

@@ -2,18 +2,36 @@
 import type { Readable, Writable } from "node:stream";
 import type { Fields, Toolkit } from "../types";
 
-/** Newest first. What this server uses is the same in all of them. */
+/** It has no handshake: each request names it, and each result says that it is complete. */
+const STATELESS_VERSION = "2026-07-28";
+/** Those that begin with `initialize`, newest first. What this server uses is the same in all of them. */
 const PROTOCOL_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
 const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
+const UNSUPPORTED_VERSION = -32022;
 
-type Answer = { result: object } | { error: { code: number; message: string } };
+type Answer = { result: object } | { error: { code: number; message: string; data?: object } };
 
-function refusal(code: number, message: string): Answer {
-  return { error: { code, message } };
+function refusal(code: number, message: string, data?: object): Answer {
+  return { error: { code, message, data } };
+}
+
+/** Answers in the revision that a request names, if it names one. */
+async function answerAsAsked(...request: Parameters<typeof answer>): Promise<Answer> {
+  const [, version, method, params] = request;
+  const requested = Object(params._meta)["io.modelcontextprotocol/protocolVersion"];
+  if (requested === undefined && method !== "server/discover") return answer(...request);
+  if (requested !== undefined && requested !== STATELESS_VERSION) {
+    return refusal(UNSUPPORTED_VERSION, "Unsupported protocol version", { supported: [STATELESS_VERSION], requested });
+  }
+  const answered = await answer(...request);
+  if (!("result" in answered)) return answered;
+  const caching = method === "tools/call" ? {} : { ttlMs: 0, cacheScope: "private" };
+  const _meta = { "io.modelcontextprotocol/serverInfo": { name: "sunaba", version } };
+  return { result: { resultType: "complete", ...caching, ...answered.result, _meta } };
 }
 
 async function answer(
@@ -28,6 +46,10 @@ async function answer(
       const protocolVersion = PROTOCOL_VERSIONS.find((each) => each === params.protocolVersion) ?? PROTOCOL_VERSIONS[0];
       const serverInfo = { name: "sunaba", version };
       return { result: { protocolVersion, serverInfo, capabilities: { tools: {} }, instructions: kit.instructions } };
+    }
+    case "server/discover": {
+      const { instructions } = kit;
+      return { result: { supportedVersions: [STATELESS_VERSION], capabilities: { tools: {} }, instructions } };
     }
     case "ping":
       return { result: {} };
@@ -80,7 +102,7 @@ export async function serveMcp(kit: Toolkit, version: string, input: Readable, o
     if (id === undefined) return undefined;
     const controller = new AbortController();
     controllers.set(id, controller);
-    const answered = await answer(kit, version, method, Object(params), controller.signal);
+    const answered = await answerAsAsked(kit, version, method, Object(params), controller.signal);
     controllers.delete(id);
     return controller.signal.aborted ? undefined : { jsonrpc: "2.0", id, ...answered };
   }

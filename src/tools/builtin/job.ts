@@ -13,7 +13,7 @@ interface Input {
 
 type Status = Pick<JobReceipt, "label" | "state" | "exitCode" | "summary">;
 type Report = Status & { stdout?: string; stderr?: string; note?: string };
-type Output = Report | { jobs: Status[] };
+export type Output = Report | { jobs: Status[] };
 
 const DEFAULT_WAIT_SECONDS = 30;
 

@@ -17,7 +17,7 @@ interface Input {
   encoding?: string;
 }
 
-interface Output {
+export interface Output {
   content: string;
   note?: string;
   image?: Image;

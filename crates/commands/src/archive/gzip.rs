@@ -46,7 +46,15 @@ impl<'p, W: Write> GzipEncoder<'p, W> {
         let name = origin.map(|origin| [origin.0, b"\0"].concat()).unwrap_or_default();
         output.write_all(&[&[0x1f, 0x8b, 8, flags][..], &modified.to_le_bytes(), &[effort, UNIX], &name].concat())?;
         let level = Compression::new(level);
-        Ok(Self { process, output, level, sum: Crc::new(), gathered: Vec::new(), dictionary: 0, pending: VecDeque::new() })
+        Ok(Self {
+            process,
+            output,
+            level,
+            sum: Crc::new(),
+            gathered: Vec::new(),
+            dictionary: 0,
+            pending: VecDeque::new(),
+        })
     }
 
     fn write_pending(&mut self, keep: usize) -> io::Result<()> {
@@ -59,7 +67,13 @@ impl<'p, W: Write> GzipEncoder<'p, W> {
     }
 }
 
-fn deflate(process: &Process, data: &[u8], dictionary: usize, level: Compression, end: FlushCompress) -> Result<Vec<u8>, Errno> {
+fn deflate(
+    process: &Process,
+    data: &[u8],
+    dictionary: usize,
+    level: Compression,
+    end: FlushCompress,
+) -> Result<Vec<u8>, Errno> {
     let (mut state, mut out) = (Compress::new(level, false), Vec::new());
     let (dictionary, chunk) = data.split_at(dictionary);
     if !dictionary.is_empty() {

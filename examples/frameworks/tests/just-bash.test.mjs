@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { it } from "node:test";
+import { createJustBashSandbox } from "@ai-sdk/sandbox-just-bash";
+import { createBashTool } from "bash-tool";
+import * as theirs from "just-bash";
+import * as ours from "sunaba/just-bash";
+
+/** Requires that a program gives the same with either import. */
+async function same(program) {
+  assert.deepEqual(await program(ours), await program(theirs));
+}
+
+const outcome = ({ stdout, exitCode }) => ({ stdout, exitCode });
+
+it("runs scripts with the same files, directory, variables and arguments", () =>
+  same(async ({ Bash }) => {
+    const files = { "/data/a.txt": "b\na\n", "/data/run": { content: "echo ran", mode: 0o755 } };
+    const bash = new Bash({ files, env: { ONE: "1" } });
+    const results = [
+      await bash.exec("sort /data/a.txt; pwd; /data/run; x=1; exit 3"),
+      await bash.exec('echo "$x|$ONE|$TWO"; pwd; cat', { cwd: "/data", env: { TWO: "2" }, stdin: "砂\n" }),
+      await bash.exec('echo "$ONE|$TWO|$HOME"', { env: { TWO: "2" }, replaceEnv: true }),
+      await bash.exec("printf '<%s>'", { args: ["a b", "$(x)"] }),
+      await new Bash().exec("pwd"),
+    ];
+    return results.map(outcome);
+  }));
+
+it("has the same file calls", () =>
+  same(async ({ Bash }) => {
+    const { fs } = new Bash();
+    await fs.writeFile("/p/q/f", "ff00", "hex");
+    await fs.cp("/p", "/r", { recursive: true });
+    await fs.mv("/r/q/f", "/r/g");
+    await fs.symlink("/r/g", "/r/link");
+    await fs.rm("/r/q");
+    await fs.utimes("/r/g", new Date(1000), new Date(2000));
+    const { isFile, size, mtime } = await fs.stat("/r/link");
+    const missing = await fs.readFile("/none").catch(({ message }) => message.slice(0, 6));
+    const seen = [await fs.readdirWithFileTypes("/r"), await fs.realpath("/r/link"), await fs.exists("/r/q")];
+    return [isFile, size, mtime, missing, seen, [...(await fs.readFileBuffer("/r/g"))]];
+  }));
+
+it("runs custom commands, lazy and late ones too", () =>
+  same(async ({ Bash, defineCommand, decodeBytesToUtf8 }) => {
+    const shout = defineCommand("shout", async (args, context) => {
+      const inner = await context.exec("echo inner", { cwd: context.cwd });
+      const text = decodeBytesToUtf8(context.stdin) + (await context.fs.readFile(args[0])) + inner.stdout;
+      return { stdout: text.toUpperCase() + context.env.get("WHO"), stderr: "", exitCode: 2 };
+    });
+    const bash = new Bash({
+      files: { "/f": "file\n" },
+      env: { WHO: "me" },
+      customCommands: [{ name: "shout", load: async () => shout }],
+    });
+    const first = await bash.exec("echo é | shout /f");
+    bash.registerCommand(defineCommand("late", async (args) => ({ stdout: args.join(), stderr: "", exitCode: 0 })));
+    return [first, await bash.exec("late a 'b c'")].map(outcome);
+  }));
+
+it("loads a lazy file once, and not before it may be needed", () =>
+  same(async ({ Bash }) => {
+    let loads = 0;
+    const bash = new Bash({ files: { "/lazy": async () => `load ${++loads}\n`, "/plain": "" } });
+    await bash.readFile("/plain");
+    return [loads, outcome(await bash.exec("cat /lazy /lazy")), await bash.readFile("/lazy"), loads];
+  }));
+
+it("has only the allowed commands", async () => {
+  await same(async ({ Bash }) => outcome(await new Bash({ commands: ["echo", "cat"] }).exec("echo a | cat; ls")));
+  const copied = await new ours.Bash({ commands: ["cp", "chmod"] }).exec("cp /usr/bin/ls x; chmod +x x; ./x");
+  assert.equal(copied.exitCode, 127);
+});
+
+it("applies the network's prefixes, methods and headers", async (t) => {
+  const server = createServer((request, response) => response.end(request.headers["x-key"])).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  t.after(() => server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const allowedUrlPrefixes = [{ url: `${url}/api/`, transform: [{ headers: { "X-Key": "k" } }] }];
+  const script = `curl -s ${url}/api/a; curl -s ${url}/other || echo no; curl -sd x ${url}/api/a || echo no`;
+  assert.equal((await new ours.Bash({ network: { allowedUrlPrefixes } }).exec(script)).stdout, "kno\nno\n");
+});
+
+it("honours limits of time and depth, and names the way for the rest", async () => {
+  const bash = new ours.Bash({ executionLimits: { maxExecutionTimeMs: 300, maxCallDepth: 5 } });
+  assert.equal((await bash.exec("sleep 60")).exitCode, 124);
+  assert.match((await new ours.Bash({ maxCallDepth: 5 }).exec("f() { f; }; f")).stderr, /exceeded \(5\)/);
+  assert.throws(
+    () => new ours.Bash({ executionLimits: { maxLoopIterations: 1 } }),
+    /maxLoopIterations.*maxExecutionTimeMs/,
+  );
+  assert.throws(() => new ours.OverlayFs({ root: "." }), /mounts/);
+  assert.throws(() => new ours.Bash({ fs: new theirs.InMemoryFs() }), /mounts/);
+});
+
+it("is taken by bash-tool and by the AI SDK's just-bash provider", async () => {
+  const bash = new ours.Bash();
+  const { tools } = await createBashTool({ sandbox: bash, files: { "a.txt": "b\na\n" } });
+  assert.equal((await tools.bash.execute({ command: "sort a.txt" }, {})).stdout, "a\nb\n");
+  const session = await createJustBashSandbox({ sandbox: new theirs.Sandbox(bash) }).createSession();
+  await session.writeTextFile({ path: "/tmp/x", content: "砂" });
+  assert.equal((await session.run({ command: "wc -c < /tmp/x" })).stdout, "3\n");
+});

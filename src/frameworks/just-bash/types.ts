@@ -1,0 +1,90 @@
+// The part of just-bash's types that a program needs in order to move.
+import type { Awaitable, LocalOptions, Sandbox } from "../../types";
+import type { BashFs } from "./fs";
+
+export type FileContent = string | Uint8Array;
+export type LazyFileProvider = () => Awaitable<FileContent>;
+export type InitialFiles = Record<string, FileContent | FileInit | LazyFileProvider>;
+
+export interface FileInit {
+  content: FileContent;
+  mode?: number;
+  mtime?: Date;
+}
+
+export interface NetworkConfig {
+  allowedUrlPrefixes?: (string | { url: string; transform?: { headers: Record<string, string> }[] })[];
+  /** The default is GET and HEAD. */
+  allowedMethods?: string[];
+  /** All public addresses, and all methods. */
+  dangerouslyAllowFullInternetAccess?: boolean;
+}
+
+export interface ExecutionLimits {
+  maxExecutionTimeMs?: number;
+  maxOutputSize?: number;
+  maxLiveBytes?: number;
+  maxFileSystemBytes?: number;
+  maxCallDepth?: number;
+}
+
+export type BashLogger = Record<"info" | "debug", (message: string, data?: Record<string, unknown>) => void>;
+
+export interface BashOptions {
+  files?: InitialFiles;
+  env?: Record<string, string>;
+  cwd?: string;
+  executionLimits?: ExecutionLimits;
+  maxCallDepth?: number;
+  network?: NetworkConfig;
+  python?: boolean;
+  javascript?: boolean | { bootstrap?: string };
+  /** The only programs that exist, beside the shell's builtins and `customCommands`. */
+  commands?: string[];
+  customCommands?: CustomCommand[];
+  logger?: BashLogger;
+  /** Changes nothing: no script runs as JavaScript of this process. */
+  defenseInDepth?: unknown;
+  /** Not just-bash's: more options of `createSandbox`, such as `mounts`, or an open sandbox of any backend. */
+  sandbox?: LocalOptions | Sandbox;
+}
+
+export interface ExecOptions {
+  env?: Record<string, string>;
+  replaceEnv?: boolean;
+  cwd?: string;
+  rawScript?: boolean;
+  stdin?: string;
+  stdinKind?: "text" | "bytes";
+  signal?: AbortSignal;
+  /** Added to the command as they are. The command line must then be one command. */
+  args?: string[];
+}
+
+export interface ExecResult {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
+  /** With `bytes`, each character of `stdout` is one byte. */
+  stdoutKind?: "text" | "bytes";
+  stdoutEncoding?: "binary";
+}
+
+export interface CommandContext {
+  fs: BashFs;
+  cwd: string;
+  /** The exported variables. */
+  env: Map<string, string>;
+  exportedEnv: Record<string, string>;
+  /** One byte in each character; `decodeBytesToUtf8` makes it text. */
+  readonly stdin: string;
+  signal: AbortSignal;
+  exec(command: string, options?: ExecOptions): Promise<ExecResult>;
+}
+
+export interface Command {
+  name: string;
+  execute(args: string[], context: CommandContext): Promise<ExecResult>;
+}
+
+export type CustomCommand = Command | { name: string; load(): Promise<Command> };
