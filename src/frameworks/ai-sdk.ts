@@ -35,7 +35,7 @@ function outputStream(): { stream: ReadableStream<Uint8Array>; push(chunk: Uint8
 }
 
 /** A process that runs until it ends or is killed, whatever the sandbox's `timeoutMs` is. */
-function spawn(box: Sandbox, { command, workingDirectory: cwd, env, abortSignal }: ProcessOptions) {
+function start(box: Sandbox, { command, workingDirectory: cwd, env, abortSignal }: ProcessOptions) {
   abortSignal?.throwIfAborted();
   const [killer, streams] = [new AbortController(), { stdout: outputStream(), stderr: outputStream() }];
   const signal = abortSignal ? AbortSignal.any([abortSignal, killer.signal]) : killer.signal;
@@ -70,6 +70,12 @@ export function toAiSdkSandbox(box: Sandbox) {
     abortSignal?.throwIfAborted();
     await writeWhole(box, path, content);
   }
+  function spawn(options: ProcessOptions & { stdin: true }): Promise<never>;
+  function spawn(options: ProcessOptions & { stdin?: boolean }): Promise<ReturnType<typeof start>>;
+  async function spawn(options: ProcessOptions & { stdin?: boolean }): Promise<ReturnType<typeof start>> {
+    if (options.stdin) throw unsupported("An open stdin", "Write the input to a file, and redirect it.");
+    return start(box, options);
+  }
   return {
     description: describe(box),
     readBinaryFile: read,
@@ -101,7 +107,7 @@ export function toAiSdkSandbox(box: Sandbox) {
       );
     },
     deleteFile: async ({ path }: FileOptions) => (await unlessMissing(box.fs.rm(path).then(() => true))) ?? false,
-    spawn: async (options: ProcessOptions) => spawn(box, options),
+    spawn,
     async run({ command, workingDirectory: cwd, env, abortSignal: signal }: ProcessOptions) {
       const { exitCode, stdout, stderr } = await box.exec(command, { cwd, env, signal });
       signal?.throwIfAborted();
