@@ -24,7 +24,24 @@ typedef int js_cond_t, js_mutex_t, js_once_t;
 #define js_cond_wait(condition, mutex) pause_thread(-1)
 #define js_cond_timedwait(condition, mutex, nanoseconds) (pause_thread(nanoseconds), -1)
 
+static bool add_plain_field(JSContext *ctx, JSValue owner, JSAtom name, JSValue value, int flags, bool minds_heritage);
+
 #include "quickjs.c"
+
+/* Adds a property and takes over `value`, unless the owner, or a prototype that matters, could have a say in it. */
+static inline __attribute__((always_inline)) bool add_plain_field(JSContext *ctx, JSValue owner, JSAtom name,
+                                                                  JSValue value, int flags, bool minds_heritage) {
+  if (JS_VALUE_GET_TAG(owner) != JS_TAG_OBJECT) return false;
+  JSObject *object = JS_VALUE_GET_OBJ(owner);
+  if (object->class_id != JS_CLASS_OBJECT || !object->extensible) return false;
+  /* An assignment has looked at the owner already. */
+  if (!minds_heritage && find_own_property1(object, name)) return false;
+  for (JSObject *above = object->shape->proto; minds_heritage && above; above = above->shape->proto)
+    if (above->is_exotic || find_own_property1(above, name)) return false;
+  JSProperty *property = add_property(ctx, object, name, flags);
+  if (property) property->u.value = value;
+  return property;
+}
 
 JSValue flat_string(JSContext *ctx, JSValueConst string, struct characters *out) {
   JSValue flat = JS_ToString(ctx, string);

@@ -31,6 +31,9 @@ console.log(heir.any, own.x, own.y, 'abc'.length, 'abc'.missing, new String('ab'
 const frozen = Object.freeze([1]), list = [1, 2, 3], self = { me: null };
 list.length = 1; self.me = self; self.me = 0;
 console.log(attempt(() => { frozen[0] = 2; }), attempt(() => { Object.freeze({ a: 1 }).a = 2; }), list, self);
+const below = Object.create(Object.create(own)), trapped = Object.create(new Proxy({}, { set: () => true }));
+below.x = 3; trapped.a = 1;
+console.log({ ...below }, { ...trapped }, { a: 1, b: 2, a: 3 }, attempt(() => { Object.create(Object.freeze({ a: 1 })).a = 2; }), attempt(() => { Object.preventExtensions({}).a = 1; }));
 const bytes = new Uint8Array(4);
 structuredClone(bytes.buffer, { transfer: [bytes.buffer] });
 bytes[0] = 1;
