@@ -32,5 +32,9 @@ requireTools();
 install(ROOT);
 buildAddon();
 run(process.execPath, [join(ROOT, "scripts/build-guests.mjs")]);
+// The optional packages hold a copy of the interpreter, so once they have been built they must follow it.
+if (process.platform === "linux" && existsSync(join(ROOT, "python-packages/runtime"))) {
+  run(process.execPath, [join(ROOT, "scripts/build-python-packages.mjs")]);
+}
 run(process.execPath, [join(ROOT, "scripts/notices.mjs")]);
 run(process.execPath, [join(ROOT, "node_modules/typescript/bin/tsc")]);

@@ -31,6 +31,10 @@ const HINTS: &[(&str, &str)] = &[
         "Python is switched off in this sandbox (option `python`). awk, jq and sqlite3 cover most data jobs.",
     ),
     (
+        "pytest black pdftotext fc-list",
+        "It comes with Python (option `python`) when the operator has installed the npm package sunaba-python-packages.",
+    ),
+    (
         "node nodejs js-exec npm npx",
         "JavaScript is switched off in this sandbox (option `javascript`). jq covers most JSON jobs.",
     ),
