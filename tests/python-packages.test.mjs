@@ -113,6 +113,16 @@ PIL.Image.new("RGB", (2, 2)).show()`;
     assert.equal(await output(box, "cat figure-1.png; file -b figure-[23].png image-1.png | grep -c PNG"), "mine3\n");
   });
 
+  it("parse pages in East Asian encodings, and refuse to write those that they cannot", async (t) => {
+    const code = `from lxml import etree, html
+for name in "gbk", "gb2312", "big5", "shift_jis", "euc-kr":
+    print(html.fromstring(f"<meta charset={name}><p>中文</p>".encode(name)).text_content(), end=" ")
+    print(etree.fromstring(f"<?xml version='1.0' encoding='{name}'?><p>中文</p>".encode(name)).text)
+try: print(etree.tostring(etree.fromstring("<p>中文</p>"), encoding="gbk"))
+except (LookupError, etree.SerialisationError): print("refused")`;
+    assert.equal(await python(await open(t), code), `${"中文 中文\n".repeat(5)}refused\n`);
+  });
+
   it("heed a matplotlibrc", async (t) => {
     const box = await open(t, { files: { matplotlibrc: "figure.dpi: 37\n" } });
     assert.equal(await python(box, "import matplotlib.pyplot as plt; print(plt.figure().dpi)"), "37.0\n");

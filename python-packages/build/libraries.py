@@ -10,6 +10,7 @@ from typing import NamedTuple
 import compiler
 import cpython
 import toolchain
+from sources import Edit
 from toolchain import units
 from upstream import Debian, debian_source
 
@@ -66,6 +67,16 @@ SOURCES = {
         Debian("q/qhull/qhull_2020.2.orig.tar.gz", "b5c2d7eb833278881b952c8a52d20179eab87766b00b865000469a45c1838b7e"),
     ),
 }
+EDITS = {
+    # musl reads GBK, Big5 and EUC-KR but cannot write them. libxml2 would then take such a page for Latin-1.
+    "libxml2": [
+        Edit(
+            "encoding.c",
+            r"if \(\(icv_in != \(iconv_t\) -1\) && \(icv_out != \(iconv_t\) -1\)\)",
+            r"if (icv_in != (iconv_t) -1 && icv_out == (iconv_t) -1) icv_out = NULL; \g<0>",
+        )
+    ]
+}
 LICENCES = {
     "freetype": "LICENSE.TXT docs/FTL.TXT",
     "libjpeg-turbo": "LICENSE.md README.ijg",
@@ -97,7 +108,7 @@ class Library(NamedTuple):
 
 
 def source(name: str) -> Path:
-    return debian_source(name, *SOURCES[name])
+    return debian_source(name, *SOURCES[name], edits=EDITS.get(name, ()))
 
 
 def headers(folder: Path, templates: Mapping[str, str], values: Mapping[str, object], **more: str) -> str:

@@ -78,7 +78,7 @@ def release(name: str, edits: Sequence[Edit] = ()) -> Path:
     return guestkit.cached_folder(f"{name} source", guestkit.digest(RELEASES[name], edits), fill)
 
 
-def debian_source(name: str, original: Debian, changes: Debian | None = None) -> Path:
+def debian_source(name: str, original: Debian, changes: Debian | None = None, edits: Sequence[Edit] = ()) -> Path:
     """A library's source, with Debian's patches if they are named. Those hold the fixes for its known flaws."""
 
     def fill(folder: Path) -> None:
@@ -93,8 +93,9 @@ def debian_source(name: str, original: Debian, changes: Debian | None = None) ->
                 )
                 if targets:
                     subprocess.run(["patch", "-stp1", "-i", patches / patch], cwd=folder, check=True)
+        sources.apply(folder, edits)
 
-    return guestkit.cached_folder(f"{name} source", guestkit.digest(original, changes), fill)
+    return guestkit.cached_folder(f"{name} source", guestkit.digest(original, changes, *edits), fill)
 
 
 def debian_files(package: Debian, paths: Iterable[str]) -> guestkit.Files:
