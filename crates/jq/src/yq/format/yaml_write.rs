@@ -343,12 +343,11 @@ impl<'a> Writer<'a> {
     }
 
     fn one_line_string(&mut self, text: &str, mut quoting: Quoting, in_flow: bool) {
+        let habits = || self.habits.get_or_init(|| Habits::of(&self.settings.source));
         match scalar::old_meaning(text) {
             None if self.settings.pretty => quoting = Quoting::Automatic,
-            Some(meaning) if quoting == Quoting::Automatic => {
-                if self.habits.get_or_init(|| Habits::of(&self.settings.source)).quotes(text, meaning) {
-                    quoting = Quoting::Double;
-                }
+            Some(meaning) if quoting == Quoting::Automatic && habits().quotes(text, meaning) => {
+                quoting = Quoting::Double
             }
             // Even `-P` leaves the quotes of these on.
             _ => {}
