@@ -55,7 +55,7 @@ print(np.random.rand(), np.random.default_rng().random(), random.random(), symbo
 
   it("satisfy pip, in a virtual environment too", async (t) => {
     const script =
-      "python3 -m venv env && . env/bin/activate && pip install -qU pandas Pillow && pip show numpy | head -1";
+      "python3 -m venv env && . env/bin/activate && pip install -qU pandas Pillow && pip show numpy | grep ^Name:";
     assert.equal(await output(await open(t), script), "Name: numpy\n");
   });
 
