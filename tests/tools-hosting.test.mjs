@@ -37,10 +37,10 @@ test("toolkits share a capacity for jobs, and tell who started one that has ende
   const ended = new Promise((resolve) => (onJobEnd = (job, caller) => resolve([job.label, job.state, caller])));
   const [first, second] = [await toolkit(t, {}, { capacity, onJobEnd }), await toolkit(t, {}, { capacity })];
   const start = { action: "start", label: "nap", command: "sleep 600" };
-  await first.kit.call("job", start, { caller: "Ada" });
+  await first.kit.call("job", start, { caller: "owner" });
   assert.match(await second.say("job", start), /as many jobs as it may/);
   await first.say("job", { action: "cancel", label: "nap" });
-  assert.deepEqual(await ended, ["nap", "cancelled", "Ada"]);
+  assert.deepEqual(await ended, ["nap", "cancelled", "owner"]);
   assert.equal(await second.say("job", start), "job nap: running");
 });
 
@@ -76,11 +76,11 @@ test("the audit log is bounded, and finds words in values only", async (t) => {
   const root = folder(t);
   const log = new AuditLog(root, { maxBytes: 20_000 });
   for (let number = 0; number < 400; number++)
-    log.record({ who: "Ada", action: "bash", detail: `n${number}.`, outcome: "ok" });
+    log.record({ who: "owner", action: "bash", detail: `n${number}.`, outcome: "ok" });
   await log.record({ action: "bash", detail: `rm "茶"\n${"x".repeat(1e6)}; end`, outcome: "failed" });
   assert.ok(readdirSync(root).reduce((sum, name) => sum + statSync(join(root, name)).size, 0) <= 20_000);
   assert.deepEqual(
-    (await log.search("ADA", 2)).map(({ detail }) => detail),
+    (await log.search("OWNER", 2)).map(({ detail }) => detail),
     ["n399.", "n398."],
   );
   assert.match((await log.search('"茶" failed'))[0].detail, /^rm "茶"\nx+\[… \d+ …\]x+; end$/);

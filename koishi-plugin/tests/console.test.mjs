@@ -20,7 +20,7 @@ async function start(t, plugins) {
   const koishi = await startKoishi(t, { locale: "zh-CN", plugins: { ...SERVER, mock: {}, ...plugins } });
   await koishi.ask("addUser", "mock", "3", 3);
   const run = (group, name, script) =>
-    koishi.ask("say", "3", group, `sunaba.run ${h.escape(script)}`, { channel: name, user: "小林" });
+    koishi.ask("say", "3", group, `sunaba.run ${h.escape(script)}`, { channel: name, user: "群友" });
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   const browser = await require("playwright-core").chromium.launch({ executablePath: chromium, args });
   t.after(() => browser.close());
