@@ -247,6 +247,7 @@ impl<'a> Parser<'a> {
         let option = option.ok_or_else(|| complaint("invalid option"))?;
         let value = match option.takes {
             Takes::Nothing => None,
+            // The rest of the group is the value, as in `-n5`. An optional value never takes the next argument.
             _ if !self.letters.is_empty() => Some(std::mem::take(&mut self.letters)),
             Takes::OptionalValue => None,
             Takes::Value => Some(self.next_raw().ok_or_else(|| complaint("option requires an argument"))?),
@@ -271,9 +272,11 @@ impl<'a> Parser<'a> {
             .flat_map(|option| option.long_names().map(move |name| (option, name)))
             .filter(|(_, name)| name.as_bytes().starts_with(typed))
             .collect();
+        // A full name wins even if it also begins a longer one.
         if let Some(&exact) = candidates.iter().find(|(_, name)| name.len() == typed.len()) {
             return Ok(exact);
         }
+        // Every command has `--help` and `--version`, but an abbreviation goes to its own options first.
         let asks =
             |long: &&str| long.as_bytes() == typed || (candidates.is_empty() && long.as_bytes().starts_with(typed));
         if let (Some(long), Some(command)) = (["help", "version"].into_iter().find(asks), self.process.command) {
@@ -281,6 +284,7 @@ impl<'a> Parser<'a> {
         }
         match candidates.first() {
             None => Err(Failure::usage(format_args!("unrecognized option '--{}'", whole.as_bstr()))),
+            // A prefix of several names is not ambiguous if they all belong to one option.
             Some(&first) if candidates.iter().all(|other| std::ptr::eq(other.0, first.0)) => Ok(first),
             Some(_) => {
                 let names: String = candidates.iter().map(|(_, name)| format!(" '--{name}'")).collect();

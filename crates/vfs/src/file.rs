@@ -73,6 +73,7 @@ pub trait OpenFile: std::any::Any + Send + Sync {
 
     /// Like `poll_read`, but consumes nothing after the first `delimiter`.
     fn poll_read_until(&self, _delimiter: u8, buffer: &mut [u8], waker: &Waker) -> Poll<Result<usize>> {
+        // What is read cannot in general be put back, so only one byte at a time is safe.
         let one = buffer.len().min(1);
         self.poll_read(&mut buffer[..one], waker)
     }
@@ -196,9 +197,11 @@ impl<S: Storage> RegularFile<S> {
         if offset.saturating_add(data.len() as u64) > MAX_OFFSET {
             return Err(Errno::EFBIG);
         }
+        // An empty write must not reach the storage: when appending, it would move the offset to the end.
         if data.is_empty() {
             return Ok(offset);
         }
+        // As on Linux, a file opened for appending is written at its end even when an offset is given.
         self.storage.write_at(data, (!self.options.append).then_some(offset))
     }
 }
@@ -249,6 +252,7 @@ impl<S: Storage> OpenFile for RegularFile<S> {
     }
 
     fn set_len(&self, length: u64) -> Result<()> {
+        // Linux's `ftruncate` gives `EINVAL`, not `EBADF`, for a file that is not open for writing.
         if self.options.write && length <= MAX_OFFSET { self.storage.set_len(length) } else { Err(Errno::EINVAL) }
     }
 

@@ -259,15 +259,19 @@ impl<'a> Lexer<'a> {
         loop {
             let verbatim = match self.rest() {
                 [] | [b'\n', ..] => {
+                    // gawk's caret points just past the opening slash.
                     self.start += 1;
                     return Err("unterminated regexp".into());
                 }
+                // Inside brackets a `/` does not end the regex, so `/[/]/` needs no backslash.
                 [b'/', ..] if brackets == 0 => break,
                 rest @ [b'[', ..] if brackets == 0 => {
                     brackets = 1;
+                    // A `]` straight after `[` or `[^` is a member, not the end.
                     let opening = 1 + usize::from(rest.get(1) == Some(&b'^'));
                     opening + usize::from(rest.get(opening) == Some(&b']'))
                 }
+                // Counted so that the `]` of `[:alpha:]` does not close the brackets around it.
                 [b'[', b':', ..] => {
                     brackets += 1;
                     2

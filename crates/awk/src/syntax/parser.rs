@@ -90,6 +90,7 @@ impl Parser<'_> {
     /// Moves on, returning the token that was current.
     pub fn advance(&mut self) -> Parsed<Token> {
         let next = match self.lexer.next_token().map_err(|message| self.error(message))? {
+            // A parameter may take the name of one of gawk's own built-ins, and hides it within that function.
             Token::Builtin(builtin) if self.parameters.iter().any(|name| **name == *builtin.name()) => {
                 Token::Name(builtin.name().into())
             }
@@ -136,6 +137,7 @@ impl Parser<'_> {
         if let Some(plain) = name.strip_prefix("awk::") {
             return plain.into();
         }
+        // A name of capitals alone is global in every namespace. As in gawk, `A_B` is not such a name.
         let is_bound = |name: &Name| {
             name.contains("::") || name.bytes().all(|byte| byte.is_ascii_uppercase()) || self.parameters.contains(name)
         };
@@ -148,6 +150,7 @@ impl Parser<'_> {
     /// Records a use of `name` and returns its full form.
     pub fn mention(&mut self, name: Name, is_call: bool) -> Name {
         let name = self.qualify(name);
+        // The function being parsed is not in the list yet, so the list's length is the index it will get.
         let function = (self.section == Section::Function).then_some(self.program.functions.len());
         self.program.mentions.push(Mention { name: name.clone(), is_call, function, location: self.location() });
         name

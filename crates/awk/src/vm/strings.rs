@@ -22,6 +22,7 @@ fn expand_plain<'t>(mut replacement: &'t [u8], matched: &'t [u8]) -> impl Iterat
         let (piece, length): (&[u8], _) = match replacement {
             [] => return None,
             [b'&', ..] => (matched, 1),
+            // gawk's rules: `\\` is one backslash only in `\\&`, `\\\&` and `\\\\`. Elsewhere both are kept.
             [b'\\', b'\\', b'\\', b'&' | b'\\', ..] => (&replacement[2..4], 4),
             [b'\\', b'\\', b'&', ..] => (b"\\", 2),
             [b'\\', b'&', ..] => (b"&", 2),
@@ -101,6 +102,7 @@ impl Machine<'_> {
 
     pub(super) fn append(&mut self, to: Slot, parts: &[Slot]) -> Run<()> {
         self.scalar(to)?;
+        // Taken, not cloned: with a single owner, `s = s x` grows the buffer in place instead of copying it.
         let start = std::mem::take(self.slot_mut(to));
         *self.slot_mut(to) = self.extended(start, parts)?;
         Ok(())
@@ -134,6 +136,7 @@ impl Machine<'_> {
 
     pub(super) fn substr(&mut self, text: Slot, start: Slot, length: Option<Slot>) -> Run<Value> {
         let text = self.text(text)?;
+        // As in gawk, a start below 1 becomes 1 and the length stays: `substr("hello", 0, 2)` is `he`.
         let start = (self.number(start)? as usize).saturating_sub(1);
         let end = start.saturating_add(length.map_or(Ok(f64::INFINITY), |length| self.number(length))? as usize);
         Ok(Value::String(self.pool.copy(match self.invocation.encoding {
@@ -205,6 +208,7 @@ impl Machine<'_> {
                 self.invocation.encoding,
             )
         };
+        // The text is held before the array is cleared, since it may be an element: `split(a[1], a)`.
         let (text, array, gaps) =
             (self.text(text)?, self.array(array)?, gaps.map(|gaps| self.array(gaps)).transpose()?);
         if gaps.as_ref().is_some_and(|gaps| gaps.is(&array)) {
@@ -284,6 +288,7 @@ impl Machine<'_> {
             }
             (_, number) => number..number + 1,
         };
+        // Groups are tracked only if the replacement could name one.
         let mut captures = replacement.contains(&b'\\').then(Captures::default);
         let (result, _) = self.replace(&regex, &text, which, captures.as_mut(), |this, out, matched, captures| {
             let group = |group| captures.map_or(matched, |captures| captures.text(group, &text));

@@ -130,6 +130,7 @@ impl<'p> Machine<'p> {
     fn execute(&mut self, statement: &Statement) -> Computed<Flow> {
         self.check()?;
         match statement {
+            // A bare assignment prints nothing. In parentheses it is a `Unary`, and so does print.
             Statement::Expr(expr @ Expr::Assign(..)) => drop(self.evaluate(expr)?),
             Statement::Expr(Expr::Call(name, arguments)) if self.is_void(*name) => drop(self.call(*name, arguments)?),
             Statement::Expr(expr) => self.print(expr).and_then(|()| self.write(b"\n"))?,
@@ -177,6 +178,7 @@ impl<'p> Machine<'p> {
         match expr {
             Expr::Constant(digits, known) => {
                 let base = self.call.map_or(self.input_base, |(_, base)| base);
+                // A constant's value depends on `ibase` when it runs, so the cached value is good for one base only.
                 match &mut *known.borrow_mut() {
                     Some((known_base, value)) if *known_base == base => Ok(value.clone()),
                     known => Ok(known.insert((base, self.context.parse(digits, base)?)).1.clone()),
@@ -347,10 +349,12 @@ impl<'p> Machine<'p> {
             Local::Variable(name) => Saved::Variable(name, Number::default()),
             Local::Array(name) | Local::Reference(name) => Saved::Array(name, Array::default()),
         }));
+        // Only now are the caller's variables hidden: every argument had to be evaluated among them.
         locals.iter_mut().for_each(|local| self.exchange(local));
         let caller = self.call.replace((name, self.input_base));
         let flow = self.execute(&function.body);
         locals.iter_mut().rev().for_each(|local| self.exchange(local));
+        // An error leaves after the variables are put back, but with `self.call` still naming where it arose.
         let value = if let Flow::Return(value) = flow? { value } else { Number::default() };
         self.call = caller;
         Ok(value)

@@ -41,6 +41,7 @@ pub(super) fn parse_line(lexer: &mut Lexer<'_>, names: &mut Names) -> Parsed<Opt
         return Ok(None);
     }
     let mut statements = Vec::new();
+    // The newline is not consumed: that would read ahead into the next line before this one has run.
     while !parser.at("\n") && parser.token != Token::End {
         if parser.accept("define")? {
             statements.push(parser.function()?);
@@ -183,6 +184,7 @@ impl Parser<'_, '_> {
     fn statement(&mut self) -> Parsed<Statement> {
         let keyword = self.symbol();
         let misplaced = match keyword {
+            // `quit` acts when it is read, even in `if (0) quit`; `halt` acts only when it is run.
             "quit" => return Err(Fault::Quit),
             "break" if self.loops == 0 => "Break outside a for/while",
             "continue" if self.loops == 0 => "Continue outside a for",
@@ -240,6 +242,7 @@ impl Parser<'_, '_> {
         while let Some(level) = precedence(self.symbol()).filter(|&level| level >= minimum) {
             let operator = self.symbol();
             self.advance()?;
+            // `^` groups to the right, so its right side may hold another at the same level.
             rest.push((operator, self.nested(|parser| parser.operation(level + u8::from(level != POWER)))?));
         }
         Ok(if rest.is_empty() { first } else { Expr::Chain(Box::new(first), rest) })
@@ -257,6 +260,7 @@ impl Parser<'_, '_> {
         }
         self.advance()?;
         let operand = match symbol {
+            // Unary minus binds tighter than `^` (`-2^2` is 4), but `!` is looser than a comparison.
             "-" => self.nested(Self::operand)?,
             "!" => self.operation(COMPARISON)?,
             "(" if self.in_function && self.at(")") => {
@@ -309,6 +313,7 @@ impl Parser<'_, '_> {
             symbol @ ("=" | "+=" | "-=" | "*=" | "/=" | "%=" | "^=") => {
                 self.advance()?;
                 let operator = symbol.strip_suffix('=').filter(|operator| !operator.is_empty());
+                // Assignment binds tighter than a comparison: `a = 3 < 5` stores 3.
                 Ok(Expr::Assign(place, operator, Box::new(self.operation(SUM)?)))
             }
             _ => Ok(Expr::Load(place)),
@@ -319,6 +324,7 @@ impl Parser<'_, '_> {
         if !matches!(self.token, Token::Name(_)) {
             return self.expression().map(Argument::Value);
         }
+        // The name is read here because only what follows its `[` tells a whole array, `a[]`, from an element.
         let name = self.name()?;
         let mut place = Place::Variable(name);
         if self.accept("[")? {

@@ -129,6 +129,7 @@ impl Comparison<'_> {
         let comparable = |kind: &Option<FileType>| match kind {
             None | Some(FileType::File) => true,
             Some(FileType::Directory | FileType::Symlink) => false,
+            // A pipe or device is read if it is an operand, as in `diff <(a) <(b)`, but not if a directory holds it.
             Some(_) => !nested,
         };
         let status = if kinds == [Some(FileType::Symlink); 2] {
@@ -161,6 +162,7 @@ impl Comparison<'_> {
         let identity = sides.map(|side| side.metadata.as_ref().map(|metadata| (metadata.device, metadata.inode)));
         let loops =
             |side: usize| identity[side].is_none() || self.ancestors.iter().any(|up| up[side] == identity[side]);
+        // While one side still leads somewhere new, the walk ends with that side, so only both make a loop.
         if loops(0) && loops(1) {
             let path = &sides[usize::from(identity[0].is_none())].path;
             self.process.warn(format_args!("{}: recursive directory loop", path.as_bstr()));
@@ -225,6 +227,7 @@ impl Comparison<'_> {
             let start: &[u8] = if settings.brief { b"Files " } else { b"Binary files " };
             self.say(1, &[start, names[0], b" and ", names[1], b" differ"])
         };
+        // Here only equality matters, so the files are streamed and never split into lines.
         if binary || settings.brief && settings.is_exact() && !settings.strip_cr {
             let same = match &mut inputs {
                 [Some(old), Some(new)] => {
@@ -241,11 +244,13 @@ impl Comparison<'_> {
         let mut unfinished = Vec::new();
         for (side, input) in inputs.iter_mut().enumerate() {
             let Some(input) = input else { continue };
+            // With `diff - -` the input can be read only once.
             texts[side] = if same_path && side == 1 { texts[0].clone() } else { input.read_all()? };
             let text = &mut texts[side];
             if settings.strip_cr {
                 *text = text.replace("\r\n", "\n");
             }
+            // An ed script cannot express a missing last newline. GNU diff adds one, warns and exits with 2.
             if matches!(settings.style, Style::Ed | Style::ForwardEd) && text.last().is_some_and(|&last| last != b'\n')
             {
                 text.push(b'\n');

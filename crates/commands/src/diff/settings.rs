@@ -161,6 +161,7 @@ impl<'a> Settings<'a> {
         loop {
             let before = parser.rest();
             let Some(arg) = parser.next_arg()? else { break };
+            // The header of each pair in a directory repeats the options as typed, so note the words that this took.
             let mut words = &before[..before.len() - parser.rest().len()];
             match arg {
                 Arg::Operand(operand) => {
@@ -175,9 +176,11 @@ impl<'a> Settings<'a> {
                     match option.name {
                         "u" | "U" | "unified" | "c" | "C" | "context" => {
                             let lines = option.value.map(|_| number(&option, "context length", 0..=usize::MAX));
+                            // As in GNU diff, the largest context asked for wins, not the last.
                             context = context.max(Some(lines.transpose()?.unwrap_or(3)));
                         }
                         "0123456789" => {
+                            // The obsolete `-NUM` arrives a digit at a time.
                             let digit = usize::from(option.letter.unwrap_or(b'0') - b'0');
                             digits = Some(digits.unwrap_or(0).saturating_mul(10).saturating_add(digit));
                         }
@@ -209,6 +212,7 @@ impl<'a> Settings<'a> {
 
     fn take(&mut self, process: &Process, option: &Given<'a>) -> Result<(), Failure> {
         let value = option.bytes();
+        // As in GNU diff, `--ignore-file-name-case` affects only the exclusions that come after it.
         let glob =
             |pattern: &[u8]| Glob::new(pattern, glob::Options { ignore_case: self.fold_names, ..Default::default() });
         match option.name {
@@ -240,6 +244,7 @@ impl<'a> Settings<'a> {
             "ignore-case" => self.ignore_case = true,
             "ignore-tab-expansion" => self.ignore_tabs = true,
             "ignore-trailing-space" => self.trim_ends = true,
+            // `-w` outranks `-b` in either order.
             "ignore-space-change" if self.spacing == Spacing::Ignored => {}
             "ignore-space-change" => self.spacing = Spacing::Squeezed,
             "ignore-all-space" => self.spacing = Spacing::Ignored,

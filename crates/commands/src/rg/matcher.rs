@@ -46,6 +46,7 @@ impl Matcher {
         };
         let mut pattern = settings.patterns.iter().map(group).collect::<Vec<_>>().join("|");
         if pattern.is_empty() {
+            // No patterns, as from an empty `-f` file, must match nothing, whereas an empty regex matches everything.
             pattern.push_str(r"[^\s\S]");
         } else if pattern.len() > MAX_PATTERN_BYTES {
             return Err(Failure::new("the patterns are too long"));
@@ -81,6 +82,7 @@ impl Matcher {
         if settings.binary != Binary::Text && demands_nul(&tree) {
             return Err(Failure::new("pattern contains \"\\0\" but it is impossible to match\n\nUse -a (--text)."));
         }
+        // Many lines are searched at once, so the pattern is made unable to match across the end of one.
         if !settings.multiline {
             tree = without(tree, terminator)?;
             tree = if crlf { without(tree, b'\r')? } else { tree };
@@ -88,6 +90,7 @@ impl Matcher {
         let edges = match settings.extent {
             Extent::Whole if crlf => Some((Look::StartCRLF, Look::EndCRLF)),
             Extent::Whole => Some((Look::StartLF, Look::EndLF)),
+            // Half boundaries look only outside the match, so `-w` works on a pattern such as `-x` too.
             Extent::Word if settings.no_unicode => Some((Look::WordStartHalfAscii, Look::WordEndHalfAscii)),
             Extent::Word => Some((Look::WordStartHalfUnicode, Look::WordEndHalfUnicode)),
             _ => None,
@@ -100,6 +103,7 @@ impl Matcher {
         let regex =
             regex.map_err(|_| Failure::new(format_args!("compiled regex exceeds size limit of {MAX_NFA_BYTES}")))?;
         let (looks, captures) = (tree.properties().look_set(), regex.create_captures());
+        // Some anchors need lone lines: `\A` and `\z` would see a block's edges, and `^` and `$` know nothing of NUL.
         Ok(Self {
             engine: Engine::Rust(regex, captures.into()),
             terminator,
@@ -177,6 +181,7 @@ impl Matcher {
             let hit = match &self.engine {
                 _ if self.needs_lone_lines => Some(start),
                 Engine::Rust(regex, _) => {
+                    // No match crosses lines, so the end of the earliest is enough to tell which line it is in.
                     regex.search_half(&Input::new(block).range(start..).earliest(true)).map(|end| end.offset())
                 }
                 Engine::Perl(regex, _) => regex.find_line(block, start).map_err(Failure::new)?.map(|line| line.start),

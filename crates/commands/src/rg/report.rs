@@ -90,6 +90,7 @@ impl<'a> Report<'a> {
     /// Searches a file, and says whether to go on to the next.
     pub fn search(&mut self, target: Target, complaints: &Complaints) -> Result<bool, Failure> {
         let (process, settings, started) = (self.process, self.settings, Instant::now());
+        // A binary file that was named outright is still searched; only those found by walking are skipped.
         let binary =
             if settings.binary == Binary::Skip && target.is_operand { Binary::Mention } else { settings.binary };
         self.file = File { name: target.name().to_vec(), binary, ..File::default() };
@@ -117,6 +118,7 @@ impl<'a> Report<'a> {
         let (settings, text) = (self.settings, &found.block[found.lines.clone()]);
         let prints = matches!(settings.mode, Mode::Lines | Mode::Json) && !settings.quiet;
         self.matches.spans.clear();
+        // Under `-v` it is the context lines that hold matches, not the selected ones.
         if self.needs_spans && found.selected != settings.invert {
             self.locate(found)?;
         }
@@ -129,6 +131,7 @@ impl<'a> Report<'a> {
             let counts = matches!(settings.mode, Mode::Count | Mode::CountMatches) && !settings.quiet;
             return Ok(counts || settings.stats || !found.selected);
         }
+        // Once a NUL is seen no more lines are printed. One match is enough for `conclude` to report.
         if settings.mode == Mode::Lines && self.file.nul_offset.is_some() {
             return Ok(self.file.stats.matched_lines == 0);
         }
@@ -181,6 +184,7 @@ impl<'a> Report<'a> {
             self.process.check()?;
             let from = std::mem::replace(&mut position, span.end + usize::from(span.is_empty()));
             let span = span.start - base..text.len().min(span.end - base);
+            // An empty match right at the end of the previous match does not count.
             if span.is_empty() && last_end == Some(span.end) {
                 continue;
             }

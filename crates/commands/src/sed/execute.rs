@@ -93,6 +93,7 @@ impl<'a> Machine<'a> {
         let mut ranges = Vec::new();
         let mut status = 0;
         'input: while self.read_line(false)? {
+            // With `-s` or `-i` the count restarts for each file, and so do ranges, the hold space and `R`'s files.
             if self.input.line_number == 1 {
                 ranges =
                     self.script.instructions.iter().map(|instruction| instruction.selector.initial_range()).collect();
@@ -163,6 +164,7 @@ impl<'a> Machine<'a> {
     }
 
     fn copy_file(&mut self, name: &[u8]) -> Result<(), Failure> {
+        // Writing nothing supplies the newline that a last line lacked, as GNU sed does even for a missing file.
         self.input.out.write(b"")?;
         if let Some(mut file) = open_optional(self.process, name) {
             while let Some(block) = file.next_block().map_err(unreadable(name))? {
@@ -184,6 +186,7 @@ impl<'a> Machine<'a> {
 
     #[inline]
     fn resolve(&mut self, pattern: &'a Pattern) -> Result<&'a Regex, Failure> {
+        // An empty regex means the one last used at run time, not the one before it in the script.
         self.last_regex = pattern.as_ref().or(self.last_regex);
         self.last_regex.ok_or_else(|| Failure::new("-e expression #1, char 0: no previous regular expression"))
     }
@@ -223,6 +226,7 @@ impl<'a> Machine<'a> {
                 Action::Append(ref text) => self.appended.push(Appended::Text(text)),
                 Action::Insert(ref text) => self.insert(text)?,
                 Action::Change(ref text) => {
+                    // Over a range, `c` deletes every line but prints its text only at the last.
                     if !matches!(range, Range::Active(_)) {
                         self.insert(text)?;
                     }
@@ -278,6 +282,7 @@ impl<'a> Machine<'a> {
                 return Ok(Some(End::Restart));
             }
             b'd' | b'D' => return Ok(Some(End::Silently)),
+            // With no next line, GNU sed prints the pattern space; POSIX has `N` discard it.
             b'n' | b'N' if self.input.is_last()? => {
                 return Ok(Some(if letter == b'N' && self.settings.posix { End::Silently } else { End::Print }));
             }
@@ -324,6 +329,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         self.substituted = true;
+        // The order of the flags counts: `pe` prints the command, and `ep` its output.
         if substitution.print_command {
             self.print()?;
         }

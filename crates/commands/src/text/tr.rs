@@ -73,6 +73,7 @@ fn members(items: &[Item]) -> [bool; 256] {
 }
 
 fn run(process: &mut Process) -> Outcome {
+    // Options end at the first set, so `tr a -d` translates `a` to `-`.
     let args = process.parser().parse_leading()?;
     let (delete, squeeze) = (args.has("delete"), args.has("squeeze-repeats"));
     check_operands(&args.operands, delete, squeeze)?;
@@ -109,6 +110,7 @@ fn run(process: &mut Process) -> Outcome {
     let squeezed = if squeeze { members(second.as_ref().unwrap_or(&first)) } else { [false; 256] };
 
     let mut input = process.input(STANDARD_INPUT)?;
+    // Kept across blocks, since a run to squeeze may straddle two.
     let mut last = None;
     while let Some(block) = input.next_block().map_err(|errno| Failure::new(format_args!("read error: {errno}")))? {
         process.stdout().append(|out| {
@@ -186,6 +188,7 @@ fn fit(first: &[Item], second: &mut Vec<Item>, truncate: bool, complement: bool)
         starts.filter(|(item, _)| item.is_case_class()).map(|(_, start)| start).collect()
     };
     let (aligned, first_len) = (case_offsets(first), length(first));
+    // A case class in the second set must start where one does in the first, or GNU tr refuses it.
     if !complement
         && case_offsets(second).iter().any(|offset| *offset <= first_len && aligned.binary_search(offset).is_err())
     {
@@ -230,6 +233,7 @@ fn unescape(process: &Process, mut text: &[u8]) -> Vec<Symbol> {
                 ((byte, false), 0)
             }
             (b'\\', [first @ b'0'..=b'7', ..]) => {
+                // Three digits from `\400` up would not fit a byte, so the third is left as a character of its own.
                 let (value, len) = number::digits(text, 8, if *first > b'3' { 2 } else { 3 });
                 if len == 2
                     && let Some(&third @ b'0'..=b'7') = text.get(2)
@@ -284,6 +288,7 @@ fn bracketed(symbols: &[Symbol]) -> Result<Option<(Item, usize)>, Failure> {
             .map(|len| plain(&rest[..len])),
         _ => None,
     };
+    // `[:*2]` is a repeat of `:`, even if a `:]` comes later.
     if let [_, (mark @ (b':' | b'='), false), rest @ ..] = symbols
         && !repeat_count.as_ref().is_some_and(|count| count.iter().all(u8::is_ascii_digit))
         && let Some(len) = rest.windows(2).position(|pair| pair == [(*mark, false), (b']', false)])

@@ -133,6 +133,7 @@ impl Client {
 
     /// A connection with room for one more channel.
     pub(super) fn connection(&self) -> Result<Slot> {
+        // Held while connecting, so that callers who come together share the new connection.
         let mut connections = self.connections.lock();
         if self.closed.is_cancelled() {
             return Err(Error::closed());
@@ -144,6 +145,7 @@ impl Client {
         }
         let mut address = self.address.lock();
         let connection = self.connect(&address).or_else(|error| match &self.locate {
+            // The machine may have moved. Ask where it is, and try again only if that is somewhere else.
             Some(locate) if matches!(error.kind, ErrorKind::Network | ErrorKind::Timeout) => {
                 let moved = Some(locate()?).filter(|found| *found != *address).ok_or(error)?;
                 *address = moved;
@@ -175,6 +177,7 @@ impl Client {
             nodelay: true,
             ..Default::default()
         };
+        // A host has keys of several kinds. Ask first for a kind that is on record, so that it can be checked.
         config.preferred.key.to_mut().sort_by_key(|algorithm| !self.trust.knows(algorithm));
         let checker = Checker(self.trust.clone(), address.clone());
         let log_in = async {
@@ -182,6 +185,7 @@ impl Client {
             let outcome = match &self.login {
                 Login::Password(password) => handle.authenticate_password(&address.user, password).await?,
                 Login::Key(key) => {
+                    // An RSA key can sign with several hashes, and newer servers refuse the original SHA-1.
                     let hash =
                         if key.algorithm().is_rsa() { handle.best_supported_rsa_hash().await?.flatten() } else { None };
                     handle.authenticate_publickey(&address.user, PrivateKeyWithHashAlg::new(key.clone(), hash)).await?
@@ -231,6 +235,7 @@ impl Client {
     }
 
     pub(super) fn disconnect(&self) {
+        // First, so that a `connection` that holds the lock while it connects gives up.
         self.closed.cancel();
         let patience = Patience::within(Duration::from_secs(1));
         for connection in self.connections.lock().drain(..) {
@@ -247,6 +252,7 @@ impl Drop for Client {
 
 /// A failure closes the socket, as a closed port would.
 async fn relay(client: Weak<Client>, mut socket: tokio::net::TcpStream, port: u16) -> Option<()> {
+    // Connecting blocks, so it must not run on one of the runtime's own threads.
     let connection = tokio::task::spawn_blocking(move || client.upgrade()?.connection().ok()).await.ok()??;
     let channel = connection.handle.channel_open_direct_tcpip("localhost", port.into(), "127.0.0.1", 0).await.ok()?;
     tokio::io::copy_bidirectional(&mut socket, &mut channel.into_stream()).await.ok().map(drop)

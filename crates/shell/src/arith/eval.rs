@@ -85,6 +85,8 @@ impl Shell<'_> {
         if trace {
             self.trace_line(&[b"(( ", &fill(&arith.text, &holes, true), b" ))"])?;
         }
+        // bash expands before it parses: with `x=1+2`, `$x*3` is 7. So the tree parsed in advance serves only if the
+        // holes are plain integers, or all lie in subscripts.
         let unchanged = || fill(&arith.text, &holes, false) == *arith.text;
         match &arith.root {
             Some(root) if all_integers(&holes) || unchanged() => {
@@ -183,11 +185,13 @@ impl Shell<'_> {
                 self.operand(&nodes[chosen], source)
             }
             Node::Assign(place, link) if link.operator == Operator::Second => {
+                // As in bash, the value comes before the subscript: with `i=0`, `a[i]=i++` sets `a[1]`.
                 let value = self.operand(&link.operand, source)?;
                 let (name, key) = self.locate(place, source)?;
                 self.write_place(&name, key, value)
             }
             Node::Assign(place, link) => {
+                // The subscript is evaluated once, so `a[i++]+=5` steps `i` once.
                 let (name, key) = self.locate(place, source)?;
                 let old = self.read_place(&name, key.as_ref())?;
                 let value = self.apply(old, link, source)?;
@@ -268,6 +272,7 @@ impl Shell<'_> {
         match self.vars.get(name) {
             Some(Var { value: Value::Int(number), attrs, .. }) if !attrs.contains(Attrs::DYNAMIC) => Ok(*number),
             _ => {
+                // A variable's text is itself an expression, and may name other variables.
                 let text = self.required(name)?;
                 self.evaluate(&text)
             }
@@ -279,6 +284,7 @@ impl Shell<'_> {
         let Some(key) = key else { return self.read_number(name) };
         match self.element(name, key) {
             Some(text) => self.evaluate(&text),
+            // Under `set -u`, a missing element is an error only if the whole array is unset.
             None if self.vars.get(name).is_some_and(Var::is_set) => Ok(0),
             None => self.unset_value(name).map(|_| 0),
         }

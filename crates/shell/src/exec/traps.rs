@@ -84,6 +84,7 @@ impl Traps {
 
     pub fn set(&mut self, condition: Condition, action: Option<Str>) {
         let table = Arc::make_mut(self.table.get_or_insert_default());
+        // A subshell lists its parent's traps until it sets one. Then only the ignored signals remain.
         if std::mem::take(&mut self.inherited) {
             table.retain(|_, action| action.is_empty());
         }
@@ -180,6 +181,7 @@ impl Shell<'_> {
 
     #[inline]
     pub(super) fn note_command(&mut self, command: &Arc<Command>) {
+        // During a trap, `$BASH_COMMAND` stays the command that the trap interrupted.
         if self.notes_command && !self.traps.is_running() {
             self.command = Some(command.clone());
         }
@@ -205,6 +207,7 @@ impl Shell<'_> {
         let is_signal = matches!(condition, Condition::Signal(_));
         let action = self.traps.get(condition).filter(|_| match condition {
             Condition::Signal(_) if self.traps.inherited => false,
+            // As in bash, a signal's trap can interrupt itself. CHLD, DEBUG and the rest must not set themselves off.
             Condition::Signal(signal) if signal != Signal::CHLD => true,
             _ => self.traps.running & condition.bit() == 0,
         });
@@ -249,6 +252,7 @@ impl Shell<'_> {
         match result {
             Ok(status) | Err(Flow::Exit(status) | Flow::Return(status) | Flow::Status(status)) => status,
             Err(Flow::Break(_) | Flow::Continue(_)) => 0,
+            // After an error such as `${unset?}`, `bash -c` exits with 127; a script, a subshell or `set -e` gives 1.
             Err(Flow::Fatal)
                 if self.invocation.input == Input::Argument
                     && self.nesting.subshell_level == 0
@@ -268,6 +272,7 @@ impl Shell<'_> {
         }
         let signal = self.process.task().revive();
         let status = self.run_exit_trap(if signal.is_some() { self.status } else { status });
+        // The signal is raised again, untrapped, so that the parent sees a death by signal.
         if let Some(signal) = signal {
             self.set_trap(Condition::Signal(signal), None);
             self.process.task().signal(signal);

@@ -87,6 +87,7 @@ impl Shell<'_> {
         if !indirect {
             return self.emit_operation(target, operation, context, sink);
         }
+        // On a nameref, `${!name}` gives the name that it refers to, instead of going one step further.
         if let Target::Variable(name) = target
             && self.attrs(name).contains(Attrs::NAMEREF)
             && self.vars.get(name).is_some_and(|var| var.is_set())
@@ -155,12 +156,14 @@ impl Shell<'_> {
                 Fetched::Unset => true,
                 Fetched::One(text) => *colon && text.is_empty(),
                 Fetched::Many { items, star } => {
+                    // A list is null only if it joins to nothing: two empty items still have a separator between them.
                     let vanishes = items.len() == 1 || (*star && context == Context::Quoted && self.ifs().is_empty());
                     items.is_empty() || (*colon && vanishes && items.iter().all(|item| item.is_empty()))
                 }
             };
             let result = match operator {
                 b'-' | b'+' if missing == (*operator == b'-') => {
+                    // `"$@"` with no arguments gives no field, but `"${unset:-$@}"` gives an empty one.
                     let outer = sink.saw_empty_list;
                     self.emit(word, if context == Context::Quoted { context } else { Context::Operand }, sink)?;
                     sink.saw_empty_list = outer;
@@ -191,6 +194,7 @@ impl Shell<'_> {
             Fetched::Many { items, star } => (items, star),
         };
         if sink.mode == Mode::Fields && context == Context::Quoted && !star {
+            // The first item joins the text before it, and the last stays open for the text after it.
             let Some(last) = items.pop() else {
                 sink.saw_empty_list = true;
                 return Ok(());
@@ -288,6 +292,7 @@ impl Shell<'_> {
     /// `${name:=word}`
     fn assign_default(&mut self, target: &Target, word: &[Part]) -> Run<Str> {
         let value = self.expand_text(word)?;
+        // The result is read back, since attributes can change it: under `declare -i`, `1+2` gives 3.
         let stored = match target {
             Target::Variable(name) => self.assign(name, value, false)?.then(|| self.setting(name)),
             Target::Element(name, subscript) => {
@@ -342,6 +347,7 @@ impl Shell<'_> {
         let items = match &value {
             Value::Indexed(array) => array.iter_from(start).take(count).map(|(_, item)| item.clone()).collect(),
             Value::Assoc(_) => {
+                // bash counts an associative array's values from 1 here, and takes offset 0 as 1.
                 value.values().into_iter().skip((start as usize).saturating_sub(1)).take(count).collect()
             }
             _ => std::iter::once(&self.name)

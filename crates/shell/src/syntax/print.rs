@@ -90,6 +90,7 @@ impl Printer {
     }
 
     fn semicolon(&mut self) {
+        // No `;` may follow a here-document's delimiter or a `&`.
         if !self.flush_here_documents() && !self.out.ends_with(b" &") {
             self.text(";");
         }
@@ -204,6 +205,7 @@ impl Printer {
             Kind::ArithFor(head) => {
                 self.text("for ((");
                 self.separated([&head.init, &head.test, &head.step], "; ", |printer, clause: &Arith| {
+                    // bash stores an empty clause as `1`, so `for ((;;))` comes back as `for ((1; 1; 1))`.
                     printer.all(&[if clause.raw.is_empty() { b"1" } else { &clause.raw }]);
                 });
                 self.text("))");
@@ -330,6 +332,7 @@ impl Printer {
             RedirectOperator::Write => ("> ", 1),
             RedirectOperator::Clobber => (">| ", 1),
             RedirectOperator::Append => (">> ", 1),
+            // bash takes 1 as the default here when printing, so `<>` comes back as `0<>` and `1<>` as `<>`.
             RedirectOperator::ReadWrite => ("<> ", 1),
             RedirectOperator::DuplicateInput => ("<&", 0),
             RedirectOperator::DuplicateOutput => (">&", 1),
@@ -352,10 +355,12 @@ impl Printer {
             && let Some(body) = body.get()
         {
             self.deferred.extend([&body.text[..], &body.delimiter, b"\n"].concat());
+            // They differ if the delimiter was quoted. However that was done, bash prints single quotes.
             if target != body.delimiter {
                 target = Str::concat(&[b"'", &body.delimiter, b"'"]);
             }
         }
+        // bash prints every close with `>&`, so `<&-` comes back as `0>&-`.
         self.all(&[if names_descriptor && target == "-" { b">&" } else { operator.as_bytes() }, &target]);
     }
 }

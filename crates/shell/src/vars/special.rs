@@ -143,9 +143,11 @@ impl Random {
     fn next(&mut self) -> u32 {
         let seed = self.seed.get_or_insert_with(|| getrandom::u32().unwrap_or_else(|_| Timestamp::now().nanos));
         loop {
+            // Zero would stay zero forever, so bash puts this number in its place.
             let previous = if *seed == 0 { 123_459_876 } else { *seed };
             *seed = (u64::from(previous) * 16807 % 0x7fff_ffff) as u32;
             let number = (*seed >> 16 ^ *seed) & 0x7fff;
+            // bash never gives the same number twice running.
             if std::mem::replace(&mut self.last, number) != number {
                 return number;
             }
@@ -166,6 +168,7 @@ fn table<'a>(buckets: u32, pairs: impl Iterator<Item = (&'a Str, &'a Str)>) -> V
 impl Shell<'_> {
     /// Brings a computed variable up to date.
     pub(super) fn refresh(&mut self, name: &Name, special: Special) {
+        // A variable such as `RANDOM` becomes an ordinary one once it is unset.
         if !self.attrs(name).contains(Attrs::DYNAMIC) {
             return;
         }
@@ -220,12 +223,14 @@ impl Shell<'_> {
         let text = var.value.scalar();
         let number = text.as_deref().and_then(parse_integer).unwrap_or(0);
         match (special, &var.value) {
+            // Setting `GLOBIGNORE` turns `dotglob` on and unsetting it turns it off; an empty value leaves it alone.
             (Special::GlobIgnore, _) if text.as_deref() != Some(b"") => self.options.set(Opt::DotGlob, text.is_some()),
             (Special::IgnoreEof, _) => self.options.set(Opt::IgnoreEof, text.is_some()),
             (Special::Locale, _) => self.read_locale(),
             (Special::OptInd, _) => self.getopts_offset = 0,
             (Special::Path, _) if !self.defined.hashed.is_empty() => self.defined.hashed = Arc::default(),
             (Special::Posix, _) => self.options.set(Opt::Posix, text.is_some()),
+            // The arms above act on ordinary variables. Those below apply only while the variable is still computed.
             _ if !var.attrs.contains(Attrs::DYNAMIC) => {}
             (Special::Aliases, Value::Assoc(array)) => {
                 Arc::make_mut(&mut self.defined.aliases)

@@ -128,6 +128,7 @@ impl Node {
 
     /// One character of the pattern, given as its bytes.
     pub fn character(raw: &[u8], options: Options) -> Self {
+        // Many lines may be searched at once, and no match may cross from one to the next, so this never matches.
         if matches!(options.lines, Lines::Separate(byte) if raw == [byte]) {
             return Self::Alternate(Vec::new());
         }
@@ -167,6 +168,7 @@ impl Node {
     }
 
     pub fn repeat(self, min: usize, max: usize, greedy: bool) -> Result<Self, Error> {
+        // Stacked quantifiers, as in `a***`, deepen the tree without the parentheses that the parsers count.
         if self.depth() > 4 * MAX_DEPTH {
             return Err(Error::TooBig);
         }
@@ -252,6 +254,7 @@ impl Node {
         match self {
             Self::Group(_, node) => node.greedy_is_longest(),
             Self::Alternate(branches) if branches.iter().all(Self::is_word) => true,
+            // Every match from a given start ends at the end of the text, so all are equally long.
             Self::Concat(nodes) if matches!(nodes.last(), Some(Self::Look(Look::End))) => true,
             _ => self.is_monotone(),
         }

@@ -70,6 +70,7 @@ impl<'a> Parser<'a> {
         let mut branches = vec![self.branch()?];
         while self.eat(b"|") {
             let highest = self.groups.count;
+            // In `(?|…)` each branch numbers its groups from the same start; later groups follow the highest.
             self.groups.count = if share_numbers { first } else { highest };
             branches.push(self.branch()?);
             self.groups.count = self.groups.count.max(highest);
@@ -136,6 +137,7 @@ impl<'a> Parser<'a> {
                 let has_comma = text.get(min_len) == Some(&b',');
                 let after = min_len + usize::from(has_comma);
                 let (max, max_len) = digits(&text[after..], 10, usize::MAX);
+                // A brace that opens no well-formed count is no error: it is read as a literal.
                 if min_len == 0 || text.get(after + max_len) != Some(&b'}') {
                     return Ok(None);
                 }
@@ -284,6 +286,7 @@ impl<'a> Parser<'a> {
     }
 
     fn enclosed_branches(&mut self, share_numbers: bool) -> Result<Vec<Node>, Error> {
+        // A bare `(?i)` lasts to the end of the enclosing group, later branches included, so it is undone only here.
         let outer = (self.options, self.modes);
         let branches = self.branches(share_numbers)?;
         (self.options, self.modes) = outer;
@@ -371,6 +374,7 @@ impl<'a> Parser<'a> {
         }
         let explicit = matches!(self.rest, [b'g', b'1'..=b'9', ..]) && self.eat(b"g");
         let (number, len) = digits(self.rest, 10, 5);
+        // As in PCRE, `\11` is a backreference only if that many groups have opened; otherwise it is octal.
         if matches!(self.rest, [b'1'..=b'9', ..]) && (explicit || number < 10 || number as usize <= self.groups.count) {
             self.rest = &self.rest[len..];
             return Ok(Node::Backref { group: self.first_group + number as usize, ignore_case: options.ignore_case });
@@ -496,6 +500,7 @@ impl<'a> Parser<'a> {
         }
         let negated = self.eat(b"^");
         let mut set = SetBuilder::new(self.options);
+        // A `]` that comes first is a member of the set, not its end.
         let mut is_first = true;
         while std::mem::take(&mut is_first) || !self.eat(b"]") {
             let Some(low) = self.set_member(&mut set)? else { continue };

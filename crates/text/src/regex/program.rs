@@ -98,6 +98,7 @@ impl Program {
         };
         compiler.routine(tree)?;
         let mut compiled = 0;
+        // Compiling a routine can add more to the list, so it is walked by index.
         while let Some(&(group, _)) = compiler.program.routines.get(compiled) {
             compiler.program.routines[compiled].1 = compiler.here();
             compiler.routine(if group == 0 { tree } else { tree.group(group).ok_or(NO_SUCH_GROUP)? })?;
@@ -129,6 +130,7 @@ fn add_first_bytes(node: &Node, table: &mut [u64; 4]) -> bool {
         Node::Group(..) | Node::Atomic(_) | Node::Concat(_) => {
             node.children().iter().all(|child| add_first_bytes(child, table))
         }
+        // `count`, not `any`: every branch must add its bytes, even after one that may be empty.
         Node::Alternate(branches) => branches.iter().filter(|branch| add_first_bytes(branch, table)).count() > 0,
         Node::Repeat { node, min, .. } => add_first_bytes(node, table) || *min == 0,
         Node::Backref { .. } | Node::Call(_) => {
@@ -237,6 +239,7 @@ impl Compiler {
         };
         let mut exits = Vec::with_capacity(others.len());
         for branch in others {
+            // `Fail` holds the place of an instruction whose target is not known yet.
             let split = self.emit(Instruction::Fail);
             self.node(branch)?;
             exits.push(self.emit(Instruction::Fail));
@@ -277,7 +280,9 @@ impl Compiler {
             splits.into_iter().for_each(|split| self.patch_split(split, greedy));
             return Ok(());
         }
+        // The last required turn shares the loop's code: the jump below enters it past the split.
         (1..min).try_for_each(|_| self.node(node))?;
+        // A body that can match nothing would loop forever, so it gets two slots to check its progress.
         let entry = (node.lengths().0 == 0).then_some(self.program.slot_count);
         if let Some(entry) = entry {
             self.program.slot_count += 2;

@@ -30,6 +30,7 @@ pub const MONTHS: [&str; 12] = [
 /// A conversion that is unknown, or wider than 1024 columns, is copied as it stands.
 pub fn strftime(out: &mut Vec<u8>, format: &[u8], time: Timestamp, zone: &TimeZone) {
     let info = zone.to_offset_info(time);
+    // `%s` rounds down, not toward zero, so that before 1970 `%N` still counts forward from it.
     let moment = Moment {
         civil: info.offset().to_datetime(time),
         epoch_seconds: time.as_nanosecond().div_euclid(1_000_000_000) as i64,
@@ -149,6 +150,7 @@ impl Moment<'_> {
                 return push_number(out, minus(value).or(plus), value, width, b'0', flags);
             }
             Field::Date => {
+                // The width is that of the whole date, and the year takes all but the six bytes of `-mm-dd`.
                 let year_flags = Flags { width: flags.width.map(|width| width.saturating_sub(6)), ..flags };
                 self.push_field(out, Field::Year(self.civil.year().into(), 4), b'Y', year_flags);
                 return self.format(out, b"-%m-%d");
@@ -158,6 +160,7 @@ impl Moment<'_> {
             Field::Text(text) => out.extend_from_slice(text),
             Field::Format(format) => self.format(out, format.as_bytes()),
         }
+        // In GNU date, `#` lowers `%p` and `%Z` and raises the names of days and months; `^` leaves `%P` alone.
         if flags.swap_case && matches!(letter, b'p' | b'Z') {
             out[start..].make_ascii_lowercase();
         } else if flags.upper && letter != b'P' || flags.swap_case && b"aAbBh".contains(&letter) {
@@ -185,6 +188,7 @@ impl Moment<'_> {
     fn push_offset(&self, out: &mut Vec<u8>, flags: Flags) {
         let total = self.offset.abs();
         let (hours, minutes, seconds) = (total / 3600, total / 60 % 60, total % 60);
+        // A zone called `-00` has no known offset, which is written `-0000`.
         let sign = Some(if self.offset < 0 || total == 0 && self.abbreviation.starts_with('-') { b'-' } else { b'+' });
         let tail = match flags.colons {
             0 => return push_number(out, sign, hours * 100 + minutes, 5, b'0', flags),
@@ -220,6 +224,7 @@ fn parse_flags(format: &[u8]) -> (Flags, usize) {
     let (width, len) = digits(&format[at..], 10, usize::MAX);
     flags.width = (len > 0).then(|| usize::try_from(width).unwrap_or(usize::MAX));
     at += len;
+    // `E` and `O` ask for a locale's own eras and digits, and the C locale has none.
     at += usize::from(matches!(format.get(at), Some(b'E' | b'O')));
     flags.colons = format[at..].iter().take_while(|&&byte| byte == b':').count();
     (flags, at + flags.colons)

@@ -60,6 +60,7 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
     let mode_change = tar.args.last("mode").map(|option| parse_mode(option.bytes())).transpose()?;
     let (dialect, record) = layout(tar)?;
     let cannot_open = || format!("{}: Cannot open", tar.archive.as_bstr());
+    // Even `-r` writes a draft, which is committed at the end, so a fatal error leaves the old archive whole.
     let draft = (tar.archive != b"-").then(|| process.fs().draft_over(tar.archive)).transpose().context(cannot_open)?;
     let stream =
         draft.as_ref().map_or_else(|| process.stream(1), |draft| process.draft_stream(draft)).context(cannot_open)?;
@@ -104,6 +105,7 @@ pub(super) fn run(tar: &Tar<'_>) -> Result<(), Failure> {
     if tar.args.has("totals") {
         process.write(2, format!("Total bytes written: {total} ({}KiB)\n", total.div_ceil(1024)).as_bytes())?;
     }
+    // Files go only once the archive is committed, and in reverse, so that a directory is empty by its turn.
     for file in taken.iter().rev() {
         let fs = process.fs();
         if let Err(errno) = fs.remove_file(file).or_else(|_| fs.remove_dir(file)) {
@@ -261,6 +263,7 @@ impl Creation<'_> {
         if file.is_file() && file.is_same_file(&self.draft_file) {
             return Ok(());
         }
+        // As in GNU tar, `--newer` counts a change of status too, unlike `--newer-mtime`. Neither drops a directory.
         let changed = if tar.args.has("newer") { file.changed.max(file.modified) } else { file.modified };
         if !file.is_dir() && self.since.is_some_and(|since| changed < since) {
             return Ok(());
@@ -275,6 +278,7 @@ impl Creation<'_> {
         let first_name = (file.links > 1 && !file.is_dir() && !tar.args.has("hard-dereference"))
             .then(|| self.linked.entry((file.device, file.inode)).or_insert(name.clone()).clone());
         let mut contents: Box<dyn io::Read> = Box::new(io::empty());
+        // A file given twice under one name is stored twice, not as a link to itself.
         let (kind, link, size) = match (file.kind, first_name.filter(|first| *first != name)) {
             (_, Some(first)) => (EntryType::Link, first, 0),
             (FileType::Directory, _) => (EntryType::Directory, Vec::new(), 0),

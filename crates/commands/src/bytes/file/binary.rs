@@ -102,6 +102,7 @@ pub(super) fn identify(data: &[u8], is_whole: bool) -> Option<Verdict> {
             (format!("7-zip archive data, version {major}.{minor}"), "application/x-7z-compressed")
         }
         _ if has(0, b"PK\x03\x04") => {
+            // Any zip could hold such a name, so a mark of the format is needed too. The first name is at offset 30.
             if let Some(known) = ZIP_FORMATS.iter().find(|known| {
                 data.contains_str(known.0)
                     && (has(30, b"mimetype") || has(30, b"META-INF") || data.contains_str("[Content_Types].xml"))
@@ -170,6 +171,7 @@ pub(super) fn identify(data: &[u8], is_whole: bool) -> Option<Verdict> {
 
 fn gzip(data: &[u8], is_whole: bool) -> Option<String> {
     let mut facts = vec!["gzip compressed data".into()];
+    // Flag 8 says that there is a name. It is at offset 10 only if flag 4 puts no extra field before it.
     if big(data, 3, 1)? & 0x0c == 8 {
         facts.push(format!("was \"{}\"", data.get(10..)?.split_once_str("\0")?.0.as_bstr()));
     }
@@ -184,6 +186,7 @@ fn gzip(data: &[u8], is_whole: bool) -> Option<String> {
     if big(data, 9, 1)? == 3 {
         facts.push("from Unix".into());
     }
+    // The size is in the last four bytes, so it is known only if the whole file was read.
     if is_whole {
         facts.push(format!("original size modulo 2^32 {}", little(data, data.len() - 4, 4)?));
     }
@@ -228,6 +231,7 @@ fn jpeg(data: &[u8]) -> String {
             }
             _ => {}
         }
+        // A segment's length counts its own two bytes, but not the marker's.
         at += 2 + length as usize;
         Some(())
     };

@@ -161,6 +161,7 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, token: &str) -> bool {
+        // A token that is a word must end there, or `or` would match the start of `order`.
         let found =
             self.rest.strip_prefix(token).is_some_and(|after| !token.ends_with(is_word) || !after.starts_with(is_word));
         self.skip(if found { token.len() } else { 0 });
@@ -184,6 +185,7 @@ impl<'a> Parser<'a> {
                 character if character == quote => break,
                 '\\' => match characters.next()? {
                     escaped if escaped == quote => text.push(quote),
+                    // A regex keeps its backslashes for the regex parser.
                     escaped
                         if quote != '/'
                             && let Some(at) = "ntr\\".find(escaped) =>
@@ -225,6 +227,7 @@ impl<'a> Parser<'a> {
         let mut left = self.binary(level + 1)?;
         while let Some((_, name)) = operators.iter().find(|(token, _)| self.eat(token)) {
             let args = vec![left, self.binary(level + 1)?];
+            // Against a literal that is no number, a numeric comparison is taken as its textual twin.
             let is_text =
                 args.iter().any(|arg| matches!(arg, Expr::Const(text @ Value::Text(_)) if text.number().is_err()));
             let textual = [("==", "eq"), ("!=", "ne"), ("<", "lt"), ("<=", "le"), (">", "gt"), (">=", "ge")]
@@ -295,6 +298,7 @@ impl<'a> Parser<'a> {
                 text.into()
             }));
         } else if self.rest.starts_with(|c: char| c.is_ascii_digit()) {
+            // The longest prefix that parses is the number. A final dot is left for a method call, as in `1.abs()`.
             let candidates = (1..=self.rest.len().min(40))
                 .rev()
                 .filter_map(|len| self.rest.get(..len))
@@ -316,6 +320,7 @@ impl<'a> Parser<'a> {
             word @ ("true" | "false") => Ok(Expr::Const((word == "true").into())),
             name if self.eat("?") => Ok(self.column(name.as_bytes()).unwrap_or(Expr::Const(Value::None))),
             name => {
+                // A bare name that is no column may be a function of the piped value, as in `name | upper`.
                 self.column(name.as_bytes()).or_else(|missing| self.call(name, vec![Expr::Piped]).map_err(|_| missing))
             }
         }

@@ -82,6 +82,7 @@ fn per_column<T: Default>(
     let mut columns = table.select(job.text("select"))?;
     columns.retain(|column| !keys.contains(column));
     let (mut groups, fresh) = (Groups::new(&keys), || columns.iter().map(|_| T::default()).collect::<Vec<_>>());
+    // Without `-g`, the one group is made now, so that it is reported even if there are no rows.
     if keys.is_empty() {
         groups.of(&table.headers, fresh);
     }
@@ -174,6 +175,7 @@ impl Column {
     /// The name and value of each statistic.
     fn report(&mut self, needs: Needs) -> Vec<(&'static str, Value)> {
         let types: Vec<_> = TYPES.into_iter().zip(self.seen).filter_map(|(name, seen)| seen.then_some(name)).collect();
+        // A type yields to a wider one that was also seen: integers among floats make a float column, not a mixed one.
         let is_covered = |name: &&str| match *name {
             "empty" => types.len() > 1,
             "int" => types.contains(&"float"),
@@ -231,6 +233,7 @@ fn stats(job: &Job) -> Result {
     let wants = |option| job.has(option) || job.has("all");
     let needs =
         Needs { numbers: wants("quartiles"), frequencies: wants("cardinality"), extremes: true, ..Needs::default() };
+    // The header comes from the report on an empty column, so names and values cannot fall out of step.
     let names: Vec<_> = Column::default().report(needs).into_iter().map(|(name, _)| name).collect();
     per_column(
         job,
@@ -244,6 +247,7 @@ fn aggregate(job: &Job, mut table: Table, columns: &[usize], source: &[u8]) -> R
     let aggregates = Parser::named(source, &table.headers, Aggregate::parse)?;
     let (mut groups, fresh) =
         (Groups::new(columns), || aggregates.iter().map(|_| Summary::default()).collect::<Vec<_>>());
+    // Without groups there is always one row of output, even for no rows of input.
     if columns.is_empty() {
         groups.of(&table.headers, fresh);
     }

@@ -80,6 +80,7 @@ impl<'a> Job<'a> {
         if let Some(target) = target.as_ref().filter(|_| !self.skipping) {
             text = self.open(target)?;
             self.check_version(&text)?;
+            // A git copy starts from the file as it was before this commit, which may already have patched it.
             if self.header.movement == Some(Move::Copy) {
                 text = store.before_commit.get(&target.from).cloned().unwrap_or(text);
             } else if self.header.git {
@@ -87,6 +88,7 @@ impl<'a> Job<'a> {
             }
         }
         let mut editor = Editor::new(self.process, &text, settings.loose)?;
+        // The hunks of a skipped patch are read too, to count them and to reach the next header.
         while let Some(format) = self.header.format {
             let hunk = source.hunk(format);
             if std::mem::take(&mut source.cut_short) {
@@ -128,6 +130,7 @@ impl<'a> Job<'a> {
         let mut refused = None;
         for name in given.iter().flatten() {
             let leaves = path::is_absolute(name) || path::components(name).any(|part| part == b"..");
+            // GNU patch trusts such names when it runs in `/`, where nothing is outside the working directory.
             if !leaves || self.process.cwd() == b"/" {
                 names.push(name.clone());
             } else if refused.replace(name) != Some(name) {
@@ -208,6 +211,7 @@ impl<'a> Job<'a> {
             self.say(format_args!("{reason}  {} -R.\n", if self.reverse { "Assuming" } else { "Ignoring" }))
         } else {
             let question = if self.reverse { "Ignore" } else { "Assume" };
+            // Nobody is asked: GNU patch's questions are printed, and their default answers taken.
             self.skip(format_args!("{reason}  {question} -R? [n] \nApply anyway? [n] \n"))?;
             self.remark("Skipping patch.\n")
         }
@@ -410,6 +414,7 @@ impl<'a> Job<'a> {
             && from != to
             && [from, to].iter().all(|name| self.stat(name).is_some())
         {
+            // The file in the way may itself be renamed later in the commit, as when two files swap names.
             store.rename_later(from, to, result, new_mode.or(mode));
             return Ok(kept.into());
         } else if self.failures < self.hunks || self.hunks == 0 || new_mode.is_some() || from != to {

@@ -81,6 +81,7 @@ fn take_old_operands(args: &mut Parsed<'_>) -> (Option<u64>, Option<u64>) {
     let traditional = args.has("traditional");
     let is_modern = args.options.iter().any(|option| option.letter.is_none_or(|letter| b"AtjNwvS".contains(&letter)));
     let (kept, offset, label) = match args.operands[..] {
+        // Without `--traditional`, `od file 2` starts at offset 2, but `od -An file 2` reads a file named `2`.
         _ if is_modern && !traditional => return (None, None),
         [only] if traditional || only.starts_with(b"+") => (0, old_offset(only), None),
         [offset, label] if traditional && old_offset(offset).is_some() => {
@@ -140,6 +141,7 @@ fn run(process: &mut Process) -> Outcome {
     }
     let mut input =
         Input { process, names: common::or_stdin(&args.operands), current: None, opened_any: false, failed: false };
+    // GNU od opens its input before it checks the width, so if nothing opens there is no warning about that.
     input.advance();
     if !input.opened_any {
         return Ok(1);
@@ -220,6 +222,7 @@ impl Input<'_> {
 
 impl Drop for Input<'_> {
     fn drop(&mut self) {
+        // What was read ahead of `-N` is left for the next command that shares the input.
         if let Some((_, reader)) = &mut self.current {
             reader.give_back();
         }
@@ -287,6 +290,7 @@ impl Dump {
                     && run.len() as u64 >= shortest + u64::from(is_printable)
                 {
                     input.process.stdout().append(|out| {
+                        // The 1 is for the NUL. GNU od takes it off even if `-N` ended the string, and may wrap.
                         self.push_address(out, (offset - run.len() as u64).wrapping_sub(1));
                         out.extend(self.address.map(|_| b' '));
                         out.extend_from_slice(&run);

@@ -63,6 +63,7 @@ impl Letters {
         if [self.numeric, self.general, self.human, self.month, textual].into_iter().filter(|&is| is).count() < 2 {
             return Ok(());
         }
+        // `-d` overrides `-i`, so GNU sort leaves the `i` out of this message.
         let printable = self.printable && !self.dictionary;
         let set = [
             self.dictionary,
@@ -174,11 +175,13 @@ impl Key {
                 let unit = text
                     .get(number.len)
                     .map_or(0, |&unit| unit_rank(if letters.fold { unit.to_ascii_uppercase() } else { unit }));
+                // `-h` orders by sign and unit before the digits, so 5000 comes before 2K. The 16 keeps it positive.
                 out.push((16 + number.sign() * unit as i8) as u8);
             }
             number.encode(out);
         } else if letters.general {
             match LongDouble::parse_prefix(text) {
+                // What is no number sorts before every number, even minus infinity.
                 (_, 0) => out.push(0),
                 (value, _) => out.extend([1].into_iter().chain(value.sort_key())),
             }
@@ -192,6 +195,7 @@ impl Key {
         } else if letters.version {
             version::push_key(out, &cleaned().collect::<Vec<_>>());
         } else {
+            // A 0 ends the key, so the bytes 0 and 1 are escaped as 1 1 and 1 2, which keeps their order.
             if letters.dictionary || letters.printable || text.iter().fold(false, |low, &byte| low | (byte < 2)) {
                 cleaned().for_each(|byte| if byte < 2 { out.extend([1, byte + 1]) } else { out.push(byte) });
             } else if letters.fold {
@@ -270,6 +274,7 @@ impl<'a> Decimal<'a> {
                 break;
             }
         }
+        // Among negative numbers, the greater magnitude comes first.
         if self.sign() < 0 {
             invert(&mut out[start..]);
         }
