@@ -81,6 +81,7 @@ impl Style {
 
 fn ago(seconds: i64) -> String {
     let Ok(seconds) = usize::try_from(seconds) else { return "in the future".to_owned() };
+    // Each unit is rounded from the one before, already rounded, as git does. Dividing once would differ at the edges.
     let minutes = (seconds + 30) / 60;
     let hours = (minutes + 30) / 60;
     let days = (hours + 12) / 24;
@@ -158,6 +159,7 @@ impl Fields {
         } else if let Some(at) = NUMBERS.iter().position(|&name| name == word).or((word == "last").then_some(0)) {
             self.pending = Some(at as i64 + 1);
         } else if let Some(day) = among(&DAYS) {
+            // A weekday counts only after a number, as in "last friday". In "Fri, 3 Apr 2020" it says nothing.
             self.weekday = self.pending.take().map(|_| day as i64);
             self.is_relative |= self.weekday.is_some();
         } else if word == "am" || word == "pm" {
@@ -203,6 +205,7 @@ impl Fields {
                 rest = rest.strip_prefix('.').map_or(rest, |fraction| digits(fraction).1);
             }
             (_, &[year @ (71..), month, day]) => date(year, month, day),
+            // Dots mean that the day is first. Otherwise the month is, unless the number is too large for one.
             ('.', &[day, month, year]) | (_, &[day @ (13..), month, year]) | (_, &[month, day, year]) => {
                 date(year, month, day)
             }
@@ -253,6 +256,7 @@ impl Repo {
     pub fn parse_date(&self, text: &[u8], loosely: bool) -> Option<Time> {
         let raw = text.trim_ascii().strip_prefix(b"@").unwrap_or(text.trim_ascii());
         let stamp = Time::parse_raw(raw).or_else(|| number(raw).map(|seconds| self.local_time(seconds)));
+        // Without `@`, only nine digits or more are seconds since 1970. Eight could be a date such as 20200403.
         if let Some(stamp) = stamp.filter(|stamp| stamp.seconds >= if raw.len() < text.len() { 0 } else { 100_000_000 })
         {
             return Some(stamp);
@@ -269,6 +273,7 @@ impl Repo {
         }
         let now = self.now().civil();
         let month = fields.month.unwrap_or(now.month().into());
+        // With no year given, a month that is still to come means last year's.
         let year = fields.year.unwrap_or(i64::from(now.year()) - i64::from(month > now.month().into()));
         let months = year * 12 + month - 1 - fields.months_back;
         let first = Date::new((months / 12).try_into().ok()?, (months % 12 + 1) as i8, 1)
@@ -281,6 +286,7 @@ impl Repo {
         }
         let start = TimeZone::UTC.to_timestamp(first.at(0, 0, 0, 0)).ok()?.as_second();
         let wall = start + days * 86400 + hour * 3600 + minute * 60 + second - fields.seconds_back;
+        // The zone's offset depends on the moment, which depends on the offset. A first guess settles daylight saving.
         let guess = wall - i64::from(self.local_time(wall).offset) * 60;
         let offset = fields.offset.unwrap_or_else(|| self.local_time(guess).offset);
         Some(Time { seconds: wall - i64::from(offset) * 60, offset }).filter(|time| loosely || time.seconds >= 0)

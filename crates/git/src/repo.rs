@@ -61,6 +61,7 @@ fn check_format(config: &Config) -> Result {
         die!("Expected git repo version <= 1, found ", version);
     }
     for setting in config.settings.iter().filter(|setting| setting.scope == "local") {
+        // An unknown extension may change what the files mean, so version 1 must refuse it. Version 0 ignores it.
         match (setting.key.strip_prefix("extensions."), setting.bytes()) {
             (None | Some("noop" | "noop-v1" | "worktreeconfig" | "preciousobjects" | "partialclone"), _) => {}
             (Some("objectformat"), b"sha1") | (Some("refstorage"), b"files") => {}
@@ -126,6 +127,7 @@ impl Repo {
     ) -> Result<Self> {
         let config = Config::load(process, &git_dir, &common_dir)?;
         check_format(&config)?;
+        // Linked work trees share the config, but its `core.worktree` and `core.bare` describe only the main one.
         let is_main = git_dir == common_dir && !git_dir.is_empty();
         let configured = config.get("core.worktree").filter(|_| is_main).map(|top| path::normalize(&git_dir, top));
         let found = top.filter(|_| !(is_main && config.is_on("core.bare"))).map(<[u8]>::to_vec);
@@ -201,6 +203,7 @@ impl Repo {
     /// Where a file of the repository is: in this work tree's directory, or in the shared one.
     pub fn git_path(&self, name: &str) -> Vec<u8> {
         let of_refs = name.strip_prefix("logs/").unwrap_or(name);
+        // Although `refs` and `logs` are shared, each work tree has these refs, and their logs, to itself.
         let is_own = of_refs == "HEAD"
             || ["refs/bisect", "refs/worktree", "refs/rewritten"].iter().any(|own| of_refs.starts_with(own));
         let first = name.split('/').next().unwrap_or(name);

@@ -85,6 +85,7 @@ impl Session<'_> {
             &passed.flat_map(|item| cat!(" ", crate::text::shell_quote(&word(item)))).collect::<Vec<_>>(),
         )?;
         ["applying", "scissors", "quoted-cr"].iter().try_for_each(|name| self.write(name, b""))?;
+        // `--abort` rewinds only while HEAD is still the commit noted here, so it cannot drop the user's own commits.
         self.write("abort-safety", &cat!(repo.head()?, "\n"))?;
         repo.head()?
             .map_or_else(|| repo.delete_ref("ORIG_HEAD"), |head| repo.write_ref("ORIG_HEAD", head, None, b""))?;
@@ -159,6 +160,7 @@ impl Session<'_> {
             .map(|change| change.path)
             .collect();
         if !staged.is_empty() {
+            // Tells `--abort` to leave the index alone: what is staged is the user's work, not a patch's.
             self.write("dirtyindex", b"t\n")?;
             die!("Dirty index: cannot apply patches (dirty: ", staged.join(&b' '), ")");
         }
@@ -176,6 +178,7 @@ impl Session<'_> {
             let mut message = crate::message::tidy(&cat!(mail.subject, "\n\n", mail.body), None);
             self.is_on("sign")?.then(|| repo.sign_off(&mut message)).transpose()?;
             let time = mail.date.and_then(|date| repo.parse_date(&date, false)).unwrap_or(repo.now());
+            // Written before the patch is tried, since `--continue` commits from these files, not from the mail.
             self.write("author-script", &author_script(&Signature { time, ..mail.from.clone().unwrap_or_default() }))?;
             self.write("final-commit", &message)?;
             self.write("patch", &mail.patch)?;
@@ -200,6 +203,7 @@ impl Session<'_> {
                 repo.hint(b"Use 'git am --show-current-patch=diff' to see the failed patch");
                 return self.stop();
             }
+            // After a failure, only a clean three-way merge gets here. It may have found the change already made.
             if status != 0 && repo.index()?.tree(repo)? == repo.head_tree()? {
                 self.say(b"No changes -- Patch already applied.").and_then(|()| self.advance())?;
             } else {

@@ -40,6 +40,7 @@ impl Archive<'_> {
 
     fn tar_record(&mut self, name: &[u8], kind: u8, mode: u32, link: &[u8], data: &[u8]) -> Result {
         let mut header = [0; 512];
+        // Mode, owner, group, size and time, then the checksum's field, which counts as spaces while the sum is taken.
         let numbers = format!(
             "{mode:07o}\x000000000\x000000000\0{:011o}\0{:011o}\0        ",
             data.len(),
@@ -65,6 +66,7 @@ impl Archive<'_> {
 
     /// A record that gives the next one, or with kind `g` all, a value that its header cannot hold.
     fn pax(&mut self, name: &[u8], kind: u8, key: &str, value: &[u8]) -> Result {
+        // A record starts with its own length, those digits included, and adding them may add one more digit.
         let rest = key.len() + value.len() + 3;
         self.tar_record(
             name,
@@ -80,6 +82,7 @@ impl Archive<'_> {
         encoder.write_all(data)?;
         crc.update(data);
         let packed = Some(encoder.finish()?).filter(|packed| packed.len() < data.len() && mode.is_regular());
+        // A zip cannot hold a date before 1980.
         let (body, at) = (
             packed.as_deref().unwrap_or(data),
             time::jiff::tz::TimeZone::UTC.to_datetime(time::timestamp(self.time.max(315_532_800), 0)),
@@ -94,6 +97,7 @@ impl Archive<'_> {
             ((at.second() / 2).into(), 0),
         ];
         let stamp = stamp.iter().map(|&(value, shift): &(i16, u32)| (value as u32) << shift).sum();
+        // Two 16-bit fields in one word: the flag for a UTF-8 name, and above it method 8, deflate.
         let (flags, offset) =
             (u32::from(!name.is_ascii()) << 11 | u32::from(packed.is_some()) << 19, self.written as u32);
         let shared =
@@ -133,6 +137,7 @@ impl Archive<'_> {
 
     fn finish(&mut self, commit: Option<Id>) -> Result {
         let Some((directory, count)) = self.directory.take() else {
+            // A tar ends with two empty blocks, and is padded to a whole record of twenty.
             return self.write(&[0; 1024]).and_then(|()| self.pad(10240));
         };
         let (count, comment) = ((count as u16).to_le_bytes(), cat!(commit));
@@ -169,6 +174,7 @@ fn write_files(
     commit: Option<Id>,
 ) -> Result {
     let (prefix, mut previous) = (args.value("prefix").unwrap_or_default(), &b""[..]);
+    // Where `git get-tar-commit-id` looks for the commit. A zip has it in its closing comment instead.
     if let Some(id) = commit.filter(|_| archive.directory.is_none()) {
         archive.pax(b"pax_global_header", b'g', "comment", &cat!(id))?;
     }

@@ -85,6 +85,7 @@ impl Target {
             let short = name.trim_start_matches("refs/").trim_start_matches("remotes/").split_once('/');
             new_branch = Some(short.ok_or_else(|| fatal!("missing branch name; try -b"))?.1.to_owned());
         }
+        // A branch wins over a tag of the same name here, though as a revision the tag would.
         let full = format!("refs/heads/{name}");
         if let Some(id) = repo.ref_id(&full)? {
             return Ok(Some(Self { name, id: Some(id), branch: Some(full), new_branch }));
@@ -109,6 +110,7 @@ fn merge_changes(repo: &Repo, args: &Args, index: &mut Index, old: Id, new: Id, 
             staged.iter().map(|change| &change.path[..]).collect::<Vec<_>>().join(&b' ')
         );
     }
+    // Staging turns the local changes into a tree to merge. The index is reset below, so they end up unstaged again.
     repo.stage_tracked(index, &Pathspec::default())?;
     let (local, mut options) = (index.tree(repo)?, MergeOptions::new(repo, labels, &[])?);
     options.style = args.value("conflict").map_or(Ok(options.style), crate::merge::text::Style::parse)?;
@@ -164,6 +166,7 @@ fn warn_of_orphans(repo: &Repo, old: Id, new: Option<Id>) -> Result {
         counted(lost.len(), "commit"),
         " behind, not connected to\nany of your branches:\n"
     );
+    // git lists four, but shows a fifth rather than say "1 more".
     for &id in &lost[..if lost.len() > 5 { 4 } else { lost.len() }] {
         tell!(repo, "  ", repo.one_line(id)?);
     }
@@ -212,6 +215,7 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
         && target.name == "HEAD"
         && !args.any("force orphan B force-create merge")
         && repo.has_state("index");
+    // Files move before any ref does: if local changes are in the way, no branch is made and HEAD stays.
     if target.id.is_some() && !only_names {
         move_files(repo, args, repo.tree_of(old)?, repo.tree_of(target.id.filter(|_| !empties))?, target)?;
     }
@@ -239,6 +243,7 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
             };
             put!(said, what, " '", short_name(full), "'\n");
         }
+        // A plain `git checkout HEAD` stays on the branch.
         (None, Some(id)) if target.name != "HEAD" || args.has("detach") => {
             repo.write_ref("HEAD", id, None, message)?;
             let explains = old_branch.is_some() && !args.has("detach") && repo.wants_advice("detachedHead");

@@ -122,6 +122,7 @@ fn stage(repo: &Repo, args: &Args, index: &mut Index, head: Option<Id>) -> Resul
     if paths.is_empty() && !is_only {
         return if args.has("all") { repo.stage_tracked(index, &paths).map(|_| None) } else { Ok(None) };
     }
+    // A partial commit is HEAD plus the named paths. Whatever else is staged stays in the real index only.
     let mut partial = repo.index_of(repo.tree_of(head)?)?;
     paths.require_matches(repo, index.entries.iter().chain(&partial.entries).map(|entry| &entry.path[..]))?;
     for (file, what) in [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick")] {
@@ -132,6 +133,7 @@ fn stage(repo: &Repo, args: &Args, index: &mut Index, head: Option<Id>) -> Resul
     if !paths.is_empty() {
         repo.stage_tracked(index, &paths)?;
         let mut scanner = crate::work::scan::Scanner::new(repo);
+        // A named path that HEAD has and the index lacks, as after `rm --cached`, is taken from the work tree.
         let unstaged = partial
             .entries
             .iter()
@@ -265,6 +267,8 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let scratch =
         partial.as_ref().map(|partial| repo.scratch_file(&crate::work::index_file::write(partial)?)).transpose()?;
     let has_hooks = ["pre-commit", "prepare-commit-msg", "commit-msg"].iter().any(|name| repo.has_hook(name));
+    // Hooks must see what is being committed, yet the real index must stay as it was if one refuses. So they get a
+    // scratch index for a partial commit, and otherwise the lock file.
     let index_file = scratch
         .as_ref()
         .map_or_else(|| if has_hooks { index.stage(repo) } else { Ok(Vec::new()) }, |file| Ok(file.path.clone()))?;
@@ -279,8 +283,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         if !repo.hook_with("pre-commit", &[], Run { env: &env, ..Run::default() })? {
             return Ok(1);
         }
+        // The hook may have staged more, as formatters do.
         partial.as_mut().unwrap_or(&mut index).entries = repo.index_at(&index_file)?.entries;
     } else if verifies {
+        // Nothing runs: this only gives the hint about a hook that is not executable.
         repo.hook("pre-commit", &[])?;
     }
     let committed = partial.as_mut().unwrap_or(&mut index);
@@ -354,6 +360,8 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         _ => "commit",
     };
     index.resolved.retain(|_, _| !merged.is_empty() || picked.is_some());
+    // The index is written to its lock before the branch moves, and put in place after. If the disk is full or the
+    // branch has moved meanwhile, neither changes.
     index.stage(repo)?;
     repo.write_ref(
         &repo.follow_ref("HEAD")?.0,

@@ -46,6 +46,7 @@ pub const COMMANDS: &[Builtin] = &[
 pub fn show(repo: &Repo, args: &Args, options: &DiffOptions, changes: Vec<Change>, old_tree: Option<Id>) -> Result<u8> {
     let changes = options.refine(repo, changes, old_tree)?;
     let has_faults = options.write(repo, &changes, &mut |text| repo.print(text))?;
+    // With `-w` and its like, files that differ may show no hunk, and then the status must be 0.
     let differs = args.any("exit-code quiet no-index")
         && !changes.is_empty()
         && !(options.overlooks() && DiffOptions { patch: true, ..options.clone() }.text(repo, &changes)?.is_empty());
@@ -130,6 +131,7 @@ fn against_index(repo: &Repo, args: &Args, options: &DiffOptions, paths: &Pathsp
         }
         let old =
             stages[["base", "ours", "theirs"].iter().position(|&name| name == side.unwrap_or("ours")).unwrap_or(1)];
+        // git reports such a path twice: as unmerged, and then as changed from the chosen side.
         let second = (change.status == b'U' && old.exists() && old != change.new)
             .then(|| Change { is_on_disk: true, ..Change::new(&change.path, old, change.new) });
         changes.extend([change].into_iter().chain(second));
@@ -141,6 +143,7 @@ fn against_index(repo: &Repo, args: &Args, options: &DiffOptions, paths: &Pathsp
 fn compare(repo: &Repo, args: &Args, options: &DiffOptions, selection: &Selection) -> Result<u8> {
     let (mut starts, paths) = (selection.starts.clone(), &selection.paths);
     if let Some(left) = starts.iter().position(|start| start.is_left) {
+        // `A...B` arrives as its merge bases, then A, then B. The diff is from the first base to B.
         if left == 0 {
             die!(starts[0].name, "...", starts[1].name, ": no merge base");
         }
@@ -208,6 +211,7 @@ pub fn redirected(repo: &Repo, args: &Args, run: fn(&Repo, &Args) -> Result<u8>)
 fn diff(repo: &Repo, args: &Args) -> Result<u8> {
     let mut options = DiffOptions::configured(repo)?.parse(repo, args)?;
     options.default_to_patch(true);
+    // Two paths, of which one is outside the work tree, imply `--no-index`.
     let operands = args.operands();
     if args.has("no-index")
         || !repo.exists()

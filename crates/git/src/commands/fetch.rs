@@ -172,6 +172,7 @@ impl Fetch<'_> {
 
     fn store_all(&mut self, wanted: &[Wanted]) -> Result<u8> {
         let (mut heads, mut status) = (Vec::new(), 0);
+        // Refs to merge come first, since `FETCH_HEAD` as a revision means its first line.
         for found in [Some(true), Some(false), None]
             .into_iter()
             .flat_map(|merges| wanted.iter().filter(move |found| found.merges == merges))
@@ -257,6 +258,7 @@ pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &
         wanted.extend(expand(std::slice::from_ref(&all_tags), &theirs, false)?);
         specs.extend(args.has("prune-tags").then_some(all_tags));
     }
+    // `git fetch origin main` also updates `origin/main`, without a second line in `FETCH_HEAD`.
     let tracking = wanted.iter().filter(|_| !given.is_empty()).filter_map(|found| {
         Some(Wanted {
             name: found.name.clone(),
@@ -280,6 +282,7 @@ pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &
     }
     transfer(repo, &mut *connection, &wanted.iter().map(|found| found.id).collect(), depth)?;
 
+    // A tag follows if what it points at is here, which is only known once the first transfer is done.
     let mut followers = Vec::new();
     for (name, id) in theirs.refs.iter().filter(|(name, _)| {
         follows_tags && name.starts_with("refs/tags/") && !name.ends_with("^{}") && !seen.contains(name)
@@ -309,6 +312,7 @@ pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &
     let width = lengths.filter(|(from, to)| 25 + from + to < 80).map(|lengths| lengths.0).fold(10, usize::max);
     let url = anonymous(url.trim_end_matches('/').trim_end_matches(".git"));
     let mut fetch = Fetch { repo, args, url, action: action.to_vec(), width, has_title: false };
+    // Pruning comes before storing, so that a stale `origin/a` is out of the way of a new `origin/a/b`.
     if args.flag("prune").or(config.flag(&format!("remote.{remote}.prune"))).unwrap_or(config.is_on("fetch.prune")) {
         for name in stale_refs(repo, &specs, &theirs)? {
             (!args.has("dry-run")).then(|| repo.delete_ref(&name)).transpose()?;

@@ -59,6 +59,7 @@ impl Expression {
     }
 
     fn matches(&self, line: &[u8]) -> Result<bool> {
+        // Whether any part gives `wanted`. The parts after it are not tried.
         let first = |parts: &[Self], wanted: bool| {
             parts.iter().try_fold(false, |found, part| Ok::<_, Error>(found || part.matches(line)? == wanted))
         };
@@ -166,6 +167,7 @@ impl Search<'_> {
     /// `origin` is the revision and its colon.
     fn file(&mut self, origin: &[u8], path: &[u8], data: Rc<Vec<u8>>) -> Result {
         let (repo, args) = (self.repo, self.args);
+        // One search of the whole file rules most files out before they are split into lines.
         let may_match = !self.needs_any || self.any.find_line(&data, 0)?.is_some();
         if !may_match && !args.has("files-without-match") {
             return Ok(());
@@ -175,6 +177,7 @@ impl Search<'_> {
             return Ok(());
         }
         let (lines, mut selected): (Vec<&[u8]>, _) = (data.lines_with_terminator().map(chomp).collect(), Vec::new());
+        // A negative count means no limit.
         let limit =
             args.number::<i64>("max-count")?.and_then(|count| usize::try_from(count).ok()).unwrap_or(usize::MAX);
         for (at, line) in lines.iter().enumerate() {
@@ -232,6 +235,7 @@ fn separate(repo: &Repo, args: &Args) -> Result<(Vec<Item>, Args)> {
                     .filter(|line| !line.is_empty())
                     .map(pattern),
             ),
+            // `--or` needs no token: patterns side by side are alternatives already.
             ("and" | "not", _) => tokens.push(item.clone()),
             ("" | "--", _) if !needs_pattern => rest.items.push(item.clone()),
             _ => {}

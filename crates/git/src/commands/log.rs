@@ -79,6 +79,7 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
         die!("--follow requires exactly one pathspec");
     }
     if !args.has("full-diff") {
+        // With `--follow` the path changes at each rename, so the walk must not leave commits out by the first name.
         log.paths = if log.follows { std::mem::take(&mut selection.paths) } else { selection.paths.clone() };
     }
     let wants_sources =
@@ -90,6 +91,7 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
             shown.commit.parents = walk.parents(id)?;
         }
         if !log.show(&shown)? {
+            // A commit that the diff's filters hide does not use up `-n`.
             walk.uncount();
         }
     }
@@ -175,6 +177,7 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
     let mut diff = DiffOptions::configured(repo)?.parse(repo, args)?;
     diff.default_to_patch(true);
     let mut log = Log::new(repo, args, diff, Merges::Dense)?;
+    // As in git, a count or a range makes `show` walk the history as `log` does.
     if selection.max_count.is_some() || args.has("do-walk") || selection.starts.iter().any(|start| start.is_hidden) {
         return list_commits(repo, args, &mut log, selection).map(|()| 0);
     }
@@ -245,6 +248,7 @@ fn list_objects(
         })
     };
     if selection.starts.iter().any(|start| start.is_hidden) {
+        // Visiting the hidden parents in silence marks their objects as seen, which keeps them out of the list.
         for &id in commits {
             for &parent in repo.node(id)?.parents.iter().filter(|parent| !listed.contains(*parent)) {
                 visit(repo.node(parent)?.tree, &mut |_, _| Ok(()), &Pathspec::default())?;
@@ -280,6 +284,7 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
         let mut shown = as_shown(repo, &walk, &mut log, id)?;
         shown.commit.parents = if selection.rewrites_parents { walk.parents(id)? } else { shown.commit.parents };
         let is_custom = matches!(log.pretty.format, Format::User(_));
+        // Unlike `log`, `rev-list` puts a `commit ID` line above each entry of a custom format.
         if !log.pretty.is_given || (is_custom && !args.denies("commit-header")) {
             let name =
                 if log.pretty.abbreviates_commit { repo.abbreviate_to(id, log.pretty.abbrev)? } else { id.to_string() };

@@ -161,6 +161,7 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
         } else {
             "H"
         };
+        // As in git, an entry is listed once for each reason, and a deleted file also counts as modified.
         let tags = [
             (own, shows_all && (entry.stage > 0 || !args.has("unmerged"))),
             ("R", args.has("deleted") && exists == Some(&false)),
@@ -201,6 +202,7 @@ fn check_ignore(repo: &Repo, args: &Args) -> Result<u8> {
         let is_directory =
             full != path || repo.process.fs().symlink_metadata(&repo.work_path(path)).is_ok_and(|found| found.is_dir());
         let verdict = ignores.check(repo, path, is_directory)?;
+        // A tracked path is never ignored. With `-v`, a `!` rule counts as a match, for the exit status too.
         let verdict = verdict.filter(|verdict| {
             (verdict.is_ignored || args.has("verbose")) && !index.contains(path) && index.below(path).is_empty()
         });
@@ -238,6 +240,7 @@ fn check_attr(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("cached") {
         repo.index()?.entries.iter().try_for_each(|entry| repo.assume_attributes(&entry.path, entry.version))?;
     }
+    // git lists attributes in the order that it first met their names, starting with its built-in `binary` macro.
     let known: Vec<String> =
         ["binary", "diff", "merge", "text"].map(str::to_owned).into_iter().chain(repo.attribute_names()?).collect();
     for given in given_paths(repo, args, paths)? {

@@ -185,6 +185,7 @@ fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -
             &MergeOptions::new(repo, [Vec::new(), cat!("HEAD"), cat!(head.label)], &extra)?,
         )?;
         merged = Merged { report: cat!(merged.report, step, next.report), ..next };
+        // `done` is what later heads find their merge bases against. A fast-forward replaces it; a merge adds to it.
         done.splice(..usize::from(is_forward), [theirs]);
     }
     Ok(Some(merged))
@@ -202,6 +203,7 @@ fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], 
         return Ok(1);
     }
     let (mut index, tree) = (repo.lock_index()?, repo.node(ours)?.tree);
+    // The merge commit is made from trees alone, and `--abort` resets the index: staged work would not survive.
     let staged: Vec<_> =
         repo.staged_changes(tree, &index, &Pathspec::default())?.into_iter().map(|change| change.path).collect();
     if !staged.is_empty() {
@@ -251,6 +253,7 @@ fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], 
     if args.has("signoff") {
         repo.sign_off(&mut text)?;
     }
+    // `MERGE_HEAD` and `MERGE_MSG` are written by now, so if a hook refuses, `git commit` can still conclude the merge.
     let (verifies, notes) = (!args.has("no-verify"), args.has("edit").then(|| commit::editing_notes(repo)));
     let edited = if !verifies || repo.hook("pre-merge-commit", &[])? {
         commit::finish_message(repo, &text, notes.as_deref(), &[b"merge"], verifies, &[]).ok()
@@ -321,6 +324,7 @@ pub fn merge(repo: &Repo, args: &Args, mut heads: Vec<Head>, action: &[u8]) -> R
     };
     let tips =
         repo.independent(&heads.iter().map(|head| repo.peel(head.id)).chain([Ok(ours)]).collect::<Result<Vec<_>>>()?)?;
+    // A head that HEAD or another head already contains adds nothing. If HEAD is no tip either, it can fast-forward.
     heads.retain(|head| repo.peel(head.id).is_ok_and(|id| id != ours && tips.contains(&id)));
     repo.write_ref("ORIG_HEAD", ours, None, b"")?;
     let Some(theirs) = heads.first().map(|head| repo.peel(head.id)).transpose()? else {
@@ -362,6 +366,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("continue"), false) => die!("There is no merge in progress (MERGE_HEAD missing)."),
         (Some("continue"), true) => return repo.git(&["commit"]),
         (Some("abort"), true) => {
+            // Hidden from `reset`, which would move the autostash to the stash list before it could be applied.
             let stashed = repo.read_state("MERGE_AUTOSTASH")?;
             repo.remove_state("MERGE_AUTOSTASH")?;
             let status = repo.git(&["reset", "--merge"]);
@@ -397,6 +402,7 @@ fn merge_file(repo: &Repo, args: &Args) -> Result<u8> {
         data => data.map_err(|errno| Error::Failed(255, cat!("Could not stat ", file, ": ", errno))),
     };
     let options = MergeOptions {
+        // `-L` comes in the order of the operands (ours, base, theirs), but the merge takes the base first.
         labels: [(1, base), (0, ours), (2, theirs)]
             .map(|(at, file)| args.values("L").get(at).unwrap_or(&file).to_vec()),
         style: args

@@ -62,6 +62,7 @@ fn tree_line(repo: &Repo, path: &[u8], version: Version) -> Vec<u8> {
 fn batch_one(repo: &Repo, args: &Args, line: &[u8]) -> Result {
     let format =
         args.value("batch").or(args.value("batch-check")).unwrap_or(b"%(objectname) %(objecttype) %(objectsize)");
+    // A name may hold spaces, as in `HEAD:my file`, so the line is split only if the format asks for the rest.
     let (name, rest) =
         line.split_at(line.find_byteset(b" \t").filter(|_| format.contains_str("%(rest)")).unwrap_or(line.len()));
     let id = repo.resolve(name)?;
@@ -145,6 +146,7 @@ fn ls_tree(repo: &Repo, args: &Args) -> Result<u8> {
         if !(if is_tree { paths.may_match_below(path) } else { paths.matches(path) }) {
             return Ok(false);
         }
+        // Without `-r`, a tree is entered only to reach a path below it: `dir` lists the tree, and `dir/` its entries.
         let enters = is_tree && (args.has("r") || paths.patterns.iter().any(|pattern| is_below(&pattern.path, path)));
         if (enters && !args.has("t") && !(args.has("d") && args.has("r")))
             || (args.has("d") && version.mode.kind() == Kind::Blob)
@@ -221,6 +223,7 @@ fn write_tree(repo: &Repo, args: &Args) -> Result<u8> {
     if index.has_conflicts() {
         die!("git-write-tree: error building trees");
     }
+    // The index's trees exist only in memory until `realize` stores them.
     match repo.lookup(repo.store.realize(index.tree(repo)?)?, args.value("prefix").unwrap_or_default())? {
         Version { mode: Mode::Tree, id } => say!(repo, id),
         _ => die!("git-write-tree: prefix ", args.value("prefix"), " not found"),
@@ -238,6 +241,7 @@ fn mktree(repo: &Repo, args: &Args) -> Result<u8> {
             ))
         });
         let (name, version) = parsed.ok_or_else(|| fatal!("input format error: ", line))?;
+        // A submodule's commit is in another repository, so it cannot be looked for here.
         if version.mode != Mode::Submodule
             && !args.has("missing")
             && repo.store.describe(version.id)?.map(|found| found.0) != Some(version.mode.kind())

@@ -114,6 +114,7 @@ impl Sequence<'_> {
         let mut text = commit.message().to_vec();
         if self.command == "revert" {
             let subject = first_line(&text);
+            // Reverting a revert gives `Reapply "..."`. As in git, a subject with nested reverts is only wrapped again.
             let title = subject
                 .strip_prefix(b"Revert \"")
                 .filter(|rest| !rest.starts_with(b"Revert \""))
@@ -168,6 +169,7 @@ impl Sequence<'_> {
         let text = self.message(&commit, parent)?;
         repo.print(&merged.report).and_then(|()| repo.flush())?;
         repo.write_state("MERGE_MSG", &cat!(text, merged.conflict_note(repo)))?;
+        // As in git, `revert -n` leaves `REVERT_HEAD`, but `cherry-pick -n` leaves no `CHERRY_PICK_HEAD`.
         if if undoes { !commits || !merged.is_clean() } else { commits } {
             repo.write_ref(if undoes { "REVERT_HEAD" } else { "CHERRY_PICK_HEAD" }, id, None, b"")?;
         }
@@ -202,6 +204,7 @@ impl Sequence<'_> {
                 tell!(repo, "dropping ", id, " ", first_line(commit.message()), " -- patch contents already upstream");
                 return repo.remove_state("CHERRY_PICK_HEAD MERGE_MSG").map(|()| true);
             }
+            // `commit` refuses the empty commit, and prints the status and the advice on how to go on.
             return Ok(repo.git(&["commit", "-n", "--no-edit"])? == 0);
         }
         let text = review_message(repo, &text, args.has("edit"))?;
@@ -229,6 +232,7 @@ impl Sequence<'_> {
         let todo = commits.iter().map(line).collect::<Result<Vec<_>>>()?;
         for (at, &id) in commits.iter().enumerate() {
             if is_saved {
+                // Saved before each pick, with that pick as the first line, which `resume` relies on.
                 repo.write_state("sequencer/todo", &todo[at..].concat())?;
                 repo.write_state("sequencer/abort-safety", &cat!(repo.head()?, "\n"))?;
             }
@@ -261,6 +265,7 @@ impl Sequence<'_> {
         args.items.push(Item { name: "--", value: None, on: true });
         let selection = Selection::parse(repo, &args)?;
         let is_range = selection.starts.iter().any(|start| start.is_hidden);
+        // A range is picked oldest first but reverted newest first. Commits named one by one keep the order given.
         let commits = Walk::new(
             repo,
             &Selection { no_walk: Some(false), reverse: is_range && self.command != "revert", ..selection },
@@ -340,6 +345,7 @@ impl Sequence<'_> {
                 die!(self.command, " failed")
             }
             "abort" => {
+                // If the user has moved HEAD since the sequence stopped, rewinding could drop their commits.
                 if start.is_some()
                     && repo.state_line("sequencer/abort-safety")?.and_then(|id| Id::parse(id.as_bytes()))
                         != repo.head()?

@@ -33,6 +33,7 @@ fn branch_spec(name: &str, branch: &str) -> Vec<u8> {
 /// Renames a remote or, given no name, removes it.
 fn rename(repo: &Repo, old: &str, new: Option<&str>) -> Result {
     let (config, prefix) = (repo.config(), |name: &str| format!("refs/remotes/{name}/"));
+    // All are read before any is moved: `origin/HEAD` points at one of the others.
     let refs = repo
         .refs(&prefix(old))?
         .into_iter()
@@ -58,6 +59,7 @@ fn rename(repo: &Repo, old: &str, new: Option<&str>) -> Result {
                 key.strip_suffix(".remote").filter(|_| key.starts_with("branch.") && value == old.as_bytes())
             {
                 file.replace(key, new.map(str::as_bytes), &|_| true)?;
+                // A branch loses its upstream when the remote is removed, and keeps it through a rename.
                 file.replace(&format!("{branch}.merge"), None, &|_| new.is_none())?;
             } else if let Some(new) = new.filter(|_| *key == format!("remote.{old}.fetch")) {
                 file.replace(key, Some(&value.replace(prefix(old), prefix(new))), &|other| other == value)?;
@@ -250,10 +252,12 @@ fn remote(repo: &Repo, args: &Args) -> Result<u8> {
 
 fn create_bundle(repo: &Repo, args: &Args, file: &[u8]) -> Result {
     let (mut rest, mut skipped) = (args.clone(), 0..2);
+    // The first two operands are `create` and the file. The rest select commits.
     rest.items.retain(|item| !item.name.is_empty() || skipped.next().is_none());
     let selection = Selection::parse(repo, &rest)?;
     let commits = crate::history::walk::Walk::new(repo, &selection)?.collect::<Result<Vec<_>>>()?;
     let (mut header, mut refs, edge) = (cat!("# v2 git bundle\n"), Vec::new(), repo.edge_of(&commits)?);
+    // The commits that a reader must already have. The pack leaves out what they hold.
     for &id in &edge {
         put!(header, "-", id, " ", repo.commit(id)?.subject(), "\n");
     }
@@ -262,6 +266,7 @@ fn create_bundle(repo: &Repo, args: &Args, file: &[u8]) -> Result {
         .iter()
         .filter(|start| !start.is_hidden && repo.peel(start.id).is_ok_and(|id| commits.contains(&id)))
     {
+        // Only refs can be fetched from a bundle, so a commit given by its id adds none, as in git.
         refs.extend(
             repo.full_ref_name(&start.name)?.map(|name| (name, start.id)).filter(|found| !refs.contains(found)),
         );

@@ -57,6 +57,7 @@ impl Stash {
     fn drop(&self, repo: &Repo, is_quiet: bool) -> Result<u8> {
         let position = self.position()?;
         repo.edit_reflog(STASH, true, |entries| {
+            // The reflog is oldest first, and `stash@{0}` is the newest.
             _ = entries.len().checked_sub(position + 1).map(|at| entries.remove(at))
         })?;
         if repo.reflog(STASH)?.is_empty() {
@@ -97,6 +98,7 @@ impl Stash {
         match restaged {
             Some(restaged) if is_clean => repo.reset_index(&mut index, restaged.tree, &all)?,
             _ if is_clean => {
+                // The merge staged everything. Like git, unstage it again, except for new files, which stay tracked.
                 let changes = repo.diff_trees(current, merged.tree, &all)?;
                 index.update(
                     changes
@@ -164,6 +166,7 @@ fn create(
     if args.any("include-untracked all") {
         let mut ignores = if args.has("all") { Ignores::none(repo) } else { Ignores::standard(repo)? };
         untracked = repo.others(index, paths, &mut ignores, Listing::default())?.untracked;
+        // These are nested repositories. A stash cannot hold their files, so they must not be removed either.
         untracked.retain(|path| !path.ends_with(b"/"));
     }
     let (staged, unstaged) = (repo.staged_changes(base, index, paths)?, repo.unstaged_changes(index, paths)?);
@@ -191,6 +194,7 @@ fn create(
     if args.has("patch") {
         tree = super::interactive::choose_for_stash(repo, base, paths)?;
     } else if !args.has("staged") {
+        // A staged deletion is looked up on disk too: after `rm --cached` the file is still there, and must be saved.
         tree = with_files(
             tree,
             &mut staged.iter().filter(|change| change.status == b'D').chain(&unstaged).map(|change| &change.path),
@@ -238,6 +242,7 @@ fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> R
     let Some(made) = create(repo, args, &mut index, paths, message)? else {
         return repo.print(if args.has("quiet") { b"" } else { b"No local changes to save\n" }).map(|()| 0);
     };
+    // No file is touched until a ref holds the stash, so a failure from here on cannot lose what it saved.
     repo.update_ref(STASH, made.id, &made.title)?;
     if !args.has("quiet") {
         say!(repo, "Saved working directory and index state ", made.title);
@@ -261,6 +266,7 @@ fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> R
         changes.into_iter().chain(returning).map(|change| (change.path, change.old)).collect();
     repo.check_out(&mut index, updates.iter().map(|(path, version)| Entry::new(path, *version)).collect())?;
     index.save(repo)?;
+    // git cleans up with `reset --hard`. This leaves the same traces: `ORIG_HEAD` and a line in HEAD's reflog.
     if paths.is_empty() { repo.git(&["reset", "--soft"]) } else { Ok(0) }
 }
 

@@ -141,6 +141,7 @@ pub fn parse_score(text: &str) -> Result<usize> {
     let fraction = match text.strip_suffix('%') {
         Some(percent) => percent.parse().map(|percent: f64| percent / 100.0),
         None if text.contains('.') => text.parse(),
+        // So `-M5` is 50%, and `-M05` is 5%.
         None => format!("0.{}", if text.is_empty() { "5" } else { text }).parse(),
     };
     let Ok(fraction) = fraction else { fail!(129, "invalid argument to find-renames") };
@@ -291,15 +292,18 @@ impl DiffOptions {
                 }
                 "r" if self.depth == Depth::Top => self.depth = Depth::Files,
                 "t" => self.depth = Depth::All,
+                // Each way of ignoring white space covers the weaker ones, so the strongest wins.
                 name => self.lines.ignore = self.lines.ignore.max(ignored_space(name).unwrap_or_default()),
             }
         }
+        // `--name-only` and its like turn the other formats off, whether those came before or after.
         if self.only.is_some() || args.has("quiet") {
             (self.patch, self.raw, self.numstat, self.shortstat, self.summary, self.stat) = Default::default();
         }
         if args.has("quiet") {
             (self.only, self.is_silenced) = (None, true);
         }
+        // These need files rather than subtrees, so they imply `-r`.
         if self.depth == Depth::Top
             && (self.patch || self.counts_lines() || self.summary || self.filter.pickaxe.is_some())
         {
@@ -309,6 +313,7 @@ impl DiffOptions {
             die!("--color-moved is not supported here");
         }
         if self.is_reversed {
+            // The prefixes follow their sides: `-R` prints `--- b/file` and `+++ a/file`.
             self.prefixes.swap(0, 1);
         }
         Ok(self)

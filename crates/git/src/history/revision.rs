@@ -13,6 +13,7 @@ pub const SEPARATE_PATHS: &str =
 pub fn split_at_colon(spec: &[u8]) -> Option<(&[u8], &[u8])> {
     let mut depth = 0;
     let colon = spec.iter().position(|&byte| {
+        // A colon in braces, as in `main@{10:30}`, does not start a path.
         depth += i32::from(byte == b'{') - i32::from(byte == b'}' && depth > 0);
         byte == b':' && depth == 0
     })?;
@@ -104,6 +105,7 @@ impl Repo {
 
     fn resolve_revision(&self, spec: &str, wants_commit: bool) -> Result<Option<Id>> {
         sunaba_process::stack::check()?;
+        // Suffixes are taken off from the right, and what is left is resolved first.
         let stem = spec.trim_end_matches(|letter: char| letter.is_ascii_digit());
         if let Some(base) = stem.strip_suffix(['~', '^']) {
             let Ok(count) = (if stem == spec { Ok(1) } else { spec[stem.len()..].parse::<usize>() }) else {
@@ -130,6 +132,7 @@ impl Repo {
                 _ => Ok(None),
             };
         }
+        // A full id resolves even if no such object exists, as in git.
         if let Some(id) = Id::parse(spec.as_bytes()) {
             return Ok(Some(id));
         }
@@ -143,6 +146,7 @@ impl Repo {
         if refs.len() > 1 && !self.config().is_off("core.warnambiguousrefs") {
             tell!(self, "warning: refname '", spec, "' is ambiguous.");
         }
+        // A ref wins over a short id. `-g` comes before the id in the output of `describe`, such as `v1-3-gabc1234`.
         refs.first().map_or_else(
             || self.resolve_prefix(spec.rsplit_once("-g").map_or(spec, |parts| parts.1), wants_commit),
             |found| Ok(Some(found.1)),
@@ -215,7 +219,9 @@ impl Repo {
         let Some(full) = self.logged_ref(name)? else { return Ok(None) };
         let (log, name) = (self.reflog(&full)?, if name.is_empty() { short_name(&full) } else { name });
         let Some(oldest) = log.first() else { return if selector == "0" { self.ref_id(&full) } else { Ok(None) } };
+        // From nine digits on, git reads the number as seconds since 1970.
         if let Some(count) = selector.parse::<usize>().ok().filter(|&count| count < 100_000_000) {
+            // A log reaches one step further back than it has entries: its oldest also records the value before it.
             let before = Some(oldest.old).filter(|id| count == log.len() && !id.is_null());
             let found = log.iter().rev().nth(count).map(|entry| entry.new).or(before);
             return found.map(Some).ok_or_else(|| fatal!("log for '", name, "' only has ", log.len(), " entries"));

@@ -111,6 +111,7 @@ impl Selection {
         if let Some((from, to)) = text.split_once("..").filter(|_| text != "..") {
             let (is_symmetric, to) = to.strip_prefix('.').map_or((false, to), |to| (true, to));
             let [from, to] = [from, to].map(|name| if name.is_empty() { "HEAD" } else { name });
+            // If either side names nothing, the word may still be one revision, such as `HEAD:a..b`, or a path.
             if let Some((old, new)) = repo.resolve(from)?.zip(repo.resolve(to)?) {
                 if is_symmetric {
                     for base in repo.merge_bases(repo.peel(old)?, &[repo.peel(new)?])? {
@@ -131,6 +132,7 @@ impl Selection {
             text.rsplit_once('^').filter(|parts| matches!(parts.1, "@" | "!") || parts.1.starts_with('-'))
             && let Some(id) = repo.resolve_commit(name)?
         {
+            // `A^@` is the parents of A. `A^!` is A with all its parents hidden, and `A^-N` is A with the Nth hidden.
             let only = mark.strip_prefix('-').map(|number| number.parse().unwrap_or(1));
             for (number, &parent) in (1..).zip(&repo.node(id)?.parents) {
                 if only.is_none_or(|only: usize| only == number) {
@@ -156,6 +158,7 @@ impl Selection {
             match item.name {
                 "--" => is_past_dashes = true,
                 "" if is_past_dashes => paths.push(word),
+                // After the first path, every word is a path, even one that names a revision.
                 "" if paths.is_empty() && selection.add_word(repo, word, negated)? => {
                     (!has_dashes).then(|| repo.verify_not_path(word)).transpose()?;
                 }
@@ -180,6 +183,7 @@ impl Selection {
                     selection.starts.extend(added.filter(|start| {
                         !excluded.iter().any(|pattern| fnmatch(pattern, start.name.as_bytes(), false))
                     }));
+                    // `--exclude` holds only for the next option that adds refs.
                     excluded.clear();
                     for head in repo.work_trees()?.iter().filter_map(|tree| tree.head).filter(|_| item.name == "all") {
                         selection.add(head, "HEAD", negated);
@@ -221,6 +225,7 @@ impl Selection {
                     .ok_or_else(|| fatal!("'", item.bytes(), "': not an integer"))
             };
             match item.name {
+                // As in git, a count cancels an earlier `--no-walk`, but not a later one.
                 "#" | "max-count" => (selection.max_count, selection.no_walk) = (count()?, None),
                 "skip" => selection.skip = count()?.unwrap_or(0),
                 "since" | "max-age" => selection.since = Some(repo.approximate_date(item.bytes())),

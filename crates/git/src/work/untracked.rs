@@ -93,6 +93,7 @@ impl Ignores {
         }
         for end in [0].into_iter().chain(ancestors(path).map(|above| above.len() + 1)).skip(self.entered.len()) {
             let verdict = end.checked_sub(1).and_then(|slash| self.judge(&path[..slash], true));
+            // Nothing below an ignored directory can be brought back by a `!` rule, so its own rules are not read.
             if verdict.as_ref().is_some_and(|verdict| verdict.is_ignored) {
                 return Ok(verdict);
             }
@@ -170,6 +171,7 @@ impl Walk<'_> {
             if needs_one && self.found.untracked.len() + self.found.ignored.len() > before {
                 break;
             }
+            // Every path in `tracked` starts with `directory`, so the rest of each is in order too.
             let at = tracked.binary_search_by(|known| known.path[directory.len()..].cmp(&entry.name)).ok();
             let is_directory = entry.kind == FileType::Directory;
             if at.is_some_and(|at| !is_directory || tracked[at].version.mode == Mode::Submodule) {
@@ -214,6 +216,8 @@ impl Walk<'_> {
             return self.list(&path, tracked, is_ignored, needs_one);
         }
         let (untracked, ignored) = (self.found.untracked.len(), self.found.ignored.len());
+        // The directory is listed to learn what it holds, and then what was found may be replaced by its one name. One
+        // file is enough, unless ignored files are wanted and could be mixed with untracked ones.
         self.list(&path, tracked, is_ignored, is_ignored || !wants_ignored)?;
         let (has_untracked, has_ignored) = (self.found.untracked.len() > untracked, self.found.ignored.len() > ignored);
         if has_ignored && !has_untracked && !as_matched {
@@ -221,6 +225,7 @@ impl Walk<'_> {
             self.note(path, true);
         } else if (has_untracked || keeps_empty) && !(has_ignored && spares_ignored) {
             self.found.untracked.truncate(untracked);
+            // A directory in the place of a tracked file shows only as that file's deletion, as in git.
             if !was_file {
                 self.note(path, false);
             }

@@ -101,6 +101,7 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
     for mut step in picks {
         let subject = step.rest.clone();
         let mut target = &subject[..];
+        // Marks can pile up, as in `squash! fixup! Subject`. The first gives the verb, and the rest are skipped.
         while let Some(rest) =
             ["fixup! ", "squash! ", "amend! "].iter().find_map(|mark| target.strip_prefix(mark.as_bytes()))
         {
@@ -108,6 +109,7 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
         }
         let named = if target == subject || target.contains(&b' ') { None } else { repo.resolve_commit(target)? };
         let find = |test: &dyn Fn(&Step) -> bool| groups.iter().position(|group| group.iter().any(test));
+        // The best match wins: the whole subject, then a commit's name, then the start of a subject.
         let found = find(&|other| other.rest == target)
             .or_else(|| find(&|other| named.is_some() && other.id == named))
             .or_else(|| find(&|other| other.rest.starts_with(target)));
@@ -140,6 +142,7 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
     while let Some(id) = walk.next().transpose()? {
         let commit = repo.commit(id)?;
         let is_empty = commit.tree == repo.tree_of(commit.parents.first().copied())?;
+        // All empty commits have the same patch, so one upstream does not make this one a duplicate.
         if !is_empty && walk.is(id, EQUIVALENT) {
             has_skipped = !args.has("quiet");
             repo.report(&cat!(has_skipped.then_some(cat!(
@@ -185,6 +188,7 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
                 && Some(name) != job.branch.as_ref()
                 && matches!(repo.work_tree_of(name), Ok(None))
         };
+        // These follow a whole group, so that they see a commit only once its fixups are in it.
         let after = args
             .values("exec")
             .into_iter()
