@@ -4,6 +4,8 @@
 //! instructions for a register machine, and `vm` runs those. `runtime` holds the values, arrays and records that the
 //! machine works on, and `io` its files and commands.
 
+#![forbid(unsafe_code)]
+
 mod cli;
 mod compile;
 mod escape;

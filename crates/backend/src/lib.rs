@@ -3,6 +3,8 @@
 //! [`Backend`] is synchronous. Callers run it on threads that may block, and a backend that needs an async runtime
 //! keeps one inside. That spares the in-process backend, which is the common one, the cost of having a runtime at all.
 
+#![forbid(unsafe_code)]
+
 mod cancel;
 mod error;
 mod exec;

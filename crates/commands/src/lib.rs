@@ -1,5 +1,7 @@
 //! The file, text, search and archive commands: a file per command, a folder per family.
 
+#![forbid(unsafe_code)]
+
 use sunaba_process::Command;
 
 mod archive;

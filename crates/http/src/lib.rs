@@ -1,5 +1,7 @@
 //! What the sandbox's network and the cloud clients share: one async runtime, and how TLS is set up.
 
+#![forbid(unsafe_code)]
+
 use std::error::Error;
 use std::io;
 use std::sync::LazyLock;

@@ -3,6 +3,8 @@
 //! A command sends through a [`Client`], which reaches the sandbox's own servers, and beyond them if the sandbox has a
 //! [`Network`]. The futures here need no runtime of the caller's: drive them with `Task::block_on`, and drop them to cancel.
 
+#![forbid(unsafe_code)]
+
 mod address;
 mod client;
 mod cookies;

@@ -8,6 +8,8 @@
 //! exit status is replaced. So a command only has to pass errors up with `?`, and to call [`Process::check`] in loops
 //! that do no I/O.
 
+#![forbid(unsafe_code)]
+
 pub mod admission;
 mod call;
 mod child;

@@ -3,6 +3,9 @@
 //! Each service supplies a control plane (`service`) and a data plane (`link`), both small. Calls, files and jobs are
 //! written once over the latter (`machine`), and the life of a rented machine once over the former (`sandbox`,
 //! `lease`). Options and results are JSON in the shapes of the JavaScript API, so the binding only passes them on.
+
+#![forbid(unsafe_code)]
+
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the host's side of a remote sandbox")]
 
 mod delta;

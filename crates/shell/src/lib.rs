@@ -4,6 +4,8 @@
 //! their final form. The interpreter's state is copy-on-write, so a subshell is a clone that runs on the same
 //! stack, and only pipelines and `&` may need a thread.
 
+#![forbid(unsafe_code)]
+
 mod arith;
 mod builtins;
 mod exec;

@@ -3,6 +3,8 @@
 //! Everything works on bytes that are usually UTF-8. A byte that is not part of a valid sequence counts as one
 //! character of its own, as it does for GNU tools in a UTF-8 locale. Nothing here touches files or the host.
 
+#![forbid(unsafe_code)]
+
 pub mod class;
 pub mod escape;
 pub mod glob;
