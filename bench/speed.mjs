@@ -38,10 +38,11 @@ console.log(
 );
 printRow(["Group", "Row", "sunaba", ...PEERS, "real bash"]);
 printRow(Array(4 + PEERS.length).fill("---"));
-for (const { group, name } of rows) {
+for (const { group, name, alone } of rows) {
   const real = await measure({ engine: "bash", row: name });
   if (real.error) throw new Error(`${name} failed on the host, which gives the expected output: ${real.error}`);
   const results = new Map([["bash", real]]);
+  if (alone) for (const peer of PEERS) results.set(peer, { error: "not run" });
   // A shared machine changes speed from one second to the next, so the engines take turns and each keeps its best.
   for (let turn = 0; turn < TURNS; turn++) {
     for (const engine of ["sunaba", ...PEERS, "bash"]) {

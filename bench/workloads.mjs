@@ -1,5 +1,6 @@
 // What is timed. Each row's output must equal real bash's, on every run.
 import { existsSync } from "node:fs";
+import { JEST_PROJECT, PYTHON_PROJECTS } from "./projects.mjs";
 
 const WORDS = "alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa".split(
   " ",
@@ -81,9 +82,9 @@ axes.bar(months, [month * month % 17 for month in months], label="sales"); axes.
 axes.set(title="Sales", xlabel="month"); axes.legend(); figure.tight_layout(); figure.savefig("chart.png")
 print(open("chart.png", "rb").read(24).hex())'`,
   },
-].map((row) => ({ group: "Python packages", runtimes: { python: { bundled: true } }, ...row }));
+].map((row) => ({ group: "Python packages", alone: true, runtimes: { python: { bundled: true } }, ...row }));
 
-/** @type {{ group: string, name: string, script: string, files?: () => Record<string, string>, runtimes?: object, scripts?: Record<string, string> }[]} */
+/** @type {{ group: string, name: string, script: string, files?: () => Record<string, string>, alone?: boolean, runtimes?: object, scripts?: Record<string, string> }[]} */
 export const WORKLOADS = [
   { group: "Calls", name: "echo", script: "echo hello" },
   {
@@ -194,5 +195,8 @@ with multiprocessing.get_context("fork").Pool(4) as pool: print(sum(pool.map(wor
     script: "python3 -c 'print(6 * 7)'",
     runtimes: { python: { bundled: false } },
   },
-  ...(existsSync(new URL("../python-packages/runtime", import.meta.url)) ? PACKAGE_WORKLOADS : []),
+  ...(existsSync(new URL("../python-packages/runtime", import.meta.url))
+    ? [...PACKAGE_WORKLOADS, ...PYTHON_PROJECTS]
+    : []),
+  JEST_PROJECT,
 ];
