@@ -66,9 +66,9 @@ export interface LocalOptions extends CommonOptions {
   mounts?: Mount[];
   /** What `snapshot()` gave. It brings the files and the default `cwd`; pass all other options again. */
   snapshot?: Uint8Array;
-  /** Adds `curl` and `wget`, and lets the runtimes make requests. `true` allows all public addresses. */
+  /** Lets `curl`, `wget`, `git` and the runtimes reach beyond the sandbox's loopback. `true` allows all public addresses. */
   network?: boolean | NetworkOptions;
-  /** Adds `node` and `js-exec`. */
+  /** Adds `node`, `js-exec`, `npm` and `npx`. */
   javascript?: boolean | JavaScriptOptions;
   /** Adds `python3`, `python` and `pip`. */
   python?: boolean | PythonOptions;
@@ -151,7 +151,7 @@ export interface PythonOptions {
   index?: string;
 }
 
-/** One policy for `curl`, `wget`, JavaScript and Python. */
+/** One policy for `curl`, `wget`, `git`, JavaScript and Python. */
 export interface NetworkOptions {
   /**
    * URL prefixes, such as `https://api.example.com/v1/`; a host may start with `*.`. Without this, all public

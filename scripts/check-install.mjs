@@ -83,7 +83,9 @@ if (process.argv[2] === "tarball" && existsSync(join(ROOT, "python-packages/runt
   const chart = `import pandas; pandas.Series({"北京": 3, "上海": 5}).plot.bar().figure.savefig("图.png")`;
   const script = `python3 -W error -c '${chart}' && file -b 图.png`;
   assert.match(node("node_modules/.bin/sunaba", "--python", "-c", script), /^PNG image data, 640 x 480/);
-  console.log(`sunaba-python-packages (${Math.round(statSync(join(app, packed)).size / 1e6)} MB packed) draws a chart.`);
+  console.log(
+    `sunaba-python-packages (${Math.round(statSync(join(app, packed)).size / 1e6)} MB packed) draws a chart.`,
+  );
 }
 
 rmSync(app, { recursive: true });

@@ -23,8 +23,8 @@ const text = `# Commands
 
 Generated from the registry by \`npm run reference\`. \`COMMAND --help\` lists a command's options; an option that is not
 there is an error. The specification is GNU's (bash 5.2, coreutils 9.1, grep 3.8, sed 4.9, findutils 4.9, gawk 5.2) and
-jq 1.8, in the C.UTF-8 locale. curl and wget need the option \`network\`, node and js-exec \`javascript\`, and python3 and
-pip \`python\`.
+jq 1.8, in the C.UTF-8 locale. node, js-exec, npm and npx need the option \`javascript\`, and python3 and pip \`python\`.
+Without \`network\`, curl and wget reach only the sandbox's own loopback.
 
 Shell builtins ([differences](shell.md)): ${builtins.map((name) => `\`${name}\``).join(" ")}
 
