@@ -24,6 +24,7 @@ export interface Config {
     python: boolean;
     pythonPackages: string;
     pipIndex: string;
+    npmRegistry: string;
     timeZone: string;
     jobs: boolean;
     timeoutSeconds: number;
@@ -75,6 +76,7 @@ export const Config: Schema<Partial<Config>, Config> = Schema.object({
     // Not a path field, which shows an empty one as the root folder.
     pythonPackages: Schema.string().default(""),
     pipIndex: Schema.string().default(""),
+    npmRegistry: Schema.string().default(""),
     timeZone: Schema.string().default(""),
     jobs: Schema.boolean().default(true),
     timeoutSeconds: positive().default(30),

@@ -91,7 +91,7 @@ export class Recipes {
 
   private recipe(channel: Channel, own: HostMount[] = []): Recipe {
     const { workspace, chat, chatluna } = this.config;
-    const { mounts, packages, index, skills, timeZone, problems } = readSettings(this.ctx, this.config);
+    const { mounts, packages, index, registry, skills, timeZone, problems } = readSettings(this.ctx, this.config);
     this.report(problems);
     const facts = { quotaMiB: this.quotaOf(channel) / MIB, pip: index !== undefined };
     return {
@@ -99,7 +99,7 @@ export class Recipes {
         mounts: [...own, ...mounts],
         env: { TZ: timeZone },
         network: overrideOf(this.config, channel).network ?? workspace.network,
-        javascript: workspace.javascript,
+        javascript: workspace.javascript && { registry },
         python: workspace.python && { packages, index },
         limits: {
           timeoutMs: workspace.timeoutSeconds * 1000,

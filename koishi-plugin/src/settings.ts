@@ -11,6 +11,7 @@ export interface Settings {
   mounts: HostMount[];
   packages?: string;
   index?: string;
+  registry?: string;
   skills: string[];
   timeZone: string;
   problems: Error[];
@@ -70,6 +71,7 @@ export function readSettings(ctx: Context, { workspace, dataDir }: Config): Sett
     mounts: parseMounts(workspace.mounts, ctx.baseDir, (problem) => problems.push(problem)),
     packages: checked(workspace.pythonPackages, "packages", (path) => existingFolder(inBase(path))),
     index: checked(workspace.pipIndex, "index", indexUrl),
+    registry: checked(workspace.npmRegistry, "registry", indexUrl),
     skills: [
       ...ifFilled(join(inBase(dataDir), "skills")),
       ...workspace.skills.filter((path) => path?.trim()).map(inBase),

@@ -117,11 +117,17 @@ test("what pip installed is there after a restart, and counts for the quota", as
   );
 });
 
+test("npm uses the operator's registry", async (t) => {
+  const { say } = await startApp(t, { workspace: { npmRegistry: "https://packages.invalid/" } });
+  assert.equal(await say("sunaba.run npm config get registry"), "https://packages.invalid/");
+});
+
 test("a wrong setting is reported, and the rest works", async (t) => {
   const workspace = {
     mounts: ["资料：/docs", "good:/good:ro"],
     pythonPackages: "nowhere",
     pipIndex: "https://me:secret@index.invalid/",
+    npmRegistry: "file:///packages",
     timeZone: "Beijing",
     skills: ["skils"],
     templates: { notes: "{% if" },
@@ -133,6 +139,7 @@ test("a wrong setting is reported, and the rest works", async (t) => {
     /full-width colon/,
     /pythonPackages is ignored/,
     /pipIndex is/,
+    /npmRegistry is/,
     /“Beijing”/,
     /skils: it does not/,
     /templates is/,

@@ -33,6 +33,7 @@ export const enUS = {
         python: "Add `python3`.",
         pythonPackages: "A folder of more pure-Python packages, as `pip install --target` makes it. It may be empty.",
         pipIndex: "The URL of the package index for `pip install`, which also needs the network. Scripts can read it.",
+        npmRegistry: "The URL of the registry for `npm install`, which also needs the network. Scripts can read it.",
         timeZone: "A time zone, such as `Asia/Shanghai`. Empty means the bot's own.",
         jobs: "Let the model start background jobs.",
         timeoutSeconds: "The time limit of a command, in seconds.",
@@ -209,6 +210,8 @@ export const enUS = {
     setting: {
       packages: "workspace.pythonPackages is ignored: “{0}” is not a folder.",
       index: "workspace.pipIndex is ignored: it must be an http or https address without a user name or password.",
+      registry:
+        "workspace.npmRegistry is ignored: it must be an http or https address without a user name or password.",
       "time-zone": "workspace.timeZone is ignored: “{0}” is not a name such as Asia/Shanghai.",
       templates: "workspace.templates is ignored: {0}",
       skills: "Skills: {0}",

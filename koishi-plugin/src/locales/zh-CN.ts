@@ -33,6 +33,7 @@ export const zhCN: typeof enUS = {
         python: "提供 `python3`。",
         pythonPackages: "存放额外纯 Python 包的目录，可用 `pip install --target` 生成。可以留空。",
         pipIndex: "`pip install` 使用的软件源地址，需同时允许联网。脚本可以读到这个地址。",
+        npmRegistry: "`npm install` 使用的软件源地址，需同时允许联网。脚本可以读到这个地址。",
         timeZone: "时区，例如 `Asia/Shanghai`。留空则与机器人一致。",
         jobs: "允许模型启动后台任务。",
         timeoutSeconds: "单条命令的时限（秒）。",
@@ -200,6 +201,7 @@ export const zhCN: typeof enUS = {
     setting: {
       packages: "已忽略 workspace.pythonPackages：“{0}”不是目录。",
       index: "已忽略 workspace.pipIndex：它必须是不含用户名和密码的 http 或 https 地址。",
+      registry: "已忽略 workspace.npmRegistry：它必须是不含用户名和密码的 http 或 https 地址。",
       "time-zone": "已忽略 workspace.timeZone：“{0}”不是 Asia/Shanghai 这样的时区名。",
       templates: "已忽略 workspace.templates：{0}",
       skills: "技能目录有问题：{0}",
