@@ -1,8 +1,10 @@
 // sunaba-python-packages: what has no oracle. Whole jobs are in cases/python-packages.
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { promisify } from "node:util";
 import { folder, output, ROOT, sandbox, withoutPythonPackages } from "./support/fixtures.mjs";
 
 const open = (t, options) => sandbox(t, { python: true, ...options });
@@ -13,6 +15,12 @@ describe("the bundled packages", { skip: withoutPythonPackages() }, () => {
     const box = await open(t, { files: { "check.py": readFileSync(join(ROOT, "tests/support/signatures.py")) } });
     const script = `python3 -c 'import numpy, runpy; runpy.run_path("check.py")'`;
     assert.match(await output(box, script), /^\d{4,} functions, 0 of the wrong type\n$/);
+  });
+
+  it("draw the chart of examples/chart.mjs", async (t) => {
+    const picture = join(folder(t), "chart.png");
+    await promisify(execFile)(process.execPath, [join(ROOT, "examples/chart.mjs"), picture]);
+    assert.equal(readFileSync(picture).toString("latin1", 1, 4), "PNG");
   });
 
   it("are imported already for a program that names one, and for no other", async (t) => {

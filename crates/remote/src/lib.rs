@@ -5,7 +5,6 @@
 //! `lease`). Options and results are JSON in the shapes of the JavaScript API, so the binding only passes them on.
 
 #![forbid(unsafe_code)]
-
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the host's side of a remote sandbox")]
 
 mod delta;
