@@ -158,10 +158,13 @@ impl Fields {
             self.offset = self.offset.or(Some(zone.1 * 60));
         } else if let Some(at) = NUMBERS.iter().position(|&name| name == word).or((word == "last").then_some(0)) {
             self.pending = Some(at as i64 + 1);
-        } else if let Some(day) = among(&DAYS) {
+        } else if let Some(day) = among(&DAYS).or_else(|| DAYS.iter().position(|name| name.eq_ignore_ascii_case(unit)))
+        {
             // A weekday counts only after a number, as in "last friday". In "Fri, 3 Apr 2020" it says nothing.
-            self.weekday = self.pending.take().map(|_| day as i64);
-            self.is_relative |= self.weekday.is_some();
+            if let Some(count @ 1..) = self.pending.take() {
+                (self.weekday, self.is_relative) = (Some(day as i64), true);
+                self.seconds_back += (count - 1) * 604_800;
+            }
         } else if word == "am" || word == "pm" {
             let [hour, minute, second] =
                 self.clock.or(self.pending.take().map(|hour| [hour, 0, 0])).unwrap_or_default();

@@ -216,7 +216,7 @@ impl Session<'_> {
     fn return_to(&self, commit: Option<Id>) -> Result {
         let mut index = self.repo.lock_index()?;
         self.repo.reset_merge(&mut index, self.repo.tree_of(commit)?)?;
-        index.save(self.repo).and_then(|()| self.repo.clear_merge_state())
+        index.save(self.repo).and_then(|()| super::stash::abandon_merge(self.repo))
     }
 
     fn abort(&self) -> Result {

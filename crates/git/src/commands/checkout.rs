@@ -257,18 +257,14 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
         }
         _ => {}
     }
-    repo.clear_merge_state()?;
     if !is_quiet {
         repo.report(&said);
-        if let Some(tracking) = repo
-            .branch()?
-            .filter(|_| created.is_none() || existed)
-            .map(|name| status::Tracking::of(repo, &name))
-            .transpose()?
-            .flatten()
-        {
-            repo.print(tracking.sentences(repo.wants_advice("statusHints")).as_bytes())?;
-        }
+    }
+    super::stash::abandon_merge(repo)?;
+    if let Some(name) = repo.branch()?.filter(|_| !is_quiet && (created.is_none() || existed))
+        && let Some(tracking) = status::Tracking::of(repo, &name)?
+    {
+        repo.print(tracking.sentences(repo.wants_advice("statusHints")).as_bytes())?;
     }
     Ok(u8::from(
         !repo.hook("post-checkout", &[&cat!(old.unwrap_or_default()), &cat!(target.id.unwrap_or_default()), b"1"])?,

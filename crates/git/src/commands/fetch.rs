@@ -69,6 +69,10 @@ pub fn depth(repo: &Repo, args: &Args) -> Result<Depth> {
     })
 }
 
+fn is_excluded(specs: &[Refspec], name: &str) -> bool {
+    specs.iter().any(|spec| spec.excludes && spec.map(name).is_some())
+}
+
 fn expand(specs: &[Refspec], theirs: &Advertisement, merges: bool) -> Result<Vec<Wanted>> {
     let mut wanted = Vec::new();
     for spec in specs.iter().filter(|spec| !spec.excludes) {
@@ -97,7 +101,7 @@ fn expand(specs: &[Refspec], theirs: &Advertisement, merges: bool) -> Result<Vec
         let (name, id) = found.ok_or_else(|| fatal!("couldn't find remote ref ", spec.from))?;
         add(name, id, spec.to.as_ref().map(local), merges);
     }
-    wanted.retain(|found| !specs.iter().any(|spec| spec.excludes && spec.map(&found.name).is_some()));
+    wanted.retain(|found| !is_excluded(specs, &found.name));
     Ok(wanted)
 }
 
@@ -216,7 +220,7 @@ pub fn stale_refs(repo: &Repo, specs: &[Refspec], theirs: &Advertisement) -> Res
     };
     let is_stale = |name: &String| {
         !name.ends_with("/HEAD")
-            && matches!(&sources(name)[..], sources @ [_, ..] if sources.iter().all(|source| theirs.id(source).is_none()))
+            && matches!(&sources(name)[..], sources @ [_, ..] if sources.iter().all(|source| theirs.id(source).is_none() && !is_excluded(specs, source)))
     };
     Ok(repo.refs("refs/")?.into_iter().map(|found| found.0).filter(is_stale).collect())
 }
@@ -256,6 +260,7 @@ pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &
     let all_tags = Refspec::parse("refs/tags/*:refs/tags/*")?;
     if tags == Some(true) || args.has("prune-tags") {
         wanted.extend(expand(std::slice::from_ref(&all_tags), &theirs, false)?);
+        wanted.retain(|found| !is_excluded(&specs, &found.name));
         specs.extend(args.has("prune-tags").then_some(all_tags));
     }
     // `git fetch origin main` also updates `origin/main`, without a second line in `FETCH_HEAD`.

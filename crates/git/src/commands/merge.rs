@@ -13,6 +13,8 @@ pub const OPTIONS: &str =
     "n summary|stat log=? squash commit e|edit ff ff-only s|strategy= X|strategy-option= v|verbose q|quiet progress
     allow-unrelated-histories autostash signoff no-verify no-gpg-sign";
 
+const STRATEGIES: [&str; 4] = ["octopus", "ort", "ours", "recursive"];
+
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
         name: "merge",
@@ -120,7 +122,9 @@ fn default_message(repo: &Repo, args: &Args, heads: &[Head]) -> Result<Vec<u8>> 
 
 fn merge_message(repo: &Repo, args: &Args, ours: Id, heads: &[Head]) -> Result<Vec<u8>> {
     let mut text = match args.value("file") {
-        Some(file) => repo.read_input(file).map_err(|_| fatal!("could not read file '", file, "'"))?,
+        Some(file) => {
+            repo.read_input(file).map_err(|_| Error::Failed(129, cat!("could not read file '", file, "'")))?
+        }
         None if args.has("message") => message::paragraphs(&args.values("message")),
         None => default_message(repo, args, heads)?,
     };
@@ -160,7 +164,7 @@ fn finish(repo: &Repo, args: &Args, ours: Id, theirs: &[Id], id: Option<Id>, log
     }
     repo.flush()?;
     repo.hook("post-merge", &[if args.has("squash") { b"1" } else { b"0" }])?;
-    if id.is_some() && !args.has("squash") { stash::restore_autostash(repo, "MERGE_AUTOSTASH") } else { Ok(()) }
+    if id.is_some() { stash::restore_autostash(repo, "MERGE_AUTOSTASH") } else { Ok(()) }
 }
 
 /// Merges each head in turn. None means that the strategy has failed.
@@ -191,17 +195,21 @@ fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -
     Ok(Some(merged))
 }
 
-fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], may_forward: bool) -> Result<u8> {
+fn refuse_strategy(repo: &Repo, name: &str) -> Error {
+    tell!(repo, "Could not find merge strategy '", name, "'.\nAvailable strategies are: ", STRATEGIES.join(" "), ".");
+    Error::Exit(1)
+}
+
+fn three_way(
+    repo: &Repo,
+    args: &Args,
+    ours: Id,
+    heads: &[Head],
+    mut text: Vec<u8>,
+    action: &[u8],
+    may_forward: bool,
+) -> Result<u8> {
     let strategy = args.text("strategy").unwrap_or_else(|| if heads.len() > 1 { "octopus" } else { "ort" }.to_owned());
-    if !matches!(&*strategy, "ort" | "recursive" | "ours" | "octopus") {
-        tell!(
-            repo,
-            "Could not find merge strategy '",
-            strategy,
-            "'.\nAvailable strategies are: octopus ort ours recursive."
-        );
-        return Ok(1);
-    }
     let (mut index, tree) = (repo.lock_index()?, repo.node(ours)?.tree);
     // The merge commit is made from trees alone, and `--abort` resets the index: staged work would not survive.
     let staged: Vec<_> =
@@ -226,7 +234,6 @@ fn three_way(repo: &Repo, args: &Args, ours: Id, heads: &[Head], action: &[u8], 
     repo.print(&merged.report).and_then(|()| repo.flush())?;
 
     let theirs = heads.iter().map(|head| repo.peel(head.id)).collect::<Result<Vec<_>>>()?;
-    let mut text = merge_message(repo, args, ours, heads)?;
     if args.has("squash") {
         finish(repo, args, ours, &theirs, None, b"")?;
         text.clear();
@@ -307,6 +314,11 @@ pub fn refuse_diverged(repo: &Repo) -> Error {
 /// `action` is what the reflog calls it.
 pub fn merge(repo: &Repo, args: &Args, mut heads: Vec<Head>, action: &[u8]) -> Result<u8> {
     commit::refuse_signing(repo, args, "commit.gpgsign")?;
+    // git has two more strategies, which will do as long as there is nothing for them to merge.
+    let missing = args.text("strategy").filter(|name| !STRATEGIES.contains(&name.as_str()));
+    if let Some(name) = missing.as_deref().filter(|name| !matches!(*name, "resolve" | "subtree")) {
+        return Err(refuse_strategy(repo, name));
+    }
     let (config, chosen) = (repo.config(), args.items.iter().rfind(|item| item.name.starts_with("ff")));
     let may_forward = chosen.map_or(!config.is_off("merge.ff") || args.has("squash"), |item| item.on);
     let must_forward = chosen.map_or(config.get("merge.ff") == Some(b"only"), |item| item.name == "ff-only");
@@ -343,25 +355,40 @@ pub fn merge(repo: &Repo, args: &Args, mut heads: Vec<Head>, action: &[u8]) -> R
     if must_forward && !is_forward {
         return Err(refuse_diverged(repo));
     }
+    if let Some(name) = missing.filter(|_| !is_forward) {
+        return Err(refuse_strategy(repo, &name));
+    }
+    let text = merge_message(repo, args, ours, &heads)?;
     if is_forward && !args.has("quiet") {
         say!(repo, "Updating ", repo.abbreviate(ours)?, "..", repo.abbreviate(theirs)?);
     }
-    if args.flag("autostash").unwrap_or(config.is_on("merge.autostash")) {
-        stash::autostash(repo, "MERGE_AUTOSTASH")?;
+    let carry_out = || {
+        if args.flag("autostash").unwrap_or(config.is_on("merge.autostash")) {
+            stash::autostash(repo, "MERGE_AUTOSTASH")?;
+        }
+        if !is_forward {
+            return three_way(repo, args, ours, &heads, text, action, may_forward);
+        }
+        go_to(Some(ours), theirs)?;
+        let what = cat!("Fast-forward", args.any("message file").then_some(" (no commit created; -m option ignored)"));
+        if !args.has("quiet") {
+            say!(repo, what);
+        }
+        finish(repo, args, ours, &[theirs], Some(theirs), &cat!(action, ": ", what)).map(|()| 0)
+    };
+    let outcome = carry_out();
+    // With `MERGE_HEAD` the merge is under way, and whatever ends it gives the changes back.
+    if outcome.is_err() && !repo.has_state("MERGE_HEAD") {
+        stash::restore_autostash(repo, "MERGE_AUTOSTASH")?;
     }
-    if !is_forward {
-        return three_way(repo, args, ours, &heads, action, may_forward);
-    }
-    go_to(Some(ours), theirs).inspect_err(|_| _ = stash::restore_autostash(repo, "MERGE_AUTOSTASH"))?;
-    let what = cat!("Fast-forward", args.any("message file").then_some(" (no commit created; -m option ignored)"));
-    if !args.has("quiet") {
-        say!(repo, what);
-    }
-    finish(repo, args, ours, &[theirs], Some(theirs), &cat!(action, ": ", what)).map(|()| 0)
+    outcome
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     match (args.choice("abort quit continue"), repo.has_state("MERGE_HEAD")) {
+        (Some(action), _) if !args.operands().is_empty() => {
+            return Err(args.misuse(&cat!("--", action, " expects no arguments")));
+        }
         (Some("abort"), false) => die!("There is no merge to abort (MERGE_HEAD missing)."),
         (Some("continue"), false) => die!("There is no merge in progress (MERGE_HEAD missing)."),
         (Some("continue"), true) => return repo.git(&["commit"]),
@@ -373,9 +400,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             stashed.map_or(Ok(()), |id| repo.write_state("MERGE_AUTOSTASH", &id))?;
             return status.and_then(|status| stash::restore_autostash(repo, "MERGE_AUTOSTASH").map(|()| status));
         }
-        (Some(_), _) => {
-            return repo.clear_merge_state().and_then(|()| stash::keep_autostash(repo, "MERGE_AUTOSTASH")).map(|()| 0);
-        }
+        (Some(_), _) => return stash::abandon_merge(repo).map(|()| 0),
         (None, _) => require_settled(repo, "Merging")?,
     }
     let mut words = args.words();

@@ -1,6 +1,7 @@
 //! `cherry-pick` and `revert`.
 
-use super::commit;
+use super::status::progress::sequence_in_progress;
+use super::{commit, stash};
 use crate::args::Item;
 use crate::history::selection::Selection;
 use crate::history::walk::Walk;
@@ -277,7 +278,7 @@ impl Sequence<'_> {
             die!(self.command, " failed");
         }
         if is_saved {
-            if let Some(other) = super::status::progress::sequence_in_progress(repo)? {
+            if let Some(other) = sequence_in_progress(repo)? {
                 tell!(
                     repo,
                     "error: ",
@@ -308,6 +309,11 @@ impl Sequence<'_> {
     fn resume(&mut self) -> Result<u8> {
         let repo = self.repo;
         let Some(todo) = repo.read_state("sequencer/todo")? else { return Ok(0) };
+        // Checked before the list moves on, or `--skip` and `--abort` would take the user's work for a pick's.
+        self.require_clean_index(repo.head()?).map_err(|error| {
+            repo.complain(&error);
+            fatal!(self.command, " failed")
+        })?;
         for setting in
             crate::config::File::parse(repo.read_state("sequencer/opts")?.unwrap_or_default(), b"opts", "local")?
                 .settings
@@ -328,39 +334,68 @@ impl Sequence<'_> {
         self.pick_all(&commits, true)
     }
 
+    fn refuse(&self, why: &[u8]) -> Error {
+        tell!(self.repo, "error: ", why);
+        fatal!(self.command, " failed")
+    }
+
+    /// Whether the user has moved HEAD since the sequence stopped, so that a reset could drop their work.
+    fn has_moved(&self) -> Result<bool> {
+        let stopped_at = self.repo.state_line("sequencer/abort-safety")?.and_then(|id| Id::parse(id.as_bytes()));
+        Ok(stopped_at != self.repo.head()?)
+    }
+
+    fn skip(&self) -> Result {
+        let (repo, command) = (self.repo, self.command);
+        if !repo.has_state(if command == "revert" { "REVERT_HEAD" } else { "CHERRY_PICK_HEAD" }) {
+            if sequence_in_progress(repo)? != Some(command) {
+                return Err(self.refuse(&cat!("no ", command, " in progress")));
+            }
+            if self.has_moved()? {
+                let error = self.refuse(b"there is nothing to skip");
+                if repo.wants_advice("resolveConflict") {
+                    repo.hint(&cat!("have you committed already?\ntry \"git ", command, " --continue\""));
+                }
+                return Err(error);
+            }
+        }
+        match repo.git(&["reset", "--merge", &repo.head()?.unwrap_or_default().to_string()])? {
+            0 => Ok(()),
+            _ => Err(self.refuse(b"failed to skip the commit")),
+        }
+    }
+
+    /// `start` is where the sequence began. A single pick has none.
+    fn abort(&self, start: Option<String>) -> Result<u8> {
+        let (repo, is_sequence) = (self.repo, start.is_some());
+        let target = start.or(repo.head()?.map(|id| id.to_string())).unwrap_or_default();
+        if is_sequence && self.has_moved()? {
+            tell!(repo, "warning: You seem to have moved HEAD. Not rewinding, check your HEAD!");
+        } else if let status @ 1.. = repo.git(&["reset", "--merge", &target])? {
+            return if is_sequence { Err(fatal!(self.command, " failed")) } else { Ok(status) };
+        }
+        repo.remove_state("sequencer").map(|()| 0)
+    }
+
     fn run(mut self) -> Result<u8> {
         let repo = self.repo;
         let Some(action) = self.args.choice("quit continue abort skip") else { return self.start() };
         let (is_stopped, start) =
             (repo.has_state("CHERRY_PICK_HEAD") || repo.has_state("REVERT_HEAD"), repo.state_line("sequencer/head")?);
         match action {
-            "quit" => return repo.remove_state("sequencer").and_then(|()| repo.clear_merge_state()).map(|()| 0),
-            _ if !is_stopped && start.is_none() => {
-                tell!(
-                    repo,
-                    "error: no ",
-                    if action == "skip" { self.command } else { "cherry-pick or revert" },
-                    " in progress"
-                );
-                die!(self.command, " failed")
+            "quit" => return repo.remove_state("sequencer").and_then(|()| stash::abandon_merge(repo)).map(|()| 0),
+            "skip" => self.skip()?,
+            _ if !is_stopped && start.is_none() => return Err(self.refuse(b"no cherry-pick or revert in progress")),
+            "abort" => return self.abort(start),
+            _ if sequence_in_progress(repo)?.is_some_and(|other| other != self.command) => {
+                return Err(self.refuse(&cat!(
+                    "cannot ",
+                    self.command,
+                    " during a ",
+                    sequence_in_progress(repo)?,
+                    "."
+                )));
             }
-            "abort" => {
-                // If the user has moved HEAD since the sequence stopped, rewinding could drop their commits.
-                if start.is_some()
-                    && repo.state_line("sequencer/abort-safety")?.and_then(|id| Id::parse(id.as_bytes()))
-                        != repo.head()?
-                {
-                    tell!(repo, "warning: You seem to have moved HEAD. Not rewinding, check your HEAD!");
-                } else {
-                    repo.git(&[
-                        "reset",
-                        "--merge",
-                        &start.or(repo.head()?.map(|id| id.to_string())).unwrap_or_default(),
-                    ])?;
-                }
-                return repo.remove_state("sequencer").map(|()| 0);
-            }
-            "skip" => _ = repo.git(&["reset", "--merge", &repo.head()?.unwrap_or_default().to_string()])?,
             _ if is_stopped
                 && repo.git(&[
                     "commit",

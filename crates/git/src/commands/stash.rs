@@ -30,8 +30,12 @@ struct Stash {
 }
 
 impl Stash {
-    fn find(repo: &Repo, given: Option<&String>) -> Result<Self> {
-        let name = match given {
+    fn find(repo: &Repo, given: &[String]) -> Result<Self> {
+        if given.len() > 1 {
+            tell!(repo, "Too many revisions specified: '", given.join("' '"), "'");
+            return Err(Error::Exit(1));
+        }
+        let name = match given.first() {
             None if repo.ref_id(STASH)?.is_none() => {
                 tell!(repo, "No stash entries found.");
                 return Err(Error::Exit(1));
@@ -271,8 +275,7 @@ fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> R
 }
 
 fn show(repo: &Repo, args: &Args) -> Result<u8> {
-    let (stash, mut options) =
-        (Stash::find(repo, args.words().first())?, DiffOptions::configured(repo)?.parse(repo, args)?);
+    let (stash, mut options) = (Stash::find(repo, &args.words())?, DiffOptions::configured(repo)?.parse(repo, args)?);
     if args.items.iter().all(|item| item.name.is_empty() || item.name.ends_with("untracked")) {
         (options.stat, options.patch) =
             ((!repo.config().is_off("stash.showstat")).then(Default::default), repo.config().is_on("stash.showpatch"));
@@ -296,6 +299,8 @@ pub fn autostash(repo: &Repo, file: &str) -> Result {
     let Some(made) = create(repo, &Args::default(), &mut index, &Pathspec::default(), Some(b"autostash"))? else {
         return Ok(());
     };
+    // A squash that was never committed leaves its autostash here, and nothing else refers to that.
+    keep_autostash(repo, file)?;
     repo.write_state(file, &cat!(made.id, "\n"))?;
     say!(repo, "Created autostash: ", repo.abbreviate(made.id)?);
     repo.flush()?;
@@ -305,7 +310,7 @@ pub fn autostash(repo: &Repo, file: &str) -> Result {
 
 fn finish_autostash(repo: &Repo, file: &str, applies: bool) -> Result {
     let Some(id) = repo.state_line(file)? else { return Ok(()) };
-    let stash = Stash::find(repo, Some(&format!("{id}^0")))?;
+    let stash = Stash::find(repo, &[format!("{id}^0")])?;
     if applies && stash.apply(repo, false, true, true).unwrap_or(false) {
         tell!(repo, "Applied autostash.");
     } else {
@@ -331,6 +336,11 @@ pub fn restore_autostash(repo: &Repo, file: &str) -> Result {
 /// Moves the stash that `file` notes to the list.
 pub fn keep_autostash(repo: &Repo, file: &str) -> Result {
     finish_autostash(repo, file, false)
+}
+
+/// Gives up a merge or a pick that is under way. What the merge had put aside moves to the list.
+pub fn abandon_merge(repo: &Repo) -> Result {
+    repo.clear_merge_state().and_then(|()| keep_autostash(repo, "MERGE_AUTOSTASH"))
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
@@ -363,13 +373,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         ("push", _) => push(repo, args, &repo.pathspec_from(args, &args.operands())?, args.value("message")),
         ("save", _) => push(repo, args, &Pathspec::default(), joined.as_deref().or(args.value("message"))),
         ("show", _) => show(repo, args),
-        ("clear", _) => repo.delete_ref(STASH).map(|()| 0),
-        ("drop", _) => Stash::find(repo, words.first())?.drop(repo, is_quiet),
-        ("apply", _) => {
-            Ok(u8::from(!Stash::find(repo, words.first())?.apply(repo, args.has("index"), is_quiet, false)?))
-        }
+        ("clear", []) => repo.delete_ref(STASH).map(|()| 0),
+        ("clear", _) => fail!(1, "git stash clear with arguments is unimplemented"),
+        ("drop", _) => Stash::find(repo, &words)?.drop(repo, is_quiet),
+        ("apply", _) => Ok(u8::from(!Stash::find(repo, &words)?.apply(repo, args.has("index"), is_quiet, false)?)),
         ("pop", _) => {
-            let stash = Stash::find(repo, words.first())?;
+            let stash = Stash::find(repo, &words)?;
             stash.position()?;
             if stash.apply(repo, args.has("index"), is_quiet, false).unwrap_or_else(|error| repo.complain(&error) == 0)
             {
@@ -379,7 +388,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             Ok(1)
         }
         ("branch", [name, rest @ ..]) => {
-            let stash = Stash::find(repo, rest.first())?;
+            let stash = Stash::find(repo, rest)?;
             match repo.git(&["checkout", "-b", name, &stash.base.to_string()])? == 0
                 && stash.apply(repo, true, false, false)?
             {
@@ -397,11 +406,18 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             )?;
             repo.print(&cat!(made.map(|made| cat!(made.id, "\n")))).map(|()| 0)
         }
-        ("store", [name]) => {
+        ("store", [_]) => {
             let message = args.value("message").unwrap_or(b"Created via \"git stash store\".");
-            repo.update_ref(STASH, Stash::find(repo, Some(name))?.id, message).map(|()| 0)
+            repo.update_ref(STASH, Stash::find(repo, &words)?.id, message).map(|()| 0)
         }
-        ("branch" | "store", _) => Err(args.misuse(b"a name is needed")),
+        ("store", _) => {
+            repo.report(if is_quiet { b"" } else { b"\"git stash store\" requires one <commit> argument\n" });
+            Ok(1)
+        }
+        ("branch", _) => {
+            tell!(repo, "No branch name specified");
+            Ok(1)
+        }
         _ => die!("subcommand wasn't specified; 'push' can't be assumed due to unexpected token '", verb, "'"),
     }
 }

@@ -80,7 +80,7 @@ impl State<'_> {
         } else {
             repo.write_ref("HEAD", original, None, &self.log("abort", &cat!("returning to ", original)))?;
         }
-        repo.clear_merge_state().and_then(|()| self.end())
+        stash::abandon_merge(repo).and_then(|()| self.end())
     }
 }
 
@@ -245,6 +245,9 @@ impl Job {
 
 fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     let repo = state.repo;
+    if args.flag("autostash").unwrap_or(repo.config().is_on("rebase.autostash")) {
+        stash::autostash(repo, AUTOSTASH)?;
+    }
     require_clean(repo, "rebase", Some("Please commit or stash them."), 1)?;
     let is_forced = args.any("force-rebase signoff committer-date-is-author-date reset-author-date");
     if !args.any("interactive exec autosquash rebase-merges") && job.is_done(repo)? {
@@ -345,7 +348,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("skip"), _) => {
             let mut index = repo.lock_index()?;
             repo.reset_hard(&mut index, repo.head_tree()?).and_then(|()| index.save(repo))?;
-            repo.clear_merge_state().and_then(|()| state.resume())
+            stash::abandon_merge(repo).and_then(|()| state.resume())
         }
         (Some("abort"), _) => state.abort().map(|()| 0),
         (Some("quit"), _) => stash::keep_autostash(repo, AUTOSTASH).and_then(|()| state.end()).map(|()| 0),
@@ -362,9 +365,6 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                 die!("--strategy=", strategy, " is not supported here");
             }
             let job = Job::parse(repo, args)?;
-            if args.flag("autostash").unwrap_or(repo.config().is_on("rebase.autostash")) {
-                stash::autostash(repo, AUTOSTASH)?;
-            }
             match begin(&state, args, &job) {
                 Ok(Some(steps)) => state.perform(steps),
                 outcome if state.has("end") => outcome.map(|_| 0),

@@ -99,6 +99,10 @@ impl Step {
 fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
     let mut groups: Vec<Vec<Step>> = Vec::new();
     for mut step in picks {
+        if step.id.is_none() {
+            groups.push(vec![step]);
+            continue;
+        }
         let subject = step.rest.clone();
         let mut target = &subject[..];
         // Marks can pile up, as in `squash! fixup! Subject`. The first gives the verb, and the rest are skipped.
@@ -108,7 +112,9 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
             target = rest.trim_ascii_start();
         }
         let named = if target == subject || target.contains(&b' ') { None } else { repo.resolve_commit(target)? };
-        let find = |test: &dyn Fn(&Step) -> bool| groups.iter().position(|group| group.iter().any(test));
+        let find = |test: &dyn Fn(&Step) -> bool| {
+            groups.iter().position(|group| group[0].id.is_some() && group.iter().any(test))
+        };
         // The best match wins: the whole subject, then a commit's name, then the start of a subject.
         let found = find(&|other| other.rest == target)
             .or_else(|| find(&|other| named.is_some() && other.id == named))
@@ -125,6 +131,21 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
         }
     }
     Ok(groups)
+}
+
+/// Puts an `update-ref` after each commit for the other branches that point at it.
+fn with_ref_updates(repo: &Repo, job: &Job, picks: Vec<Step>) -> Result<Vec<Step>> {
+    let (branches, mut steps) = (repo.refs("refs/heads/")?, Vec::new());
+    for step in picks {
+        let commit = step.id;
+        steps.push(step);
+        for (name, id) in &branches {
+            if commit == Some(*id) && Some(name) != job.branch.as_ref() && repo.work_tree_of(name)?.is_none() {
+                steps.push(Step { verb: "update-ref", rest: cat!(name), ..Step::default() });
+            }
+        }
+    }
+    Ok(steps)
 }
 
 pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
@@ -172,32 +193,20 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
         picks = super::merges::lay_out(repo, &all, picks, job.fork_point.or(base))?;
     }
     let config = repo.config();
+    // Before fixups move: a branch that ends in one keeps its place, and so all of its commits.
+    if args.flag("update-refs").unwrap_or(config.is_on("rebase.updaterefs")) {
+        picks = with_ref_updates(repo, job, picks)?;
+    }
     let groups = match args.flag("autosquash").unwrap_or(args.has("interactive") && config.is_on("rebase.autosquash")) {
         true => autosquash(repo, picks)?,
         false => picks.into_iter().map(|step| vec![step]).collect(),
     };
-    let branches = if args.flag("update-refs").unwrap_or(config.is_on("rebase.updaterefs")) {
-        repo.refs("refs/heads/")?
-    } else {
-        Vec::new()
-    };
     let mut steps = Vec::new();
     for group in groups {
-        let is_moved = |(name, id): &&(String, Id)| {
-            group.iter().any(|step| step.id == Some(*id))
-                && Some(name) != job.branch.as_ref()
-                && matches!(repo.work_tree_of(name), Ok(None))
-        };
         // These follow a whole group, so that they see a commit only once its fixups are in it.
-        let after = args
-            .values("exec")
-            .into_iter()
-            .filter(|_| group[0].id.is_some())
-            .map(|command| ("exec", command))
-            .chain(branches.iter().filter(is_moved).map(|branch| ("update-ref", branch.0.as_bytes())));
-        let after: Vec<Step> =
-            after.map(|(verb, rest)| Step { verb, rest: rest.to_vec(), ..Step::default() }).collect();
-        steps.extend(group.into_iter().chain(after));
+        let commands = if group[0].id.is_some() { args.values("exec") } else { Vec::new() };
+        steps.extend(group);
+        steps.extend(commands.into_iter().map(|rest| Step { verb: "exec", rest: rest.to_vec(), ..Step::default() }));
     }
     steps.extend(steps.is_empty().then(|| Step { verb: "noop", ..Step::default() }));
     Ok(steps)

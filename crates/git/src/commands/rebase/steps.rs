@@ -236,10 +236,14 @@ impl State<'_> {
                 "update-ref" => {
                     let name = string(&step.rest);
                     let others = self.moved_refs()?.into_iter().filter(|moved| moved.0 != name);
-                    let all = others.chain([(name.clone(), repo.ref_id(&name)?.unwrap_or_default(), self.head()?)]);
+                    let mut all: Vec<_> =
+                        others.chain([(name.clone(), repo.ref_id(&name)?.unwrap_or_default(), self.head()?)]).collect();
+                    all.sort();
                     self.write(
                         "update-refs",
-                        &all.flat_map(|(name, old, new)| cat!(name, "\n", old, "\n", new, "\n")).collect::<Vec<_>>(),
+                        &all.into_iter()
+                            .flat_map(|(name, old, new)| cat!(name, "\n", old, "\n", new, "\n"))
+                            .collect::<Vec<_>>(),
                     )?;
                 }
                 _ => {}
