@@ -195,6 +195,11 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
             cat!("no branch named '", old, "'")
         });
     }
+    for tree in repo.work_trees()?.iter().filter(|tree| tree.branch.is_none()) {
+        if let Some(work) = repo.work_on(tree, &from) {
+            die!("branch ", from, " is being ", work, " at ", tree.path);
+        }
+    }
     let to = vacant(repo, new, args.any("M C force") || old == new)?;
     if old != new {
         refuse_if_in_use(repo, &to)?;
@@ -300,6 +305,13 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         Some(name) => meant(repo, name),
         None => repo.branch()?.ok_or_else(|| fatal!("HEAD does not point to any branch")),
     };
+    let actions = ["delete D", "move M", "copy C", "set-upstream-to", "unset-upstream", "show-current"];
+    if actions.iter().filter(|names| args.any(names)).count() + usize::from(args.has("list") || args.any(FILTERS)) > 1 {
+        return Err(args.misuse(b"only one action can be given"));
+    }
+    if args.any("delete D") && args.has("all") {
+        die!("cannot use -a with -d");
+    }
     if args.any("delete D move M copy C") && words.is_empty() {
         die!("branch name required");
     }

@@ -17,7 +17,8 @@ fn around_repositories(repo: &Repo, path: &[u8], doomed: &mut Vec<Vec<u8>>) -> R
     sunaba_process::stack::check()?;
     let (before, mut is_whole) = (doomed.len(), true);
     if path.ends_with(b"/") {
-        if repo.nested(path)?.is_some() {
+        // One that cannot be opened may have a newer format, or its git directory outside every mount.
+        if repo.nested(path)?.is_some() || Repo::open(&repo.process, &repo.work_path(path)).is_err() {
             return Ok(false);
         }
         for entry in repo.process.fs().read_dir(&repo.work_path(path))? {
@@ -53,7 +54,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut doomed = Vec::new();
     for path in if args.has("X") { others.ignored } else { others.untracked } {
         match path.ends_with(b"/") {
-            true if !takes_directories && path != repo.prefix => {}
+            true if !takes_directories => {}
             true if args.count("force") < 2 => _ = around_repositories(repo, &path, &mut doomed)?,
             _ => doomed.push(path),
         }

@@ -1,5 +1,6 @@
 //! `gc` and its parts, `count-objects` and `fsck`.
 
+use super::reflog::expiry;
 use crate::prelude::*;
 use crate::refs::Target;
 use crate::store::loose::loose_path;
@@ -25,16 +26,14 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin {
         name: "prune",
         summary: "Remove loose objects that nothing needs",
-        usage: "prune [--expire <date>]",
+        usage: "prune [--expire <date>] [<head>...]",
         needs: Needs::Repository,
         options: &["expire="],
         run: |repo, args| {
-            prune(
-                repo,
-                &needed(repo)?.iter().map(|object| object.id).collect(),
-                expiry(repo, args.value("expire").unwrap_or(b"now")),
-            )
-            .map(|()| 0)
+            let before =
+                if args.denies("expire") { i64::MIN } else { expiry(repo, args.value("expire").unwrap_or(b"now"))? };
+            let heads = args.words().iter().map(|name| repo.object_named(name)).collect::<Result<Vec<_>>>()?;
+            prune(repo, &needed(repo, heads)?.iter().map(|object| object.id).collect(), before).map(|()| 0)
         },
     },
     Builtin {
@@ -63,18 +62,21 @@ pub const COMMANDS: &[Builtin] = &[
     },
 ];
 
-fn expiry(repo: &Repo, date: &[u8]) -> i64 {
-    if matches!(date, b"now" | b"all") { i64::MAX } else { repo.approximate_date(date) }
-}
-
-fn needed(repo: &Repo) -> Result<Vec<crate::share::reach::Listed>> {
+/// The objects that the repository or `heads` reach.
+fn needed(repo: &Repo, mut heads: Vec<Id>) -> Result<Vec<crate::share::reach::Listed>> {
     if let Some(name) = ["extensions.preciousobjects", "extensions.partialclone"]
         .into_iter()
         .find(|key| repo.config().get(key).is_some())
     {
         die!("objects cannot be removed from a repository with ", name);
     }
-    repo.missing_objects(&repo.roots(true)?, &[])
+    for name in repo.files_below("refs/")? {
+        if is_ref_name(&name) && repo.read_ref(&name)?.is_none() && repo.has_state(&name) {
+            die!("bad object ", name);
+        }
+    }
+    heads.extend(repo.roots(true)?);
+    repo.missing_objects(&heads, &[])
 }
 
 /// The loose objects of the repository itself, with their files.
@@ -116,7 +118,7 @@ fn prune(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result {
 /// The old packs go only when the new one is on disk. What they hold besides is kept loose, if they are newer than
 /// `before`.
 fn repack(repo: &Repo, before: i64) -> Result {
-    let (fs, old, objects) = (repo.process.fs(), repo.store.packs()?, needed(repo)?);
+    let (fs, old, objects) = (repo.process.fs(), repo.store.packs()?, needed(repo, Vec::new())?);
     let packed: HashSet<Id> = objects.iter().map(|object| object.id).collect();
     let new = (!objects.is_empty()).then(|| repo.pack_from(repo, objects)).transpose()?;
     let mut doomed = Vec::new();
@@ -127,7 +129,8 @@ fn repack(repo: &Repo, before: i64) -> Result {
         {
             continue;
         }
-        let written = fs.metadata(&pack.index.path)?.modified;
+        // git touches the pack, and not its index, when it needs one of the objects again.
+        let written = fs.metadata(&cat!(stem, ".pack")).or_else(|_| fs.metadata(&pack.index.path))?.modified;
         for id in (0..if written.seconds >= before { pack.count } else { 0 }).map(|at| pack.id_at(at)) {
             let Some(id) = Some(id?).filter(|id| !packed.contains(id)) else { continue };
             let object = repo.store.read(id)?;
@@ -172,15 +175,19 @@ fn pack_refs(repo: &Repo, takes_all: bool) -> Result {
 
 fn gc(repo: &Repo, args: &Args) -> Result<u8> {
     // git's own estimate of 6,700 loose objects, from one directory.
-    if args.has("auto") && repo.store.loose_ids(0x17)?.len() <= 27 && repo.store.packs()?.len() <= 50 {
+    if args.has("auto")
+        && (repo.config().number("gc.auto") == Some(0)
+            || (repo.store.loose_ids(0x17)?.len() <= 27 && repo.store.packs()?.len() <= 50))
+    {
         return Ok(0);
     }
     let _alone = crate::lock::Lock::new(&repo.process, &cat!(repo.common_dir, "/gc.pid"), 0)?;
-    pack_refs(repo, true)?;
-    repo.git(&["reflog", "expire", "--all"])?;
     let config = repo.config();
     let date = args.value("prune").or(config.get("gc.pruneexpire")).unwrap_or(b"2 weeks ago");
-    repack(repo, if args.denies("prune") { i64::MIN } else { expiry(repo, date) }).map(|()| 0)
+    let before = if args.denies("prune") { i64::MIN } else { expiry(repo, date)? };
+    pack_refs(repo, true)?;
+    repo.git(&["reflog", "expire", "--all"])?;
+    repack(repo, before).map(|()| 0)
 }
 
 fn count_objects(repo: &Repo, args: &Args) -> Result<u8> {

@@ -92,7 +92,18 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
             });
         }
     };
-    for spec in specs {
+    let is_ambiguous = |short: &str, refs: &[(String, Id)]| {
+        ["refs/heads/", "refs/tags/"]
+            .iter()
+            .all(|kind| refs.iter().any(|found| found.0.strip_prefix(kind) == Some(short)))
+    };
+    for spec in specs.iter().filter(|spec| !spec.excludes) {
+        if is_ambiguous(&spec.from, &ours) {
+            fail!(1, "src refspec ", spec.from, " matches more than one");
+        }
+        if let Some(to) = spec.to.as_ref().filter(|to| is_ambiguous(to, &theirs.refs)) {
+            fail!(1, "dst refspec ", to, " matches more than one");
+        }
         match (&*spec.from, &spec.to) {
             ("", None) => ours
                 .iter()
@@ -100,7 +111,7 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
                 .for_each(|(name, id)| add(name, name.clone(), *id, spec.is_forced)),
             ("", Some(to)) => {
                 match theirs.find(to).map(|found| found.0).or(to.starts_with("refs/").then(|| to.clone())) {
-                    Some(name) => add("(delete)", name, Id::NULL, true),
+                    Some(name) => add("(delete)", name, Id::NULL, spec.is_forced),
                     None => fail!(1, "unable to delete '", to, "': remote ref does not exist"),
                 }
             }
@@ -119,7 +130,7 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
                     .map(|found| &found.0)
                     .filter(|_| args.any("prune mirror"))
                     .filter(is_gone)
-                    .for_each(|name| add("(delete)", name.clone(), Id::NULL, true));
+                    .for_each(|name| add("(delete)", name.clone(), Id::NULL, spec.is_forced));
             }
             (from, to) => {
                 let Some(id) = repo.resolve(from)? else { fail!(1, "src refspec ", from, " does not match any") };
@@ -190,11 +201,14 @@ fn judge(repo: &Repo, args: &Args, remote: &str, planned: &mut Planned) -> Resul
         () if !repo.store.has(*old)? => Some("fetch first"),
         () => (!repo.is_ancestor(repo.peel(*old)?, repo.peel(*new)?)?).then_some("non-fast-forward"),
     };
-    let leases = args.items.iter().filter(|item| item.name == "force-with-lease" && item.on).map(|item| item.text());
-    let lease = leases.into_iter().find(|lease| {
-        lease.is_empty() || lease.split(':').next().is_some_and(|short| short == name || short == short_name(name))
-    });
-    let expected = match lease.as_deref().map(|lease| lease.split_once(':')) {
+    let leases = args.items.iter().rev().filter(|item| item.name == "force-with-lease");
+    let leases: Vec<String> = leases.take_while(|item| item.on).map(|item| item.text()).collect();
+    // A lease that names the ref outranks the one for all refs.
+    let lease = leases
+        .iter()
+        .rfind(|lease| lease.split(':').next().is_some_and(|short| short == name || short == short_name(name)))
+        .or_else(|| leases.iter().find(|lease| lease.is_empty()));
+    let expected = match lease.map(|lease| lease.split_once(':')) {
         None => None,
         Some(Some((_, ""))) => Some(Id::NULL),
         Some(Some((_, value))) => Some(repo.object_named(value)?),
@@ -345,6 +359,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             "No configured push destination.\nEither specify the URL from the command-line or configure a remote repository using\n\n    git remote add <name> <url>\n\nand then push using the remote name\n\n    git push <name>\n"
         );
     }
+    args.exclusive("delete tags all mirror")?;
     if args.has("delete") && words.is_empty() {
         die!("--delete doesn't make sense without any refs");
     }
@@ -355,6 +370,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         value: None,
         on: true,
     }));
+    if let Some(option) = args.choice("all mirror").filter(|_| !words.is_empty()) {
+        die!("--", option, " can't be combined with refspecs");
+    }
     words.extend(
         [("all", "refs/heads/*"), ("tags", "refs/tags/*"), ("mirror", "refs/*")]
             .iter()

@@ -21,24 +21,57 @@ pub fn logged_refs(repo: &Repo) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn expire(repo: &Repo, args: &Args) -> Result {
-    let limit = |option, default: &'static [u8]| match args.value(option).unwrap_or(default) {
-        b"now" | b"all" => i64::MAX,
-        date => repo.approximate_date(date),
+/// The time before which things expire.
+pub fn expiry(repo: &Repo, date: &[u8]) -> Result<i64> {
+    match date {
+        b"now" | b"all" => Ok(i64::MAX),
+        b"never" | b"false" => Ok(i64::MIN),
+        _ => repo
+            .parse_date(date, true)
+            .map(|time| time.seconds)
+            .ok_or_else(|| fatal!("malformed expiration date '", date, "'")),
+    }
+}
+
+/// When the entries of a ref's log expire: all of them, and those that the ref no longer reaches.
+fn limits(repo: &Repo, args: &Args, name: &str) -> Result<[i64; 2]> {
+    let config = repo.config();
+    let pattern = config.settings.iter().find_map(|setting| {
+        let (pattern, key) = setting.key.strip_prefix("gc.")?.rsplit_once('.')?;
+        (key.starts_with("reflogexpire") && fnmatch(pattern.as_bytes(), name.as_bytes(), false)).then_some(pattern)
+    });
+    let limit = |option: &str, key: &str, default: &[u8]| {
+        let configured = match pattern {
+            Some(pattern) => config.get(&format!("gc.{pattern}.{key}")).unwrap_or(b"never"),
+            None if name == "refs/stash" => b"never",
+            None => config.get(&format!("gc.{key}")).unwrap_or(default),
+        };
+        expiry(repo, args.value(option).unwrap_or(configured))
     };
-    let limits = [limit("expire", b"90 days ago"), limit("expire-unreachable", b"30 days ago")];
+    Ok([
+        limit("expire", "reflogexpire", b"90 days ago")?,
+        limit("expire-unreachable", "reflogexpireunreachable", b"30 days ago")?,
+    ])
+}
+
+fn expire(repo: &Repo, args: &Args) -> Result {
     for name in if args.has("all") { logged_refs(repo)? } else { args.words() } {
         let Some(full) = repo.full_ref_name(&name)? else { fail!(255, name, " points nowhere!") };
-        if args.has("dry-run") || (full == "refs/stash" && !args.any("expire expire-unreachable")) {
+        let limits = limits(repo, args, &full)?;
+        if args.has("dry-run") {
             continue;
         }
         let tip = repo.ref_id(&full)?.unwrap_or_default();
+        // HEAD moves between branches, so what any ref reaches counts for it.
+        let others = if full == "HEAD" { repo.refs("refs/")? } else { Vec::new() };
+        let others: Vec<Id> = others.into_iter().map(|found| found.1).collect();
+        let reached: HashSet<Id> = repo.commits_between(&[], &others)?.into_iter().collect();
         let is_kept = |entry: &crate::refs::LogEntry| {
             entry.who.time.seconds >= limits[0]
                 && (entry.who.time.seconds >= limits[1]
                     || [entry.old, entry.new]
                         .iter()
-                        .all(|&id| id.is_null() || repo.is_ancestor(id, tip).unwrap_or(false)))
+                        .all(|&id| id.is_null() || reached.contains(&id) || repo.is_ancestor(id, tip).unwrap_or(false)))
         };
         repo.edit_reflog(&full, false, |entries| entries.retain(is_kept))?;
     }
@@ -68,6 +101,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                     fail!(255, "not a reflog: ", word)
                 };
                 let Some(full) = repo.logged_ref(name)? else { fail!(255, "no reflog for '", word, "'") };
+                if rest()?.has("dry-run") {
+                    continue;
+                }
                 repo.edit_reflog(&full, rest()?.has("updateref") && full != "HEAD", |entries| {
                     _ = entries.len().checked_sub(number.saturating_add(1)).map(|at| entries.remove(at))
                 })?;

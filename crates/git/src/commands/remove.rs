@@ -9,7 +9,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Remove files from the work tree and the index",
         usage: "rm [-f] [-n] [-r] [--cached] [--ignore-unmatch] [-q] [--] <pathspec>...",
         needs: Needs::WorkTree,
-        options: &[FROM_FILE, "n|dry-run q|quiet cached f|force r ignore-unmatch"],
+        options: &[FROM_FILE, "n|dry-run q|quiet cached f|force r ignore-unmatch sparse"],
         run: remove,
     },
     Builtin {
@@ -64,17 +64,32 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
         die!("No pathspec was given. Which files should I remove?");
     }
     let mut index = repo.lock_index()?;
-    let mut files: Vec<Vec<u8>> =
-        index.entries.iter().map(|entry| entry.path.clone()).filter(|path| paths.matches(path)).collect();
+    let (skipped, chosen): (Vec<_>, Vec<_>) = index
+        .entries
+        .iter()
+        .filter(|entry| paths.matches(&entry.path))
+        .partition(|entry| entry.skip_worktree && !args.has("sparse"));
+    let mut files: Vec<Vec<u8>> = chosen.iter().map(|entry| entry.path.clone()).collect();
     files.dedup();
+    let mut outside = Vec::new();
     for pattern in paths.patterns.iter().filter(|pattern| !pattern.excludes) {
         if !files.iter().any(|path| pattern.matches(path)) {
-            if !args.has("ignore-unmatch") {
+            if skipped.iter().any(|entry| pattern.matches(&entry.path)) {
+                put!(outside, "\n", pattern.original);
+            } else if !args.has("ignore-unmatch") {
                 die!("pathspec '", pattern.original, "' did not match any files");
             }
         } else if !args.has("r") && !pattern.has_wildcards() && !index.contains(&pattern.path) {
             die!("not removing '", pattern.original, "' recursively without -r");
         }
+    }
+    if !outside.is_empty() {
+        tell!(
+            repo,
+            "The following paths and/or pathspecs matched paths that exist\noutside of your sparse-checkout definition, so will not be\nupdated in the index:",
+            outside
+        );
+        repo.advise("updateSparsePath", b"If you intend to update such entries, try one of the following:\n* Use the --sparse option.\n* Disable or modify the sparsity rules.");
     }
     if !args.has("force") {
         refuse_losses(repo, &mut index, &paths, args.has("cached"))?;
@@ -91,7 +106,7 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
         }
         index.save(repo)?;
     }
-    Ok(0)
+    Ok(u8::from(!outside.is_empty()))
 }
 
 /// Why `source` cannot become `target`, if it cannot.

@@ -83,7 +83,9 @@ pub fn restore(repo: &Repo, args: &Args, paths: &Pathspec, how: &Restore) -> Res
         wanted.insert(entry.path.clone(), if how.source.is_some() { Version::ABSENT } else { entry.version });
     }
     if let Some(tree) = how.source {
-        wanted.extend(repo.list_tree(tree, paths)?);
+        wanted.extend(repo.list_tree(tree, paths)?.into_iter().filter(|(path, version)| {
+            !index.get(path).is_some_and(|entry| entry.skip_worktree && entry.version == *version)
+        }));
     }
     paths.require_matches(repo, wanted.keys().map(Vec::as_slice))?;
 
@@ -148,6 +150,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         die!("you must specify path(s) to restore");
     }
     let name = args.value("source").or(args.has("staged").then_some(b"HEAD"));
+    if name.is_some() && args.any("ours theirs merge conflict") {
+        die!("'--merge', '--ours', or '--theirs' cannot be used when checking out of a tree");
+    }
     let source = name
         .map(|name| repo.resolve_as(name, Kind::Tree)?.ok_or_else(|| fatal!("could not resolve ", name)))
         .transpose()?;

@@ -77,6 +77,14 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (words, mut status) = (args.words(), 0);
     match &words[..] {
         _ if args.has("delete") => {
+            if args.any("list annotate message file force") {
+                return Err(args.misuse(b"only one action can be given"));
+            }
+            if let Some(option) =
+                args.choice(FILTERS).map(|name| format!("--{name}")).or(args.has("n").then(|| "-n".to_owned()))
+            {
+                die!("the '", option, "' option is only allowed in list mode");
+            }
             for name in &words {
                 let full = format!("refs/tags/{name}");
                 match repo.ref_id(&full)? {

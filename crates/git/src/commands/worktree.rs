@@ -177,7 +177,15 @@ fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
             fatal!("validation failed, cannot remove working tree: '", tree.path, "/.git' does not point back")
         })?;
         let (mut index, all) = (linked.index()?, Pathspec::default());
-        let is_clean = linked.working_changes(linked.head_tree()?, &mut index, &all)?.is_empty()
+        let has_submodules = linked.has_state("modules")
+            || index.entries.iter().any(|entry| {
+                entry.version.mode == Mode::Submodule && matches!(linked.nested(&entry.path), Ok(Some(_)))
+            });
+        if has_submodules && !args.has("force") {
+            die!("working trees containing submodules cannot be moved or removed");
+        }
+        let is_clean = linked.staged_changes(linked.head_tree()?, &index, &all)?.is_empty()
+            && linked.unstaged_changes(&mut index, &all)?.is_empty()
             && linked.untracked(&index, &all)?.is_empty();
         if !is_clean && !args.has("force") {
             die!("'", given, "' contains modified or untracked files, use --force to delete it");
@@ -207,11 +215,15 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         [verb @ (b"remove" | b"move" | b"lock" | b"unlock"), given, ref rest @ ..]
             if rest.len() == usize::from(verb == b"move") =>
         {
+            if args.has("dry-run") {
+                return Err(args.misuse(b"unknown option `dry-run'"));
+            }
             let place = fs.canonicalize(given, sunaba_vfs::Missing::Any)?;
+            let mut by_ending = trees.iter().filter(|tree| tree.path.ends_with(&cat!("/", given)));
             let tree = trees
                 .iter()
                 .find(|tree| tree.path == place)
-                .or_else(|| trees.iter().find(|tree| tree.path.ends_with(&cat!("/", given))));
+                .or_else(|| by_ending.next().filter(|_| by_ending.next().is_none()));
             let tree = tree.ok_or_else(|| fatal!("'", given, "' is not a working tree"))?;
             let lock = cat!(tree.git_dir, "/locked");
             match (verb, lock_reason(repo, tree)?) {

@@ -25,14 +25,25 @@ impl Repo {
         places.into_iter().map(describe).collect()
     }
 
-    /// The work tree that has the branch `name`, a full name, checked out or is rebasing it.
-    pub fn work_tree_of(&self, name: &str) -> Result<Option<WorkTree>> {
-        let is_rebasing = |tree: &WorkTree| {
+    /// What `tree` is in the middle of doing to the branch `name`, a full name: "rebased" or "bisected".
+    pub fn work_on(&self, tree: &WorkTree, name: &str) -> Option<&'static str> {
+        let holds = |file: &str, name: &str| {
             self.process
-                .read_file(&cat!(tree.git_dir, "/rebase-merge/head-name"))
+                .read_file(&cat!(tree.git_dir, "/", file))
                 .is_ok_and(|text| text.trim_ascii() == name.as_bytes())
         };
-        Ok(self.work_trees()?.into_iter().find(|tree| tree.branch.as_deref() == Some(name) || is_rebasing(tree)))
+        if holds("rebase-merge/head-name", name) || holds("rebase-apply/head-name", name) {
+            return Some("rebased");
+        }
+        holds("BISECT_START", name.strip_prefix("refs/heads/")?).then_some("bisected")
+    }
+
+    /// The work tree that has the branch `name`, a full name, checked out, or is rebasing or bisecting it.
+    pub fn work_tree_of(&self, name: &str) -> Result<Option<WorkTree>> {
+        Ok(self
+            .work_trees()?
+            .into_iter()
+            .find(|tree| tree.branch.as_deref() == Some(name) || self.work_on(tree, name).is_some()))
     }
 }
 

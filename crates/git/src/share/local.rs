@@ -46,11 +46,11 @@ impl Local {
 
     fn receive(&self, update: &Update) -> Result<Option<&'static str>> {
         let (other, config, name) = (&self.0, self.0.config(), &update.name);
-        let is_current = other.work_tree_of(name)?.is_some();
+        let holder = other.work_tree_of(name)?;
         let policy = config.text("receive.denycurrentbranch").unwrap_or_else(|| "refuse".to_owned()).to_lowercase();
         let (complaint, refusal) = if !name.starts_with("refs/") || name.matches('/').count() < 2 {
             (cat!("refusing to create funny ref '", name, "' remotely"), "funny refname")
-        } else if is_current && matches!(&*policy, "refuse" | "true") {
+        } else if holder.is_some() && matches!(&*policy, "refuse" | "true") {
             (
                 cat!(
                     "refusing to update checked out branch: ",
@@ -76,7 +76,12 @@ impl Local {
         } else if !self.hook("update", &[name.as_bytes(), &cat!(update.old), &cat!(update.new)], b"")? {
             (cat!("hook declined to update ", name), "hook declined")
         } else {
-            if is_current && policy == "updateinstead" {
+            if let Some(tree) = holder.filter(|_| policy == "updateinstead") {
+                let is_elsewhere = tree.git_dir != other.git_dir;
+                let opened = is_elsewhere.then(|| Repo::open(&other.process, &tree.path)).transpose()?.flatten();
+                let Some(other) = opened.as_ref().or((!is_elsewhere).then_some(other)) else {
+                    return Ok(Some("Could not update working tree to new HEAD"));
+                };
                 let mut index = other.lock_index()?;
                 if !other.working_changes(other.head_tree()?, &mut index, &Pathspec::default())?.is_empty() {
                     return Ok(Some("Working directory has unstaged changes"));

@@ -73,7 +73,10 @@ impl Repo {
         let mut optional = BTreeSet::new();
         for tree in self.work_trees()? {
             let Some(repo) = Self::open(&self.process, &tree.git_dir)? else { continue };
-            roots.extend(tree.head.into_iter().chain(repo.refs("refs/bisect/")?.into_iter().map(|found| found.1)));
+            roots.extend(tree.head);
+            for own in ["refs/bisect/", "refs/worktree/", "refs/rewritten/"] {
+                roots.extend(repo.refs(own)?.into_iter().map(|found| found.1));
+            }
             let index = repo.index_at(&repo.git_path("index"))?;
             let versions = index
                 .entries
@@ -89,7 +92,13 @@ impl Repo {
             for name in if with_logs { crate::commands::reflog::logged_refs(&repo)? } else { Vec::new() } {
                 optional.extend(repo.reflog(&name)?.iter().flat_map(|entry| [entry.old, entry.new]));
             }
-            for file in ["rebase-merge/autostash", "MERGE_AUTOSTASH"] {
+            for file in [
+                "rebase-merge/autostash",
+                "rebase-merge/orig-head",
+                "rebase-apply/autostash",
+                "rebase-apply/orig-head",
+                "MERGE_AUTOSTASH",
+            ] {
                 optional.extend(repo.state_line(file)?.and_then(|line| Id::parse(line.as_bytes())));
             }
         }

@@ -148,7 +148,7 @@ impl Repo {
         Ok(())
     }
 
-    /// Makes the index and the tracked files agree with `tree`, whatever is lost.
+    /// Makes the index and the tracked files agree with `tree`, whatever is lost, but for changes to skipped files.
     pub fn reset_hard(&self, index: &mut Index, tree: Id) -> Result {
         let all = Pathspec::default();
         let mut wanted: BTreeMap<_, _> =
@@ -157,6 +157,13 @@ impl Repo {
             index.entries.iter().filter(|entry| entry.intent_to_add).map(|entry| (entry.path.clone(), Version::ABSENT)),
         );
         wanted.extend(self.staged_changes(tree, index, &all)?.into_iter().map(|change| (change.path, change.old)));
+        let mut scanner = Scanner::new(self);
+        for entry in wanted.keys().filter_map(|path| index.get(path)).filter(|entry| entry.skip_worktree) {
+            let found = scanner.version(index, &Entry::new(&entry.path, entry.version))?.0;
+            if found.exists() && found != entry.version {
+                fail!(128, "Entry '", entry.path, "' not uptodate. Cannot merge.");
+            }
+        }
         self.check_out(index, wanted.iter().map(|(path, version)| Entry::new(path, *version)).collect())?;
         index.resolved.clear();
         Ok(())
