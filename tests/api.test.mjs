@@ -102,7 +102,7 @@ describe("exec", () => {
     const box = await sandbox(t, { limits: { maxOutputBytes: 10, maxMemoryBytes: 8 << 20 } });
     const flood = await box.exec("yes");
     assert.deepEqual([flood.stdout, flood.exitCode, flood.stopped], ["y\n".repeat(5), 137, "output"]);
-    assert.equal((await box.exec("yes | sort")).stopped, "memory");
+    assert.equal((await box.exec("text=$(yes)")).stopped, "memory");
     assert.equal((await box.exec("head -c 30000000 /dev/zero > f; echo ok")).stdout, "ok\n");
   });
 

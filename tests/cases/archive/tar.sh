@@ -59,3 +59,5 @@ touch new new~; tar c --newer-mtime=2025-01-01 --exclude-backups f new new~ | ta
 tar cf pack.tar f; tar xf pack.tar --one-top-level; ls pack
 echo mine > f; tar xf pack.tar --keep-newer-files; cat f
 tar tf pack.tar --transform s/f/g/ --show-transformed-names
+#### an unreadable file with two names [stderr]
+echo x >h1; ln h1 h2; chmod 0 h1; tar -cf h.tar h1 h2; echo $?; tar -tf h.tar

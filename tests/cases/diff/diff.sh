@@ -38,3 +38,6 @@ for style in --normal -u -c -y -t -uT '-u --suppress-blank-empty'; do diff --col
 for line in '' a 'a b c' '-u -c a b' '-U x a b' '-W0 a b' '--color=x a b'; do diff $line; done; diff; echo $?
 #### large files with little in common
 seq 30000 >old; seq 20000 2 60000 >new; diff old new | cksum
+#### the obsolete -NUM beside another length
+seq 20 >old; sed s/10/x/ old >new
+for options in '-U5 -1' '-1 -U5' '-U1 -5' '-u -1' '-u -U1 -2'; do diff $options old new | grep @@; done

@@ -88,7 +88,7 @@ echo text >f; echo $(<f) "$(< f)"; z=$(<missing); echo $?
 v=1; w=$(v=2; cd /; echo $v); echo $v $w $PWD
 n=$(printf 'a\0b'); echo $n
 echo $(echo early; (sleep 0.05; echo late) &)
-echo $(sleep 1 >/dev/null 2>&1 & echo quick)
+echo $(sleep 60 >/dev/null 2>&1 & echo $! >pid; echo quick); kill $(<pid)
 $(exit 5); echo $?; $(echo echo) hi
 #### process substitution
 cat <(echo a) <(echo b); echo <(:) <(:)

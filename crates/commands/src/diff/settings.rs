@@ -156,6 +156,7 @@ impl<'a> Settings<'a> {
         let palette: [&[u8]; 5] = [b"31", b"32", b"1", b"36", b"0"];
         let mut settings = Self { width: 130, tab_size: 8, palette, ..Self::default() };
         let (mut style, mut context, mut digits) = (None, None, None::<usize>);
+        let mut is_context_explicit = false;
         let (mut functions, mut ignored, mut c_function) = (Vec::new(), Vec::new(), false);
         let mut parser = process.parser();
         loop {
@@ -176,6 +177,7 @@ impl<'a> Settings<'a> {
                     match option.name {
                         "u" | "U" | "unified" | "c" | "C" | "context" => {
                             let lines = option.value.map(|_| number(&option, "context length", 0..=usize::MAX));
+                            is_context_explicit |= lines.is_some();
                             // As in GNU diff, the largest context asked for wins, not the last.
                             context = context.max(Some(lines.transpose()?.unwrap_or(3)));
                         }
@@ -203,7 +205,8 @@ impl<'a> Settings<'a> {
         }
         settings.style = style.unwrap_or(if c_function { Style::Context } else { Style::Normal });
         if matches!(settings.style, Style::Unified | Style::Context) {
-            settings.context = digits.or(context).unwrap_or(3).min(usize::MAX / 4);
+            let lines = if is_context_explicit { digits.max(context) } else { digits.or(context) };
+            settings.context = lines.unwrap_or(3).min(usize::MAX / 4);
         }
         settings.function = compile(&functions)?;
         settings.ignore = compile(&ignored)?;

@@ -288,6 +288,8 @@ impl Creation<'_> {
                 let opened =
                     if kind == FileType::File { process.open(source, &OpenOptions::READ) } else { Err(Errno::ENOTSUP) };
                 let Ok(stream) = opened.inspect_err(|&errno| self.unreadable(&shown, "Cannot open", errno)) else {
+                    // Its other names must not become links to a member that is not there.
+                    self.linked.remove(&(file.device, file.inode));
                     return Ok(());
                 };
                 contents = Box::new(stream);
