@@ -200,10 +200,7 @@ impl Bisection<'_> {
         repo.write_state("BISECT_START", &cat!(home, "\n"))?;
         repo.write_state(
             "BISECT_NAMES",
-            &cat!(
-                quoted(&selection.paths.patterns.iter().map(|pattern| pattern.original.clone()).collect::<Vec<_>>()),
-                "\n"
-            ),
+            &cat!(quoted(&selection.paths.words().into_iter().map(<[u8]>::to_vec).collect::<Vec<_>>()), "\n"),
         )?;
         args.has("first-parent").then(|| repo.write_state("BISECT_FIRST_PARENT", b"\n")).transpose()?;
         args.any("term-new term-old")

@@ -200,6 +200,15 @@ pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<Group>>
     let (mut groups, pretty) = (BTreeMap::<Vec<u8>, Vec<Vec<u8>>>::new(), Pretty::parse(repo, args)?);
     for &id in commits.iter().rev() {
         let commit = repo.commit(id)?;
+        let format = args
+            .value("group")
+            .and_then(|group| group.strip_prefix(b"format:").or(group.contains(&b'%').then_some(group)));
+        if let Some(format) = format {
+            let name = crate::history::format::expand(repo, &pretty, &Shown::new(repo.commit(id)?), format)?;
+            let subject = if pretty.is_given { pretty.body(repo, &Shown::new(commit))? } else { commit.subject() };
+            groups.entry(name).or_default().push(subject);
+            continue;
+        }
         let people =
             match args.text("group").as_deref().unwrap_or(if args.has("committer") { "committer" } else { "author" }) {
                 "author" => vec![commit.author()],

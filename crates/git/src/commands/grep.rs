@@ -275,7 +275,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         has_found: false,
     };
     let selection = crate::history::selection::Selection::parse_operands(repo, &rest)?;
-    let paths = if selection.paths.is_empty() { repo.pathspec_or_here(&[])? } else { selection.paths };
+    let paths = repo.pathspec_or_here(&selection.paths.words())?;
     let depth = args
         .number::<i64>("max-depth")?
         .and_then(|depth| usize::try_from(depth).ok())

@@ -191,6 +191,8 @@ impl<'a> Lister<'a> {
             ("contents", lines) if lines.starts_with("lines=") => {
                 split(data).1.lines().take(lines[6..].parse().unwrap_or(0)).collect::<Vec<_>>().join(&b"\n    "[..])
             }
+            ("contents", "size") => cat!(split(data).1.len()),
+            ("raw", "size") => cat!(object.data.len()),
             ("raw", "") => object.data.to_vec(),
             _ => die!("unknown field name: ", field, (!modifier.is_empty()).then_some(":"), modifier),
         })

@@ -9,11 +9,16 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     usage: "rev-parse [<options>] <argument>...",
     needs: Needs::Repository,
     options: &["verify q|quiet short=? abbrev-ref=? symbolic symbolic-full-name not all branches=? tags=? remotes=?
-        default= revs-only show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir git-path=
+        glob= exclude= local-env-vars default= revs-only show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir git-path=
         path-format= is-inside-git-dir is-inside-work-tree is-bare-repository is-shallow-repository
         show-object-format=? show-ref-format show-superproject-working-tree after|since= before|until="],
     run,
 }];
+
+/// What a hook unsets before it works in another repository.
+const LOCAL_VARIABLES: &str = "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_CONFIG GIT_CONFIG_PARAMETERS GIT_CONFIG_COUNT \
+    GIT_OBJECT_DIRECTORY GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_GRAFT_FILE GIT_INDEX_FILE \
+    GIT_NO_REPLACE_OBJECTS GIT_REPLACE_REF_BASE GIT_PREFIX GIT_SHALLOW_FILE GIT_COMMON_DIR";
 
 /// A path of the repository, as short as git makes it.
 fn place(repo: &Repo, args: &Args, absolute: &[u8], is_relative_below_top: bool) -> Vec<u8> {
@@ -46,6 +51,7 @@ fn fact(repo: &Repo, args: &Args, item: &crate::args::Item) -> Result<Option<Vec
         "is-bare-repository" => cat!(repo.top.is_none() && !repo.config().is_off("core.bare")),
         "is-shallow-repository" => cat!(repo.has_state("shallow")),
         "show-object-format" => cat!("sha1"),
+        "local-env-vars" => cat!(LOCAL_VARIABLES.replace(' ', "\n")),
         "show-ref-format" => cat!("files"),
         "since" => cat!("--max-age=", repo.approximate_date(item.bytes())),
         "until" => cat!("--min-age=", repo.approximate_date(item.bytes())),
@@ -55,7 +61,7 @@ fn fact(repo: &Repo, args: &Args, item: &crate::args::Item) -> Result<Option<Vec
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (mut style, mut digits, mut verifies, mut negated, mut are_paths) = ("", Some(40), false, false, false);
-    let mut found = Vec::new();
+    let (mut found, mut excluded) = (Vec::new(), Vec::new());
     let unverified = || if args.has("quiet") { Error::Exit(1) } else { fatal!("Needed a single revision") };
     let default = args
         .last("default")
@@ -71,6 +77,8 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             }
             "not" => negated = !negated,
             "all" => selection.add_refs(repo, "refs/", None, negated)?,
+            "exclude" => excluded.push(word),
+            "glob" => selection.add_refs(repo, "refs/", Some(word.strip_prefix(b"refs/").unwrap_or(word)), negated)?,
             "branches" => selection.add_refs(repo, "refs/heads/", item.value.as_deref(), negated)?,
             "tags" | "remotes" => {
                 selection.add_refs(repo, &format!("refs/{}/", item.name), item.value.as_deref(), negated)?
@@ -89,6 +97,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                 }
             }
             _ => repo.print(&cat!(fact(repo, args, item)?.map(|answer| cat!(answer, "\n"))))?,
+        }
+        if matches!(item.name, "all" | "glob" | "branches" | "tags" | "remotes") {
+            selection
+                .starts
+                .retain(|start| !excluded.iter().any(|pattern| fnmatch(pattern, start.name.as_bytes(), false)));
+            excluded.clear();
         }
         if item.name.is_empty() {
             // The end of a range comes first.

@@ -11,12 +11,13 @@ use crate::prelude::*;
 
 pub const OPTIONS: &str = "p|u|patch s|no-patch U|unified=? inter-hunk-context= W|function-context raw
     patch-with-raw patch-with-stat stat=? stat-width= stat-name-width= stat-graph-width= stat-count= numstat
-    shortstat summary compact-summary dirstat=? name-only name-status check z color=? word-diff=? word-diff-regex=
+    shortstat summary compact-summary dirstat=? dirstat-by-file=? cumulative name-only name-status check z color=? word-diff=? word-diff-regex=
     color-words=? M|find-renames=? C|find-copies=? find-copies-harder no-renames l= diff-filter= S= G= find-object=
     pickaxe-all pickaxe-regex R relative=? a|text binary full-index abbrev=? D|irreversible-delete
     w|ignore-all-space b|ignore-space-change ignore-space-at-eol ignore-cr-at-eol ignore-blank-lines
     I|ignore-matching-lines= minimal patience histogram diff-algorithm= indent-heuristic src-prefix= dst-prefix=
-    no-prefix default-prefix exit-code quiet ext-diff textconv ignore-submodules=? color-moved=? r t";
+    no-prefix default-prefix exit-code quiet ext-diff textconv ignore-submodules=? color-moved=?
+    submodule=? r t";
 
 #[derive(Clone)]
 pub enum Pickaxe {
@@ -216,6 +217,12 @@ impl DiffOptions {
                 "shortstat" => self.shortstat = true,
                 "summary" => self.summary = true,
                 "dirstat" => self.dirstat = Some(item.text()),
+                "dirstat-by-file" | "cumulative" => {
+                    let implied = if item.name == "cumulative" { "cumulative" } else { "files" };
+                    let words = [self.dirstat.take().unwrap_or_default(), implied.to_owned(), item.text()];
+                    self.dirstat = Some(words.join(",").trim_matches(',').to_owned());
+                }
+                "submodule" if value != b"short" => die!("only --submodule=short is supported here"),
                 "name-only" | "name-status" | "check" if self.only.is_some_and(|other| other != item.name) => {
                     die!("options '--name-only', '--name-status', '--check', and '-s' cannot be used together")
                 }

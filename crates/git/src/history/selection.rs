@@ -190,7 +190,9 @@ impl Selection {
                     }
                 }
                 "reflog" => {
-                    for file in repo.files_below("logs/refs/")?.iter().map(String::as_str).chain(["logs/HEAD"]) {
+                    for file in
+                        ["logs/HEAD"].into_iter().chain(repo.files_below("logs/refs/")?.iter().map(String::as_str))
+                    {
                         repo.reflog(&file["logs/".len()..])?
                             .iter()
                             .filter(|entry| !entry.new.is_null())
@@ -208,7 +210,7 @@ impl Selection {
                 _ => {}
             }
         }
-        selection.paths = repo.pathspec(&paths)?;
+        selection.paths = repo.pathspec_or_all(&paths)?;
         Ok(selection)
     }
 

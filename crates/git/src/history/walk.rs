@@ -94,6 +94,9 @@ impl<'r> Walk<'r> {
         {
             let list = walk.limit()?;
             walk.list = Some(if selection.order == Order::Any { list.into() } else { walk.sort(&list)? });
+            if selection.simplifies_merges && !selection.paths.is_empty() && !selection.first_parent {
+                walk.drop_needless_merges()?;
+            }
         }
         if selection.reverse {
             let all = walk.by_ref().collect::<Result<Vec<_>>>()?;
@@ -246,6 +249,30 @@ impl<'r> Walk<'r> {
             }
         }
         Ok(list)
+    }
+
+    /// Marks each merge that is left with one line of history, and changes nothing against it.
+    fn drop_needless_merges(&mut self) -> Result {
+        for id in self.list.clone().unwrap_or_default().into_iter().rev() {
+            let (all, mut parents) = (self.parents(id)?, Vec::new());
+            if all.len() < 2 || self.decorated.contains(&id) {
+                continue;
+            }
+            for parent in all {
+                parents.extend(self.rewritten(parent)?.filter(|parent| !parents.contains(parent)));
+            }
+            if let [only] = self.repo.independent(&parents)?[..]
+                && !self.repo.trees_differ(
+                    self.repo.node(only)?.tree,
+                    self.repo.node(id)?.tree,
+                    &self.selection.paths,
+                )?
+            {
+                self.parents.insert(id, vec![only]);
+                self.mark(id, SAME);
+            }
+        }
+        Ok(())
     }
 
     /// Orders `list` so that no parent comes before its child.

@@ -61,6 +61,11 @@ impl Pathspec {
         Self { patterns: paths.into_iter().map(|path| pattern(path.as_ref())).collect() }
     }
 
+    /// The words that were typed.
+    pub fn words(&self) -> Vec<&[u8]> {
+        self.patterns.iter().map(|pattern| &pattern.original[..]).filter(|word| !word.is_empty()).collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patterns.is_empty()
     }
@@ -162,6 +167,15 @@ impl Repo {
             patterns.push(self.pattern(b".")?);
         }
         Ok(Pathspec { patterns })
+    }
+
+    /// As [`pathspec`](Self::pathspec), but exclusions alone are taken from the whole tree, not the current directory.
+    pub fn pathspec_or_all(&self, words: &[&[u8]]) -> Result<Pathspec> {
+        let mut paths = self.pathspec(words)?;
+        if let Some(implied) = paths.patterns.get_mut(words.len()) {
+            *implied = Pattern::default();
+        }
+        Ok(paths)
     }
 
     /// As [`pathspec`](Self::pathspec), but no words mean the current directory.

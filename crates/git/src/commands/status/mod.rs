@@ -207,7 +207,7 @@ impl Tracking {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut index = repo.index()?;
-    let status = Status::collect(repo, args, &mut index, repo.head()?, &repo.pathspec(&args.operands())?)?;
+    let status = Status::collect(repo, args, &mut index, repo.head()?, &repo.pathspec_or_all(&args.operands())?)?;
     index.save_if_useful(repo);
     status.print(repo, args, Occasion::Status).map(|()| 0)
 }
