@@ -10,12 +10,22 @@ test("a reply is short and plain, and the whole output is kept", async (t) => {
   const { say } = await startApp(t);
   const lines = (await say("sunaba.run seq 300")).split("\n");
   assert.deepEqual([lines.length, lines[0], lines.at(-1)], [30, "1", "300"]);
-  assert.equal(lines[15], "[… 300 lines in all. For all of it: sunaba.get /tmp/output.txt]");
-  assert.equal(await say("sunaba.run seq 300 | cmp - /tmp/output.txt"), "(no output)");
+  assert.equal(lines[15], "[… 300 lines in all. For all of it: sunaba.get /tmp/sunaba-output-1.txt]");
+  assert.equal(await say("sunaba.run seq 300 | cmp - /tmp/sunaba-output-1.txt"), "(no output)");
   assert.equal((await say("sunaba.run seq 30")).split("\n").length, 30);
   assert.match(await say("sunaba.run printf a; printf '😀%.0s' {1..2000}"), /^a😀{374}\n\[.*\]\n😀{375}$/u);
   const drawn = String.raw`printf '\e[1;31mred\e[0m\a\r\n10%%\r100%%\n\e]0;title\a.'`;
   assert.equal(await say(`sunaba.run ${drawn}`), "red\n100%\n.");
+});
+
+test("a kept output replaces neither a user's file nor an earlier one, until room is short", async (t) => {
+  const { say } = await startApp(t, { workspace: { tmpMiB: 1 } });
+  const kept = async (script) => /sunaba.get (\S+)\]/.exec(await say(`sunaba.run ${script}`))[1];
+  const first = await kept("seq 500 > /tmp/output.txt; seq 300");
+  await kept(`head -100 ${first}`);
+  assert.equal(await say(`sunaba.run wc -l < /tmp/output.txt; wc -l < ${first}`), "500\n300");
+  for (let count = 0; count < 3; count++) await kept("seq 40000");
+  assert.equal(await say("sunaba.run ls /tmp | grep output"), "output.txt\nsunaba-output-5.txt");
 });
 
 test("a fenced script is unwrapped, and backticks are not", async (t) => {

@@ -2,10 +2,11 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Sandbox } from "sunaba";
 import type { BashOutput } from "sunaba/tools";
-import type { Config } from "../config";
+import { type Config, MIB } from "../config";
 import type { Voice } from "../messages";
 
-const FULL_OUTPUT = "/tmp/output.txt";
+/** The part of /tmp that whole outputs may take, unless the newest alone is larger. */
+const KEPT_SHARE = 1 / 4;
 /** What an input method types in place of the shell's own punctuation. */
 const WIDE = /[“”‘’＂＇；｜＆＜＞（）＄＝－～＊＃｛｝［］【】，：／＼｀\u3000\u00a0—–]/g;
 /** The lines that sunaba itself adds to stderr, in English. The notes say the same in the user's language. */
@@ -36,14 +37,32 @@ function ends(text: string, { maxReplyChars, maxReplyLines }: Config["chat"]): [
   return [head.replace(/\p{Cs}$/u, ""), tail.replace(/^\p{Cs}/u, "")];
 }
 
-async function fitted(box: Sandbox, text: string, chat: Config["chat"], say: Voice): Promise<string> {
+const outputs = new WeakMap<Sandbox, { count: number; files: { path: string; bytes: number }[] }>();
+
+/** Each output has a file of its own, since looking into one makes another. Gives its path, if there was room. */
+async function keep(box: Sandbox, text: string, maxBytes: number): Promise<string | undefined> {
+  const kept = outputs.get(box) ?? { count: 0, files: [] };
+  outputs.set(box, kept);
+  const { files } = kept;
+  const path = `/tmp/sunaba-output-${++kept.count}.txt`;
+  const remove = (file: string) => box.fs.rm(file, { force: true }).catch(() => undefined);
+  files.push({ path, bytes: Buffer.byteLength(text) });
+  while (files.length > 1 && files.reduce((sum, { bytes }) => sum + bytes, 0) > maxBytes) {
+    await remove(files.shift()?.path as string);
+  }
+  try {
+    await box.fs.writeFile(path, text);
+    return path;
+  } catch {
+    await remove(path);
+  }
+}
+
+async function fitted(box: Sandbox, text: string, { chat, workspace }: Config, say: Voice): Promise<string> {
   const [head, tail] = ends(text, chat) ?? [];
   if (head === undefined) return text;
-  const saved = await box.fs.writeFile(FULL_OUTPUT, `${text}\n`).then(
-    () => "cut",
-    () => "cut-unsaved",
-  );
-  return [head, say(`reply.${saved}`, text.split("\n").length, FULL_OUTPUT), tail].join("\n");
+  const path = await keep(box, `${text}\n`, workspace.tmpMiB * MIB * KEPT_SHARE);
+  return [head, say(path ? "reply.cut" : "reply.cut-unsaved", text.split("\n").length, path), tail].join("\n");
 }
 
 export function notesOn(script: string, outcome: BashOutput, { workspace }: Config, say: Voice): string[] {
@@ -72,6 +91,6 @@ export async function replyTo(
   config: Config,
   say: Voice,
 ): Promise<string> {
-  const output = await fitted(box, outputOf(outcome), config.chat, say);
+  const output = await fitted(box, outputOf(outcome), config, say);
   return [output, ...notesOn(script, outcome, config, say)].filter(Boolean).join("\n") || say("reply.silent");
 }
