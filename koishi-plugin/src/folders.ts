@@ -12,7 +12,7 @@ export interface Channel {
 export interface StoredChannel extends Channel {
   /** The group's name, or the user's, when it was last opened. */
   name?: string;
-  /** When its sandbox last opened or closed, in milliseconds since 1970. */
+  /** When its sandbox was last used or closed, in milliseconds since 1970. */
   usedAt: number;
 }
 

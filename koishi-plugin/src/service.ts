@@ -137,6 +137,7 @@ export class Sunaba extends Service {
       quotaBytes: this.recipes.quotaOf(channel),
       idleMs: this.settings.workspace.idleMinutes * 60_000,
       recipe: () => this.prepare(channel, workspace),
+      used: () => markUsed(folder),
       closed: () => {
         this.disk.release(folder);
         return markUsed(folder);

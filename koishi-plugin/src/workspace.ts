@@ -24,6 +24,8 @@ export interface WorkspaceOptions {
   idleMs?: number;
   /** Runs each time before the sandbox opens. */
   recipe(): Recipe | Promise<Recipe>;
+  /** Runs after each use. It must not reject. */
+  used?(): Promise<void>;
   /** Runs each time after it has closed, or failed to open. */
   closed?(): Promise<void>;
   logger: Logger;
@@ -65,6 +67,7 @@ export class Workspace {
     try {
       return await work(await this.open());
     } finally {
+      await this.options.used?.();
       this.users--;
       this.lastUsed = Date.now();
       this.closeWhenIdle();

@@ -104,6 +104,16 @@ test("an unused workspace expires only when that is switched on", async (t) => {
   assert.deepEqual(folders(app), ["new"]);
 });
 
+test("use is recorded on disk while the sandbox is open, so a crash does not make it expire", async (t) => {
+  const { app, say } = await startApp(t);
+  await say("sunaba.run touch a", { channel: "busy" });
+  const longAgo = new Date(Date.now() - 31 * 86_400_000);
+  utimesSync(join(app.sunaba.workspace(group("busy")).options.folder, "../channel.json"), longAgo, longAgo);
+  await say("sunaba.run touch b", { channel: "busy" });
+  const [{ usedAt }] = await app.sunaba.stored();
+  assert.ok(Date.now() - usedAt < 86_400_000);
+});
+
 test("the audit log says who did what, where, and how it ended", async (t) => {
   const { app, say, send } = await startApp(t, { authorities: { tools: 1 } });
   const place = { channel: "9" };
