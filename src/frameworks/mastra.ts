@@ -151,8 +151,9 @@ function filesystemOf(box: Sandbox) {
       fs.mkdir(path, { recursive: options?.recursive ?? true }),
     ),
     rmdir: translated(async (path: string, options?: { recursive?: boolean; force?: boolean }) => {
-      const names = await (options?.force ? unlessMissing(fs.readdir(path)) : fs.readdir(path));
-      if (names?.length && !options?.recursive) throw new SunabaError("validation", path, { code: "ENOTEMPTY" });
+      if (options?.force && !(await unlessMissing(fs.lstat(path)))) return;
+      if ((await fs.readdir(path)).length > 0 && !options?.recursive)
+        throw new SunabaError("validation", path, { code: "ENOTEMPTY" });
       await fs.rm(path, { recursive: true, force: true });
     }, "DirectoryNotFoundError"),
     readdir: translated(
