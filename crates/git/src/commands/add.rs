@@ -61,6 +61,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("all") && args.has("update") {
         die!("options '-A' and '-u' cannot be used together");
     }
+    if args.has("ignore-missing") && !args.has("dry-run") {
+        die!("the option '--ignore-missing' requires '--dry-run'");
+    }
     if paths.is_empty() && !args.any("all update") {
         tell!(repo, "Nothing specified, nothing added.");
         repo.advise("addEmptyPathspec", b"Maybe you wanted to say 'git add .'?");

@@ -93,7 +93,9 @@ impl Target {
         if let Some(id) = repo.resolve(&name)? {
             return Ok(Some(Self { name, id: Some(repo.peel(id)?), branch: None, new_branch }));
         }
-        let may_guess = new_branch.is_none() && !args.has("detach") && !args.denies("guess");
+        let may_guess = new_branch.is_none()
+            && !args.has("detach")
+            && args.flag("guess").or(repo.config().flag("checkout.guess")).unwrap_or(true);
         let Some(remote) = may_guess.then(|| guess_remote_branch(repo, &name)).transpose()?.flatten() else {
             return Ok(None);
         };
@@ -195,6 +197,7 @@ pub fn refuse_if_elsewhere(repo: &Repo, full: &str) -> Result {
 
 /// `empties` leaves no file behind, for `switch --orphan`.
 fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
+    args.exclusive("force merge")?;
     let (old_branch, old, is_quiet) = (repo.head_ref()?, repo.head()?, args.has("quiet"));
     if target.id.map(|id| repo.store.kind(id)).transpose()?.is_some_and(|kind| kind != Kind::Commit) {
         die!("Cannot switch branch to a non-commit '", target.name, "'");
@@ -271,7 +274,15 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
     ))
 }
 
+/// Fails where one option would make another meaningless.
+fn refuse_contradictions(args: &Args) -> Result {
+    args.exclusive("b B create force-create orphan detach")?;
+    args.exclusive("orphan track")?;
+    args.value("conflict").map(crate::merge::text::Style::parse).transpose().map(drop)
+}
+
 fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
+    refuse_contradictions(args)?;
     let (words, dashes) = (args.operands(), args.dashes());
     if let Some(count @ 2..) = dashes {
         die!("only one reference expected, ", count, " given.");
@@ -286,6 +297,17 @@ fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
         Some(target) if rest.is_empty() && !args.any("patch pathspec-from-file") => {
             if args.any("ours theirs") {
                 die!("'--ours/--theirs' needs the paths to check out");
+            }
+            let is_guessed = target.new_branch.is_some() && new_branch.is_none() && args.flag("track").is_none();
+            if is_guessed
+                && dashes.is_none()
+                && repo.process.fs().symlink_metadata(&repo.work_path(&cat!(repo.prefix, first))).is_ok()
+            {
+                die!(
+                    "'",
+                    first,
+                    "' could be both a local file and a tracking branch.\nPlease use -- (and optionally --no-guess) to disambiguate"
+                );
             }
             go(repo, args, &target, false)
         }
@@ -314,8 +336,10 @@ fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
 }
 
 fn switch(repo: &Repo, args: &Args) -> Result<u8> {
+    refuse_contradictions(args)?;
     let words = args.operands();
     let typed = match words[..] {
+        [_] if args.has("orphan") => die!("'--orphan' cannot take <start-point>"),
         [] if !args.any("create force-create orphan detach") => die!("missing branch or commit argument"),
         [_, _, ..] => die!("only one reference expected"),
         _ => words.first().copied(),
@@ -336,13 +360,15 @@ fn switch(repo: &Repo, args: &Args) -> Result<u8> {
     }
     for (file, doing, command) in [
         ("MERGE_HEAD", "merging", "merge"),
+        ("rebase-apply/applying", "in the middle of an am session", "am"),
         ("rebase-merge", "rebasing", "rebase"),
         ("CHERRY_PICK_HEAD", "cherry-picking", "cherry-pick"),
         ("REVERT_HEAD", "reverting", "revert"),
     ] {
         if repo.has_state(file) {
             die!(
-                "cannot switch branch while ",
+                "cannot switch branch ",
+                (command != "am").then_some("while "),
                 doing,
                 "\nConsider \"git ",
                 command,

@@ -209,10 +209,45 @@ pub fn editing_notes(repo: &Repo) -> Vec<u8> {
     )
 }
 
-fn run(repo: &Repo, args: &Args) -> Result<u8> {
-    if args.has("message") && args.has("file") {
-        die!("options '-m' and '-F' cannot be used together");
+/// Fails where one option would make another meaningless.
+fn refuse_contradictions(args: &Args) -> Result {
+    let spelled = |name| match name {
+        "message" => "-m",
+        "file" => "-F",
+        "reuse-message" => "-C",
+        "reedit-message" => "-c",
+        "include" => "-i/--include",
+        "only" => "-o/--only",
+        "all" => "-a/--all",
+        _ => "--fixup",
+    };
+    for group in
+        ["reuse-message reedit-message file fixup", "message file reuse-message reedit-message", "include only all"]
+    {
+        if let [one, other, ..] = group.split(' ').filter(|name| args.has(name)).collect::<Vec<_>>()[..] {
+            die!("options '", spelled(one), "' and '", spelled(other), "' cannot be used together");
+        }
     }
+    let fixup = args.text("fixup").unwrap_or_default();
+    if let Some((kind @ ("amend" | "reword"), _)) = fixup.split_once(':') {
+        if args.has("message") {
+            die!("options '-m' and '--fixup:", kind, "' cannot be used together");
+        }
+        if kind == "reword" && (args.any("all include only") || !args.operands().is_empty()) {
+            die!("reword option of '--fixup' cannot be used with paths or '--all/--include/--only'");
+        }
+    }
+    let needs_paths =
+        args.has("include") || (args.has("only") && !args.any("amend allow-empty") && !fixup.starts_with("amend:"));
+    if needs_paths && args.operands().is_empty() && !args.has("pathspec-from-file") {
+        die!("No paths with --include/--only does not make sense.");
+    }
+    args.exclusive("squash fixup")?;
+    args.exclusive("reset-author author")
+}
+
+fn run(repo: &Repo, args: &Args) -> Result<u8> {
+    refuse_contradictions(args)?;
     refuse_signing(repo, args, "commit.gpgsign")?;
     let (head, amends, picked) = (repo.head()?, args.has("amend"), repo.ref_id("CHERRY_PICK_HEAD")?);
     let merged: Vec<Id> = repo
@@ -237,6 +272,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         .map(|name| repo.resolve_commit(name)?.ok_or_else(|| fatal!("could not lookup commit '", name, "'")))
         .transpose()?;
     let reused = reused.or(head.filter(|_| amends)).map(|id| repo.commit(id)).transpose()?;
+    if args.has("reset-author") && reused.is_none() && picked.is_none() && !repo.has_state("REBASE_HEAD") {
+        die!("--reset-author can be used only with -C, -c or --amend.");
+    }
     let inherited =
         picked.map(|id| repo.commit(id)).transpose()?.or(reused.clone()).filter(|_| !args.has("reset-author"));
     let mut author = inherited.as_ref().map_or_else(|| repo.author(), |commit| Ok(commit.author()))?;
@@ -326,7 +364,8 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         let (key, value) = trailer.split_at(trailer.find_byteset(b":=").unwrap_or(trailer.len()));
         message::add_trailer(&mut text, &cat!(key.trim_ascii(), ": ", value.get(1..).map(<[u8]>::trim_ascii)));
     }
-    let has_status = edits && repo.editor().is_some() && args.flag("status").unwrap_or(true);
+    let has_status =
+        edits && repo.editor().is_some() && args.flag("status").or(repo.config().flag("commit.status")).unwrap_or(true);
     let status = has_status.then(|| report(committed)?.long(repo, args, Occasion::Template)).transpose()?;
     let notes =
         edits.then(|| cat!((cleanup == "scissors").then(|| cat!(SCISSORS, "\n")), editing_notes(repo), "\n", status));

@@ -2,7 +2,7 @@
 
 use sunaba_text::regex::{Dialect, Regex};
 
-use crate::config::{File, Setting, canonical_key, expand_home, parse_bool, parse_int, scope_files};
+use crate::config::{Config, File, Setting, canonical_key, expand_home, parse_bool, parse_int, scope_files};
 use crate::prelude::*;
 
 pub const COMMANDS: &[Builtin] = &[Builtin {
@@ -50,6 +50,9 @@ fn named_file(repo: &Repo, args: &Args) -> Result<Option<Vec<u8>>> {
         }
         Some(scope) if !repo.exists() => die!("--", scope, " can only be used inside a git repository"),
         Some("worktree") if repo.config().is_on("extensions.worktreeconfig") => Some(repo.git_path("config.worktree")),
+        Some("worktree") if repo.work_trees()?.len() > 1 => die!(
+            "--worktree cannot be used with multiple working trees unless the config\nextension worktreeConfig is enabled. Please read \"CONFIGURATION FILE\"\nsection in \"git help worktree\" for details"
+        ),
         Some(_) => Some(repo.git_path("config")),
     })
 }
@@ -88,6 +91,15 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         args.items.extend(rest.items);
     }
     let (args, words) = (&args, args.operands());
+    for (group, what) in [
+        (ACTIONS, "action"),
+        ("global system local worktree file", "config file"),
+        ("bool int bool-or-int path", "type"),
+    ] {
+        if group.split(' ').filter(|name| args.has(name)).count() > 1 {
+            fail!(129, "only one ", what, " at a time");
+        }
+    }
     let action = match (verb.or(args.choice(ACTIONS)), args.has("all")) {
         (Some("get"), _) if args.has("regexp") => "get-regexp",
         (Some("get"), true) => "get-all",
@@ -108,6 +120,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         "list" | "edit" => (0, 0),
         "set" | "replace-all" => (2, 3),
         "add" | "rename-section" => (2, 2),
+        "remove-section" => (1, 1),
         _ => (1, 2),
     };
     if !(needed..=allowed).contains(&words.len()) {
@@ -116,6 +129,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             "wrong number of arguments, should be ",
             if needed == allowed { cat!(needed) } else { cat!("from ", needed, " to ", allowed) }
         );
+    }
+    if args.has("default") && verb.is_none() && action != "get" {
+        fail!(129, "--default is only applicable to --get");
+    }
+    if args.has("append") && args.has("value") {
+        die!("--append cannot be used with --value=<pattern>");
     }
     let key = string(words.first().copied().unwrap_or_default());
     let pattern = args.value("value").or(words.get(needed).copied());
@@ -136,6 +155,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         let mut settings = match &file {
             None => repo.config().settings.clone(),
             Some(file) => match repo.read_input(file) {
+                Ok(_) if args.has("includes") && file != b"-" => {
+                    let (mut config, scope) = (Config::default(), args.choice("global system local worktree"));
+                    config.include(&repo.process, file, scope.unwrap_or("command"), &repo.git_dir, 0)?;
+                    config.settings
+                }
                 Ok(text) => {
                     File::parse(text, file, args.choice("global system local worktree").unwrap_or("command"))?.settings
                 }

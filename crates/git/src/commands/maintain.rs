@@ -156,7 +156,7 @@ fn pack_refs(repo: &Repo, takes_all: bool) -> Result {
     for name in repo
         .files_below(if takes_all { "refs/" } else { "refs/tags/" })?
         .into_iter()
-        .filter(|name| !name.starts_with("refs/bisect/"))
+        .filter(|name| !["refs/bisect/", "refs/worktree/", "refs/rewritten/"].iter().any(|own| name.starts_with(own)))
     {
         if let Some(Target::Id(id)) = repo.read_ref(&name)? {
             refs.insert(name.clone(), id);

@@ -82,7 +82,8 @@ fn default_spec(repo: &Repo, remote: &str) -> Result<(String, bool)> {
 fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> Result<Vec<Planned>> {
     let (ours, mut planned) = (repo.refs("refs/")?, Vec::<Planned>::new());
     let mut add = |from: &str, name: String, new, is_forced: bool| {
-        if !planned.iter().any(|other| other.update.name == name) {
+        let is_free = !planned.iter().any(|other| other.update.name == name);
+        if is_free {
             let update = Update { old: theirs.id(&name).unwrap_or_default(), name, new, refusal: None };
             planned.push(Planned {
                 from: from.to_owned(),
@@ -91,13 +92,17 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
                 rejection: None,
             });
         }
+        is_free
     };
     let is_ambiguous = |short: &str, refs: &[(String, Id)]| {
         ["refs/heads/", "refs/tags/"]
             .iter()
             .all(|kind| refs.iter().any(|found| found.0.strip_prefix(kind) == Some(short)))
     };
-    for spec in specs.iter().filter(|spec| !spec.excludes) {
+    let (excluded, mut specs): (Vec<&Refspec>, Vec<&Refspec>) = specs.iter().partition(|spec| spec.excludes);
+    // A ref that is named outranks one that a pattern finds.
+    specs.sort_by_key(|spec| spec.is_pattern() || (spec.from.is_empty() && spec.to.is_none()));
+    for spec in specs {
         if is_ambiguous(&spec.from, &ours) {
             fail!(1, "src refspec ", spec.from, " matches more than one");
         }
@@ -108,16 +113,17 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
             ("", None) => ours
                 .iter()
                 .filter(|found| found.0.starts_with("refs/heads/") && theirs.id(&found.0).is_some())
-                .for_each(|(name, id)| add(name, name.clone(), *id, spec.is_forced)),
+                .for_each(|(name, id)| _ = add(name, name.clone(), *id, spec.is_forced)),
             ("", Some(to)) => {
                 match theirs.find(to).map(|found| found.0).or(to.starts_with("refs/").then(|| to.clone())) {
-                    Some(name) => add("(delete)", name, Id::NULL, spec.is_forced),
+                    Some(name) if add("(delete)", name.clone(), Id::NULL, spec.is_forced) => {}
+                    Some(name) => fail!(1, "dst ref ", name, " receives from more than one src"),
                     None => fail!(1, "unable to delete '", to, "': remote ref does not exist"),
                 }
             }
             (from, to) if spec.is_pattern() => {
                 ours.iter().for_each(|(name, id)| {
-                    spec.map(name).into_iter().for_each(|to| add(name, to, *id, spec.is_forced))
+                    spec.map(name).into_iter().for_each(|to| _ = add(name, to, *id, spec.is_forced))
                 });
                 let is_gone = |name: &&String| {
                     !name.ends_with("^{}")
@@ -130,7 +136,7 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
                     .map(|found| &found.0)
                     .filter(|_| args.any("prune mirror"))
                     .filter(is_gone)
-                    .for_each(|name| add("(delete)", name.clone(), Id::NULL, spec.is_forced));
+                    .for_each(|name| _ = add("(delete)", name.clone(), Id::NULL, spec.is_forced));
             }
             (from, to) => {
                 let Some(id) = repo.resolve(from)? else { fail!(1, "src refspec ", from, " does not match any") };
@@ -159,7 +165,9 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
                         "'?"
                     )
                 };
-                add(full.as_deref().unwrap_or(from), name, id, spec.is_forced);
+                if !add(full.as_deref().unwrap_or(from), name.clone(), id, spec.is_forced) {
+                    fail!(1, "dst ref ", name, " receives from more than one src");
+                }
             }
         }
     }
@@ -189,6 +197,9 @@ fn plan(repo: &Repo, args: &Args, specs: &[Refspec], theirs: &Advertisement) -> 
             }
         }
     }
+    planned.retain(|Planned { update, .. }| {
+        !excluded.iter().any(|spec| spec.from == update.name || (spec.is_pattern() && spec.map(&update.name).is_some()))
+    });
     Ok(planned)
 }
 

@@ -109,6 +109,5 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             );
         }
     }
-    repo.clear_merge_state()?;
-    super::stash::keep_autostash(repo, "MERGE_AUTOSTASH").map(|()| 0)
+    super::stash::abandon_merge(repo).map(|()| 0)
 }

@@ -7,9 +7,9 @@ use crate::programs::Run;
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "submodule",
     summary: "Keep other repositories inside this one",
-    usage: "submodule [status | init | sync] [--recursive] [<path>...]\nsubmodule update [--init] [--recursive] [--depth <depth>] [<path>...]\nsubmodule add [-b <branch>] <repository> [<path>]\nsubmodule foreach [--recursive] <command>",
+    usage: "submodule [status | init | sync] [--recursive] [<path>...]\nsubmodule update [--init] [--recursive] [--checkout | --merge | --rebase] [-f] [--depth <depth>] [<path>...]\nsubmodule add [-f] [-b <branch>] <repository> [<path>]\nsubmodule foreach [--recursive] <command>",
     needs: Needs::WorkTree,
-    options: &["q|quiet init recursive depth= b|branch= name= checkout j|jobs="],
+    options: &["q|quiet init recursive depth= b|branch= name= f|force checkout merge rebase j|jobs="],
     run: |repo, args| run(repo, args, b""),
 }];
 
@@ -18,6 +18,8 @@ struct Module {
     path: Vec<u8>,
     /// As `.gitmodules` has it.
     url: String,
+    /// How `.gitmodules` wants it updated.
+    method: Option<String>,
     commit: Id,
 }
 
@@ -50,7 +52,13 @@ fn modules(repo: &Repo, paths: &Pathspec) -> Result<Vec<Module>> {
             .find_map(|setting| setting.key.strip_prefix("submodule.")?.strip_suffix(".path"));
         let name =
             name.ok_or_else(|| fatal!("no submodule mapping found in .gitmodules for path '", entry.path, "'"))?;
+        let key = format!("submodule.{name}.update");
+        let method = declared.text(&key);
+        if method.as_deref().is_some_and(|method| !matches!(method, "checkout" | "merge" | "rebase" | "none")) {
+            die!("invalid value for '", key, "'");
+        }
         Ok(Module {
+            method,
             name: name.to_owned(),
             path: entry.path.clone(),
             url: declared.text(&format!("submodule.{name}.url")).unwrap_or_default(),
@@ -109,24 +117,51 @@ impl Module {
     }
 
     fn update(&self, repo: &Repo, args: &Args, shown: &[u8]) -> Result {
+        let method = args
+            .choice("checkout merge rebase")
+            .map(str::to_owned)
+            .or_else(|| repo.config().text(&format!("submodule.{}.update", self.name)))
+            .or_else(|| self.method.clone());
+        let method = method.as_deref().unwrap_or("checkout");
+        if method == "none" {
+            tell!(repo, "Skipping submodule '", shown, "'");
+            return Ok(());
+        }
+        if !matches!(method, "checkout" | "merge" | "rebase") && !method.starts_with('!') {
+            die!("Invalid update mode '", method, "' configured for submodule path '", shown, "'");
+        }
         let Some(url) = self.registered_url(repo) else { return Ok(()) };
         let (known, commit) = (repo.nested(&self.path)?, self.commit.to_string());
         let is_new = known.is_none();
         let inner = known.map_or_else(|| self.fetch(repo, args, &url), Ok)?;
-        if !is_new && inner.head()? == Some(self.commit) {
+        let is_forced = is_new || args.has("force");
+        if !is_forced && inner.head()? == Some(self.commit) {
             return Ok(());
         }
         for fetch in [&["fetch"][..], &["fetch", "origin", &commit]] {
             (!inner.store.has(self.commit)?).then(|| inner.git(fetch)).transpose()?;
         }
-        inner.git(&["checkout", "-q", if is_new { "-f" } else { "--detach" }, &commit])?;
-        repo.print(&cat!((!args.has("quiet")).then(|| cat!(
-            "Submodule path '",
-            shown,
-            "': checked out '",
-            commit,
-            "'\n"
-        ))))
+        let step = |words: &[&str]| match inner.git(words)? {
+            0 => Ok(()),
+            status => {
+                tell!(repo, "fatal: Unable to ", words[0], " '", commit, "' in submodule path '", shown, "'");
+                Err(Error::Exit(status))
+            }
+        };
+        let done = if let Some(command) = method.strip_prefix('!') {
+            if inner.run_shell(command.as_bytes(), &[commit.as_bytes()], Run::default())? != 0 {
+                die!("Execution of '", command, " ", commit, "' failed in submodule path '", shown, "'");
+            }
+            cat!("'", command, " ")
+        } else if is_new || method == "checkout" {
+            step(&["checkout", "-q", if is_forced { "-f" } else { "--detach" }, &commit])?;
+            cat!("checked out '")
+        } else {
+            let quiet = args.has("quiet").then_some("--quiet");
+            step(&[method].into_iter().chain(quiet).chain([&*commit]).collect::<Vec<_>>())?;
+            cat!(if method == "merge" { "merged in '" } else { "rebased into '" })
+        };
+        repo.print(&cat!((!args.has("quiet")).then(|| cat!("Submodule path '", shown, "': ", done, commit, "'\n"))))
     }
 
     fn status(&self, repo: &Repo, shown: &[u8]) -> Result {
@@ -160,10 +195,28 @@ fn add(repo: &Repo, args: &Args, url: &str, place: Option<&String>) -> Result {
         name: args.text("name").unwrap_or_else(|| string(&path)),
         path,
         url: url.to_owned(),
+        method: None,
         commit: Id::NULL,
     };
     if repo.nested(&module.path)?.is_none() {
-        module.fetch(repo, args, &absolute_url(repo, url)?)?;
+        let is_kept = repo.process.fs().metadata(&repo.git_path(&format!("modules/{}", module.name))).is_ok();
+        if is_kept && !args.has("force") {
+            die!(
+                "A git directory for '",
+                module.name,
+                "' is found locally.\nIf you want to reuse this local git directory instead of cloning again from\n  ",
+                url,
+                "\nuse the '--force' option. If the local git directory is not the correct repo\nor you are unsure what this means choose another name with the '--name' option."
+            );
+        }
+        let inner = module.fetch(repo, args, &absolute_url(repo, url)?)?;
+        if is_kept {
+            say!(repo, "Reactivating local git directory for submodule '", module.name, "'");
+            match args.text("branch") {
+                Some(branch) => inner.git(&["checkout", "-f", "-q", "-B", &branch, &format!("origin/{branch}")])?,
+                None => inner.git(&["checkout", "-f", "-q"])?,
+            };
+        }
     }
     module.register(repo)?;
     let (file, settings) = (
@@ -184,6 +237,7 @@ fn run(repo: &Repo, args: &Args, above: &[u8]) -> Result<u8> {
     let (words, operands) = (args.words(), args.operands());
     let (verb, rest) = (words.first().map_or("status", String::as_str), operands.get(1..).unwrap_or_default());
     match (verb, &words[..]) {
+        ("add", [_, _, _, _, ..]) => return Err(args.misuse(b"too many arguments")),
         ("add", [_, url, place @ ..]) => return add(repo, args, url, place.first()).map(|()| 0),
         ("status" | "init" | "sync" | "update" | "foreach", _) => {}
         _ => return Err(args.misuse(&cat!("'submodule ", verb, "' is not supported here"))),

@@ -138,7 +138,15 @@ impl Config {
         Ok(config)
     }
 
-    fn include(&mut self, process: &Process, file: &[u8], scope: &'static str, git_dir: &[u8], depth: usize) -> Result {
+    /// Adds the settings of `file` and of the files that it includes.
+    pub fn include(
+        &mut self,
+        process: &Process,
+        file: &[u8],
+        scope: &'static str,
+        git_dir: &[u8],
+        depth: usize,
+    ) -> Result {
         let Some(text) = if_present(process.read_file(file), file)? else { return Ok(()) };
         if depth > 10 {
             die!("exceeded maximum include depth (10) while including ", file);

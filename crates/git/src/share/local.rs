@@ -44,7 +44,8 @@ impl Local {
         Ok(status == 0)
     }
 
-    fn receive(&self, update: &Update) -> Result<Option<&'static str>> {
+    /// Why the update is refused, if it is. A work tree that follows the branch is moved here.
+    fn admit(&self, update: &Update) -> Result<Option<&'static str>> {
         let (other, config, name) = (&self.0, self.0.config(), &update.name);
         let holder = other.work_tree_of(name)?;
         let policy = config.text("receive.denycurrentbranch").unwrap_or_else(|| "refuse".to_owned()).to_lowercase();
@@ -89,17 +90,40 @@ impl Local {
                 other.switch_trees(&mut index, other.head_tree()?, other.node(update.new)?.tree, "checkout")?;
                 index.save(other)?;
             }
-            match if update.new.is_null() {
-                other.delete_ref(name)
-            } else {
-                other.write_ref(name, update.new, Some(update.old), b"push")
-            } {
-                Ok(()) => return Ok(None),
-                Err(error) => (error.message().to_vec(), "failed to update ref"),
-            }
+            return Ok(None);
         };
         tell!(other, "remote: error: ", complaint, "        ");
         Ok(Some(refusal))
+    }
+
+    /// Whether the ref could be moved.
+    fn shift(&self, name: &str, old: Id, new: Id) -> bool {
+        let other = &self.0;
+        let outcome =
+            if new.is_null() { other.delete_ref(name) } else { other.write_ref(name, new, Some(old), b"push") };
+        outcome.inspect_err(|error| tell!(other, "remote: error: ", error.message(), "        ")).is_ok()
+    }
+
+    fn receive(&self, update: &Update) -> Result<Option<&'static str>> {
+        let write = || (!self.shift(&update.name, update.old, update.new)).then_some("failed to update ref");
+        Ok(self.admit(update)?.or_else(write))
+    }
+
+    /// Makes all the updates or none. Gives the reason for those that have none of their own.
+    fn receive_all(&self, updates: &mut [Update]) -> Result<Option<&'static str>> {
+        for update in updates.iter_mut() {
+            if let Some(refusal) = self.admit(update)? {
+                update.refusal = Some(refusal.to_owned());
+                return Ok(Some("atomic push failure"));
+            }
+        }
+        let Some(failed) = updates.iter().position(|update| !self.shift(&update.name, update.old, update.new)) else {
+            return Ok(None);
+        };
+        for update in updates[..failed].iter().rev() {
+            self.shift(&update.name, update.new, update.old);
+        }
+        Ok(Some("atomic transaction failed"))
     }
 }
 
@@ -147,7 +171,7 @@ impl Connection for Local {
         repo.update_shallow(&cut, &opened)
     }
 
-    fn push(&mut self, repo: &Repo, updates: &mut [Update], known: &[Id], _: &Args) -> Result {
+    fn push(&mut self, repo: &Repo, updates: &mut [Update], known: &[Id], args: &Args) -> Result {
         let wants: Vec<Id> = updates.iter().map(|update| update.new).filter(|id| !id.is_null()).collect();
         let (commits, edge) = repo.missing_commits(&wants, known)?;
         let is_cut = commits
@@ -168,9 +192,11 @@ impl Connection for Local {
         } else {
             (!self.hook("pre-receive", &[], &lines(updates))?).then_some("pre-receive hook declined")
         };
-        for update in updates.iter_mut() {
-            update.refusal =
-                refusal.map_or_else(|| self.receive(update), |refusal| Ok(Some(refusal)))?.map(str::to_owned);
+        let is_atomic = args.has("atomic");
+        let refusal = if is_atomic && refusal.is_none() { self.receive_all(updates)? } else { refusal };
+        for update in updates.iter_mut().filter(|update| update.refusal.is_none()) {
+            let refusal = if is_atomic || refusal.is_some() { refusal } else { self.receive(update)? };
+            update.refusal = refusal.map(str::to_owned);
         }
         let done: Vec<&[u8]> =
             updates.iter().filter(|update| update.refusal.is_none()).map(|update| update.name.as_bytes()).collect();
