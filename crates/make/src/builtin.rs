@@ -55,6 +55,13 @@ impl Make<'_> {
         }
     }
 
+    /// For a makefile that adds `-R` to `MAKEFLAGS`.
+    pub fn forget_built_in_variables(&mut self) {
+        self.variables.globals.retain(|name, variable| {
+            variable.origin != Origin::Default || PROGRAMS.iter().all(|it| it.0.as_bytes() != name.as_slice())
+        });
+    }
+
     /// Turns rules such as `.c.o:` into pattern rules, which rank after those that the makefiles have.
     pub fn convert_suffix_rules(&mut self) {
         let names =

@@ -123,7 +123,7 @@ impl Make<'_> {
                 None => "undefined".into(),
             },
             "eval" => self.read_text(first, false).map(|()| Text::new())?,
-            "shell" => self.shell_output(first)?,
+            "shell" => self.shell_output(first, true)?,
             "file" => self.file(first, arguments.get(1).copied())?,
             "error" => return Err(self.fatal(first.as_bstr())),
             "warning" => {

@@ -144,7 +144,11 @@ impl Make<'_> {
         }
         self.rules.add_prerequisites(id, prerequisites, true);
         let patterns = &candidate.rule.targets;
-        let made_with = patterns.iter().map(|pattern| self.rules.intern(&candidate.fill(pattern))).collect();
+        let made_with: Rc<[Id]> = patterns.iter().map(|pattern| self.rules.intern(&candidate.fill(pattern))).collect();
+        for (pattern, &made) in patterns.iter().zip(made_with.iter()) {
+            let is_precious = self.rules.find(&pattern.fill(b"%")).is_some_and(|it| it.is_precious);
+            self.rules[made].is_precious |= is_precious;
+        }
         let is_precious = self.rules.find(&patterns[candidate.index].fill(b"%")).is_some_and(|it| it.is_precious);
         let target = &mut self.rules[id];
         target.is_precious |= is_precious;

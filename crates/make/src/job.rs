@@ -63,10 +63,28 @@ pub struct Job {
     pub make: String,
     /// Its failure is not reported.
     pub is_quiet: bool,
+    /// Under `-q`, where status 1 is a sub-make's answer and no error.
+    pub is_question: bool,
+}
+
+/// How a recipe ended. A job that runs beside others reports it as its exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Succeeded,
+    Failed,
+    Killed,
+    FoundStale,
+}
+
+impl Ending {
+    fn of(exit: Option<Exit>) -> Self {
+        let mut endings = [Self::Succeeded, Self::Failed, Self::FoundStale].into_iter();
+        endings.find(|&ending| exit == Some(Exit::Status(ending as u8))).unwrap_or(Self::Killed)
+    }
 }
 
 impl Job {
-    fn run(&self, process: &Process) -> Result<bool> {
+    fn run(&self, process: &Process) -> Result<Ending> {
         for step in &self.steps {
             if step.is_echoed {
                 process.stdout().write_line(&step.command, b'\n')?;
@@ -76,20 +94,21 @@ impl Job {
             }
             let mut child = process.fork();
             child.env = self.environment.clone();
-            let reason = match child.run(|child| self.shell.exec(child, &self.make, &step.command)) {
+            let (ending, reason) = match child.run(|child| self.shell.exec(child, &self.make, &step.command)) {
                 Exit::Status(0) => continue,
-                Exit::Status(status) => format!("Error {status}"),
-                Exit::Signal(signal) => signal.description().to_string(),
+                Exit::Status(1) if self.is_question && !step.ignores_errors => return Ok(Ending::FoundStale),
+                Exit::Status(status) => (Ending::Failed, format!("Error {status}")),
+                Exit::Signal(signal) => (Ending::Killed, signal.description().to_string()),
             };
             let (stars, note) = if step.ignores_errors { ("", " (ignored)") } else { ("*** ", "") };
             if !self.is_quiet {
                 process.write(2, format!("{}: {stars}[{}] {reason}{note}\n", self.make, step.label).as_bytes())?;
             }
             if !step.ignores_errors {
-                return Ok(false);
+                return Ok(ending);
             }
         }
-        Ok(true)
+        Ok(Ending::Succeeded)
     }
 }
 
@@ -139,10 +158,10 @@ impl Make<'_> {
 
     pub fn run_job(&mut self, id: Id, job: Job, was_pretended: bool) -> Result<()> {
         if self.slots() == 1 || !job.steps.iter().any(|step| step.runs) {
-            let succeeded = job.run(self.process)?;
-            return self.conclude(id, succeeded, was_pretended);
+            let ending = job.run(self.process)?;
+            return self.conclude(id, ending, was_pretended);
         }
-        let child = self.process.fork().start_attached(move |process| u8::from(!job.run(process).unwrap_or(false)));
+        let child = self.process.fork().start_attached(move |process| job.run(process).unwrap_or(Ending::Failed) as u8);
         let child = child.map_err(|errno| self.fatal_at(None, format_args!("fork: {errno}")))?;
         self.jobs.running.push(Running { id, child, was_pretended });
         Ok(())
@@ -159,7 +178,7 @@ impl Make<'_> {
             running.iter().position(|job| job.child.poll(waker).is_ready()).map_or(Poll::Pending, Poll::Ready)
         })?;
         let job = running.remove(index);
-        self.conclude(job.id, job.child.exit() == Some(Exit::Status(0)), job.was_pretended)
+        self.conclude(job.id, Ending::of(job.child.exit()), job.was_pretended)
     }
 
     /// After an error, lets the jobs that have started run to their end.
@@ -175,8 +194,8 @@ impl Make<'_> {
         Ok(())
     }
 
-    /// `$(shell)`: the command's output on one line.
-    pub fn shell_output(&mut self, command: &[u8]) -> Result<Text> {
+    /// `$(shell)`: the command's output on one line. `!=` drops only the last of the newlines at its end.
+    pub fn shell_output(&mut self, command: &[u8], trims_all: bool) -> Result<Text> {
         if command.trim_ascii().is_empty() {
             return Ok(Text::new());
         }
@@ -188,6 +207,12 @@ impl Make<'_> {
         let output = output.inspect_err(|_| child.task().signal(Signal::TERM))?;
         let status = child.wait(self.process)?.status();
         self.variables.define(".SHELLSTATUS", Variable::simple(status.to_string(), Origin::Override));
-        Ok(output.replace("\r\n", "\n").trim_end_with(|letter| letter == '\n').replace("\n", " "))
+        let output = output.replace("\r\n", "\n");
+        let trimmed = if trims_all {
+            output.trim_end_with(|letter| letter == '\n')
+        } else {
+            output.strip_suffix(b"\n").unwrap_or(&output)
+        };
+        Ok(trimmed.replace("\n", " "))
     }
 }

@@ -65,17 +65,22 @@ impl Make<'_> {
         self.await_free_slot()?;
         let Some(recipe) = self.rules[id].recipe.clone() else { return Ok(()) };
         for &made in self.rules[id].made_with.clone().iter().chain([&id]) {
+            // Its age now tells later whether a failed recipe wrote to it. A file that was there before is no leftover.
+            let existed = matches!(self.age_of(made)?, Age::Modified(_));
+            self.rules[made].is_secondary |= existed && !self.rules[made].was_remade;
             self.rules[made].progress = Progress::Running;
         }
         self.rules[id].found_at = None;
         let (name, stem) = (self.rules[id].name.clone(), self.rules[id].stem.clone());
         let automatic = self.automatic_variables(id, &name, stem.as_deref())?;
         let mut job = self.in_scope_of(id, automatic, |make| make.job_for(id, &recipe))?;
-        let was_pretended = job.steps.iter().any(|step| !step.runs);
-        if was_pretended && self.settings.question {
+        let was_pretended = job.steps.iter().any(|step| !step.runs) || (self.settings.touch && job.steps.is_empty());
+        if was_pretended && self.settings.question && !self.settings.touch {
+            // The first command that would run answers the question.
+            job.steps.truncate(job.steps.iter().take_while(|step| step.runs).count());
             self.settings.found_stale = true;
         }
-        if self.settings.question || self.settings.touch {
+        if self.settings.touch {
             job.steps.retain(|step| step.runs);
         }
         if was_pretended && self.settings.touch && !self.rules[id].is_phony {
@@ -148,7 +153,14 @@ impl Make<'_> {
         }
         let runs_any = steps.iter().any(|step| step.runs);
         let environment = if runs_any { self.exported_environment()? } else { Default::default() };
-        Ok(Job { steps, shell, environment, make: self.name.clone(), is_quiet: self.jobs.tolerates_failure })
+        Ok(Job {
+            steps,
+            shell,
+            environment,
+            make: self.name.clone(),
+            is_quiet: self.jobs.tolerates_failure,
+            is_question: self.settings.question,
+        })
     }
 
     /// The second expansion of a list of prerequisites.

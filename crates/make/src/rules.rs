@@ -56,6 +56,8 @@ pub struct Target {
     /// Some rule names it as a prerequisite.
     pub is_mentioned: bool,
     pub prerequisites: Vec<Prerequisite>,
+    /// From `.EXTRA_PREREQS`: no automatic variable lists them.
+    pub extra_prerequisites: Vec<Prerequisite>,
     /// Lists for `.SECONDEXPANSION`, each with whether it belongs to the rule with the recipe.
     pub unexpanded: Vec<(Text, bool)>,
     pub recipe: Option<Rc<Recipe>>,

@@ -145,6 +145,9 @@ impl Make<'_> {
 
         let (flags, known) = (self.value_of(b"MAKEFLAGS")?, self.settings.assignments.len());
         self.settings.read_flags(self.process, &flags)?;
+        if self.settings.no_builtin_variables {
+            self.forget_built_in_variables();
+        }
         self.settings.assignments.clone()[known..]
             .iter()
             .try_for_each(|assignment| self.assign_argument(assignment))?;
@@ -177,7 +180,7 @@ impl Make<'_> {
             // A rule that always runs would start make again without end.
             let always_runs = target.alternatives.iter().any(|&it| self.rules[it].prerequisites.is_empty());
             let is_pretended = wanted.goals.contains(&name) && (wanted.just_print || wanted.question || wanted.touch);
-            if name == b"-" || target.is_phony || always_runs || is_pretended {
+            if name == b"-" || always_runs || is_pretended {
                 continue;
             }
             let before = self.age_of(id)?;

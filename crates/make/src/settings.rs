@@ -101,22 +101,22 @@ impl Settings {
         for name in ["GNUMAKEFLAGS", "MAKEFLAGS"] {
             settings.read_flags(process, &process.env.get(name).unwrap_or_default().replace("$$", "$"))?;
         }
-        settings.read(process, &process.args()[1..])?;
+        settings.read(process, &process.args()[1..], false)?;
         Ok(settings)
     }
 
     pub fn read_flags(&mut self, process: &Process, flags: &[u8]) -> Result<()> {
         // A makefile appends its flags after the assignments, so `--` ends nothing here.
         let arguments = Vec::from_iter(unescape(flags).into_iter().filter(|argument| argument != b"--"));
-        self.read(process, &arguments)
+        self.read(process, &arguments, true)
     }
 
-    fn read(&mut self, process: &Process, arguments: &[Text]) -> Result<()> {
+    fn read(&mut self, process: &Process, arguments: &[Text], may_be_known: bool) -> Result<()> {
         let mut parser = Parser::new(process, OPTIONS, arguments);
         while let Some(argument) = parser.next_arg()? {
             match argument {
                 Arg::Operand(word) if split_assignment(word).is_none() => self.goals.push(word.to_vec()),
-                Arg::Operand(word) if self.assignments.iter().any(|other| other == word) => {}
+                Arg::Operand(word) if may_be_known && self.assignments.iter().any(|other| other == word) => {}
                 Arg::Operand(word) => self.assignments.push(word.to_vec()),
                 Arg::Option(mut option) => {
                     let is_number = |word: &[u8]| {

@@ -6,6 +6,7 @@
 use bstr::ByteSlice;
 use sunaba_process::Failure;
 
+use crate::job::Ending;
 use crate::make::{Make, Result};
 use crate::rules::{Age, Id, Prerequisite, Progress};
 
@@ -81,7 +82,23 @@ impl Make<'_> {
         if self.rules[id].recipe.is_none() && !self.rules[id].has_rule {
             self.rules[id].recipe = self.rules.find(b".DEFAULT").and_then(|default| default.recipe.clone());
         }
+        self.add_extra_prerequisites(id)
+    }
+
+    fn add_extra_prerequisites(&mut self, id: Id) -> Result<()> {
+        let (target, name) = (&self.rules[id], &b".EXTRA_PREREQS"[..]);
+        let variable = target.variables.get(name).or_else(|| self.variables.get(name).filter(|_| target.has_rule));
+        let Some(text) = variable.map(|variable| variable.value.to_vec()) else { return Ok(()) };
+        let names = crate::words::file_names(&self.expand(&text)?);
+        if !names.iter().any(|name| **name == *self.rules[id].name) {
+            let extra = names.iter().map(|name| Prerequisite { id: self.rules.intern(name), is_order_only: false });
+            self.rules[id].extra_prerequisites = extra.collect();
+        }
         Ok(())
+    }
+
+    fn all_prerequisites(&self, id: Id) -> Vec<Prerequisite> {
+        [&self.rules[id].prerequisites[..], &self.rules[id].extra_prerequisites[..]].concat()
     }
 
     fn update(&mut self, id: Id, needed_by: Option<Id>) -> Result<Progress> {
@@ -101,7 +118,7 @@ impl Make<'_> {
         findings.is_stale |= target.recipe.is_some()
             && (self.settings.always_make || (target.is_alternative && target.prerequisites.is_empty()));
         if findings.is_stale {
-            for Prerequisite { id: needed, .. } in self.rules[id].prerequisites.clone() {
+            for Prerequisite { id: needed, .. } in self.all_prerequisites(id) {
                 if self.rules[needed].is_intermediate {
                     findings.note(self.update(needed, Some(id))?);
                 }
@@ -155,11 +172,12 @@ impl Make<'_> {
     /// Updates the prerequisites of `id`, and notes whether one is newer than `age`.
     fn visit_prerequisites(&mut self, id: Id, age: Age, findings: &mut Findings) -> Result<()> {
         self.check()?;
-        for Prerequisite { id: needed, is_order_only } in self.rules[id].prerequisites.clone() {
+        for Prerequisite { id: needed, is_order_only } in self.all_prerequisites(id) {
             if self.rules[needed].progress == Progress::Visiting {
                 let [from, to] = [id, needed].map(|id| self.rules[id].name.as_bstr());
                 self.warn_at(None, format_args!("Circular {from} <- {to} dependency dropped."));
                 self.rules[id].prerequisites.retain(|other| other.id != needed);
+                self.rules[id].extra_prerequisites.retain(|other| other.id != needed);
                 continue;
             }
             let was_stale = findings.is_stale;
@@ -206,9 +224,11 @@ impl Make<'_> {
     }
 
     /// Records the end of a recipe.
-    pub fn conclude(&mut self, id: Id, succeeded: bool, was_pretended: bool) -> Result<()> {
+    pub fn conclude(&mut self, id: Id, ending: Ending, was_pretended: bool) -> Result<()> {
         self.jobs.ended += 1;
-        if !succeeded && self.rules.is_declared(".DELETE_ON_ERROR") {
+        let succeeded = matches!(ending, Ending::Succeeded | Ending::FoundStale);
+        self.settings.found_stale |= ending == Ending::FoundStale;
+        if ending == Ending::Killed || (!succeeded && self.rules.is_declared(".DELETE_ON_ERROR")) {
             self.delete_if_changed(id);
         }
         for &made in self.rules[id].made_with.clone().iter().chain([&id]) {
@@ -222,10 +242,18 @@ impl Make<'_> {
 
     /// Deletes what a failed or interrupted recipe wrote, lest it count as up to date.
     pub fn delete_if_changed(&self, id: Id) {
+        self.delete_one_if_changed(id, "");
+        let label = format!("[{}] ", self.rules[id].name.as_bstr());
+        for &other in self.rules[id].made_with.iter().filter(|&&other| other != id) {
+            self.delete_one_if_changed(other, &label);
+        }
+    }
+
+    fn delete_one_if_changed(&self, id: Id, label: &str) {
         let (target, fs) = (&self.rules[id], self.process.fs());
         let file = fs.metadata(&target.name).ok().filter(|_| !target.is_precious && !target.is_phony);
         if file.is_some_and(|file| file.is_file() && Some(Age::Modified(file.modified)) != target.age) {
-            self.warn_at(None, format_args!("*** Deleting file '{}'", target.name.as_bstr()));
+            self.warn_at(None, format_args!("*** {label}Deleting file '{}'", target.name.as_bstr()));
             if let Err(errno) = fs.remove_file(&target.name) {
                 self.warn_at(None, format_args!("unlink: {}: {errno}", target.name.as_bstr()));
             }

@@ -168,7 +168,7 @@ impl Make<'_> {
             Operator::Append if old_is_recursive == Some(false) => Variable::simple(self.expand(value)?, *origin),
             Operator::Shell => {
                 let command = self.expand(value)?;
-                Variable::recursive(self.shell_output(&command)?, *origin)
+                Variable::recursive(self.shell_output(&command, false)?, *origin)
             }
             _ => Variable::recursive(value.clone(), *origin),
         };

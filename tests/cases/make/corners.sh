@@ -1,0 +1,69 @@
+#### a failed recipe loses the targets of its group that it wrote [stderr]
+cat > Makefile <<'M'
+.DELETE_ON_ERROR:
+.PRECIOUS: %.r
+a b &: ; @touch a b; false
+%.p %.q %.r: ; @touch $*.p $*.q $*.r; false
+M
+make a; make x.p; ls
+#### an intermediate that existed before is kept [stderr]
+cat > Makefile <<'M'
+.INTERMEDIATE: m
+o: m; cp m o
+m: s; cp s m
+M
+touch -d 2020-01-01 m; touch s; make; ls
+#### a killed recipe loses its target
+cat > Makefile <<'M'
+a: ; @touch a; kill -TERM $$$$
+M
+make; ls; make -j2; ls
+#### a question stops at the first command and takes the answer of a sub-make [stderr]
+cat > Makefile <<'M'
+a: ; @$(MAKE) -s b
+b:
+	echo 1
+	+touch z
+M
+make -q; echo $?; make -q b; echo $?; ls
+#### touch covers an empty recipe and wins over a question [stderr]
+cat > Makefile <<'M'
+a: ;
+b: ; @echo b
+M
+make -t; make -t -q b; echo $?; ls
+#### a phony makefile is remade but not read again [stderr]
+cat > Makefile <<'M'
+-include i
+a: ; @echo [$(X)]
+.PHONY: i
+i: ; echo X=1 > i
+M
+make; make
+#### repeated assignments on the command line all count [stderr]
+cat > Makefile <<'M'
+a: ; @echo $(X)
+M
+make X=1 X=2 X=1; make X+=a X+=a
+#### a makefile turns off the built-in variables [stderr]
+cat > Makefile <<'M'
+MAKEFLAGS += -rR
+CXX = mine
+a: ; @echo [$(CC)] $(CXX)
+M
+make
+#### a shell assignment drops one newline [stderr]
+cat > Makefile <<'M'
+X != printf "a\n\n"
+a: ; @echo "[$(X)] [$(shell printf "a\n\n")]"
+M
+make
+#### extra prerequisites are made but not listed [stderr]
+cat > Makefile <<'M'
+.EXTRA_PREREQS = e
+a: ; @echo a $^
+b: .EXTRA_PREREQS = f
+b: ; @echo b $^
+e f: ; @echo $@
+M
+make a; make b
