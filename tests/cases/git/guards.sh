@@ -104,3 +104,12 @@ git init -q -b main repo; cd repo; echo 1 > f; git add .; git commit -qm one
 q() { git "$@" > /dev/null 2>&1; echo "git $*: $?"; }
 git config -f .git/more a.b 1; git config include.path more
 q config --local a.b; git config --local --includes a.b; git config -f .git/config --includes a.b
+#### lone exclusions in a subfolder
+git init -qb main; git config user.name A; git config user.email a@example.com
+mkdir d; touch a d/b d/x; git add .; git commit -qm one; cd d
+edit() { git reset -q --hard; for f in ../a b x; do echo more >>$f; done; }
+edit; git add ':!x'; git status -s; git reset -q -- ':!b'; git status -s
+edit; git restore ':!x'; git status -s
+edit; git stash push -q ':!x'; git status -s
+edit; git commit -qm two ':!x'; git status -s
+git rm -qr ':!x'; git status -s

@@ -59,7 +59,8 @@ fn refuse_losses(repo: &Repo, index: &mut Index, paths: &Pathspec, keeps_files: 
 }
 
 fn remove(repo: &Repo, args: &Args) -> Result<u8> {
-    let paths = repo.pathspec_from(args, &args.operands())?;
+    // Unlike the other commands that change files, it takes lone exclusions from the current directory only.
+    let paths = repo.pathspec(&repo.pathspec_from(args, &args.operands())?.words())?;
     if paths.is_empty() {
         die!("No pathspec was given. Which files should I remove?");
     }

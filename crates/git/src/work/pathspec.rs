@@ -187,16 +187,16 @@ impl Repo {
         }
     }
 
-    /// As [`pathspec`](Self::pathspec), or from the file that `--pathspec-from-file` names.
+    /// As [`pathspec_or_all`](Self::pathspec_or_all), or from the file that `--pathspec-from-file` names.
     pub fn pathspec_from(&self, args: &Args, words: &[&[u8]]) -> Result<Pathspec> {
-        let Some(file) = args.value("pathspec-from-file") else { return self.pathspec(words) };
+        let Some(file) = args.value("pathspec-from-file") else { return self.pathspec_or_all(words) };
         let text = self.read_input(file).map_err(|errno| fatal!("could not open '", file, "' for reading: ", errno))?;
         let words: Vec<Vec<u8>> = if args.has("pathspec-file-nul") {
             text.split_str("\0").filter(|word| !word.is_empty()).map(<[u8]>::to_vec).collect()
         } else {
             text.lines().map(|line| crate::text::unquote(line).map_or_else(|| line.to_vec(), |found| found.0)).collect()
         };
-        self.pathspec(&words.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        self.pathspec_or_all(&words.iter().map(Vec::as_slice).collect::<Vec<_>>())
     }
 }
 
