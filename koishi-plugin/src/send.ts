@@ -35,8 +35,9 @@ export function sendFile(ctx: Context, session: Session, box: Sandbox, path: str
       ? h.image(bytes, imageType)
       : h.file(bytes, "application/octet-stream", { title: posix.basename(path) });
     await post(session, element).catch((error) => {
-      // An adapter's error can repeat its whole request, with the file in it.
-      ctx.logger("sunaba").warn("%s was not sent: %s", path, String(error?.errors?.[0] ?? error).slice(0, 300));
+      // An adapter's error can repeat its whole request: the file, and an address with the bot's token in it.
+      const reason = String(error?.errors?.[0] ?? error).replace(/\b(?:http|ws)s?:\/\/\S+/g, "(address)");
+      ctx.logger("sunaba").warn("%s was not sent: %s", path, reason.slice(0, 300));
       throw new Complaint("not-sent", path);
     });
   });
