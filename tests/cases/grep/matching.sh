@@ -12,6 +12,8 @@ printf '%s\n' abab abba 'the the' | grep -oE -e '(ab)\1' -e '\b(\w+) \1'
 #### Perl syntax
 echo 'id=42; name="a b"; f(g(x))' >f
 grep -oP 'id=\K\d+' f; grep -oP '(?<=").*?(?=")' f; grep -oP '\((?:[^()]|(?R))*\)' f; grep -cP '(?i)^ID(?!x)' f; echo a中b | grep -oP '\p{Han}|[\x{4e00}-\x{9fff}]'
+#### relative backreferences
+printf 'abb\naba\n' >f; grep -P '(a)(b)\g-1' f; grep -P '(a)(b)\g-2' f; grep -P '(a)\g-2' f; echo $?
 #### across lines with -z
 printf 'a\nb\nc\n' | grep -Pzo '(?s)a.b\n' | od -c
 #### a long list of words

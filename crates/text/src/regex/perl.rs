@@ -372,6 +372,12 @@ impl<'a> Parser<'a> {
         if self.eat(b"g<") {
             return Ok(Node::Call(self.reference(b'>')?));
         }
+        if matches!(self.rest, [b'g', b'-', b'1'..=b'9', ..]) && self.eat(b"g-") {
+            let (back, len) = digits(self.rest, 10, 5);
+            self.rest = &self.rest[len..];
+            let group = (self.groups.count + 1).checked_sub(back as usize).filter(|&group| group > 0);
+            return Ok(Node::Backref { group: group.ok_or(NO_SUCH_GROUP)?, ignore_case: options.ignore_case });
+        }
         let explicit = matches!(self.rest, [b'g', b'1'..=b'9', ..]) && self.eat(b"g");
         let (number, len) = digits(self.rest, 10, 5);
         // As in PCRE, `\11` is a backreference only if that many groups have opened; otherwise it is octal.
