@@ -106,6 +106,13 @@ describe("exec", () => {
     assert.equal((await box.exec("head -c 30000000 /dev/zero > f; echo ok")).stdout, "ok\n");
   });
 
+  it("finds installed programs wherever PATH has /usr/bin, and last", async (t) => {
+    const box = await sandbox(t, { env: { PATH: "/usr/bin:/bin" } });
+    const { stdout } = await box.exec(`cd /usr/local/bin; echo 'echo mine' | tee tea > cat; chmod +x tea cat; cd
+      tea; env tea; command -v tea cat; which -a tea; PATH=/tmp tea; echo $?`);
+    assert.equal(stdout, "mine\nmine\n/usr/local/bin/tea\n/usr/bin/cat\n/usr/local/bin/tea\n127\n");
+  });
+
   it("lets calls overlap", async (t) => {
     const box = await sandbox(t);
     await box.exec("mkfifo p");

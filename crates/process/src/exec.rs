@@ -23,7 +23,10 @@ impl Process {
             return self.require_runnable(name).map(|()| name.to_vec());
         }
         let (fs, mut failure) = (self.fs(), Errno::ENOENT);
-        for directory in search_path.split(|&byte| byte == b':') {
+        let listed = search_path.split(|&byte| byte == b':');
+        // /usr/bin is read-only, so pip and npm install elsewhere. A PATH that finds them must find that too.
+        let installed = listed.clone().filter(|directory| *directory == b"/usr/bin").take(1);
+        for directory in listed.chain(installed.map(|_| b"/usr/local/bin".as_slice())) {
             let candidate = path::join(if directory.is_empty() { b"." } else { directory }, name);
             if self.registered(&candidate).is_some() {
                 return Ok(candidate);

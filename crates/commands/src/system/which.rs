@@ -12,10 +12,16 @@ fn run(process: &mut Process) -> Outcome {
     let args = process.parser().parse_leading()?;
     let mut status = u8::from(args.operands.is_empty());
     for name in &args.operands {
-        let directories = process.env.get("PATH").unwrap_or(DEFAULT_PATH).split_str(":");
-        let most = if args.has("a") && !name.contains(&b'/') { usize::MAX } else { 1 };
-        let files: Vec<_> =
-            directories.filter_map(|directory| process.find_program(name, directory).ok()).take(most).collect();
+        let search_path = process.env.get("PATH").unwrap_or(DEFAULT_PATH);
+        let mut files = Vec::new();
+        if args.has("a") && !name.contains(&b'/') {
+            let found_in =
+                |directory| process.find_program(name, directory).ok().filter(|at| at.starts_with(directory));
+            files.extend(search_path.split_str(":").filter_map(found_in));
+        }
+        if files.is_empty() {
+            files.extend(process.find_program(name, search_path));
+        }
         status |= u8::from(files.is_empty());
         files.iter().filter(|_| !args.has("s")).try_for_each(|file| process.stdout().write_line(file, b'\n'))?;
     }
