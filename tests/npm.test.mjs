@@ -175,6 +175,33 @@ describe("npm with a registry", () => {
     ]);
   });
 
+  it("keeps a dependency in the groups that may share it, and uninstalls it from every field", async () => {
+    const script = `npm pkg set devDependencies.leaf=1 optionalDependencies.leaf=1; npm i -s leaf; jq -c keys package.json
+      npm pkg set peerDependencies.leaf=1 'bundleDependencies[]=leaf'
+      npm rm -s leaf; jq -c . package.json`;
+    assert.deepEqual(await lines(script), ['["devDependencies","name","optionalDependencies"]', '{"name":"app"}']);
+  });
+
+  it("moves a development dependency along with the same peer", async () => {
+    const script = "npm i -s -D leaf@1; npm i -s --save-peer leaf@2; jq -r '.[] | objects | .leaf' package.json";
+    assert.deepEqual(await lines(script), ["^2.0.0", "^2.0.0"]);
+  });
+
+  it("warns of a setting in .npmrc that it does not follow", async () => {
+    assert.match((await run("echo install-strategy=nested > .npmrc; npm i")).stderr, /Ignoring.*install-strategy/);
+  });
+
+  it("packs the commands in directories.bin", async () => {
+    const script = `mkdir b; touch b/t other; npm pkg set version=1.0.0 directories.bin=b 'files[]=lib'
+      npm pack --json | jq -r '.[0].files[].path'`;
+    assert.deepEqual(await lines(script), ["b/t", "package.json"]);
+  });
+
+  it("takes --location=global for -g", async () => {
+    const script = "npm i -s --location global @scope/tool; ls; ls /usr/local/bin";
+    assert.deepEqual(await lines(script), ["package.json", "tool"]);
+  });
+
   it("tells of versions", async () => {
     const script =
       "npm view leaf version; npm i -s leaf@1.0.0; npm outdated --json | jq -c '.leaf | [.current, .wanted, .latest]'";

@@ -9,7 +9,7 @@ const SWITCHES = words(`all allow-same-version commit-hooks dry-run engine-stric
   git-tag-version global help if-present ignore-scripts include-workspace-root init-private json legacy-peer-deps
   offline omit-lockfile-registry-resolved package-lock package-lock-only parseable production save save-dev save-exact
   save-optional save-peer save-prod version workspaces yes`);
-const VALUES = words(`call depth init-author-name init-license init-type init-version loglevel message only
+const VALUES = words(`call depth init-author-name init-license init-type init-version location loglevel message only
   pack-destination prefix preid registry save-prefix scope script-shell tag tag-version-prefix`);
 const LISTS = words("include omit package workspace");
 /** They govern a cache, a terminal or a service that this npm does not have. */
@@ -122,6 +122,7 @@ function load(flags, root) {
     if (isSwitch(name)) config[name] = value !== false && value !== "false";
     else if (LISTS.has(name) && !Array.isArray(value)) config[name] = String(value).split("\n\n");
   }
+  if (config.location === "global") config.global = true;
   return config;
 }
 
@@ -129,6 +130,12 @@ function warnOfUnknown(flags) {
   for (const name of Object.keys(flags)) {
     if (!isSwitch(name) && !takesValue(name)) log("warn", `Unknown cli config "--${name}".`);
   }
+}
+
+/** What is refused on the command line may still come from a project's .npmrc, which must not stop its install. */
+function warnOfIgnored(config) {
+  for (const name of REFUSED)
+    if (name in config) log("warn", `Ignoring config "${name}": not supported in this sandbox`);
 }
 
 /** Scripts, and any npm that they start, see the options of the command line. */
@@ -147,4 +154,4 @@ function omitted(config) {
   return new Set(kinds.filter((kind) => !config.include.includes(kind)));
 }
 
-module.exports = { load, omitted, parseArguments, toEnvironment, userFile, warnOfUnknown };
+module.exports = { load, omitted, parseArguments, toEnvironment, userFile, warnOfIgnored, warnOfUnknown };

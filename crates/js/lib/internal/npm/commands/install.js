@@ -5,6 +5,7 @@ const path = require("path");
 const parseSpec = require("vendor/npm-package-arg");
 const semver = require("vendor/semver");
 const { Change, build } = require("internal/npm/apply");
+const { warnOfIgnored } = require("internal/npm/config");
 const lockfile = require("internal/npm/lockfile");
 const { readManifest, requireManifest, sorted, writeManifest } = require("internal/npm/manifest");
 const output = require("internal/npm/output");
@@ -20,6 +21,8 @@ const GROUPS = {
   optional: "optionalDependencies",
   peer: "peerDependencies",
 };
+/** The groups that a dependency leaves when it enters each. Of several that hold it, the first here counts. */
+const DISPLACES = { dev: ["prod"], optional: ["prod", "peer"], prod: ["dev", "peer"], peer: ["prod", "optional"] };
 const ROOT_SCRIPTS = ["install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
 
 /** The global folder has no package.json: it wants what it has. */
@@ -43,6 +46,7 @@ function startingTree(npm, manifests = npm.config.global ? chosenManifests(npm) 
 /** Brings the disk, and then the lock file, in line with a complete tree. Gives how many packages changed. */
 async function carryOut(npm, tree, sources, { afresh = false, save = () => {} } = {}) {
   const { config } = npm;
+  warnOfIgnored(config);
   const change = config["package-lock-only"] ? undefined : new Change(npm, tree, afresh);
   if (!config["dry-run"]) {
     await change?.apply(sources);
@@ -79,14 +83,27 @@ async function identify(text, folder, sources) {
   };
 }
 
+/** A peer that is also a development dependency is the same in both. */
+function assign(manifest, group, name, text) {
+  manifest[group] = { ...manifest[group], [name]: text };
+  if (group === GROUPS.peer && Object.hasOwn(manifest[GROUPS.dev] ?? {}, name)) manifest[GROUPS.dev][name] = text;
+}
+
 /** A dependency stays in its group unless an option moves it. Gives the group. */
 function enter(manifest, { name, text, isBare }, config) {
-  const before = Object.values(GROUPS).find((group) => Object.hasOwn(manifest[group] ?? {}, name));
-  const group = GROUPS[Object.keys(GROUPS).find((kind) => config[`save-${kind}`])] ?? before ?? GROUPS.prod;
-  manifest[group] = { ...manifest[group], [name]: isBare && before ? manifest[before][name] : text };
-  const mayShare = (other) => [other, group].includes(GROUPS.peer) && [other, group].includes(GROUPS.dev);
-  for (const other of Object.values(GROUPS)) if (other !== group && !mayShare(other)) delete manifest[other]?.[name];
+  const held = Object.keys(DISPLACES).find((kind) => Object.hasOwn(manifest[GROUPS[kind]] ?? {}, name));
+  const kind = Object.keys(DISPLACES).find((kind) => config[`save-${kind}`]) ?? held ?? "prod";
+  const [before, group] = [GROUPS[held], GROUPS[kind]];
+  assign(manifest, group, name, isBare && before ? manifest[before][name] : text);
+  for (const other of DISPLACES[kind]) delete manifest[GROUPS[other]]?.[name];
   return group;
+}
+
+function withdraw(manifest, name) {
+  for (const field of Object.values(GROUPS)) delete manifest[field]?.[name];
+  if (!Array.isArray(manifest.bundleDependencies)) return;
+  manifest.bundleDependencies = manifest.bundleDependencies.filter((other) => other !== name);
+  if (manifest.bundleDependencies.length === 0) delete manifest.bundleDependencies;
 }
 
 /** What package.json gets for a package from the registry: a range from the version found, unless that would be wider. */
@@ -128,7 +145,7 @@ async function add(npm, operands) {
   await plan.complete(tree, sources, new Set(fetched.map(({ from, name }) => `${from} ${name}`)));
   for (const { from, manifest, name, group } of added) {
     const { version } = tree.packageAt(tree.find(from, name));
-    manifest[group][name] = rangeToSave(name, manifest[group][name], version, npm.config);
+    assign(manifest, group, name, rangeToSave(name, manifest[group][name], version, npm.config));
   }
   tree.readProject(manifests).prune();
   return carryOut(npm, tree, sources, { save: () => saveManifests(manifests) });
@@ -193,8 +210,7 @@ module.exports = {
     if (operands.length === 0) throw output.usage("uninstall <pkg>...");
     const manifests = chosenManifests(npm);
     for (const manifest of manifests.values()) {
-      for (const { name } of operands.map((text) => parseSpec(text)))
-        for (const group of Object.values(GROUPS)) delete manifest[group]?.[name];
+      for (const { name } of operands.map((text) => parseSpec(text))) withdraw(manifest, name);
     }
     report(npm, await settle(npm, startingTree(npm, manifests), { save: () => saveManifests(manifests) }));
   },

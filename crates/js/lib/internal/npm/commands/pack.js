@@ -4,6 +4,7 @@ const { createHash } = require("crypto");
 const fs = require("fs");
 const path = require("path");
 const packlist = require("vendor/npm-packlist");
+const { isDirectory, isFile } = require("internal/resolve");
 const { binsOf, byName, idOf, requireManifest } = require("internal/npm/manifest");
 const output = require("internal/npm/output");
 const { chosenFolders } = require("internal/npm/project");
@@ -24,16 +25,26 @@ function describe(tree, location, manifest = requireManifest(tree.folderOf(locat
   return Object.assign(node, { target: node, package: { ...manifest, bin: binsOf(manifest), bundleDependencies } });
 }
 
+/** Without `bin`, each file in `directories.bin` is a command. */
+function withCommands(folder, manifest) {
+  if (manifest.bin || typeof manifest.directories?.bin !== "string") return manifest;
+  const directory = path.join(folder, path.join("/", manifest.directories.bin));
+  if (!isDirectory(directory)) return manifest;
+  const names = fs.readdirSync(directory, { recursive: true }).filter((name) => !/(^|\/)\./.test(name));
+  const files = names.map((name) => path.join(directory, name)).filter(isFile);
+  return { ...manifest, bin: files.map((file) => path.relative(folder, file)) };
+}
+
 async function packFolder(npm, folder) {
   const options = { quiet: npm.config.json };
   await runHooks(npm, folder, requireManifest(folder), ["prepack", "prepare"], options);
-  const manifest = requireManifest(folder);
+  const manifest = withCommands(folder, requireManifest(folder));
   if (!idOf(manifest)) throw new output.NpmError(undefined, "Invalid package, must have name and version");
   const tree = new Tree(folder, npm.config);
   if (manifest.bundleDependencies ?? manifest.bundledDependencies) tree.readDisk();
   const isWorkspace = folder.startsWith(`${npm.root}/`);
   const names = await packlist(
-    describe(tree.readProject(), ""),
+    describe(tree.readProject(), "", manifest),
     isWorkspace ? { prefix: npm.root, workspaces: [folder] } : {},
   );
   const commands = Object.values(binsOf(manifest));
