@@ -82,7 +82,7 @@ impl Make<'_> {
             },
             "wordlist" => match (self.position(first, "first", name)?, self.position(second, "second", name)?) {
                 (0, _) => return Err(self.fatal("invalid first argument to 'wordlist' function: '0'")),
-                (start, end) => join(words(third).take(end).skip(start - 1)),
+                (start, end) => crate::words::span(third, start - 1, end).to_vec(),
             },
             "words" => words(first).count().to_string().into(),
             "firstword" => join(words(first).next()),

@@ -93,11 +93,13 @@ impl Make<'_> {
             ("MAKE", &process.args()[0][..]),
             ("MAKE_VERSION", b"4.3"),
             ("MAKE_HOST", b"x86_64-pc-linux-gnu"),
-            ("MAKECMDGOALS", &join(&self.settings.goals)),
             (".FEATURES", FEATURES.as_bytes()),
             (".SHELLFLAGS", b"-c"),
         ];
         defaults.into_iter().for_each(|(name, value)| variables.define(name, Variable::simple(value, Origin::Default)));
+        if !self.settings.goals.is_empty() {
+            variables.define("MAKECMDGOALS", Variable::simple(join(&self.settings.goals), Origin::Default));
+        }
         for (name, value) in process.env.iter().filter(|variable| !variable.0.is_empty()) {
             variables.globals.insert(
                 name.to_vec(),
@@ -119,9 +121,10 @@ impl Make<'_> {
         let flags = self.settings.flags().replace("$", "$$");
         let dashed =
             if flags.first().is_some_and(|first| *first != b' ') { [b"-", &flags[..]].concat() } else { flags.clone() };
-        for (name, value) in
-            [("MAKEFLAGS", [&flags, tail.as_bytes()].concat()), ("MFLAGS", dashed.trim_ascii().to_vec())]
-        {
+        for (name, value) in [
+            ("MAKEFLAGS", [&flags[..], &self.settings.evaluation_flags(), tail.as_bytes()].concat()),
+            ("MFLAGS", dashed.trim_ascii().to_vec()),
+        ] {
             self.variables.define(name, Variable { export: Some(true), ..Variable::recursive(value, Origin::File) });
         }
     }
@@ -144,7 +147,9 @@ impl Make<'_> {
         }
 
         let (flags, known) = (self.value_of(b"MAKEFLAGS")?, self.settings.assignments.len());
+        let evaluations = self.settings.evaluations.len();
         self.settings.read_flags(self.process, &flags)?;
+        self.settings.evaluations.truncate(evaluations);
         if self.settings.no_builtin_variables {
             self.forget_built_in_variables();
         }

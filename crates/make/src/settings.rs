@@ -207,6 +207,12 @@ impl Settings {
         words.join(&b' ')
     }
 
+    /// Each `--eval` after a space, quoted like the overrides.
+    pub fn evaluation_flags(&self) -> Text {
+        let flag = |text: &Text| [&b" --eval="[..], &escape(text).replace("$", "$$$$")].concat();
+        self.evaluations.iter().flat_map(flag).collect()
+    }
+
     /// The command line's assignments, for a recursive variable whose value a sub-make reads back.
     pub fn overrides(&self) -> Text {
         crate::words::join(self.assignments.iter().map(|assignment| escape(assignment).replace("$", "$$$$")))

@@ -12,6 +12,12 @@ pub fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     text.split(is_space).filter(|word| !word.is_empty())
 }
 
+/// The words from `start` up to `end`, counted from 0, with the space between them as it is.
+pub fn span(text: &[u8], start: usize, end: usize) -> &[u8] {
+    let after = |count: usize| words(text).take(count).fold(text, |rest, _| first_word(rest).1).len();
+    text[..text.len() - after(end)].get(text.len() - after(start)..).unwrap_or_default().trim_ascii()
+}
+
 /// The first word, and what follows it without leading space.
 pub fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     let text = text.trim_ascii_start();
@@ -141,8 +147,20 @@ impl Pattern {
 
     /// `$(patsubst)`.
     pub fn substitute(&self, replacement: &Self, text: &[u8]) -> Text {
+        if !self.has_stem() && !self.prefix.is_empty() {
+            let (mut result, mut copied, new) = (Text::new(), 0, replacement.fill(b"%"));
+            for at in text.find_iter(&self.prefix) {
+                let end = at + self.prefix.len();
+                if text[..at].last().is_none_or(is_space) && text.get(end).is_none_or(is_space) {
+                    result.extend(text[copied..at].iter().chain(&new));
+                    copied = end;
+                }
+            }
+            result.extend(&text[copied..]);
+            return result;
+        }
         let replace = |word: &[u8]| match self.stem(word) {
-            Some(stem) => replacement.fill(if self.has_stem() { stem } else { b"%" }),
+            Some(stem) => replacement.fill(stem),
             None => word.to_vec(),
         };
         join(words(text).map(replace).filter(|word| !word.is_empty() || replacement.has_stem()))

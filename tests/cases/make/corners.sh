@@ -67,3 +67,17 @@ b: ; @echo b $^
 e f: ; @echo $@
 M
 make a; make b
+#### evaluated text reaches a sub-make once [stderr]
+cat > Makefile <<'M'
+a: ; @$(MAKE) b
+b: ; @echo $(X)
+M
+make -s -E 'X += one two'
+#### MAKECMDGOALS is undefined without goals [stderr]
+echo 'a: ; @echo $(origin MAKECMDGOALS)' > Makefile
+make; make a
+#### wordlist and a plain patsubst keep inner space [stderr]
+cat > Makefile <<'M'
+a: ; @echo "[$(wordlist 2,3,a  b   c  d)] [$(wordlist 3,2,a b c)] [$(patsubst b,x,a  b   bb  b)]"
+M
+make
