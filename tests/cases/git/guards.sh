@@ -113,3 +113,20 @@ edit; git restore ':!x'; git status -s
 edit; git stash push -q ':!x'; git status -s
 edit; git commit -qm two ':!x'; git status -s
 git rm -qr ':!x'; git status -s
+
+#### rm of a submodule takes its folder and its section
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z}
+git init -q -b main lib; (cd lib; echo 1 > f; git add .; git commit -qm one)
+git init -q -b main repo; cd repo
+q() { git "$@" > /dev/null 2>&1; echo "git $*: $?"; }
+q -c protocol.file.allow=always submodule add ../lib sub; git commit -qm one
+q submodule status nothing; q submodule update nothing; q submodule status sub
+echo 2 > sub/f; q rm sub; echo 1 > sub/f
+touch sub/new; q rm sub; rm sub/new
+echo >> .gitmodules; q rm sub; git checkout -q .gitmodules
+q rm sub; ls; cat .gitmodules; git status -s; ls .git/modules
+
+#### config leaves includes out when asked
+git init -q -b main repo; cd repo
+git config -f .git/more a.b 1; git config include.path more
+git config a.b; git config --no-includes a.b; echo $?; git config --no-includes include.path

@@ -153,6 +153,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
 
     if action == "list" || action.starts_with("get") {
         let mut settings = match &file {
+            None if args.denies("includes") => {
+                Config::load_with(&repo.process, &repo.git_dir, &repo.common_dir, false)?.settings
+            }
             None => repo.config().settings.clone(),
             Some(file) => match repo.read_input(file) {
                 Ok(_) if args.has("includes") && file != b"-" => {

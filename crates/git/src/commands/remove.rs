@@ -1,5 +1,6 @@
 //! `rm` and `mv`.
 
+use super::submodule;
 use crate::prelude::*;
 use crate::work::pathspec::FROM_FILE;
 
@@ -23,12 +24,17 @@ pub const COMMANDS: &[Builtin] = &[
 ];
 
 /// Fails if removing would lose contents that are not committed.
-fn refuse_losses(repo: &Repo, index: &mut Index, paths: &Pathspec, keeps_files: bool) -> Result {
+fn refuse_losses(repo: &Repo, index: &mut Index, paths: &Pathspec, modules: &[Vec<u8>], keeps_files: bool) -> Result {
     let staged = repo.staged_changes(repo.head_tree()?, index, paths)?.into_iter().filter(|change| change.new.exists());
     let staged: BTreeSet<Vec<u8>> = staged.map(|change| change.path).collect();
     let (gone, local): (Vec<_>, Vec<_>) =
         repo.unstaged_changes(index, paths)?.into_iter().partition(|change| matches!(change.status, b'D' | b'U'));
-    let local: BTreeSet<Vec<u8>> = local.into_iter().map(|change| change.path).collect();
+    let mut local: BTreeSet<Vec<u8>> = local.into_iter().map(|change| change.path).collect();
+    for path in modules {
+        if submodule::has_changes(repo, path)? {
+            local.insert(path.clone());
+        }
+    }
     let keep = "(use --cached to keep the file, or -f to force removal)";
     let groups: [(Vec<_>, _, _); 3] = [
         (
@@ -72,6 +78,9 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
         .partition(|entry| entry.skip_worktree && !args.has("sparse"));
     let mut files: Vec<Vec<u8>> = chosen.iter().map(|entry| entry.path.clone()).collect();
     files.dedup();
+    let modules = chosen.iter().filter(|entry| entry.version.mode == Mode::Submodule);
+    let mut modules: Vec<Vec<u8>> = modules.map(|entry| entry.path.clone()).collect();
+    modules.dedup();
     let mut outside = Vec::new();
     for pattern in paths.patterns.iter().filter(|pattern| !pattern.excludes) {
         if !files.iter().any(|path| pattern.matches(path)) {
@@ -92,20 +101,37 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
         );
         repo.advise("updateSparsePath", b"If you intend to update such entries, try one of the following:\n* Use the --sparse option.\n* Disable or modify the sparsity rules.");
     }
+    if !modules.is_empty() {
+        let changes = repo.unstaged_changes(&mut index, &Pathspec::literal([".gitmodules"]))?;
+        if changes.iter().any(|change| change.status != b'D') {
+            die!("please stage your changes to .gitmodules or stash them to proceed");
+        }
+    }
+    if !args.any("cached dry-run") {
+        modules.iter().try_for_each(|path| submodule::absorb(repo, path))?;
+    }
     if !args.has("force") {
-        refuse_losses(repo, &mut index, &paths, args.has("cached"))?;
+        refuse_losses(repo, &mut index, &paths, &modules, args.has("cached"))?;
     }
     for path in files.iter().filter(|_| !args.has("quiet")) {
         say!(repo, "rm '", path, "'");
     }
     if !args.has("dry-run") {
         let updates = files.iter().map(|path| Entry::new(path, Version::ABSENT)).collect();
+        let mut is_edited = false;
         if args.has("cached") {
             index.update(updates)
         } else {
+            for path in &modules {
+                is_edited |= submodule::remove(repo, path)?;
+            }
             repo.check_out(&mut index, updates)?
         }
+        let is_tracked = index.contains(b".gitmodules");
         index.save(repo)?;
+        if is_edited && is_tracked {
+            repo.git(&[&b"add"[..], b"-f", &repo.work_path(b".gitmodules")])?;
+        }
     }
     Ok(u8::from(!outside.is_empty()))
 }

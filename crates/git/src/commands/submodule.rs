@@ -73,6 +73,69 @@ fn modules(repo: &Repo, paths: &Pathspec) -> Result<Vec<Module>> {
         .collect()
 }
 
+/// The name that `.gitmodules` gives to the submodule at `path`.
+fn name_of(repo: &Repo, path: &[u8]) -> Result<Option<String>> {
+    let text = repo.read_control_file(&repo.work_path(b".gitmodules"))?.unwrap_or_default();
+    let settings = File::parse(text, b".gitmodules", "local")?.settings;
+    let mut keys = settings.iter().filter(|setting| setting.bytes() == path).map(|setting| &setting.key);
+    Ok(keys.find_map(|key| key.strip_prefix("submodule.")?.strip_suffix(".path")).map(str::to_owned))
+}
+
+/// Whether a submodule has staged, changed or untracked files.
+pub fn has_changes(repo: &Repo, path: &[u8]) -> Result<bool> {
+    sunaba_process::stack::check()?;
+    let Some(inner) = repo.nested(path)? else {
+        return Ok(repo.process.fs().read_dir(&repo.work_path(path)).is_ok_and(|found| !found.is_empty()));
+    };
+    let (mut index, all) = (inner.index()?, Pathspec::default());
+    for entry in index.entries.iter().filter(|entry| entry.version.mode == Mode::Submodule) {
+        if has_changes(&inner, &entry.path)? {
+            return Ok(true);
+        }
+    }
+    Ok(!inner.unstaged_changes(&mut index, &all)?.is_empty()
+        || !inner.staged_changes(inner.head_tree()?, &index, &all)?.is_empty()
+        || !inner.untracked(&index, &all)?.is_empty())
+}
+
+/// Moves a git directory inside a submodule's folder into the repository's own, where it outlives the folder.
+pub fn absorb(repo: &Repo, path: &[u8]) -> Result {
+    sunaba_process::stack::check()?;
+    let (place, fs) = (repo.work_path(path), repo.process.fs());
+    let link = cat!(place, "/.git");
+    if fs.canonicalize(&place, sunaba_vfs::Missing::Any).is_ok_and(|real| real != place) {
+        die!("expected submodule path '", path, "' not to be a symbolic link");
+    }
+    if let Some(inner) = repo.nested(path)? {
+        for entry in inner.index()?.entries.iter().filter(|entry| entry.version.mode == Mode::Submodule) {
+            absorb(&inner, &entry.path)?;
+        }
+    }
+    if !fs.symlink_metadata(&link).is_ok_and(|found| found.is_dir()) {
+        return Ok(());
+    }
+    let Some(name) = name_of(repo, path)?.filter(|name| is_safe_path(name.as_bytes())) else {
+        die!("could not lookup name for submodule '", path, "'")
+    };
+    let kept = repo.git_path(&format!("modules/{name}"));
+    tell!(repo, "Migrating git directory of '", path, "' from\n'", link, "' to\n'", kept, "'");
+    fs.create_dir_all(path::dirname(&kept))?;
+    fs.rename(&link, &kept)?;
+    repo.process.write_file(&link, &cat!("gitdir: ", relative(&kept, &cat!(place, "/")), "\n"))?;
+    repo.edit_config_file(&cat!(kept, "/config"), |file| {
+        file.replace("core.worktree", Some(&relative(&place, &cat!(kept, "/"))), &|_| true).map(drop)
+    })
+}
+
+/// Removes a submodule's folder and its section of `.gitmodules`. Says whether it had a section.
+pub fn remove(repo: &Repo, path: &[u8]) -> Result<bool> {
+    let (name, place) = (name_of(repo, path)?, repo.work_path(path));
+    if_present(repo.process.fs().remove_all(&place), &place)?;
+    let Some(name) = name else { return Ok(false) };
+    let section = format!("submodule.{name}");
+    repo.edit_config_file(&repo.work_path(b".gitmodules"), |file| file.rename_section(&section, None))
+}
+
 impl Module {
     fn registered_url(&self, repo: &Repo) -> Option<String> {
         repo.config().text(&format!("submodule.{}.url", self.name))
@@ -242,7 +305,9 @@ fn run(repo: &Repo, args: &Args, above: &[u8]) -> Result<u8> {
         ("status" | "init" | "sync" | "update" | "foreach", _) => {}
         _ => return Err(args.misuse(&cat!("'submodule ", verb, "' is not supported here"))),
     }
-    let modules = modules(repo, &repo.pathspec(if verb == "foreach" || !above.is_empty() { &[] } else { rest })?)?;
+    let paths = repo.pathspec(if verb == "foreach" || !above.is_empty() { &[] } else { rest })?;
+    paths.require_matches(repo, repo.index()?.entries.iter().map(|entry| &entry.path[..]))?;
+    let modules = modules(repo, &paths)?;
     let shown = |module: &Module| cat!(above, relative(&module.path, &repo.prefix));
     for module in
         modules.iter().filter(|module| (verb == "init" || args.has("init")) && module.registered_url(repo).is_none())

@@ -113,16 +113,30 @@ fn parameters(mut text: &[u8]) -> Vec<Vec<u8>> {
 impl Config {
     /// All that applies to the repository at `git_dir`, or to none if that is empty.
     pub fn load(process: &Process, git_dir: &[u8], common_dir: &[u8]) -> Result<Self> {
+        Self::load_with(process, git_dir, common_dir, true)
+    }
+
+    /// The same, with or without the files that are included.
+    pub fn load_with(process: &Process, git_dir: &[u8], common_dir: &[u8], follows_includes: bool) -> Result<Self> {
         let mut config = Self::default();
+        let read = |config: &mut Self, file: &[u8], scope: &'static str| -> Result {
+            if follows_includes {
+                return config.include(process, file, scope, git_dir, 0);
+            }
+            if let Some(text) = if_present(process.read_file(file), file)? {
+                config.settings.extend(File::parse(text, file, scope)?.settings);
+            }
+            Ok(())
+        };
         for scope in ["system", "global"].into_iter().skip(process.env.get("GIT_CONFIG_NOSYSTEM").map_or(0, |_| 1)) {
             for file in scope_files(process, scope) {
-                config.include(process, &file, scope, git_dir, 0)?;
+                read(&mut config, &file, scope)?;
             }
         }
         if !git_dir.is_empty() {
-            config.include(process, &cat!(common_dir, "/config"), "local", git_dir, 0)?;
+            read(&mut config, &cat!(common_dir, "/config"), "local")?;
             if config.is_on("extensions.worktreeconfig") {
-                config.include(process, &cat!(git_dir, "/config.worktree"), "worktree", git_dir, 0)?;
+                read(&mut config, &cat!(git_dir, "/config.worktree"), "worktree")?;
             }
         }
         let variable = |name: &str, at: usize| process.env.get(format!("GIT_CONFIG_{name}_{at}"));
