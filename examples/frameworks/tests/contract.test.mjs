@@ -93,6 +93,12 @@ for (const [backend, options] of [
   });
 }
 
+it("Mastra's rmdir refuses a file, even with force", async () => {
+  const box = await createSandbox({ files: { "a.txt": "kept" } });
+  await assert.rejects(toMastraWorkspace(box).filesystem.rmdir("a.txt", { force: true }));
+  assert.equal(await box.fs.readFile("a.txt", "utf8"), "kept");
+});
+
 it("a framework closes the sandboxes that it opened, and no other", async () => {
   const opened = [];
   const open = async () => opened[opened.push(await createSandbox()) - 1];

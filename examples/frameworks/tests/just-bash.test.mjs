@@ -60,6 +60,47 @@ it("runs custom commands, lazy and late ones too", () =>
     return [first, await bash.exec("late a 'b c'")].map(outcome);
   }));
 
+it("replaces the variables when a custom command asks for it", () =>
+  same(async ({ Bash, defineCommand }) => {
+    const clean = defineCommand("clean", (_, { exec, cwd }) =>
+      exec('echo "$KEY|$A"', { cwd, env: { A: "1" }, replaceEnv: true }),
+    );
+    return outcome(await new Bash({ env: { KEY: "k" }, customCommands: [clean] }).exec("clean"));
+  }));
+
+it("does not run the arguments of an empty command line", () =>
+  same(async ({ Bash }) => outcome(await new Bash().exec(" ", { args: ["echo", "ran"] }))));
+
+it("keeps executionLimits beside the limits under sandbox", async () => {
+  const bash = new ours.Bash({
+    executionLimits: { maxExecutionTimeMs: 300 },
+    sandbox: { limits: { maxOutputBytes: 4096 } },
+  });
+  assert.equal((await bash.exec("sleep 3")).exitCode, 124);
+});
+
+it("does not take an argument as the target of a redirection", () =>
+  same(async ({ Bash }) => {
+    const bash = new Bash({ files: { "/a": "kept" } });
+    await bash.exec("echo >", { args: ["/a"] }).catch(() => {});
+    return bash.readFile("/a");
+  }));
+
+it("reads the relative paths of fs from the root", () =>
+  same(async ({ Bash }) => {
+    const { fs } = new Bash({ cwd: "/work", files: { "/lazy": () => "late" } });
+    await fs.writeFile("d/a", "x");
+    await fs.mv("d/a", "d/b");
+    return [await fs.readdir("/d"), await fs.exists("d/b"), await fs.readFile("lazy")];
+  }));
+
+it("finds a lazy file through a link", () =>
+  same(async ({ Bash }) => {
+    const { fs } = new Bash({ files: { "/lazy": () => "late" } });
+    await fs.symlink("../lazy", "/d/link");
+    return fs.readFile("/d/link");
+  }));
+
 it("loads a lazy file once, and not before it may be needed", () =>
   same(async ({ Bash }) => {
     let loads = 0;

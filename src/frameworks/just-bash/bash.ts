@@ -5,7 +5,7 @@ import { openLocal } from "../../local/open";
 import type { HostCommand, HostCommandCall, HostCommandResult, LocalOptions, Sandbox } from "../../types";
 import { unsupported, writeWhole } from "../shared";
 import { type BashFs, bashFs } from "./fs";
-import { engineOptions, refuseRest } from "./options";
+import { combined, engineOptions, refuseRest } from "./options";
 import type { BashLogger, BashOptions, CustomCommand, ExecOptions, ExecResult, InitialFiles } from "./types";
 
 /** A sandbox's commands are fixed when it opens, so one that is registered later is a script that calls this one. */
@@ -42,7 +42,7 @@ export class Bash {
     this.#logger = logger;
     for (const command of customCommands) this.registerCommand(command);
     this.#open = async () => {
-      const box = isOpen(sandbox) ? sandbox : await this.#create({ ...engine, ...sandbox }, commands);
+      const box = isOpen(sandbox) ? sandbox : await this.#create(combined(engine, sandbox), commands);
       await this.#seed(box, files ?? {});
       return box;
     };
@@ -93,7 +93,7 @@ export class Bash {
   async #ready(path: string): Promise<Sandbox> {
     this.#box ??= this.#open();
     const box = await this.#box;
-    const folder = posix.join(posix.resolve(this.#cwd, path), "/");
+    const folder = posix.join(posix.resolve("/", path), "/");
     await Promise.all([...this.#lazy].filter(([lazy]) => `${lazy}/`.startsWith(folder)).map(([, load]) => load()));
     return box;
   }
@@ -113,7 +113,13 @@ export class Bash {
       get stdin() {
         return call.stdinBytes.toString("latin1");
       },
-      exec: (script, options) => this.exec(script, { cwd, signal, ...options, env: { ...env, ...options?.env } }),
+      exec: (script, options) =>
+        this.exec(script, {
+          cwd,
+          signal,
+          ...options,
+          env: options?.replaceEnv ? options.env : { ...env, ...options?.env },
+        }),
     });
     const isBytes = stdoutKind === "bytes" || stdoutEncoding === "binary";
     return { stdout: isBytes ? Buffer.from(stdout, "latin1") : stdout, stderr, exitCode: exitCode & 255 };
@@ -138,9 +144,13 @@ export class Bash {
     if (args.length > 0 && /[;&|\n#]/.test(commandLine.trim())) {
       throw unsupported("args with more than one command", 'Use box.exec(script, { args }), and "$@" in the script.');
     }
+    if (args.length > 0 && /[<>\\]$/.test(commandLine.trim())) {
+      throw invalid("a command line with args cannot end in a redirection or a backslash");
+    }
     this.#logger?.info("exec", { command: commandLine });
     const dropped = replaceEnv ? BASE_VARIABLES.filter((name) => !env || !(name in env)) : [];
-    const script = args.length > 0 ? `${commandLine.trim()} "$@"` : commandLine;
+    // After an empty line, the first argument would be run as the command.
+    const script = args.length > 0 && commandLine.trim() ? `${commandLine.trim()} "$@"` : commandLine;
     const box = await this.#ready("/");
     const { stdout, stderr, exitCode } = await box.exec(
       `${dropped.map((name) => `unset ${name}; `).join("")}${script}`,

@@ -71,3 +71,13 @@ export function engineOptions(options: BashOptions): LocalOptions {
     javascript: javascript ? { bootstrap } : undefined,
   });
 }
+
+/** Adds the options under `sandbox`, field by field where both set the same group. */
+export function combined(engine: LocalOptions, own: LocalOptions = {}): LocalOptions {
+  const groups = (["limits", "network", "javascript"] as const).flatMap((name) => {
+    const [base, added] = [engine[name], own[name]];
+    if (typeof base !== "object" || !(added === true || typeof added === "object")) return [];
+    return [[name, { ...base, ...(added !== true && defined(added)) }]];
+  });
+  return { ...engine, ...defined(own), ...Object.fromEntries(groups) };
+}
