@@ -75,7 +75,9 @@ const plugin = `const app = new (require("koishi").Context)();
     process.stdout.write(stdout);
     await app.stop();
   });`;
-assert.equal(node("-e", plugin), "hi\n");
+const printed = node("-e", plugin);
+assert.match(printed, /^hi$/m);
+assert.match(printed, /\[W\].*sunaba-python-packages/, "the plugin must say that the Python packages are absent");
 
 if (process.argv[2] === "tarball" && existsSync(join(ROOT, "python-packages/runtime"))) {
   const packed = pack(join(ROOT, "python-packages"), "sunaba-python-packages-");
