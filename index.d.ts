@@ -403,6 +403,10 @@ export interface SandboxFs {
   chmod(path: string, mode: number | string): Promise<void>;
   symlink(target: string, path: string): Promise<void>;
   readlink(path: string): Promise<string>;
+  link(existingPath: string, path: string): Promise<void>;
+  realpath(path: string): Promise<string>;
+  /** A number is seconds since 1970. */
+  utimes(path: string, atime: Date | number, mtime: Date | number): Promise<void>;
 }
 
 export interface WriteFileOptions {

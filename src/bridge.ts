@@ -1,8 +1,10 @@
 // Requests to the addon and its messages back. crates/node is the other half.
+
 import { setImmediate, setInterval } from "node:timers";
 import { loadBridge, type Message, type NativeBridge, type Part } from "./addon";
 import { observe, within } from "./callbacks";
 import { errorFromJson, messageOf, SunabaError } from "./errors";
+import { toText } from "./text";
 import type { Logger, LogLevel } from "./types";
 
 export interface Reply<T = unknown> {
@@ -236,7 +238,7 @@ export class Link {
     const { parts } = await this.request(method, params);
     for (const [index, page] of parts.entries()) {
       if (index > 0) await new Promise(setImmediate);
-      for (const item of JSON.parse(page.toString())) each(item);
+      for (const item of JSON.parse(typeof page === "string" ? page : toText(page))) each(item);
     }
   }
 

@@ -1,4 +1,6 @@
-// Checks of what callers pass. Each check gives the value back, typed, or throws an error that names it.
+// The one validator of what callers and models pass. Each check gives the value back, typed, or throws an error that
+// names it. An option that is ignored may be one that would have limited a call, so an unknown one is refused.
+import { isDate } from "node:util/types";
 import { SunabaError } from "./errors";
 
 export type Check<T> = (value: unknown, name: string) => T;
@@ -23,7 +25,9 @@ export function satisfying<T>(expected: string, test: (value: unknown) => boolea
 
 export const string = satisfying<string>("a string", (value) => typeof value === "string");
 export const boolean = satisfying<boolean>("true or false", (value) => typeof value === "boolean");
-export const callable = satisfying<(...args: never[]) => unknown>("a function", (value) => typeof value === "function");
+export const date = satisfying<Date>("a Date", (value) => isDate(value) && !Number.isNaN(value.getTime()));
+export const integer = satisfying<number>("a whole number", Number.isSafeInteger);
+export const finite = satisfying<number>("a number", Number.isFinite);
 export const signal = satisfying<AbortSignal>("an AbortSignal", (value) => value instanceof AbortSignal);
 export const positive = satisfying<number>("a number above 0", (value) => typeof value === "number" && value > 0);
 export const count = satisfying<number>("a whole number", (value) => Number.isSafeInteger(value) && Number(value) >= 0);
@@ -37,11 +41,32 @@ export const data = satisfying<string | Uint8Array>(
     typeof value === "string" ||
     (ArrayBuffer.isView(value) && "BYTES_PER_ELEMENT" in value && value.BYTES_PER_ELEMENT === 1),
 );
+export const encoding = satisfying<BufferEncoding>(
+  "the name of an encoding",
+  (value) => typeof value === "string" && Buffer.isEncoding(value),
+);
 export const object = satisfying<Record<string, unknown>>(
   "an object",
   (value) => typeof value === "object" && value !== null && !Array.isArray(value),
 );
 const array = satisfying<unknown[]>("an array", Array.isArray);
+
+const anyFunction = satisfying("a function", (value) => typeof value === "function");
+
+/** Only that it is a function can be checked; its type is the caller's word. */
+export function callable<F extends (...args: never[]) => unknown>(value: unknown, name: string): F {
+  return anyFunction(value, name) as F;
+}
+
+export function withMethods<T>(...methods: (keyof T & string)[]): Check<T> {
+  const expected = `an object with ${methods.slice(0, -1).join(", ")} and ${methods.at(-1)} methods`;
+  return satisfying(expected, (value) => methods.every((method) => typeof Object(value)[method] === "function"));
+}
+
+export function wholeBetween(least: number, most: number): Check<number> {
+  const isWithin = (value: unknown) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most;
+  return satisfying(`a whole number from ${least} to ${most}`, isWithin);
+}
 
 export function oneOf<const T extends string>(...choices: T[]): Check<T> {
   return (value, name) => {
@@ -62,16 +87,26 @@ export function entriesOf<T>(item: Check<T>): Check<[string, T][]> {
 
 export type Checked<Shape> = { [Key in keyof Shape]?: Shape[Key] extends Check<infer T> ? T : never };
 
-/** An object of optional, known keys. `undefined` stands for an empty one. */
-export function options<Shape extends Record<string, Check<unknown>>>(shape: Shape): Check<Checked<Shape>> {
+/**
+ * An object of optional, known keys. `undefined` stands for an empty one. `refuse` may give a better error for another
+ * key, from its full name.
+ */
+export function options<Shape extends Record<string, Check<unknown>>>(
+  shape: Shape,
+  refuse?: (name: string, key: string) => Error | undefined,
+): Check<Checked<Shape>> {
   return (value, name) => {
     const checked: Record<string, unknown> = {};
     if (value === undefined) return checked as Checked<Shape>;
     for (const [key, each] of Object.entries(object(value, name))) {
       if (each === undefined) continue;
       const check = Object.hasOwn(shape, key) ? shape[key] : undefined;
-      if (!check) throw invalid(`${name} has no option "${key}"`, `The options are: ${Object.keys(shape).join(", ")}.`);
-      checked[key] = check(each, `${name}.${key}`);
+      const fullName = name ? `${name}.${key}` : key;
+      if (!check) {
+        const known = `The options are: ${Object.keys(shape).join(", ")}.`;
+        throw refuse?.(fullName, key) ?? invalid(`${name} has no option "${key}"`, known);
+      }
+      checked[key] = check(each, fullName);
     }
     return checked as Checked<Shape>;
   };

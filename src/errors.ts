@@ -33,6 +33,11 @@ export class SunabaError extends Error {
   }
 }
 
+/** A wrong file call, with Node's code for it. */
+export function fileError(code: string, message: string): SunabaError {
+  return new SunabaError("validation", `${code}: ${message}`, { code });
+}
+
 /** The error that the addon describes in `json`. */
 export function errorFromJson(json: string): SunabaError {
   const { type, message, ...details } = JSON.parse(json);

@@ -1,8 +1,8 @@
-import { StringDecoder } from "node:string_decoder";
 import type { Part } from "./addon";
 import { type Link, toWire } from "./bridge";
 import { Listener, within } from "./callbacks";
 import * as check from "./check";
+import { textStream, toBytes } from "./text";
 import type { CallLimits, ExecResult } from "./types";
 
 type StreamName = "stdout" | "stderr";
@@ -23,17 +23,13 @@ export const SCRIPT_OPTIONS = {
 const execOptions = check.options({
   ...SCRIPT_OPTIONS,
   signal: check.signal,
-  onOutput: check.callable as check.Check<OnOutput>,
+  onOutput: check.callable<OnOutput>,
   encoding: check.oneOf("utf8", "utf-8", "buffer"),
 });
 
-export function toBytes(data: string | Uint8Array, encoding?: BufferEncoding): Uint8Array {
-  return typeof data === "string" ? Buffer.from(data, encoding) : data;
-}
-
 /** Passes chunks on as they are, or as text that is never cut inside a character. */
 class Relay {
-  readonly #decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  readonly #decoders = { stdout: textStream(), stderr: textStream() };
 
   constructor(
     readonly listener: Listener<Parameters<OnOutput>>,

@@ -1,20 +1,26 @@
 import { posix } from "node:path";
+import { isDate } from "node:util/types";
 import { exactMethods } from "./arguments";
 import type { Link } from "./bridge";
 import * as check from "./check";
-import { toBytes } from "./exec";
+import { toBytes, toText } from "./text";
 import type { Dirent, SandboxFs, Stats } from "./types";
 
 type Kind = "file" | "directory" | "symlink" | "other";
 
 const TYPE_BITS: Record<Kind, number> = { file: 0o100000, directory: 0o040000, symlink: 0o120000, other: 0 };
 
-const encoding = check.satisfying<BufferEncoding | null>(
-  "the name of an encoding",
-  (value) => value === null || Buffer.isEncoding(value as string),
-);
+const encoding: check.Check<BufferEncoding | null> = (value, name) =>
+  value === null ? null : check.encoding(value, name);
 const mode: check.Check<number> = (value, name) =>
   check.count(typeof value === "string" && /^[0-7]+$/.test(value) ? Number.parseInt(value, 8) : value, name) & 0o7777;
+/** As in Node, a number is seconds. Gives milliseconds. */
+const time: check.Check<number> = (value, name) => {
+  const milliseconds = isDate(value) ? value.getTime() : typeof value === "number" ? value * 1000 : Number.NaN;
+  if (Number.isNaN(new Date(milliseconds).getTime()))
+    throw check.invalid(`${name} must be a Date or seconds since 1970`);
+  return milliseconds;
+};
 const readOptions = check.options({ encoding });
 const writeOptions = check.options({ encoding, mode, flag: check.oneOf("w", "wx", "a") });
 const readdirOptions = check.options({ withFileTypes: check.boolean, recursive: check.boolean });
@@ -79,7 +85,7 @@ export function createFs(link: Link): SandboxFs {
   async function readFile(path: string, options: unknown): Promise<string | Buffer> {
     const { encoding } = readOptions(withEncoding(options), "options");
     const bytes = (await call("readFile", path)).parts[0] as Buffer;
-    return encoding ? bytes.toString(encoding) : bytes;
+    return encoding ? toText(bytes, encoding) : bytes;
   }
 
   return exactMethods<SandboxFs>({
@@ -107,6 +113,15 @@ export function createFs(link: Link): SandboxFs {
     async symlink(target, path) {
       await call("symlink", path, { other: check.string(target, "the target") });
     },
+    async link(existing, path) {
+      await call("link", path, { other: check.string(existing, "the existing path") });
+    },
+    async utimes(path, accessed, modified) {
+      await call("utimes", path, {
+        times: [time(accessed, "the access time"), time(modified, "the modification time")],
+      });
+    },
+    realpath: async (path) => (await call<string>("realpath", path)).value,
     readlink: async (path) => (await call<string>("readlink", path)).value,
   });
 }

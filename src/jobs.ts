@@ -2,7 +2,8 @@ import { exactMethods } from "./arguments";
 import { type Link, toWire } from "./bridge";
 import * as check from "./check";
 import { SunabaError } from "./errors";
-import { SCRIPT_OPTIONS, toBytes } from "./exec";
+import { SCRIPT_OPTIONS } from "./exec";
+import { toBytes } from "./text";
 import type { Job, JobLogs, JobReceipt, Jobs } from "./types";
 
 interface WireReceipt extends Pick<JobReceipt, "label" | "state"> {

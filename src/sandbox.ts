@@ -7,7 +7,17 @@ import * as check from "./check";
 import { exec } from "./exec";
 import { createFs } from "./files";
 import { createJobs } from "./jobs";
-import type { CallLimits, Capabilities, ExecResult, Jobs, Logger, Sandbox, SandboxFs, TransferReport } from "./types";
+import type {
+  CallLimits,
+  Capabilities,
+  ExecResult,
+  Jobs,
+  Logger,
+  Sandbox,
+  SandboxFs,
+  TransferOptions,
+  TransferReport,
+} from "./types";
 
 export const DEFAULT_CALL_LIMITS: Required<CallLimits> = { timeoutMs: 30_000, maxOutputBytes: 32 * 2 ** 20 };
 
@@ -27,7 +37,10 @@ export const COMMON_OPTIONS = {
   logger,
 };
 
-const transferOptions = check.options({ signal: check.signal, onProgress: check.callable });
+const transferOptions = check.options({
+  signal: check.signal,
+  onProgress: check.callable<NonNullable<TransferOptions["onProgress"]>>,
+});
 
 /** What is fixed when a sandbox opens. Members that are not in the public types are for this package's own use. */
 export interface Facts {

@@ -101,32 +101,52 @@ describe("a lock on a host file", unix, () => {
     assert.equal(await output(box, "flock -n f true; echo $?"), "1\n");
   });
 
-  it("survives when it is the embedder's own, and a script opens and closes the file", linux, (t) => {
-    // It stands for a database library in the Node process.
-    const library = `#include <fcntl.h>
-      #include <stdlib.h>
-      __attribute__((constructor)) static void lock(void) {
-        struct flock all = { .l_type = F_WRLCK };
-        if (fcntl(open(getenv("LOCKED"), O_RDWR | O_CLOEXEC), F_SETLK, &all)) abort();
-        unsetenv("LD_PRELOAD");
-      }`;
-    const source = folder(t, { db: "data", "lock.c": library });
-    execFileSync("cc", ["-shared", "-fPIC", "-o", "lock.so", "lock.c"], { cwd: source });
-    const program = `(async () => {
-      const count = () => require("fs").readdirSync("/proc/self/fd").length;
-      const box = await require("sunaba").createSandbox({ mounts: [{ source: process.argv[1], target: "/m", mode: "rw" }] });
-      const before = count();
-      await box.exec("for i in {1..100}; do cat /m/db; : >> /m/db; chmod 644 /m/db; touch /m/db; done");
-      await box.close();
-      const probe = "import fcntl, os; fcntl.lockf(open(os.environ['LOCKED'], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)";
-      console.log(count() - before < 10, /BlockingIOError/.test(require("child_process").spawnSync("python3", ["-c", probe]).stderr));
-    })()`;
-    const env = { ...process.env, LD_PRELOAD: join(source, "lock.so"), LOCKED: join(source, "db") };
-    assert.equal(
-      execFileSync(process.execPath, ["-e", program, source], { cwd: ROOT, env, encoding: "utf8" }),
-      "true true\n",
-    );
-  });
+  for (const [what, options, work] of [
+    [
+      "a script opens and closes the file",
+      '{ mounts: [{ source, target: "/m", mode: "rw" }] }',
+      'await box.exec("cat /m/db; : >> /m/db; chmod 644 /m/db; touch /m/db")',
+    ],
+    [
+      "the file is pushed",
+      "{}",
+      'await box.push(source + "/db", "db"); equal(await box.fs.readFile("db", "utf8"), "data")',
+    ],
+    [
+      "the native backend reads and writes the file",
+      '{ backend: "native", cwd: source }',
+      `await box.fs.writeFile("db", "a"); await box.fs.appendFile("db", "b"); await box.fs.utimes("db", 1, 1);
+      equal(await box.fs.readFile("db", "utf8"), "ab")`,
+    ],
+  ]) {
+    it(`survives when it is the embedder's own, and ${what}`, linux, (t) => {
+      // It stands for a database library in the Node process.
+      const library = `#include <fcntl.h>
+        #include <stdlib.h>
+        __attribute__((constructor)) static void lock(void) {
+          struct flock all = { .l_type = F_WRLCK };
+          if (fcntl(open(getenv("LOCKED"), O_RDWR | O_CLOEXEC), F_SETLK, &all)) abort();
+          unsetenv("LD_PRELOAD");
+        }`;
+      const source = folder(t, { db: "data", "lock.c": library });
+      execFileSync("cc", ["-shared", "-fPIC", "-o", "lock.so", "lock.c"], { cwd: source });
+      const program = `(async () => {
+        const [source, { equal }] = [process.argv[1], require("assert")];
+        const count = () => require("fs").readdirSync("/proc/self/fd").length;
+        const box = await require("sunaba").createSandbox(${options});
+        const before = count();
+        for (let round = 0; round < 50; round++) { ${work} }
+        await box.close();
+        const probe = "import fcntl, os; fcntl.lockf(open(os.environ['LOCKED'], 'r+'), fcntl.LOCK_EX | fcntl.LOCK_NB)";
+        console.log(count() - before < 10, /BlockingIOError/.test(require("child_process").spawnSync("python3", ["-c", probe]).stderr));
+      })()`;
+      const env = { ...process.env, LD_PRELOAD: join(source, "lock.so"), LOCKED: join(source, "db") };
+      assert.equal(
+        execFileSync(process.execPath, ["-e", program, source], { cwd: ROOT, env, encoding: "utf8" }),
+        "true true\n",
+      );
+    });
+  }
 
   for (const journal of ["wal", "delete"]) {
     it(`keeps a ${journal}-mode database whole while both sides write it`, async (t) => {

@@ -1,12 +1,10 @@
 // `sunaba mcp`: the toolkit over the Model Context Protocol, on stdio.
-import { parseArgs } from "node:util";
 import { invalid } from "../check";
-import { messageOf } from "../errors";
 import { openLocal } from "../local/open";
 import { type CloudOptions, createCloud, createToolkit } from "../tools";
 import { serveMcp } from "../tools/adapters/mcp";
 import { accessOf } from "./cloud/command";
-import { SANDBOX_FLAGS, SANDBOX_HELP, sandboxOptions } from "./options";
+import { parseFlags, SANDBOX_FLAGS, SANDBOX_HELP, sandboxOptions } from "./options";
 
 const FLAGS = {
   ...SANDBOX_FLAGS,
@@ -33,21 +31,15 @@ ${SANDBOX_HELP}
   -h, --help                 show this text
 `;
 
-function parse(args: string[]) {
-  try {
-    return parseArgs({ args, options: FLAGS }).values;
-  } catch (error) {
-    throw invalid(messageOf(error), "See sunaba mcp --help.");
-  }
-}
+const SEE_HELP = "See sunaba mcp --help.";
 
 export async function mcp(argv: string[], version: string): Promise<number> {
-  const values = parse(argv);
+  const { values } = parseFlags({ args: argv, options: FLAGS }, SEE_HELP);
   if (values.help) {
     process.stdout.write(HELP);
     return 0;
   }
-  if (values.project && !values.cloud) throw invalid("--project needs --cloud", "See sunaba mcp --help.");
+  if (values.project && !values.cloud) throw invalid("--project needs --cloud", SEE_HELP);
   const access = values.cloud === undefined ? undefined : accessOf({ backend: values.cloud, project: values.project });
   const cloud = access && createCloud({ provider: access as CloudOptions["provider"] });
   const box = await openLocal(sandboxOptions(values));

@@ -1,5 +1,5 @@
 // The command line's options.
-import { parseArgs } from "node:util";
+import { type ParseArgsConfig, parseArgs } from "node:util";
 import { invalid } from "../check";
 import { messageOf } from "../errors";
 import type { HostMount, LocalOptions } from "../types";
@@ -76,15 +76,22 @@ export function sandboxOptions(values: Values<typeof SANDBOX_FLAGS>): LocalOptio
   };
 }
 
+/** As `parseArgs`, with our own error. `hint` names the help to read. */
+export function parseFlags<Config extends ParseArgsConfig>(
+  config: Config,
+  hint: string,
+): ReturnType<typeof parseArgs<Config>> {
+  try {
+    return parseArgs(config);
+  } catch (error) {
+    throw invalid(messageOf(error), hint);
+  }
+}
+
 /** Options end at the first operand: the rest belongs to the script. */
 export function parseInvocation(argv: string[]): Invocation {
   const { tokens } = parseArgs({ args: argv, options: FLAGS, strict: false, tokens: true });
   const end = tokens.find((token) => token.kind === "positional")?.index ?? argv.length;
-  let values: Invocation["values"];
-  try {
-    values = parseArgs({ args: argv.slice(0, end), options: FLAGS }).values;
-  } catch (error) {
-    throw invalid(messageOf(error), SEE_HELP);
-  }
+  const { values } = parseFlags({ args: argv.slice(0, end), options: FLAGS }, SEE_HELP);
   return { values, operands: argv.slice(end), sandbox: sandboxOptions(values) };
 }

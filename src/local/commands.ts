@@ -1,20 +1,18 @@
 // The embedder's own commands, and its say over all commands.
+
 import type { Link } from "../bridge";
 import * as check from "../check";
-import { toBytes } from "../exec";
+import { toBytes, toText } from "../text";
 import type { BeforeCommand, HostCommand, HostCommandCall } from "../types";
 
 export const commands: check.Check<Map<string, HostCommand>> = (value, name) => {
-  const entries = check.entriesOf(check.callable as check.Check<HostCommand>)(value, name);
+  const entries = check.entriesOf(check.callable<HostCommand>)(value, name);
   const bad = entries.find(([command]) => /^\.{0,2}$|[/\0]/.test(command) || command === "bash");
   if (bad) throw check.invalid(`${name} cannot have a command named ${JSON.stringify(bad[0])}`);
   return new Map(entries);
 };
 
-const exitCode = check.satisfying<number>(
-  "a whole number from 0 to 255",
-  (value) => Number.isInteger(value) && Number(value) >= 0 && Number(value) <= 255,
-);
+const exitCode = check.wholeBetween(0, 255);
 const commandResult = check.options({ stdout: check.data, stderr: check.data, exitCode });
 
 type CommandQuestion = Pick<HostCommandCall, "args" | "cwd" | "env"> & { name: string };
@@ -31,7 +29,7 @@ export function serveCommands(link: Link, handlers: Map<string, HostCommand>): v
       },
       get stdin() {
         readStdin = true;
-        return bytes.toString();
+        return toText(bytes);
       },
     });
     const { stdout = "", stderr = "", exitCode = 0 } = commandResult(returned, "the command's result");

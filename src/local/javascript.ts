@@ -7,7 +7,7 @@ export const javascript = check.switchOr(
   check.options({
     bootstrap: check.string,
     registry: check.packageSource,
-    functions: check.entriesOf(check.callable as check.Check<HostFunction>),
+    functions: check.entriesOf(check.callable<HostFunction>),
   }),
 );
 

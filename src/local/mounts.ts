@@ -1,7 +1,7 @@
 import { posix, resolve } from "node:path";
 import type { Link } from "../bridge";
 import * as check from "../check";
-import { toBytes } from "../exec";
+import { toBytes } from "../text";
 import type { FileProvider, HostMount } from "../types";
 
 /** A mount whose paths are absolute. It has a `source` or a `provider`. */
@@ -13,9 +13,7 @@ export interface CheckedMount {
   provider?: FileProvider;
 }
 
-const provider = check.satisfying<FileProvider>("an object with stat, readdir and readFile methods", (value) =>
-  ["stat", "readdir", "readFile"].every((method) => typeof Object(value)[method] === "function"),
-);
+const provider = check.withMethods<FileProvider>("stat", "readdir", "readFile");
 const mode = check.oneOf("ro", "rw", "overlay");
 const hostMount = check.options({ source: check.string, target: check.string, mode, maxBytes: check.limit });
 const providedMount = check.options({ target: check.string, provider });

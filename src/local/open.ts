@@ -5,7 +5,15 @@ import { exactMethods } from "../arguments";
 import { Link, toWire } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
-import type { AppliedChanges, BeforeCommand, Change, ChangeSelection, Limits, LocalSandbox } from "../types";
+import type {
+  AppliedChanges,
+  BeforeCommand,
+  Change,
+  ChangeSelection,
+  Limits,
+  LocalOptions,
+  LocalSandbox,
+} from "../types";
 import { commands, serveApprovals, serveCommands } from "./commands";
 import { javascript, javascriptParams, serveFunctions } from "./javascript";
 import { absolutePath, type CheckedMount, mountParams, mounts, serveProviders } from "./mounts";
@@ -32,7 +40,7 @@ const localOptions = check.options({
   python,
 
   commands,
-  beforeCommand: check.callable as check.Check<BeforeCommand>,
+  beforeCommand: check.callable<BeforeCommand>,
   limits: check.options({
     ...CALL_LIMITS,
     maxMemoryBytes: check.limit,
@@ -106,6 +114,15 @@ exactMethods(Local.prototype, "shell");
 /** The programs of a sandbox. */
 export function listCommands(box: Local): Promise<CommandInfo[]> {
   return BaseSandbox.internals(box).link.call("sandbox.commands");
+}
+
+/** The names of the programs that a sandbox with these engines would have. */
+export function programNames(engines: Pick<LocalOptions, "python" | "javascript">): string[] {
+  const link = new Link();
+  link.callNow("sandbox.openLocal", openParams(localOptions(engines, "options"), DEFAULT_LIMITS, {}));
+  const names = link.callNow<CommandInfo[]>("sandbox.commands").map(({ name }) => name);
+  link.callNow("sandbox.close");
+  return names;
 }
 
 /** Adds a mount to an open sandbox, in place of any at the same target. */

@@ -1,7 +1,7 @@
 import { Link } from "../bridge";
 import * as check from "../check";
-import { toBytes } from "../exec";
 import { COMMON_OPTIONS, DEFAULT_CALL_LIMITS } from "../sandbox";
+import { toBytes, toText } from "../text";
 import { Remote } from "./sandbox";
 
 const SHARED = { ...COMMON_OPTIONS, lazy: check.boolean };
@@ -13,7 +13,7 @@ async function prepare(method: string, given: unknown): Promise<{ box: Remote; l
   const pick = (shared: boolean) =>
     Object.fromEntries(entries.filter(([key]) => Object.hasOwn(SHARED, key) === shared));
   const { backend = "", cwd, env = [], files, limits, logger, lazy } = sharedOptions(pick(true), "options");
-  const encoded = files?.map(([path, data]) => [path, Buffer.from(toBytes(data)).toString("base64")]);
+  const encoded = files?.map(([path, data]) => [path, toText(toBytes(data), "base64")]);
   const options = {
     ...pick(false),
     backend,

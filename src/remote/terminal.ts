@@ -7,10 +7,7 @@ import type { Terminal } from "../types";
 /** The exit code of a shell that was hung up on. */
 const HUNG_UP = 129;
 
-const cells = check.satisfying<number>(
-  "a whole number from 1 to 65535",
-  (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= 65535,
-);
+const cells = check.wholeBetween(1, 65535);
 const sizeOptions = check.options({ columns: cells, rows: cells });
 
 export async function openTerminal(link: Link, options: unknown): Promise<RemoteTerminal> {

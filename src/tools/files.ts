@@ -11,7 +11,10 @@ export const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_LINKS = 40;
 
 function requireFile(stats: Stats, path: string): void {
-  if (stats.isDirectory()) throw invalid(`${path} is a directory. Name a file in it, or list it with the shell`);
+  if (stats.isDirectory()) {
+    const message = `${path} is a directory. Name a file in it, or list it with the shell`;
+    throw new SunabaError("validation", message, { code: "EISDIR" });
+  }
   if (!stats.isFile()) throw invalid(`${path} is a device or a pipe, not a file. Use the shell for it`);
 }
 
@@ -33,7 +36,7 @@ function beside(box: Sandbox, path: string, name: string): string {
 }
 
 /** The file that `path` ends at, which may not exist yet. */
-async function followLinks(box: Sandbox, given: string): Promise<{ path: string; stats?: Stats }> {
+export async function followLinks(box: Sandbox, given: string): Promise<{ path: string; stats?: Stats }> {
   let path = given;
   for (let links = 0; links < MAX_LINKS; links++) {
     const stats = await box.fs.lstat(path).catch((error: SunabaError) => {
@@ -44,12 +47,14 @@ async function followLinks(box: Sandbox, given: string): Promise<{ path: string;
     const target = await box.fs.readlink(path);
     path = pathsOf(box).isAbsolute(target) ? target : beside(box, path, target);
   }
-  throw invalid(`${given} is a loop of symbolic links`);
+  throw new SunabaError("validation", `${given} is a loop of symbolic links`, { code: "ELOOP" });
 }
 
 /** Writes beside the file and renames, so that it is never seen half written. */
 export async function replaceFile(box: Sandbox, given: string, data: Uint8Array): Promise<void> {
-  if (given === "" || given.endsWith("/")) throw invalid(`the path must end in a file's name, unlike "${given}"`);
+  if (given === "" || given.endsWith("/")) {
+    throw new SunabaError("validation", `the path must end in a file's name, unlike "${given}"`, { code: "EINVAL" });
+  }
   const { path, stats } = await followLinks(box, given);
   if (stats) requireFile(stats, given);
   else await box.fs.mkdir(pathsOf(box).dirname(path), { recursive: true });

@@ -1,5 +1,7 @@
 // Keeps long output within what a model can take.
+
 import { messageOf } from "../errors";
+import { toText } from "../text";
 import { randomName, type Scratch } from "./scratch";
 
 /** Older files are deleted, so that saved output cannot fill the disk. */
@@ -35,10 +37,10 @@ export class OutputClipper {
   ) {}
 
   /** The text itself, or its head and tail around a line that says where the whole is. */
-  async clip(output: Buffer | string, stream: string): Promise<string> {
-    const text = output.toString();
-    if (text.length <= this.maxChars) return text;
-    const [headEnd, tailStart] = cutPoints(text, Math.floor(this.maxChars / 2));
+  async clip(output: Buffer | string, stream: string, maxChars = this.maxChars): Promise<string> {
+    const text = typeof output === "string" ? output : toText(output);
+    if (text.length <= maxChars) return text;
+    const [headEnd, tailStart] = cutPoints(text, Math.floor(maxChars / 2));
     const head = text.slice(0, headEnd);
     const firstLine = countNewlines(head) + 1;
     const lastLine = firstLine + countNewlines(text, headEnd, tailStart - 1);

@@ -1,7 +1,9 @@
 // Literal replacement that leaves every other byte of a file as it is.
+
 import { isUtf8 } from "node:buffer";
 import { invalid } from "../check";
 import { formatBytes } from "../format";
+import { toBytes, toText } from "../text";
 import { markedEncoding } from "./content";
 import { MAX_FILE_BYTES } from "./files";
 import { countNewlines } from "./output";
@@ -21,15 +23,15 @@ function codecOf(bytes: Buffer): Codec {
   if (marked) {
     const reorder = (units: Buffer) => (marked === "utf-16be" ? Buffer.from(units).swap16() : units);
     return {
-      text: reorder(bytes).toString("utf16le"),
+      text: toText(reorder(bytes), "utf16le"),
       spell: (given) => given,
-      toBytes: (text) => reorder(Buffer.from(text, "utf16le")),
+      toBytes: (text) => reorder(toBytes(text, "utf16le")),
     };
   }
   return {
-    text: bytes.toString("latin1"),
-    spell: (given) => Buffer.from(given).toString("latin1"),
-    toBytes: (text) => Buffer.from(text, "latin1"),
+    text: toText(bytes, "latin1"),
+    spell: (given) => toText(toBytes(given), "latin1"),
+    toBytes: (text) => toBytes(text, "latin1"),
     foreign: !isUtf8(bytes),
   };
 }

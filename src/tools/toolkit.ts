@@ -46,8 +46,8 @@ const toolkitOptions = check.options({
   cloud: check.satisfying<Fleet>("what createCloud gave", (value) => value instanceof Fleet),
   tools: check.entriesOf(definition),
   templates: check.entriesOf(check.string),
-  onCall: check.callable as check.Check<NonNullable<ToolkitOptions["onCall"]>>,
-  onJobEnd: check.callable as check.Check<NonNullable<ToolkitOptions["onJobEnd"]>>,
+  onCall: check.callable<NonNullable<ToolkitOptions["onCall"]>>,
+  onJobEnd: check.callable<NonNullable<ToolkitOptions["onJobEnd"]>>,
   logger: COMMON_OPTIONS.logger,
 });
 

@@ -15,6 +15,7 @@ pub mod transfer;
 
 use std::io::Read;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 pub use cancel::{Cancel, Registration};
 pub use error::{Error, ErrorKind, Result};
@@ -87,6 +88,15 @@ pub trait Backend: std::any::Any + Send + Sync {
 
     /// The text of a link.
     fn read_link(&self, path: &str) -> Result<String>;
+
+    /// Gives the file `existing` the further name `path`.
+    fn link(&self, existing: &str, path: &str) -> Result<()>;
+
+    /// The absolute path, without links, of a file that exists.
+    fn real_path(&self, path: &str) -> Result<String>;
+
+    /// Sets when a file was last read and written, following links.
+    fn set_times(&self, path: &str, accessed: SystemTime, modified: SystemTime) -> Result<()>;
 
     /// Stops the calls in flight and gives up what the sandbox holds. Safe to repeat.
     fn close(&self) -> Result<()>;

@@ -1,12 +1,14 @@
 //! `box.jobs`, `push` and `pull`.
 
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sunaba_backend::jobs::{Cursor, Receipt};
 use sunaba_backend::{Result, transfer};
+use sunaba_vfs::{AmbientFile, OpenOptions};
 
 use crate::exec::{self, part};
 use crate::limit::Limit;
@@ -61,6 +63,10 @@ fn receipt(receipt: Receipt) -> Value {
     })
 }
 
+fn open_source(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(Box::new(AmbientFile::open(path, &OpenOptions::READ)?))
+}
+
 pub fn transfer(request: &Request) -> Result<Message> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -79,7 +85,7 @@ pub fn transfer(request: &Request) -> Result<Message> {
         transfer::Options { cancel: request.cancel.clone(), on_progress: watched.then(|| Arc::new(report) as _) };
     let backend = &*request.sandbox()?.backend;
     let report = match request.method.as_str() {
-        "transfer.push" => transfer::push(backend, &host_path, &path, &options)?,
+        "transfer.push" => transfer::push(backend, open_source, &host_path, &path, &options)?,
         "transfer.pull" => transfer::pull(backend, &path, &host_path, &options)?,
         _ => return Err(request.unknown_method()),
     };

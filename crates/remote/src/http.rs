@@ -358,7 +358,7 @@ fn network_error(name: &str, error: reqwest::Error) -> Error {
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get("retry-after")?.to_str().ok()?.trim();
-    let until_date = || Some(chrono::DateTime::parse_from_rfc2822(text).ok()?.timestamp_millis() - now_ms());
+    let until_date = || Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp().as_millisecond() - now_ms());
     text.parse().map(Duration::from_secs).ok().or_else(|| Some(Duration::from_millis(until_date()?.max(0) as u64)))
 }
 

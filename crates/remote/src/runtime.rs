@@ -87,7 +87,7 @@ pub(crate) fn now_ms() -> i64 {
 
 /// Milliseconds since 1970, from RFC 3339.
 pub(crate) fn parse_time(value: &serde_json::Value) -> Option<i64> {
-    Some(chrono::DateTime::parse_from_rfc3339(value.as_str()?).ok()?.timestamp_millis())
+    Some(value.as_str()?.parse::<jiff::Timestamp>().ok()?.as_millisecond())
 }
 
 /// A name that no other process will choose.

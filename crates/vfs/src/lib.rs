@@ -32,7 +32,7 @@ pub use draft::{Draft, Unnamed};
 pub use errno::{Errno, Result};
 pub use file::{Handle, OpenFile, OpenOptions, bytes_file, fetched_file};
 pub use fs::{Access, Caller, Fs, Missing, Survey};
-pub use host::HostFolder;
+pub use host::{AmbientFile, HostFolder};
 pub use image::Image;
 pub use lock::{HostLocks, LockKind, RangeLock};
 pub use memory::memory_file;

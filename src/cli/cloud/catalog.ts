@@ -1,8 +1,10 @@
 // The commands for what a service offers: templates, images and hardware.
+
 import { readFile } from "node:fs/promises";
 import { invalid, object } from "../../check";
 import { messageOf, SunabaError } from "../../errors";
 import { type AnyProvider, provider } from "../../remote/provider";
+import { documentText } from "../../text";
 import type { BailianTemplate, TemplateBuild } from "../../types";
 import { accessOf, type Command, type Values } from "./command";
 import { printable, show, showListing } from "./display";
@@ -13,7 +15,7 @@ const serviceOf = (values: Values): AnyProvider => provider(accessOf(values));
 async function readSpec(path: string, values: Values): Promise<BailianTemplate> {
   let spec: unknown;
   try {
-    spec = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    spec = JSON.parse(documentText(await readFile(path)));
   } catch (error) {
     // A parser's message quotes the file, whose variables may be secrets.
     const cause = error instanceof SyntaxError ? "it is not JSON in UTF-8" : messageOf(error);

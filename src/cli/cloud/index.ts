@@ -1,8 +1,9 @@
 // `sunaba cloud`: rented machines from the command line.
-import { parseArgs } from "node:util";
+
 import { invalid } from "../../check";
-import { messageOf, SunabaError } from "../../errors";
+import { SunabaError } from "../../errors";
 import { isBrokenPipe, SIGPIPE_STATUS } from "../broken-pipe";
+import { parseFlags } from "../options";
 import { CATALOG } from "./catalog";
 import { type Command, FLAGS, SEE_HELP, type Values } from "./command";
 import * as machines from "./machines";
@@ -61,14 +62,6 @@ DELTA_INFRA_API_KEY, MERV_CONTROL_URL with MERV_MCP_KEY, SUNABA_SSH_PASSPHRASE o
 Exit code 125 is an error of sunaba or the service.
 `;
 
-function parse(args: string[]): { values: Values; positionals: string[] } {
-  try {
-    return parseArgs({ args, options: FLAGS, allowPositionals: true });
-  } catch (error) {
-    throw invalid(messageOf(error), SEE_HELP);
-  }
-}
-
 async function dispatch(values: Values, words: string[]): Promise<number> {
   const length = COMMANDS.has(words.slice(0, 2).join(" ")) ? 2 : 1;
   const [name, operands] = [words.slice(0, length).join(" "), words.slice(length)];
@@ -90,7 +83,7 @@ async function dispatch(values: Values, words: string[]): Promise<number> {
 }
 
 export async function cloud(argv: string[]): Promise<number> {
-  const { values, positionals } = parse(argv);
+  const { values, positionals } = parseFlags({ args: argv, options: FLAGS, allowPositionals: true }, SEE_HELP);
   if (values.help) {
     process.stdout.write(HELP);
     return 0;

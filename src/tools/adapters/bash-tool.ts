@@ -1,3 +1,4 @@
+import { toBytes, toText } from "../../text";
 import type { Sandbox } from "../../types";
 import { inTurn, readWhole, replaceFile } from "../files";
 
@@ -15,10 +16,10 @@ export function toBashToolSandbox(box: Sandbox): BashToolSandbox {
       const { stdout, stderr, exitCode } = await box.exec(command);
       return { stdout, stderr, exitCode };
     },
-    readFile: async (path) => (await readWhole(box, path)).toString(),
+    readFile: async (path) => toText(await readWhole(box, path)),
     writeFiles: (files) =>
       inTurn(box, async () => {
-        for (const { path, content } of files) await replaceFile(box, path, Buffer.from(content));
+        for (const { path, content } of files) await replaceFile(box, path, toBytes(content));
       }),
   };
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { TextDecoder } from "node:util";
 import { invalid } from "../../check";
 import { formatBytes } from "../../format";
+import { documentText, toText } from "../../text";
 import { imageType, looksBinary, markedEncoding } from "../content";
 import { documentAdvice } from "../documents";
 import { readWhole } from "../files";
@@ -23,9 +23,9 @@ export interface Output {
   image?: Image;
 }
 
-function decoderFor(encoding: string): TextDecoder {
+function decode(bytes: Buffer, encoding?: string): string {
   try {
-    return new TextDecoder(encoding);
+    return documentText(bytes, encoding);
   } catch {
     throw invalid(`the encoding "${encoding}" is not known. Try utf-8, gbk, big5, shift_jis, latin1 or utf-16le`);
   }
@@ -72,7 +72,7 @@ async function describeImage(bytes: Buffer, mediaType: Image["mediaType"], shown
   const { size, smaller } = verdict;
   const sent = smaller ?? { bytes, mediaType };
   const scaled = smaller ? `; shown at ${smaller.size.join("×")}, so crop it to see detail` : "";
-  const image = { mediaType: sent.mediaType, data: Buffer.from(sent.bytes).toString("base64") };
+  const image = { mediaType: sent.mediaType, data: toText(sent.bytes, "base64") };
   return { content: "", note: `${what}, ${size.join("×")}${scaled}`, image };
 }
 
@@ -120,7 +120,7 @@ export function readFile({ images, python, output, ready }: Setup): ToolDefiniti
             'or "big5", "shift_jis", "latin1"; "utf-8" shows the bad bytes as \ufffd',
         );
       }
-      return selectLines(decoderFor(encoding ?? "utf-8").decode(bytes), input, output.maxChars);
+      return selectLines(decode(bytes, encoding), input, output.maxChars);
     },
     present({ content, note = content ? undefined : "an empty file", image }) {
       const gap = content === "" || content.endsWith("\n") ? "" : "\n";

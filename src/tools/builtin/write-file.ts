@@ -1,3 +1,4 @@
+import { toBytes } from "../../text";
 import { inTurn, replaceFile } from "../files";
 import type { ToolDefinition } from "../types";
 import { OK, PATH, PATH_ALIASES, type Setup } from "./setup";
@@ -19,7 +20,7 @@ export function writeFile({ ready }: Setup): ToolDefinition<{ path: string; cont
     },
     async run({ path, content }, { box }) {
       await ready();
-      const bytes = Buffer.from(content);
+      const bytes = toBytes(content);
       await inTurn(box, () => replaceFile(box, path, bytes));
       return { ok: true, bytes: bytes.length };
     },

@@ -21,7 +21,7 @@ const RESERVED = ["backend", "caps", "stateDir", "keep", "lazy", "lifetimeSecond
 const cloudOptions = check.options({
   provider: check.object,
   machine: check.object,
-  consent: check.callable as check.Check<NonNullable<CloudOptions["consent"]>>,
+  consent: check.callable<NonNullable<CloudOptions["consent"]>>,
   saveDir: check.string,
   maxTransferBytes: check.limit,
 });

@@ -1,6 +1,8 @@
 // Files that users hand in, under names that they chose.
+
 import { posix } from "node:path";
 import type { SunabaError } from "../../errors";
+import { toBytes } from "../../text";
 import type { Sandbox } from "../../types";
 import { imageType } from "../content";
 import { inTurn, replaceFile } from "../files";
@@ -31,7 +33,7 @@ function safeName(name: string, data: Buffer): [string, string] {
  */
 export function saveUpload(box: Sandbox, folder: string, name: string, content: Uint8Array): Promise<string> {
   const { fs } = box;
-  const data = Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+  const data = toBytes(content);
   const [stem, extension] = safeName(name, data);
   return inTurn(box, async () => {
     await fs.mkdir(folder || ".", { recursive: true });

@@ -1,8 +1,10 @@
 // Finds SKILL.md folders on the host.
+
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { parse } from "yaml";
 import { messageOf } from "../../errors";
+import { documentText } from "../../text";
 import { markedEncoding } from "../content";
 
 export interface SkillHeader {
@@ -49,7 +51,7 @@ async function readSkill(folder: string): Promise<HostSkill> {
   const bytes = await readFile(join(folder, "SKILL.md"));
   let text: string;
   try {
-    text = new TextDecoder(markedEncoding(bytes), { fatal: true }).decode(bytes);
+    text = documentText(bytes, markedEncoding(bytes), true);
   } catch {
     throw new Error("SKILL.md is not UTF-8 (GBK, perhaps): save it as UTF-8");
   }

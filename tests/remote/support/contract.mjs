@@ -117,6 +117,15 @@ export function contract(open) {
     assert.deepEqual([stats.size, stats.mode, (await fs.lstat("d/link")).isSymbolicLink()], [257, 0o100600, true]);
     assert.ok(Math.abs(stats.mtimeMs - Date.now()) < 600_000);
     assert.equal(await fs.readlink("d/link"), "f");
+    assert.equal(await fs.realpath("d/e/../link"), `${await fs.realpath(".")}/d/f`);
+    await fs.link("d/f", "hard");
+    await fs.utimes("d/link", 5, new Date(86_400_250));
+    assert.equal((await fs.stat("hard")).mtimeMs, 86_400_250);
+    await fs.rm("hard");
+    for (const call of [() => fs.realpath("none"), () => fs.utimes("none", 1, 1), () => fs.link("none", "hard")]) {
+      await assert.rejects(call(), { code: "ENOENT" });
+    }
+    await assert.rejects(fs.link("d/f", "d/e"), { code: "EEXIST" });
     await fs.chmod("d/f", 0o755);
     await fs.writeFile("d/link", "");
     await fs.rename("d/f", "d/.g");

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use bulk::{BUNDLE_BYTES, Bulk, Parcel};
 pub use pull::pull;
-pub use push::push;
+pub use push::{OpenSource, push};
 
 use crate::{Cancel, Error, ErrorKind, Result, Sha256};
 

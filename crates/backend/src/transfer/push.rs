@@ -1,12 +1,15 @@
 //! From the host into a sandbox.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::bulk::{SMALL_BYTES, bundles};
 use super::{BATCH, Bulk, Meter, Options, Parcel, Report, temporary_name, verify};
 use crate::{Backend, Error, FileKind, Metadata, Remove, Result, Staged, posix};
+
+/// Opens a host file to read it. A plain `File` will not do: closing it drops this process's POSIX locks on the file.
+pub type OpenSource = fn(&Path) -> io::Result<Box<dyn Read>>;
 
 struct Item {
     source: PathBuf,
@@ -16,7 +19,7 @@ struct Item {
 
 /// Copies the host's file or tree `source` to `target`, making its parents. A file goes inside a `target` that is a
 /// directory. Links within a tree are copied as links, so nothing outside `source` is read.
-pub fn push(backend: &dyn Backend, source: &Path, target: &str, options: &Options) -> Result<Report> {
+pub fn push(backend: &dyn Backend, open: OpenSource, source: &Path, target: &str, options: &Options) -> Result<Report> {
     let metadata = Metadata::from(&fs::metadata(source).map_err(host_error("stat", source))?);
     let mut target = target.to_owned();
     match metadata.kind {
@@ -43,7 +46,7 @@ pub fn push(backend: &dyn Backend, source: &Path, target: &str, options: &Option
         let small;
         (small, files) = bundles(files, |file| file.metadata.size);
         for bundle in small {
-            if !push_bundle(bulk, &target, &bundle, &mut meter)? {
+            if !push_bundle(bulk, open, &target, &bundle, &mut meter)? {
                 files.extend(bundle);
             }
         }
@@ -55,7 +58,7 @@ pub fn push(backend: &dyn Backend, source: &Path, target: &str, options: &Option
             backend.symlink(text, path)?;
         }
     }
-    files.chunks(BATCH).try_for_each(|batch| push_files(backend, batch, &mut meter))?;
+    files.chunks(BATCH).try_for_each(|batch| push_files(backend, open, batch, &mut meter))?;
     Ok(meter.report)
 }
 
@@ -82,12 +85,12 @@ fn link_text(link: &Path) -> Result<String> {
 }
 
 /// Returns false if the files must go one by one after all.
-fn push_bundle(bulk: &dyn Bulk, root: &str, files: &[&Item], meter: &mut Meter<'_>) -> Result<bool> {
+fn push_bundle(bulk: &dyn Bulk, open: OpenSource, root: &str, files: &[&Item], meter: &mut Meter<'_>) -> Result<bool> {
     let mut parcels = Vec::new();
     for file in files {
         meter.options.check()?;
         let mut data = Vec::new();
-        let read = File::open(&file.source).and_then(|reader| reader.take(SMALL_BYTES + 1).read_to_end(&mut data));
+        let read = open(&file.source).and_then(|reader| reader.take(SMALL_BYTES + 1).read_to_end(&mut data));
         // It has grown since it was listed.
         if read.map_err(host_error("open", &file.source))? as u64 > SMALL_BYTES {
             return Ok(false);
@@ -100,12 +103,12 @@ fn push_bundle(bulk: &dyn Bulk, root: &str, files: &[&Item], meter: &mut Meter<'
     parcels.iter().try_for_each(|parcel| meter.count(parcel.target, parcel.data.len())).map(|()| true)
 }
 
-fn push_files(backend: &dyn Backend, files: &[&Item], meter: &mut Meter<'_>) -> Result<()> {
+fn push_files(backend: &dyn Backend, open: OpenSource, files: &[&Item], meter: &mut Meter<'_>) -> Result<()> {
     let mut staged = Vec::new();
     let mut copy_all = || {
         let mut checksums = Vec::new();
         for file in files {
-            let reader = File::open(&file.source).map_err(host_error("open", &file.source))?;
+            let reader = open(&file.source).map_err(host_error("open", &file.source))?;
             let part = posix::join(posix::split(&file.target).0, &temporary_name());
             let stage = Staged { part, target: file.target.clone(), permissions: file.metadata.mode & 0o777 };
             staged.push(stage.clone());
@@ -132,6 +135,6 @@ fn not_unicode(path: &Path) -> Error {
         .with_hint("Rename it, or push an archive that holds it.")
 }
 
-pub(super) fn host_error<'a>(call: &'a str, path: &'a Path) -> impl FnOnce(std::io::Error) -> Error + 'a {
+pub(super) fn host_error<'a>(call: &'a str, path: &'a Path) -> impl FnOnce(io::Error) -> Error + 'a {
     move |error| Error::io(error, call, &path.to_string_lossy())
 }

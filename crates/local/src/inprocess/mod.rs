@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 pub use catalog::Switches;
 pub use changes::{Applied, Change};
@@ -27,7 +27,7 @@ use sunaba_backend::{
 };
 use sunaba_meter::Meter;
 use sunaba_process::{Approver, Environment, Extension, HostProgram, Registry, System};
-use sunaba_vfs::{Directory, Errno, FileSystem, HostFolder, Image, MountKind, path};
+use sunaba_vfs::{Directory, Errno, FileSystem, HostFolder, Image, Missing, MountKind, path};
 
 /// How long `close` waits for stopped calls to tidy up. One that takes longer can do no more I/O, and ends by itself.
 const CLOSE_PATIENCE: Duration = Duration::from_millis(500);
@@ -227,6 +227,20 @@ impl Backend for InProcess {
 
     fn read_link(&self, path: &str) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.on_file("readlink", path, |fs, path| fs.read_link(path))?).into_owned())
+    }
+
+    fn link(&self, existing: &str, path: &str) -> Result<()> {
+        let names = format!("{existing}' -> '{path}");
+        self.on_file("link", &names, |fs, _| fs.hard_link(existing.as_bytes(), path.as_bytes()))
+    }
+
+    fn real_path(&self, path: &str) -> Result<String> {
+        let real = self.on_file("realpath", path, |fs, path| fs.canonicalize(path, Missing::None))?;
+        Ok(String::from_utf8_lossy(&real).into_owned())
+    }
+
+    fn set_times(&self, path: &str, accessed: SystemTime, modified: SystemTime) -> Result<()> {
+        self.on_file("utime", path, |fs, path| fs.set_times(path, Some(accessed.into()), Some(modified.into())))
     }
 
     fn capacity(&self, path: &str) -> Option<Capacity> {

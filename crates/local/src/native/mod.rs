@@ -9,11 +9,11 @@ mod shell;
 mod sys;
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::RwLock;
 use shell::Shell;
@@ -22,6 +22,7 @@ use sunaba_backend::{
     Backend, Cancel, Capabilities, DirEntry, Error, Exec, FileWriter, Metadata, Output, Remove, Result, WriteMode,
     WriteOptions,
 };
+use sunaba_vfs::{AmbientFile, OpenOptions};
 
 /// The host's variables that scripts always get: what programs need to start, and none that holds a secret.
 pub const PASSED_VARIABLES: &[&str] = &[
@@ -190,19 +191,22 @@ impl Backend for Native {
 
     fn open_read(&self, path: &str) -> Result<Box<dyn Read + Send>> {
         self.on_file("open", path, |path| {
-            if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(Box::new(File::open(path)?) as _) }
+            if path.is_dir() {
+                Err(io::ErrorKind::IsADirectory.into())
+            } else {
+                Ok(Box::new(AmbientFile::open(path, &OpenOptions::READ)?) as _)
+            }
         })
     }
 
     fn open_write(&self, path: &str, options: WriteOptions) -> Result<Box<dyn FileWriter>> {
-        let mut open = File::options();
-        match options.mode {
-            WriteMode::Truncate => open.write(true).create(true).truncate(true),
-            WriteMode::Append => open.append(true).create(true),
-            WriteMode::CreateNew => open.write(true).create_new(true),
+        let base = match options.mode {
+            WriteMode::Truncate => OpenOptions::WRITE,
+            WriteMode::Append => OpenOptions::APPEND,
+            WriteMode::CreateNew => OpenOptions::CREATE_NEW,
         };
-        sys::set_create_mode(&mut open, options.permissions.unwrap_or(0o666));
-        self.on_file("open", path, |path| Ok(Box::new(HostFile(open.open(path)?)) as _))
+        let open = OpenOptions { mode: options.permissions.unwrap_or(base.mode), ..base };
+        self.on_file("open", path, |path| Ok(Box::new(HostFile(AmbientFile::open(path, &open)?)) as _))
     }
 
     fn stat(&self, path: &str) -> Result<Metadata> {
@@ -253,6 +257,18 @@ impl Backend for Native {
         self.on_file("readlink", path, |path| Ok(fs::read_link(path)?.to_string_lossy().into_owned()))
     }
 
+    fn link(&self, existing: &str, path: &str) -> Result<()> {
+        self.on_file("link", path, |path| fs::hard_link(self.resolve(existing), path))
+    }
+
+    fn real_path(&self, path: &str) -> Result<String> {
+        self.on_file("realpath", path, sys::real_path)
+    }
+
+    fn set_times(&self, path: &str, accessed: SystemTime, modified: SystemTime) -> Result<()> {
+        self.on_file("utime", path, |path| sys::set_times(path, accessed, modified))
+    }
+
     fn close(&self) -> Result<()> {
         self.closing.cancel();
         drop(self.calls.write());
@@ -260,7 +276,7 @@ impl Backend for Native {
     }
 }
 
-struct HostFile(File);
+struct HostFile(AmbientFile);
 
 impl Write for HostFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -1,14 +1,18 @@
 //! Process trees and file modes on Linux and macOS.
 
 use std::collections::HashSet;
+use std::ffi::CString;
 use std::fs::{self, OpenOptions};
 use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
+use std::time::SystemTime;
 
 use libc::pid_t;
+use sunaba_vfs::Timestamp;
 
 /// A process in a session of its own, and all that descend from it. Its id stays ours until the child is waited for,
 /// so nothing may be killed after that.
@@ -106,6 +110,20 @@ pub(super) fn chmod(path: &Path, mode: u32) -> io::Result<()> {
 
 pub(super) fn symlink(target: &str, path: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, path)
+}
+
+pub(super) fn real_path(path: &Path) -> io::Result<String> {
+    Ok(fs::canonicalize(path)?.to_string_lossy().into_owned())
+}
+
+/// By path, since closing a descriptor would drop the embedder's locks on the file.
+pub(super) fn set_times(path: &Path, accessed: SystemTime, modified: SystemTime) -> io::Result<()> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    let times = [accessed, modified].map(Timestamp::from);
+    let times = times.map(|time| libc::timespec { tv_sec: time.seconds as _, tv_nsec: time.nanos as _ });
+    // SAFETY: the path is terminated, and `times` holds the two values that the call reads.
+    let status = unsafe { libc::utimensat(libc::AT_FDCWD, path.as_ptr(), times.as_ptr(), 0) };
+    if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 pub(super) fn remove_file(path: &Path) -> io::Result<()> {

@@ -94,6 +94,26 @@ pub(super) fn symlink(target: &str, path: &Path) -> io::Result<()> {
     }
 }
 
+/// Without the `\\?\` before a drive, which shells do not take.
+pub(super) fn real_path(path: &Path) -> io::Result<String> {
+    let real = fs::canonicalize(path)?.to_string_lossy().into_owned();
+    Ok(real.strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":")).unwrap_or(&real).to_owned())
+}
+
+pub(super) fn set_times(
+    path: &Path,
+    accessed: std::time::SystemTime,
+    modified: std::time::SystemTime,
+) -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+    /// Lets a directory be opened.
+    const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+    let file =
+        OpenOptions::new().access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)?;
+    file.set_times(fs::FileTimes::new().set_accessed(accessed).set_modified(modified))
+}
+
 /// A link to a directory is removed as a directory.
 pub(super) fn remove_file(path: &Path) -> io::Result<()> {
     if fs::symlink_metadata(path)?.file_type().is_symlink_dir() { fs::remove_dir(path) } else { fs::remove_file(path) }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use sunaba_backend::posix::quote;
 use sunaba_backend::{
@@ -31,6 +31,7 @@ const REASONS: &[(&str, &str)] = &[
     ("Symbolic link loop", "ELOOP"),
     ("name too long", "ENAMETOOLONG"),
     ("Invalid argument", "EINVAL"),
+    ("ross-device link", "EXDEV"),
     ("Is a tree", "ERR_FS_EISDIR"),
 ];
 
@@ -136,6 +137,28 @@ for p in "${{paths[@]}}"; do stat -L {format} "$p" 2>&1; printf '\0'; done"#,
             path,
             &format!("! exists \"$p\" || fail 'File exists'; ln -s -- {} \"$p\"", quote(target)),
         )
+    }
+
+    pub fn hard_link(&self, existing: &str, path: &str) -> Result<()> {
+        let program = format!(
+            r#"old={}; stat "$old" >/dev/null || exit; ! exists "$p" || fail 'File exists'
+! is_tree "$old" || fail 'Operation not permitted'; ln "$old" "$p""#,
+            self.word("link", existing)?
+        );
+        self.change("link", path, &program)
+    }
+
+    pub fn real_path(&self, path: &str) -> Result<String> {
+        let program = r#"stat -L "$p" >/dev/null && readlink -fn "$p""#;
+        let text = self.query(&self.about("realpath", path, program)?)?.for_file("realpath", path)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    pub fn set_times(&self, path: &str, accessed: SystemTime, modified: SystemTime) -> Result<()> {
+        let stamp = |time| jiff::Timestamp::try_from(time).map_err(|_| Error::fs("EINVAL", "utime", path));
+        let (accessed, modified) = (stamp(accessed)?, stamp(modified)?);
+        let program = format!(r#"stat -L "$p" >/dev/null && touch -cad {accessed} "$p" && touch -cmd {modified} "$p""#);
+        self.change("utime", path, &program)
     }
 
     pub fn open_read(&self, path: &str) -> Result<Box<dyn Read + Send>> {

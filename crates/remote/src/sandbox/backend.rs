@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use sunaba_backend::jobs::{Receipt, Runner, Slice, State, Window};
 use sunaba_backend::transfer::Bulk;
@@ -87,6 +87,18 @@ impl Backend for Sandbox {
 
     fn read_link(&self, path: &str) -> Result<String> {
         self.on_machine(|machine| machine.read_link(path))
+    }
+
+    fn link(&self, existing: &str, path: &str) -> Result<()> {
+        self.on_machine(|machine| machine.hard_link(existing, path))
+    }
+
+    fn real_path(&self, path: &str) -> Result<String> {
+        self.on_machine(|machine| machine.real_path(path))
+    }
+
+    fn set_times(&self, path: &str, accessed: SystemTime, modified: SystemTime) -> Result<()> {
+        self.on_machine(|machine| machine.set_times(path, accessed, modified))
     }
 
     fn close(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Host folders, through cap-std: the only code in a sandbox that reaches the host's files.
 #![allow(clippy::disallowed_types)]
 
+mod ambient;
 mod descriptors;
 mod file;
 mod platform;
@@ -21,6 +22,7 @@ use crate::{
     Change, DirEntry, Directory, Errno, FileType, Handle, Metadata, NewNode, OpenOptions, Quota, Result, Step,
     Timestamp, Unnamed,
 };
+pub use ambient::AmbientFile;
 pub(crate) use descriptors::Allowance;
 use descriptors::{Descriptor, Ticket};
 pub(crate) use file::DATABASE_HEADER;
