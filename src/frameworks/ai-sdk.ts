@@ -1,9 +1,11 @@
 // The AI SDK's sandbox session, and the sandbox provider of @ai-sdk/harness.
 import { randomUUID } from "node:crypto";
 import { buffer } from "node:stream/consumers";
+import * as check from "../check";
+import { toBytes, toText } from "../text";
 import { readWhole } from "../tools/files";
 import type { FileKind, Sandbox } from "../types";
-import { acquire, describe, exists, type SandboxSource, unlessMissing, unsupported, writeWhole } from "./shared";
+import { acquire, checked, describe, type SandboxSource, unlessMissing, unsupported, writeWhole } from "./shared";
 
 interface ProcessOptions {
   command: string;
@@ -16,6 +18,8 @@ interface FileOptions {
   path: string;
   abortSignal?: AbortSignal;
 }
+
+type Kill = () => Promise<void>;
 
 function typeOf(entry: FileKind): "file" | "directory" | "other" {
   return entry.isFile() ? "file" : entry.isDirectory() ? "directory" : "other";
@@ -35,7 +39,7 @@ function outputStream(): { stream: ReadableStream<Uint8Array>; push(chunk: Uint8
 }
 
 /** A process that runs until it ends or is killed, whatever the sandbox's `timeoutMs` is. */
-function start(box: Sandbox, { command, workingDirectory: cwd, env, abortSignal }: ProcessOptions) {
+function start(box: Sandbox, { command, workingDirectory: cwd, env, abortSignal }: ProcessOptions, live: Set<Kill>) {
   abortSignal?.throwIfAborted();
   const [killer, streams] = [new AbortController(), { stdout: outputStream(), stderr: outputStream() }];
   const signal = abortSignal ? AbortSignal.any([abortSignal, killer.signal]) : killer.signal;
@@ -44,7 +48,13 @@ function start(box: Sandbox, { command, workingDirectory: cwd, env, abortSignal 
   const ended = Promise.allSettled([running]).then(() => {
     streams.stdout.end();
     streams.stderr.end();
+    live.delete(kill);
   });
+  function kill(): Promise<void> {
+    killer.abort();
+    return ended;
+  }
+  live.add(kill);
   return {
     stdout: streams.stdout.stream,
     stderr: streams.stderr.stream,
@@ -53,19 +63,29 @@ function start(box: Sandbox, { command, workingDirectory: cwd, env, abortSignal 
       abortSignal?.throwIfAborted();
       return { exitCode };
     },
-    kill(): Promise<void> {
-      killer.abort();
-      return ended;
-    },
+    kill,
   };
 }
 
-/** The `experimental_sandbox` of `generateText`, `streamText` and agents. */
-export function toAiSdkSandbox(box: Sandbox) {
-  async function read({ path, abortSignal }: FileOptions): Promise<Buffer | null> {
+function encodingOf({ encoding = "utf8" }: { encoding?: string }): BufferEncoding {
+  return check.encoding(encoding, "encoding");
+}
+
+/** Lines `first` to `last`, without the line end after the last. */
+function linesOf(text: string, first = 1, last = Infinity): string {
+  const lines = text.split("\n");
+  const chosen = lines.slice(Math.max(first, 1) - 1, last).join("\n");
+  return last < lines.length ? chosen.replace(/\r$/, "") : chosen;
+}
+
+/** `live` holds a way to kill each spawned process that still runs. */
+function sessionOf(box: Sandbox, live: Set<Kill>) {
+  /** Gives `null` if there is no such file. */
+  async function onFile<T>({ path, abortSignal }: FileOptions, act: (path: string) => Promise<T>): Promise<T | null> {
     abortSignal?.throwIfAborted();
-    return (await unlessMissing(readWhole(box, path))) ?? null;
+    return (await unlessMissing(act(path))) ?? null;
   }
+  const read = (file: FileOptions): Promise<Buffer | null> => onFile(file, (path) => readWhole(box, path));
   async function write({ path, abortSignal }: FileOptions, content: Uint8Array): Promise<void> {
     abortSignal?.throwIfAborted();
     await writeWhole(box, path, content);
@@ -74,7 +94,7 @@ export function toAiSdkSandbox(box: Sandbox) {
   function spawn(options: ProcessOptions & { stdin?: boolean }): Promise<ReturnType<typeof start>>;
   async function spawn(options: ProcessOptions & { stdin?: boolean }): Promise<ReturnType<typeof start>> {
     if (options.stdin) throw unsupported("An open stdin", "Write the input to a file, and redirect it.");
-    return start(box, options);
+    return start(box, options, live);
   }
   return {
     description: describe(box),
@@ -85,28 +105,27 @@ export function toAiSdkSandbox(box: Sandbox) {
     },
     async readTextFile(file: FileOptions & { encoding?: string; startLine?: number; endLine?: number }) {
       const bytes = await read(file);
-      const lines = bytes && new TextDecoder(file.encoding, { ignoreBOM: true }).decode(bytes).split("\n");
-      return lines?.slice(Math.max(file.startLine ?? 1, 1) - 1, file.endLine).join("\n") ?? null;
+      return bytes && linesOf(toText(bytes, encodingOf(file)), file.startLine, file.endLine);
     },
     writeBinaryFile: (file: FileOptions & { content: Uint8Array }) => write(file, file.content),
-    writeFile: async (file: FileOptions & { content: ReadableStream<Uint8Array> }) =>
-      write(file, await buffer(file.content as AsyncIterable<Uint8Array>)),
+    async writeFile(file: FileOptions & { content: ReadableStream<Uint8Array> }): Promise<void> {
+      const stream = file.content.pipeThrough(new TransformStream<Uint8Array>(), { signal: file.abortSignal });
+      await write(file, await buffer(stream as AsyncIterable<Uint8Array>));
+    },
     writeTextFile: async (file: FileOptions & { content: string; encoding?: string }) =>
-      write(file, Buffer.from(file.content, file.encoding as BufferEncoding)),
-    async stat({ path }: FileOptions) {
-      const stats = await unlessMissing(box.fs.stat(path));
-      return stats ? { type: typeOf(stats), size: stats.size } : null;
+      write(file, toBytes(file.content, encodingOf(file))),
+    async stat(file: FileOptions) {
+      const stats = await onFile(file, (path) => box.fs.stat(path));
+      return stats && { type: typeOf(stats), size: stats.size };
     },
-    async listDirectory({ path }: FileOptions) {
-      const entries = (await exists(box, path)) ? await box.fs.readdir(path, { withFileTypes: true }) : null;
-      return (
-        entries?.map((entry) => ({
-          name: entry.name,
-          type: entry.isSymbolicLink() ? ("symlink" as const) : typeOf(entry),
-        })) ?? null
-      );
+    async listDirectory(file: FileOptions) {
+      if (!(await onFile(file, (path) => box.fs.stat(path)))) return null;
+      return (await box.fs.readdir(file.path, { withFileTypes: true })).map((entry) => ({
+        name: entry.name,
+        type: entry.isSymbolicLink() ? ("symlink" as const) : typeOf(entry),
+      }));
     },
-    deleteFile: async ({ path }: FileOptions) => (await unlessMissing(box.fs.rm(path).then(() => true))) ?? false,
+    deleteFile: async (file: FileOptions) => (await onFile(file, (path) => box.fs.rm(path).then(() => true))) ?? false,
     spawn,
     async run({ command, workingDirectory: cwd, env, abortSignal: signal }: ProcessOptions) {
       const { exitCode, stdout, stderr } = await box.exec(command, { cwd, env, signal });
@@ -116,10 +135,16 @@ export function toAiSdkSandbox(box: Sandbox) {
   };
 }
 
+/** The `experimental_sandbox` of `generateText`, `streamText` and agents. */
+export function toAiSdkSandbox(box: Sandbox) {
+  return sessionOf(checked(box), new Set());
+}
+
 export type AiSdkSandbox = ReturnType<typeof toAiSdkSandbox>;
 
 interface SessionOptions {
   sessionId?: string;
+  identity?: string;
   abortSignal?: AbortSignal;
   onFirstCreate?: (session: AiSdkSandbox, options: { abortSignal?: AbortSignal }) => Promise<void>;
 }
@@ -129,17 +154,29 @@ export function toHarnessProvider(source: SandboxSource) {
   const noPorts = async (): Promise<never> => {
     throw unsupported("Exposing a port to a harness", "Use a harness that runs in this process, such as pi's.");
   };
+  /** The set-ups that a sandbox which outlives its sessions has had, by their identity. */
+  const setUps = new Map<string, Promise<void>>();
+  function once(identity: string | undefined, setUp: () => Promise<void>): Promise<void> {
+    if (identity === undefined || typeof source === "function") return setUp();
+    const started = setUps.get(identity) ?? setUp();
+    setUps.set(identity, started);
+    started.catch(() => setUps.delete(identity));
+    return started;
+  }
   return {
     specificationVersion: "harness-sandbox-v1" as const,
     providerId: "sunaba",
-    async createSession({ sessionId, abortSignal, onFirstCreate }: SessionOptions = {}) {
+    async createSession({ sessionId, identity, abortSignal, onFirstCreate }: SessionOptions = {}) {
       abortSignal?.throwIfAborted();
       const { box, release } = await acquire(source);
-      const session = toAiSdkSandbox(box);
+      const live = new Set<Kill>();
+      const session = sessionOf(box, live);
+      const stop = (): Promise<void> => Promise.all([...live].map((kill) => kill())).then(release);
       try {
-        await onFirstCreate?.(session, { abortSignal });
+        abortSignal?.throwIfAborted();
+        if (onFirstCreate) await once(identity, async () => onFirstCreate(session, { abortSignal }));
       } catch (error) {
-        await release();
+        await stop();
         throw error;
       }
       return {
@@ -149,8 +186,8 @@ export function toHarnessProvider(source: SandboxSource) {
         ports: [],
         getPortEndpoint: noPorts,
         getPortUrl: noPorts,
-        stop: release,
-        destroy: release,
+        stop,
+        destroy: stop,
         restricted: () => session,
       };
     },

@@ -1,14 +1,22 @@
 // What the adapters for frameworks' sandbox slots have in common.
+
+import { withMethods } from "../check";
 import { messageOf, SunabaError } from "../errors";
+import { toBytes } from "../text";
 import { inTurn, replaceFile } from "../tools/files";
 import type { ExecOptions, ExecResult, Sandbox } from "../types";
 
 /** A sandbox that stays yours to close, or a function that opens one for each session, which the framework closes. */
 export type SandboxSource = Sandbox | (() => Promise<Sandbox>);
 
+const sandbox = withMethods<Sandbox>("exec", "push", "close");
+
+/** A promise of a sandbox is the usual mistake. */
+export const checked = (box: unknown): Sandbox => sandbox(box, "the sandbox");
+
 export async function acquire(source: SandboxSource): Promise<{ box: Sandbox; release(): Promise<void> }> {
-  if (typeof source !== "function") return { box: source, release: async () => {} };
-  const box = await source();
+  if (typeof source !== "function") return { box: checked(source), release: async () => {} };
+  const box = checked(await source());
   return { box, release: () => box.close() };
 }
 
@@ -44,7 +52,7 @@ export async function exists(box: Sandbox, path: string): Promise<boolean> {
 
 /** Writes a file atomically, with its parent folders. */
 export function writeWhole(box: Sandbox, path: string, content: string | Uint8Array): Promise<void> {
-  return inTurn(box, () => replaceFile(box, path, typeof content === "string" ? Buffer.from(content) : content));
+  return inTurn(box, () => replaceFile(box, path, toBytes(content)));
 }
 
 /** Runs a program for a file call that `box.fs` lacks, and gives its output. */

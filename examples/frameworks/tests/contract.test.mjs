@@ -1,8 +1,9 @@
 // One contract for every adapter, through the real framework, on the local and the SSH backend.
 import assert from "node:assert/strict";
+import { resolve } from "node:path";
 import { describe, it } from "node:test";
-import { createFindTool } from "@earendil-works/pi-coding-agent";
-import { FileNotFoundError, StaleFileError } from "@mastra/core/workspace";
+import { createBashTool, createFindTool } from "@earendil-works/pi-coding-agent";
+import { FileExistsError, FileNotFoundError, IsDirectoryError, StaleFileError } from "@mastra/core/workspace";
 import { generateText } from "ai";
 import { createSandbox } from "sunaba";
 import { toAiSdkSandbox, toAiSdkTools, toHarnessProvider } from "sunaba/ai-sdk";
@@ -67,6 +68,33 @@ for (const [backend, options] of [
       );
     });
 
+    it("pi expands braces, knows a picture, and passes on what a hook adds", async (t) => {
+      const box = await open(t);
+      await box.exec("touch a.ts b.js c.md; printf 'GIF89a......' > picture");
+      const operations = toPiOperations(box);
+      const found = await createFindTool(box.cwd, { operations }).execute("id", { pattern: "*.{ts,js,t?}" });
+      assert.equal(found.content[0].text, "a.ts\nb.js");
+      assert.equal(await operations.detectImageMimeType(`${box.cwd}/picture`), "image/gif");
+      const spawnHook = (context) => ({ ...context, env: { ...context.env, ADDED: "yes" } });
+      const command = 'echo "$ADDED.$HOST_ONLY_SECRET."';
+      const ran = await createBashTool(box.cwd, { operations, spawnHook }).execute("id", { command });
+      assert.match(ran.content[0].text, /^yes\.\./);
+    });
+
+    it("Mastra gets its own errors, types of files, and the end of long output", async (t) => {
+      const { sandbox, filesystem: files } = toMastraWorkspace(await open(t));
+      await sandbox.snapshot();
+      await sandbox.executeCommand("mkdir d; touch d/a.png; ln -s loop d/loop");
+      for (const call of ["readFile", "writeFile", "copyFile", "deleteFile"]) {
+        await assert.rejects(files[call]("d", /write|copy/.test(call) ? "x" : undefined), IsDirectoryError, call);
+      }
+      await assert.rejects(files.writeFile("d/a.png", "", { overwrite: false }), FileExistsError);
+      assert.deepEqual([(await files.stat("d/a.png")).mimeType, (await files.stat("d")).size], ["image/png", 0]);
+      assert.equal((await files.readdir("d"))[1].symlinkTarget, "loop");
+      const { stdout, stdoutDroppedBytes } = await sandbox.executeCommand("printf", ["砂场"], { maxRetainedBytes: 4 });
+      assert.deepEqual([stdout, stdoutDroppedBytes], ["场", 3]);
+    });
+
     it("the searches of deepagents, pi and Mastra find the same files", async (t) => {
       const box = await open(t);
       await box.exec(
@@ -121,4 +149,43 @@ it("AI SDK 7 gets a picture in the form that it does not deprecate", async () =>
   const { responseMessages } = await generateText({ model, tools, prompt: "Look." });
   const [, picture] = responseMessages.at(-1).content[0].output.value;
   assert.deepEqual(picture, { type: "file", mediaType: "image/png", data: { type: "data", data: pixel } });
+});
+
+it("the OpenAI Agents SDK's file calls and host sources stay where its manifest allows", async () => {
+  const box = await createSandbox({ files: { "/data/a": "A" } });
+  const client = toOpenAiSandboxClient(box);
+  const session = await client.create({ manifest: { extraPathGrants: [{ path: "/data", readOnly: true }] } });
+  assert.equal(String(await session.readFile({ path: "/data/a" })), "A");
+  await assert.rejects(session.readFile({ path: "/etc/hostname" }), /escapes|outside/);
+  await assert.rejects(session.createEditor().deleteFile({ path: "/data/a" }), /read-only/);
+  await assert.rejects(session.listDir({ path: ".", runAs: "root" }), /another user/);
+  assert.equal(await session.pathExists("."), true);
+  const entries = { copy: { type: "local_file", src: "../task.mjs" } };
+  await assert.rejects(client.create({ manifest: { entries } }), /outside the current folder/);
+  await client.create({ manifest: { entries, extraPathGrants: [{ path: resolve("..") }] } });
+  assert.ok((await box.fs.stat("/workspace/copy")).isFile());
+  await assert.rejects(client.create({ options: { image: "x" } }), /options.image.*createSandbox/);
+});
+
+it("a harness sets a lent sandbox up once, and its processes end with the session", async () => {
+  const provider = toHarnessProvider(await createSandbox());
+  let setUps = 0;
+  const options = { identity: "a", onFirstCreate: async () => void setUps++ };
+  const [session] = await Promise.all([provider.createSession(options), provider.createSession(options)]);
+  const child = await session.spawn({ command: "sleep 60" });
+  await session.stop();
+  assert.deepEqual([setUps, await child.wait()], [1, { exitCode: 130 }]);
+});
+
+it("the AI SDK's session reads what it wrote in any encoding, and heeds a signal", async () => {
+  const session = toAiSdkSandbox(await createSandbox({ files: { dos: "a\r\nb\r\nc\r\n" } }));
+  await session.writeTextFile({ path: "f", content: "\x80é", encoding: "latin1" });
+  assert.equal(await session.readTextFile({ path: "f", encoding: "latin1" }), "\x80é");
+  assert.equal(await session.readTextFile({ path: "dos", endLine: 2 }), "a\r\nb");
+  const stopper = new AbortController();
+  const writing = session.writeFile({ path: "g", content: new ReadableStream(), abortSignal: stopper.signal });
+  stopper.abort();
+  await assert.rejects(writing, { name: "AbortError" });
+  await assert.rejects(session.deleteFile({ path: "f", abortSignal: stopper.signal }), { name: "AbortError" });
+  assert.throws(() => toAiSdkSandbox(createSandbox()), /the sandbox must be an object with/);
 });

@@ -145,3 +145,143 @@ it("is taken by bash-tool and by the AI SDK's just-bash provider", async () => {
   await session.writeTextFile({ path: "/tmp/x", content: "砂" });
   assert.equal((await session.run({ command: "wc -c < /tmp/x" })).stdout, "3\n");
 });
+
+/** What a call gives, or the code at the start of its error's message. */
+const settled = (call) =>
+  call.then(
+    (value) => value ?? "done",
+    ({ message }) => message.split(":")[0],
+  );
+
+it("has every name that just-bash exports", () => {
+  assert.deepEqual(
+    Object.keys(theirs).filter((name) => !(name in ours)),
+    [],
+  );
+  assert.throws(() => ours.parse("ls"), /parse.*beforeCommand/);
+  assert.throws(() => new ours.TeePlugin(), /TeePlugin.*beforeCommand/);
+});
+
+it("has its file calls when no program is allowed", () =>
+  same(async ({ Bash }) => {
+    const files = { "/d/a": { content: "A", mode: 0o400, mtime: new Date(5000) } };
+    const { fs } = new Bash({ commands: [], files });
+    await fs.symlink("a", "/d/link");
+    await fs.cp("/d", "/e", { recursive: true });
+    await fs.link("/e/a", "/f/hard");
+    await fs.mv("/e", "/g");
+    await fs.utimes("/d/link", new Date(1), new Date(7000));
+    const [first, copied] = [await fs.stat("/d/a"), await fs.stat("/g/a")];
+    return [first.mtime, copied.mtime, copied.mode, await fs.realpath("/g/link"), await fs.readFile("/f/hard")];
+  }));
+
+it("merges folders, and fails with the same codes", () =>
+  same(async ({ Bash }) => {
+    const { fs } = new Bash({ files: { "/a/s/x": "new", "/a/y": "", "/b/s/x": "old", "/b/s/z": "", "/p/q/r": "" } });
+    await fs.mv("/a", "/b");
+    await fs.mv("/p/q", "/p");
+    const calls = [
+      () => fs.readdir("/b/s"),
+      () => fs.readFile("/b/s/x"),
+      () => fs.exists("/a"),
+      () => fs.readdir("/p"),
+      () => fs.rm("/b"),
+      () => fs.rm("/none"),
+      () => fs.cp("/b", "/c"),
+      () => fs.cp("/none", "/c"),
+      () => fs.cp("/b", "/b/s/t", { recursive: true }),
+      () => fs.mv("/b", "/b/s/t"),
+      () => fs.mv("/b", "/b"),
+      () => fs.link("/b/y", "/b/s/x"),
+      () => fs.link("/b", "/c"),
+      () => fs.realpath("/none"),
+      () => fs.utimes("/none", new Date(), new Date()),
+      () => fs.createExclusive("/b/y", { mode: 0o600 }),
+      () => fs.createExclusive("/b/new", { mode: 0o700, directory: true }),
+      async () => (await fs.stat("/b/new")).mode,
+    ];
+    const results = [];
+    for (const call of calls) results.push(await settled(call()));
+    return results;
+  }));
+
+it("does not load a lazy file to list, replace or remove it", () =>
+  same(async ({ Bash }) => {
+    const loaded = [];
+    const files = Object.fromEntries(
+      ["a", "b", "c", "e/f"].map((name) => [`/d/${name}`, () => `${loaded.push(name)}`]),
+    );
+    const bash = new Bash({ files: { ...files, "/plain": "plain" } });
+    const seen = [
+      await bash.fs.readdirWithFileTypes("/d"),
+      await bash.fs.exists("/d/a"),
+      await settled(bash.fs.rm("/d/e")),
+    ];
+    await bash.writeFile("/d/a", "written");
+    await bash.fs.rm("/d/b");
+    await bash.fs.mv("/plain", "/d/c");
+    await bash.fs.rm("/d/e", { recursive: true });
+    return [seen, outcome(await bash.exec("ls /d; cat /d/*")), loaded];
+  }));
+
+it("gives args to the first command, and not to $1", async () => {
+  await same(async ({ Bash }) => {
+    const lines = ['echo "[$1]" $#', "echo 'a;b' \"c|d\"", "echo a 2>&1 | cat; echo b", "A=1 echo a # note"];
+    return Promise.all(lines.map(async (line) => outcome(await new Bash().exec(line, { args: ["x y", "'; ls"] }))));
+  });
+  for (const line of ["A=1", "> f", "for a in b; do echo; done", "echo $(a; b)"]) {
+    await assert.rejects(new ours.Bash().exec(line, { args: ["echo"] }), /plain command/, line);
+  }
+});
+
+it("runs a script in a folder that does not exist yet", () =>
+  same(async ({ Bash }) => {
+    const bash = new Bash();
+    return [outcome(await bash.exec("pwd; echo a > f", { cwd: "/new/place" })), await bash.readFile("/new/place/f")];
+  }));
+
+it("tells in getEnv() what a script sees", async () => {
+  await same(async ({ Bash }) =>
+    [{}, { cwd: "/w" }, { files: {}, env: { A: "1" } }].map((options) => {
+      const { PATH, HOSTNAME, SHELLOPTS, BASHOPTS, ...rest } = new Bash(options).getEnv();
+      return rest;
+    }),
+  );
+  const bash = new ours.Bash({ cwd: "/w", sandbox: { env: { B: "2" } } });
+  for (const [name, value] of Object.entries(bash.getEnv())) {
+    assert.equal((await bash.exec(`printf %s "$${name}"`)).stdout, value, name);
+  }
+});
+
+it("stops a script with the same exit codes", () =>
+  same(async ({ Bash }) => [
+    (await new Bash({ executionLimits: { maxOutputSize: 100 } }).exec("seq 1000")).exitCode,
+    (await new Bash().exec("echo a; sleep 60", { signal: AbortSignal.abort() })).exitCode,
+  ]));
+
+it("keeps the programs of an engine that is on, whatever commands lists", async () => {
+  const commands = ours.getCommandNames().filter((name) => name !== "rm");
+  const bash = new ours.Bash({ commands, javascript: true });
+  assert.deepEqual(outcome(await bash.exec("js-exec -c 'console.log(1)' | cat; rm x")), {
+    stdout: "1\n",
+    exitCode: 127,
+  });
+});
+
+it("takes the settings of defenseInDepth that hold here, and refuses the others", () => {
+  const fenced = ours.defineCommand("fenced", async () => ({}), { trusted: false });
+  for (const defenseInDepth of [true, false, { enabled: "auto" }, { auditMode: false, excludeViolationTypes: [] }]) {
+    new ours.Bash({ defenseInDepth });
+  }
+  new ours.Bash({ defenseInDepth: false, customCommands: [fenced] });
+  for (const [options, way] of [
+    [{ defenseInDepth: { onViolation() {} } }, /onViolation.*beforeCommand/],
+    [{ defenseInDepth: { auditMode: true } }, /auditMode.*beforeCommand/],
+    [{ defenseInDepth: { excludeViolationTypes: ["eval"] } }, /excludeViolationTypes.*customCommands/],
+    [{ defenseInDepth: { processLifetimeIntrinsicHardening: true } }, /frozen-intrinsics/],
+    [{ customCommands: [fenced] }, /trusted: false.*node/],
+    [{ network: { allowedUrlPrefixes: ["http://a.test"], denyPrivateRanges: true } }, /denyPrivateRanges/],
+  ]) {
+    assert.throws(() => new ours.Bash(options), { type: "unsupported", message: way });
+  }
+});

@@ -1,175 +1,215 @@
 // just-bash's `Bash` class.
 import { posix } from "node:path";
-import { invalid } from "../../check";
+import * as check from "../../check";
 import { openLocal } from "../../local/open";
-import type { HostCommand, HostCommandCall, HostCommandResult, LocalOptions, Sandbox } from "../../types";
-import { unsupported, writeWhole } from "../shared";
+import { toBytes, toText } from "../../text";
+import type * as sunaba from "../../types";
+import { codeOf, unsupported } from "../shared";
+import { withArguments } from "./args";
 import { type BashFs, bashFs } from "./fs";
-import { combined, engineOptions, refuseRest } from "./options";
-import type { BashLogger, BashOptions, CustomCommand, ExecOptions, ExecResult, InitialFiles } from "./types";
+import { LazyFiles } from "./lazy";
+import { bashOptions, combined, customCommand, engineOptions, execOptions, USE_HOOK, USE_LIMITS } from "./options";
+import { disarmed, notFound } from "./programs";
+import type { BashLogger, BashOptions, Command, CommandContext, CustomCommand, ExecOptions, ExecResult } from "./types";
+
+type Settings = ReturnType<typeof bashOptions>;
 
 /** A sandbox's commands are fixed when it opens, so one that is registered later is a script that calls this one. */
 const DISPATCHER = "sunaba-custom-command";
-/** What a sandbox sets by itself, apart from PATH. */
-const BASE_VARIABLES = ["HOME", "LANG", "LOGNAME", "SHELL", "USER"];
+/** Those scripts are in its first folder. */
+const PATH = "/usr/local/bin:/usr/bin:/bin";
+/** What a sandbox of our own exports, apart from PATH. */
+const BASE_VARIABLES = ["HOME", "LANG", "LOGNAME", "OLDPWD", "SHELL", "USER"];
+/** What its shell sets and does not export. */
+const SHELL_VARIABLES = {
+  IFS: " \t\n",
+  OSTYPE: "linux-gnu",
+  MACHTYPE: "x86_64-pc-linux-gnu",
+  HOSTTYPE: "x86_64",
+  HOSTNAME: "sandbox",
+  OPTIND: "1",
+};
+/** just-bash's exit codes for a script that is stopped. */
+const STOP_CODES = { timeout: 124, aborted: 124, output: 126, memory: 126 };
 
-const isOpen = (given: BashOptions["sandbox"]): given is Sandbox => given !== undefined && "exec" in given;
+const isOpen = (given: BashOptions["sandbox"]): given is sunaba.Sandbox => given !== undefined && "exec" in given;
+
+/** Adds properties that just-bash has, and that say when they are read what takes their place. */
+function lacking<T extends object>(target: T, owner: string, ways: Record<string, string>): T {
+  for (const [name, way] of Object.entries(ways)) {
+    const get = (): never => {
+      throw unsupported(`${owner}.${name}`, way);
+    };
+    Object.defineProperty(target, name, { get });
+  }
+  return target;
+}
 
 export class Bash {
-  readonly fs: BashFs = bashFs((path) => this.#ready(path));
+  readonly fs: BashFs = bashFs(() => this.#files());
   readonly #cwd: string;
+  /** What the sandbox itself gives every script, if it is our own. */
+  readonly #defaults?: Record<string, string>;
   readonly #env: Record<string, string>;
   readonly #logger?: BashLogger;
+  readonly #isDefended: boolean;
   readonly #custom = new Map<string, CustomCommand>();
-  /** Each loads one lazy file, once. */
-  readonly #lazy = new Map<string, () => Promise<void>>();
-  readonly #open: () => Promise<Sandbox>;
-  readonly #isBorrowed: boolean;
-  #box?: Promise<Sandbox>;
+  readonly #open: () => Promise<LazyFiles>;
+  #opened?: Promise<LazyFiles>;
 
-  constructor(options: BashOptions = {}) {
-    const { files, env, cwd, commands, customCommands = [], logger, sandbox, maxCallDepth, ...others } = options;
-    const { executionLimits, network, python, javascript, defenseInDepth, ...rest } = others;
-    refuseRest(rest, "");
-    const engine = engineOptions(options);
-    this.#isBorrowed = isOpen(sandbox);
-    if (this.#isBorrowed && (commands || Object.keys(engine).length > 0)) {
-      throw invalid("an open sandbox has its own commands, limits, network and runtimes: give them to createSandbox");
+  constructor(options?: BashOptions) {
+    const settings = bashOptions(options, "options");
+    const { files, env = [], commands, customCommands = [], sandbox, defenseInDepth = true } = settings;
+    const engine = engineOptions(settings);
+    if (isOpen(sandbox) && (commands || Object.keys(engine).length > 0)) {
+      throw check.invalid(
+        "an open sandbox has its own commands, limits, network and runtimes: give them to createSandbox",
+      );
     }
-    const depth = maxCallDepth ?? executionLimits?.maxCallDepth;
-    this.#cwd = cwd ?? sandbox?.cwd ?? (files ? "/" : "/home/user");
-    this.#env = { ...(depth !== undefined && { FUNCNEST: String(depth) }), ...env };
-    this.#logger = logger;
+    const home = sandbox?.cwd ?? (settings.cwd || files ? "/" : "/home/user");
+    const depth = settings.maxCallDepth ?? settings.executionLimits?.maxCallDepth ?? Infinity;
+    this.#cwd = posix.resolve(home, settings.cwd ?? ".");
+    this.#defaults = isOpen(sandbox) ? undefined : { HOME: home, PATH, OLDPWD: this.#cwd, ...sandbox?.env };
+    this.#env = { ...(depth < Infinity && { FUNCNEST: String(depth) }), ...Object.fromEntries(env) };
+    this.#logger = settings.logger;
+    this.#isDefended = defenseInDepth;
     for (const command of customCommands) this.registerCommand(command);
-    this.#open = async () => {
-      const box = isOpen(sandbox) ? sandbox : await this.#create(combined(engine, sandbox), commands);
-      await this.#seed(box, files ?? {});
-      return box;
-    };
+    this.#open = async () =>
+      this.#seed(isOpen(sandbox) ? sandbox : await this.#create(combined(engine, sandbox), commands), files);
   }
 
-  async #create(options: LocalOptions, allowed?: string[]): Promise<Sandbox> {
-    const commands: Record<string, HostCommand> = {};
-    if (allowed) {
-      // Replacing a program also disarms its copies and links, which a filter on names would not.
-      const probe = await openLocal({ python: options.python, javascript: options.javascript });
-      const programs = await probe.fs.readdir("/usr/bin").finally(() => probe.close());
-      for (const name of programs.filter((name) => name !== "bash" && !allowed.includes(name))) {
-        commands[name] = () => ({ stderr: `bash: ${name}: command not found\n`, exitCode: 127 });
-      }
-    }
+  #create(options: sunaba.LocalOptions, allowed?: string[]): Promise<sunaba.Sandbox> {
+    const commands = allowed ? disarmed(allowed, options) : {};
     for (const name of this.#custom.keys()) commands[name] = (call) => this.#call(name, call.args, call);
     commands[DISPATCHER] = (call) => this.#call(call.args[0] ?? "", call.args.slice(1), call);
-    return openLocal({ ...options, cwd: this.#cwd, commands: { ...commands, ...options.commands } });
+    return openLocal({
+      ...options,
+      cwd: this.#cwd,
+      env: this.#defaults,
+      commands: { ...commands, ...options.commands },
+    });
   }
 
-  async #seed(box: Sandbox, files: InitialFiles): Promise<void> {
-    const fs = bashFs(async () => box);
-    for (const [name, given] of Object.entries(files)) {
+  async #seed(box: sunaba.Sandbox, files: Settings["files"] = []): Promise<LazyFiles> {
+    const lazy = new LazyFiles(box);
+    for (const [name, file] of files) {
       const path = posix.resolve("/", name);
-      if (typeof given === "function") {
-        let loading: Promise<void> | undefined;
-        const load = async (): Promise<void> => writeWhole(box, path, await given());
-        const settle = (attempt: Promise<void>): Promise<void> =>
-          attempt
-            .then(() => void this.#lazy.delete(path))
-            .finally(() => {
-              loading = undefined;
-            });
-        this.#lazy.set(path, () => {
-          loading ??= settle(load());
-          return loading;
-        });
+      if (typeof file === "function") {
+        await lazy.add(path, file);
         continue;
       }
-      const file = typeof given === "string" || given instanceof Uint8Array ? { content: given } : given;
-      await fs.writeFile(path, file.content);
-      if (file.mtime) await fs.utimes(path, file.mtime, file.mtime);
-      if (file.mode !== undefined) await fs.chmod(path, file.mode);
+      await box.fs.mkdir(posix.dirname(path), { recursive: true });
+      await box.fs.writeFile(path, file.content);
+      if (file.mtime) await box.fs.utimes(path, file.mtime, file.mtime);
+      if (file.mode !== undefined) await box.fs.chmod(path, file.mode);
     }
+    return lazy;
   }
 
-  /** The sandbox, with the lazy files at or below `path` in it. */
-  async #ready(path: string): Promise<Sandbox> {
-    this.#box ??= this.#open();
-    const box = await this.#box;
-    const folder = posix.join(posix.resolve("/", path), "/");
-    await Promise.all([...this.#lazy].filter(([lazy]) => `${lazy}/`.startsWith(folder)).map(([, load]) => load()));
-    return box;
+  #files(): Promise<LazyFiles> {
+    this.#opened ??= this.#open();
+    return this.#opened;
   }
 
-  async #call(name: string, args: string[], call: HostCommandCall): Promise<HostCommandResult> {
+  /** just-bash fences such a command in. Here it would run with all rights of this process. */
+  #refuseUntrusted({ name, trusted }: CustomCommand): void {
+    if (trusted !== false || !this.#isDefended) return;
+    const way =
+      "A custom command is your own JavaScript: run code that you do not trust with node, under javascript: true.";
+    throw unsupported(`trusted: false, on the command ${name},`, way);
+  }
+
+  async #load(name: string): Promise<Command | undefined> {
     const known = this.#custom.get(name);
-    if (!known) return { stderr: `bash: ${name}: command not found\n`, exitCode: 127 };
-    const command = "load" in known ? await known.load() : known;
+    if (!known || !("load" in known)) return known;
+    const command = await known.load();
+    this.#refuseUntrusted(command);
     this.#custom.set(name, command);
+    return command;
+  }
+
+  #context(call: sunaba.HostCommandCall): CommandContext {
     const { cwd, env, signal } = call;
-    const { stdout, stderr, exitCode, stdoutKind, stdoutEncoding } = await command.execute(args, {
+    const context: CommandContext = {
       fs: this.fs,
       cwd,
       env: new Map(Object.entries(env)),
       exportedEnv: env,
       signal,
       get stdin() {
-        return call.stdinBytes.toString("latin1");
+        return toText(call.stdinBytes, "latin1");
       },
       exec: (script, options) =>
         this.exec(script, {
-          cwd,
-          signal,
           ...options,
+          cwd: posix.resolve(cwd, options?.cwd ?? "."),
+          signal: options?.signal ? AbortSignal.any([signal, options.signal]) : signal,
           env: options?.replaceEnv ? options.env : { ...env, ...options?.env },
         }),
+    };
+    return lacking(context, "A command's context", {
+      limits: USE_LIMITS,
+      origCommand: `Give the command another name, and call the program with context.exec. ${USE_HOOK}`,
     });
-    const isBytes = stdoutKind === "bytes" || stdoutEncoding === "binary";
-    return { stdout: isBytes ? Buffer.from(stdout, "latin1") : stdout, stderr, exitCode: exitCode & 255 };
+  }
+
+  async #call(name: string, args: string[], call: sunaba.HostCommandCall): Promise<sunaba.HostCommandResult> {
+    const command = await this.#load(name);
+    if (!command) return notFound(name);
+    const { stdout, stderr, exitCode, stdoutKind, stdoutEncoding } = await command.execute(args, this.#context(call));
+    const isBytes = stdoutKind ? stdoutKind === "bytes" : stdoutEncoding === "binary";
+    return { stdout: isBytes ? toBytes(stdout, "latin1") : stdout, stderr, exitCode: exitCode & 255 };
   }
 
   registerCommand(command: CustomCommand): void {
-    const { name } = command;
-    if (this.#isBorrowed) throw unsupported("A custom command on an open sandbox", "Give createSandbox its commands.");
-    if (!/^\w[\w.+-]*$/.test(name)) throw invalid(`${JSON.stringify(name)} cannot be the name of a command`);
+    const { name } = customCommand(command, "the command");
+    if (!this.#defaults) throw unsupported("A custom command on an open sandbox", "Give createSandbox its commands.");
+    this.#refuseUntrusted(command);
     this.#custom.set(name, command);
-    this.#box = this.#box?.then(async (box) => {
-      await box.fs.writeFile(`/usr/local/bin/${name}`, `exec ${DISPATCHER} ${name} "$@"\n`, { mode: 0o755 });
-      return box;
+    this.#opened = this.#opened?.then(async (lazy) => {
+      await lazy.box.fs.writeFile(`/usr/local/bin/${name}`, `exec ${DISPATCHER} ${name} "$@"\n`, { mode: 0o755 });
+      return lazy;
     });
     // A failure is reported by the next call.
-    this.#box?.catch(() => {});
+    this.#opened?.catch(() => {});
   }
 
-  async exec(commandLine: string, options: ExecOptions = {}): Promise<ExecResult> {
-    const { env, replaceEnv, cwd, stdin, stdinKind, signal, args = [], rawScript, ...rest } = options;
-    refuseRest(rest, "");
-    if (args.length > 0 && /[;&|\n#]/.test(commandLine.trim())) {
-      throw unsupported("args with more than one command", 'Use box.exec(script, { args }), and "$@" in the script.');
+  /** just-bash runs a script in a folder that does not exist, and makes it when the script writes there. */
+  async #run(script: string, options: sunaba.ExecOptions & { cwd: string }): Promise<sunaba.ExecResult> {
+    const box = await this.sandbox();
+    try {
+      return await box.exec(script, options);
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT") throw error;
+      await box.fs.mkdir(options.cwd, { recursive: true });
+      return box.exec(script, options);
     }
-    if (args.length > 0 && /[<>\\]$/.test(commandLine.trim())) {
-      throw invalid("a command line with args cannot end in a redirection or a backslash");
-    }
-    this.#logger?.info("exec", { command: commandLine });
-    const dropped = replaceEnv ? BASE_VARIABLES.filter((name) => !env || !(name in env)) : [];
-    // After an empty line, the first argument would be run as the command.
-    const script = args.length > 0 && commandLine.trim() ? `${commandLine.trim()} "$@"` : commandLine;
-    const box = await this.#ready("/");
-    const { stdout, stderr, exitCode } = await box.exec(
-      `${dropped.map((name) => `unset ${name}; `).join("")}${script}`,
-      {
-        cwd: posix.resolve(this.#cwd, cwd ?? "."),
-        env: replaceEnv ? env : { ...this.#env, ...env },
-        stdin: stdinKind === "bytes" ? Buffer.from(stdin ?? "", "latin1") : stdin,
-        signal,
-        args,
-      },
-    );
+  }
+
+  async exec(commandLine: string, options?: ExecOptions): Promise<ExecResult> {
+    const { env = [], replaceEnv, cwd, stdin, stdinKind, signal, args = [] } = execOptions(options, "exec options");
+    const given = Object.fromEntries(env);
+    const command = check.string(commandLine, "the command line");
+    const script = args.length > 0 ? withArguments(command) : command;
+    this.#logger?.info("exec", { command });
+    const exported = [...BASE_VARIABLES, ...Object.keys(this.#defaults ?? {})];
+    const dropped = replaceEnv
+      ? exported.filter((name) => name !== "PATH" && /^\w+$/.test(name) && !(name in given))
+      : [];
+    const result = await this.#run(dropped.length > 0 ? `unset ${dropped.join(" ")}; ${script}` : script, {
+      cwd: posix.resolve(this.#cwd, cwd ?? "."),
+      env: replaceEnv ? given : { ...this.#env, ...given },
+      stdin: stdinKind === "bytes" ? toBytes(stdin ?? "", "latin1") : stdin,
+      signal,
+      args,
+    });
+    const { stdout, stderr, stopped } = result;
+    const exitCode = stopped ? STOP_CODES[stopped] : result.exitCode;
     if (stdout) this.#logger?.debug("stdout", { output: stdout });
     if (stderr) this.#logger?.info("stderr", { output: stderr });
     this.#logger?.info("exit", { exitCode });
-    return Object.defineProperty({ stdout, stderr, exitCode }, "env", {
-      get() {
-        throw unsupported("result.env", "Print the variables that you need, or keep them in a box.shell().");
-      },
-    });
+    const way = "Print the variables that you need, or keep them in a box.shell().";
+    return lacking({ stdout, stderr, exitCode }, "result", { env: way });
   }
 
   readFile(path: string): Promise<string> {
@@ -184,12 +224,13 @@ export class Bash {
     return this.#cwd;
   }
 
+  /** The variables that a script starts with. Of a sandbox that was given open, only `PWD` is known. */
   getEnv(): Record<string, string> {
-    return { ...this.#env };
+    return { ...(this.#defaults && { ...SHELL_VARIABLES, ...this.#defaults }), PWD: this.#cwd, ...this.#env };
   }
 
   registerTransformPlugin(): never {
-    throw unsupported("A transform plugin", "Use sandbox: { beforeCommand } to see or refuse each command.");
+    throw unsupported("A transform plugin", USE_HOOK);
   }
 
   transform(): never {
@@ -197,7 +238,9 @@ export class Bash {
   }
 
   /** Not just-bash's: the sandbox beneath, for snapshots, jobs, `changes()` and `close()`. */
-  sandbox(): Promise<Sandbox> {
-    return this.#ready("/");
+  async sandbox(): Promise<sunaba.Sandbox> {
+    const lazy = await this.#files();
+    await lazy.loadBelow("/");
+    return lazy.box;
   }
 }

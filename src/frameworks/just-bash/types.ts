@@ -18,6 +18,8 @@ export interface NetworkConfig {
   allowedMethods?: string[];
   /** All public addresses, and all methods. */
   dangerouslyAllowFullInternetAccess?: boolean;
+  /** `true` only without `allowedUrlPrefixes`, and `false` only without full access. */
+  denyPrivateRanges?: boolean;
 }
 
 export interface ExecutionLimits {
@@ -39,12 +41,15 @@ export interface BashOptions {
   network?: NetworkConfig;
   python?: boolean;
   javascript?: boolean | { bootstrap?: string };
-  /** The only programs that exist, beside the shell's builtins and `customCommands`. */
+  /** The only programs that exist, beside the shell's builtins, `customCommands` and those of the engines that are on. */
   commands?: string[];
   customCommands?: CustomCommand[];
   logger?: BashLogger;
-  /** Changes nothing: no script runs as JavaScript of this process. */
-  defenseInDepth?: unknown;
+  /**
+   * Scripts never run as JavaScript of this process, so they cannot reach its globals whether this is on or off. While it
+   * is on, as it is by default, a custom command with `trusted: false` is refused.
+   */
+  defenseInDepth?: boolean | { enabled?: boolean | "auto" };
   /** Not just-bash's: more options of `createSandbox`, such as `mounts`, or an open sandbox of any backend. */
   sandbox?: LocalOptions | Sandbox;
 }
@@ -57,7 +62,7 @@ export interface ExecOptions {
   stdin?: string;
   stdinKind?: "text" | "bytes";
   signal?: AbortSignal;
-  /** Added to the command as they are. The command line must then be one command. */
+  /** Added to the first command as they are. That must be a plain one, not a loop or a group. */
   args?: string[];
 }
 
@@ -84,7 +89,8 @@ export interface CommandContext {
 
 export interface Command {
   name: string;
+  trusted?: boolean;
   execute(args: string[], context: CommandContext): Promise<ExecResult>;
 }
 
-export type CustomCommand = Command | { name: string; load(): Promise<Command> };
+export type CustomCommand = Command | { name: string; trusted?: boolean; load(): Promise<Command> };
