@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { getHeapSpaceStatistics } from "node:v8";
 import { ENGINES } from "./engines.mjs";
 
 const { createSandbox, processUsage } = createRequire(import.meta.url)("..");
@@ -18,6 +19,11 @@ const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
 function settledMemory() {
   globalThis.gc();
   return process.memoryUsage.rss();
+}
+
+/** V8 doubles it under steady allocation, up to a fixed size, which can look like a leak. */
+function youngGeneration() {
+  return getHeapSpaceStatistics().find((space) => space.space_name === "new_space")?.physical_space_size ?? 0;
 }
 
 /** @param {() => Promise<unknown>} work */
@@ -69,10 +75,11 @@ const EXPERIMENTS = {
     const calls = async () => {
       for (let count = 0; count < 100_000; count++)
         assert.equal((await box.exec(`echo ${count} > f; cat f | wc -l`)).stdout, "1\n");
-      return settledMemory();
+      return { all: settledMemory(), young: youngGeneration() };
     };
-    const first = await calls();
-    return `memory changes by ${megabytes((await calls()) - first)} from one such run to the next`;
+    const [first, second] = [await calls(), await calls()];
+    const young = megabytes(second.young - first.young);
+    return `memory changes by ${megabytes(second.all - first.all)} from one such run to the next, of which V8's young generation is ${young}`;
   },
 
   async "10,000 sandboxes, 1,000 calls in flight"() {
