@@ -144,6 +144,16 @@ impl Fs<'_> {
         }
     }
 
+    /// As [`survey_entry`](Self::survey_entry), but nothing for a file or a link, even a link to a directory.
+    pub fn survey_if_directory(&self, survey: &Survey, path: &[u8]) -> Result<Option<Survey>> {
+        let name = path::basename(path);
+        let plain = survey.0.as_ref().filter(|_| !matches!(name, b"." | b".." | b"/" | b"") && path.len() <= MAX_PATH);
+        match plain.map(|directory| directory.descend(name)) {
+            Some(Ok(crate::Step::Directory(inner))) => Ok(Some(Survey(Some(inner)))),
+            _ => Ok(self.entry_metadata(survey, path)?.is_dir().then(|| self.survey(path))),
+        }
+    }
+
     /// As [`read_dir`](Self::read_dir), for the path of the surveyed directory.
     pub fn read_surveyed(&self, survey: &Survey, path: &[u8]) -> Result<Vec<DirEntry>> {
         let Some(directory) = &survey.0 else { return self.read_dir(path) };

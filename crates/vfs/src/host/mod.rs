@@ -167,21 +167,15 @@ impl Directory for HostDirectory {
             return Ok(describe(&self.dir.dir_metadata()?));
         }
         self.require(SEARCH)?;
-        Ok(describe(&self.dir.symlink_metadata(existing_name(name)?)?))
+        platform::stat(&self.dir, name)
     }
 
     fn list(&self) -> Result<Vec<DirEntry>> {
         self.require(READ)?;
-        let mut entries = Vec::new();
-        for entry in self.dir.entries()? {
-            let entry = entry?;
-            let name = platform::guest_bytes(entry.file_name());
-            let kind = match platform::file_type(entry.file_type()?) {
-                // Some filesystems leave the kind out of their listings, which also arrives as "socket".
-                FileType::Socket => self.stat(&name).map_or(FileType::Socket, |metadata| metadata.kind),
-                kind => kind,
-            };
-            entries.push(DirEntry { name, kind });
+        let mut entries = platform::list(&self.dir)?;
+        // Some filesystems leave the kind out of their listings, which also arrives as "socket".
+        for entry in entries.iter_mut().filter(|entry| entry.kind == FileType::Socket) {
+            entry.kind = self.stat(&entry.name).map_or(FileType::Socket, |metadata| metadata.kind);
         }
         Ok(entries)
     }

@@ -1,5 +1,8 @@
 //! What differs between hosts.
 
+#[cfg(target_os = "linux")]
+mod linux;
+mod portable;
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
@@ -9,6 +12,10 @@ mod windows;
 #[cfg(windows)]
 mod windows_locks;
 
+#[cfg(target_os = "linux")]
+pub(crate) use linux::{list, stat};
+#[cfg(not(target_os = "linux"))]
+pub(crate) use portable::{list, stat};
 #[cfg(unix)]
 pub(crate) use {unix::*, unix_locks::*};
 #[cfg(windows)]
