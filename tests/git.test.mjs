@@ -54,6 +54,11 @@ git ls-files -s; git describe`;
     ["an index of version 3", "touch new; git add -N new"],
     ["an index of version 4", "git update-index --index-version 4"],
     [
+      "a split index",
+      `git config splitIndex.maxPercentChange 100; git update-index --split-index
+echo new > new; echo 0 >> n; git add new n; git rm -q 文档/1; ls .git/sharedindex.*`,
+    ],
+    [
       "a submodule",
       "git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub; mkdir sub; git commit -qm sub",
     ],
@@ -76,7 +81,10 @@ git ls-files -s; git describe`;
   for (const [setup, message] of [
     ["git init -q --object-format=sha256", /extension 'objectformat = sha256' is not supported/],
     ["git init -q; git config core.repositoryformatversion 2", /repo version <= 1, found 2/],
-    ["git init -q; touch a; git add a; git update-index --split-index", /split index is not supported/],
+    [
+      "git init -q; mkdir d; touch d/a; git add d; git commit -qm d; git sparse-checkout set --sparse-index",
+      /sparse index is not supported/,
+    ],
   ]) {
     it(`is refused by name after: ${setup}`, async (t) => {
       const source = folder(t);
@@ -118,6 +126,46 @@ git add .; git commit -qm all; git sparse-checkout set in`,
     const git = await ours(t, source);
     assert.equal(await git("git checkout -q HEAD~; git checkout -q main; ls"), "in\ntop\n");
     assert.equal(await git("git status"), await real(source, "git status"));
+  });
+
+  it("that is large enough for several threads shows the same changes", async (t) => {
+    const source = folder(t);
+    const LOOK = "git status --porcelain; git diff --stat; git diff --name-status HEAD -- d1 d7";
+    const expected = await real(
+      source,
+      `git init -q; mkdir d{0..11}; for f in d{0..11}/{0..199}; do echo $f > $f; done; ln -s 0 d0/link
+touch -d 2020-01-01 d*/*; git add .; git commit -qm all
+for f in d*/{7,150}; do echo x >> $f; done; rm d3/9 d11/199; chmod +x d4/4; touch d5/5 d5/new; ln -sf 1 d0/link
+mv d7 moved; ln -s moved d7; rm -r d8; touch d8; git update-index --assume-unchanged d1/7
+export GIT_OPTIONAL_LOCKS=0; ${LOOK}`,
+    );
+    for (const mode of ["ro", "overlay", "rw"]) assert.equal(await (await ours(t, source, { mode }))(LOOK), expected);
+  });
+
+  it("loses to gc only what has expired, by the times in a cruft pack", async (t) => {
+    const source = folder(t);
+    const said = await real(
+      source,
+      `git init -q; git commit -q --allow-empty -m one
+for age in 30 3; do id=$(echo $age | git hash-object -w --stdin); echo $id; touch -d "$age days ago" .git/objects/\${id:0:2}/\${id:2}; done
+git gc -q --cruft --prune=never; ls .git/objects/pack/*.mtimes >&2; touch -d 2020-01-01 .git/objects/pack/*`,
+    );
+    const ids = said.trim().split("\n");
+    const exists = `for id in ${ids.join(" ")}; do git cat-file -e $id; echo $?; done`;
+    assert.equal(
+      await (await ours(t, source))(`git gc -q; ${exists}; git gc -q --prune=2.days.ago; ${exists}`),
+      "1\n0\n1\n1\n",
+    );
+  });
+
+  it("keeps through gc the trees that its index has noted", async (t) => {
+    const source = folder(t);
+    await real(
+      source,
+      "git init -q; git commit -q --allow-empty -m one; mkdir d; touch d/a; git add d; git write-tree",
+    );
+    assert.equal(await (await ours(t, source))("git gc -q --prune=now"), "");
+    assert.equal(await real(source, "git fsck --strict 2>&1"), "");
   });
 
   it("is left alone while the host's git holds the index", async (t) => {

@@ -1,35 +1,36 @@
 //! Which names a ref or a tracked file may have, and wildcards over them.
 
+use gix_validate::path::component;
+
 use crate::prelude::*;
 
 /// The rules of `git check-ref-format --allow-onelevel`.
 pub fn is_ref_name(name: &str) -> bool {
-    let is_part = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
-    name != "@"
-        && !name.ends_with('.')
-        && !name.contains("..")
-        && !name.contains("@{")
-        && !name.contains(|letter: char| letter.is_ascii_control() || " ~^:?*[\\".contains(letter))
-        && name.split('/').all(is_part)
+    gix_validate::reference::name_partial(name.into()).is_ok()
 }
 
-/// Whether some filesystem would take `name` for `.git`: NTFS ignores final dots and spaces and has short names and
-/// streams, and HFS+ ignores some invisible characters.
-fn means_dot_git(name: &[u8]) -> bool {
-    let stem = name.split(|&byte| byte == b':').next().unwrap_or(name);
-    let stem = &stem[..stem.iter().rposition(|byte| !b". ".contains(byte)).map_or(0, |last| last + 1)];
-    let is_seen = |letter: &char| !matches!(letter, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    stem.eq_ignore_ascii_case(b".git")
-        || stem.eq_ignore_ascii_case(b"git~1")
-        || (!name.is_ascii()
-            && string(name).chars().filter(is_seen).map(|letter| letter.to_ascii_lowercase()).eq(".git".chars()))
+/// Why a tree may not have an entry of this name. The aliases that NTFS and HFS+ have for `.git` count on every host,
+/// and so does a backslash before one, but names that only Windows refuses are left for a mount there to refuse.
+pub fn name_fault(name: &[u8], mode: Mode) -> Option<component::Error> {
+    let options = component::Options { protect_windows: false, protect_hfs: true, protect_ntfs: true };
+    let mode = (mode == Mode::Link).then_some(component::Mode::Symlink);
+    let fault = |name: &[u8]| gix_validate::path::component(name.into(), mode, options).err();
+    let is_alias = |fault: &_| matches!(fault, component::Error::DotGitDir | component::Error::SymlinkedGitModules);
+    fault(name).or_else(|| name.contains(&b'\\').then(|| name.split_str("\\").filter_map(fault).find(is_alias))?)
+}
+
+fn is_safe_as(path: &[u8], mode: Mode) -> bool {
+    !path.contains(&0) && path.split(|&byte| byte == b'/').all(|name| name_fault(name, mode).is_none())
 }
 
 /// Whether a file may be tracked at `path`: it stays in the work tree and out of the repository.
 pub fn is_safe_path(path: &[u8]) -> bool {
-    let is_safe =
-        |name: &[u8]| !matches!(name, b"" | b"." | b"..") && !name.split(|&byte| byte == b'\\').any(means_dot_git);
-    !path.contains(&0) && path.split(|&byte| byte == b'/').all(is_safe)
+    is_safe_as(path, Mode::File)
+}
+
+/// Fails unless `path` is safe, and for a link also not `.gitmodules`.
+pub fn check_path(path: &[u8], mode: Mode) -> Result {
+    if is_safe_as(path, mode) { Ok(()) } else { fail!(128, "invalid path '", path, "'") }
 }
 
 pub fn has_wildcards(pattern: &[u8]) -> bool {

@@ -219,6 +219,8 @@ impl Repo {
                 | "info"
                 | "worktrees"
                 | "description"
+                | "lost-found"
+                | "rr-cache"
         );
         cat!(if is_shared && !is_own { &self.common_dir } else { &self.git_dir }, "/", name)
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use bstr::ByteSlice;
+pub use sunaba_diff::patch::unquote;
 use sunaba_text::utf8;
 
 /// A piece of output.
@@ -143,47 +144,23 @@ pub fn padding(text: &[u8], width: usize) -> String {
     " ".repeat(width.saturating_sub(utf8::width(text)))
 }
 
-const ESCAPES: [(u8, u8); 9] =
-    [(7, b'a'), (8, b'b'), (9, b't'), (10, b'n'), (11, b'v'), (12, b'f'), (13, b'r'), (b'"', b'"'), (b'\\', b'\\')];
-
 /// `path` as a C string if it has unusual bytes. Those above ASCII are unusual if `high` is set.
 pub fn quote(path: &[u8], high: bool) -> Vec<u8> {
-    let is_unusual = |byte: u8| byte < b' ' || matches!(byte, b'"' | b'\\' | 0x7f) || (high && byte > 0x7f);
-    if !path.iter().any(|&byte| is_unusual(byte)) {
-        return path.to_vec();
+    if high {
+        return gix_quote::ansi_c::quote(path.into()).to_vec();
     }
-    let mut out = vec![b'"'];
-    for &byte in path {
-        match ESCAPES.iter().find(|escape| escape.0 == byte) {
-            Some(escape) => out.extend([b'\\', escape.1]),
-            None if is_unusual(byte) => put!(out, format!("\\{byte:03o}")),
-            None => out.push(byte),
+    let mut inside = Vec::new();
+    for run in path.chunk_by(|a, b| a.is_ascii() == b.is_ascii()) {
+        match run.is_ascii().then(|| gix_quote::ansi_c::quote(run.into())) {
+            Some(Cow::Owned(quoted)) => inside.extend_from_slice(&quoted[1..quoted.len() - 1]),
+            _ => inside.extend_from_slice(run),
         }
     }
-    out.push(b'"');
-    out
-}
-
-/// The C string that `text` starts with, and what follows it.
-pub fn unquote(text: &[u8]) -> Option<(Vec<u8>, &[u8])> {
-    let (mut out, mut rest) = (Vec::new(), text.strip_prefix(b"\"")?);
-    loop {
-        let (byte, after) = match rest {
-            [b'"', after @ ..] => return Some((out, after)),
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', after @ ..] => {
-                ((a & 7) << 6 | (b & 7) << 3 | c & 7, after)
-            }
-            [b'\\', letter, after @ ..] => (ESCAPES.iter().find(|escape| escape.1 == *letter)?.0, after),
-            [byte, after @ ..] => (*byte, after),
-            [] => return None,
-        };
-        out.push(byte);
-        rest = after;
-    }
+    if inside == path { inside } else { cat!("\"", inside, "\"") }
 }
 
 pub fn shell_quote(text: &[u8]) -> Vec<u8> {
-    cat!("'", text.replace("'", "'\\''").replace("!", "'\\!'"), "'")
+    gix_quote::single(text.into()).into()
 }
 
 /// `path` as seen from the directory `prefix`, which is empty or ends in a slash. Both start at the same place.

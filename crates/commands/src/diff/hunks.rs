@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::ops::Range;
 
+use sunaba_diff::patch::unified_range;
 use sunaba_process::{Failure, Output};
 
 use super::script::{Change, Script};
@@ -100,7 +101,7 @@ impl Printer<'_> {
     }
 
     fn unified(&self, hunk: &[Change], [old, new]: &[Range<usize>; 2], function: &[u8]) -> Result<(), Failure> {
-        self.numbers(format_args!("@@ -{} +{} @@", first_count(old), first_count(new)), function)?;
+        self.numbers(format_args!("@@ -{} +{} @@", unified_range(old), unified_range(new)), function)?;
         let mut at = old.start;
         for Change { spans: [removed, added], .. } in hunk {
             self.lines(0, at..removed.start, b' ', None)?;
@@ -199,13 +200,4 @@ fn letter(change: &Change) -> char {
 /// `FIRST,LAST`, or one number: the only line, or the one before an empty span.
 pub(super) fn first_last(span: &Range<usize>, separator: char) -> String {
     if span.len() > 1 { format!("{}{separator}{}", span.start + 1, span.end) } else { span.end.to_string() }
-}
-
-/// A span as unified diffs write it.
-pub(super) fn first_count(span: &Range<usize>) -> String {
-    match span.len() {
-        0 => format!("{},0", span.start),
-        1 => span.end.to_string(),
-        count => format!("{},{count}", span.start + 1),
-    }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Edit;
+use crate::patch::unified_range;
 
 /// Edits that are shown together, and the lines that are shown with them.
 pub struct Hunk {
@@ -51,12 +52,7 @@ pub fn push_line(out: &mut Vec<u8>, sign: char, line: &[u8]) {
 impl Hunk {
     /// Such as `@@ -1,3 +1,4 @@`.
     pub fn title(&self) -> String {
-        let [old, new] = [&self.old, &self.new].map(|range| match range.len() {
-            0 => format!("{},0", range.start),
-            1 => range.end.to_string(),
-            length => format!("{},{length}", range.start + 1),
-        });
-        format!("@@ -{old} +{new} @@")
+        format!("@@ -{} +{} @@", unified_range(&self.old), unified_range(&self.new))
     }
 
     /// Appends its lines.

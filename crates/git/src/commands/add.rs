@@ -132,6 +132,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         };
         match (!args.has("dry-run")).then(&mut add).transpose() {
             Ok(entry) => updates.extend(entry),
+            // A file that cannot be converted ends the command at once.
+            Err(Error::Fatal(message)) if !message.starts_with(b"open(") && !message.starts_with(b"unable to") => {
+                return Err(Error::Fatal(message));
+            }
             Err(error) => {
                 tell!(repo, "error: ", error.message(), "\nerror: unable to index file '", name, "'");
                 if !args.has("ignore-errors") {

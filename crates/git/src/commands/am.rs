@@ -125,26 +125,39 @@ impl Session<'_> {
 
     fn three_way(&self, options: &Args, patch: &[u8], subject: &[u8]) -> Result<bool> {
         let repo = self.repo;
-        let Ok(Some([base, theirs])) = apply::reconstruct(repo, options, patch) else {
+        repo.flush()?;
+        let Ok(ancestor) = apply::fake_ancestor(repo, options, patch).inspect_err(|error| _ = repo.complain(error))
+        else {
             tell!(repo, "error: could not build fake ancestor");
             return Ok(false);
         };
+        let base = ancestor.tree(repo)?;
         self.say(b"Using index info to reconstruct a base tree...")?;
         let (mut index, ours) = (repo.lock_index()?, repo.head_tree()?);
         for change in repo.diff_trees(ours, base, &Pathspec::default())?.iter().filter(|change| change.new.exists()) {
             self.say(&cat!(change.status as char, "\t", repo.quote(&change.path)))?;
         }
+        let Ok(theirs) =
+            apply::patched_tree(repo, options, patch, ancestor).inspect_err(|error| _ = repo.complain(error))
+        else {
+            tell!(repo, "error: Did you hand edit your patch?\nIt does not apply to blobs recorded in its index.");
+            return Ok(false);
+        };
         self.say(b"Falling back to patching base and 3-way merge...")?;
-        let merged = repo.merge_trees(
+        let merged = repo.merge_trees_recursively(
             [base, ours, theirs],
             &MergeOptions::new(repo, [cat!("constructed merge base"), cat!("HEAD"), subject.to_vec()], &[])?,
         )?;
         let is_written = repo
-            .check_out_merge(&mut index, ours, &merged)
+            .switch_trees(&mut index, ours, merged.tree, "merge")
+            .map(|()| {
+                index
+                    .update(merged.conflicts.iter().flat_map(|(path, stages)| Index::conflict(path, *stages)).collect())
+            })
             .and_then(|()| index.save(repo))
             .inspect_err(|error| _ = repo.complain(error))
             .is_ok();
-        repo.print(if is_written { &merged.report } else { b"" })?;
+        repo.print(if is_written && !self.is_on("quiet")? { &merged.report } else { b"" })?;
         repo.flush()?;
         if !is_written || !merged.is_clean() {
             tell!(repo, "error: Failed to merge in the changes.");

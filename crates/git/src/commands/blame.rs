@@ -183,7 +183,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (
             Err((tree, parents)),
             Version {
-                id: repo.store.imagine(Kind::Blob, repo.read_working(&path, staged.mode, staged, false)?),
+                id: repo.store.imagine(Kind::Blob, repo.read_working(&path, staged.mode, staged, false)?)?,
                 ..staged
             },
         )

@@ -65,7 +65,7 @@ fn outside_version(repo: &Repo, path: &[u8]) -> Result<Version> {
         ),
     };
     let Ok(data) = data else { fail!(1, "Could not access '", path, "'") };
-    Ok(Version { mode, id: repo.store.imagine(Kind::Blob, data) })
+    Ok(Version { mode, id: repo.store.imagine(Kind::Blob, data)? })
 }
 
 /// Compares two files or directories, either of which may be missing.

@@ -1,7 +1,7 @@
 //! `fetch` and `ls-remote`.
 
 use crate::prelude::*;
-use crate::share::refspec::Refspec;
+use crate::share::refspec::{Operation, Refspec};
 use crate::share::{Advertisement, Connection, Depth, anonymous};
 
 /// The options that `pull` passes on.
@@ -226,14 +226,14 @@ pub fn stale_refs(repo: &Repo, specs: &[Refspec], theirs: &Advertisement) -> Res
 }
 
 pub fn configured_specs(repo: &Repo, remote: &str) -> Result<Vec<Refspec>> {
-    Refspec::parse_all(&repo.config().all(&format!("remote.{remote}.fetch")))
+    Refspec::parse_all(&repo.config().all(&format!("remote.{remote}.fetch")), Operation::Fetch)
 }
 
 /// Fetches from one remote. `action` is what reflogs call it.
 pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &[u8]) -> Result<u8> {
     let (config, url, depth) = (repo.config(), repo.remote_url(remote, false), depth(repo, args)?);
     let mut connection = repo.connect(&url, false)?;
-    let (theirs, given) = (connection.advertisement()?, Refspec::parse_all(words)?);
+    let (theirs, given) = (connection.advertisement()?, Refspec::parse_all(words, Operation::Fetch)?);
     let mut specs = if given.is_empty() { configured_specs(repo, remote)? } else { given.clone() };
     let branch = repo.branch()?.filter(|branch| {
         given.is_empty() && config.text(&format!("branch.{branch}.remote")).as_deref() == Some(remote)
@@ -257,7 +257,7 @@ pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &
         args.flag("tags").or(tag_option.map(|option| option == "--tags"))
     };
     let follows_tags = tags.is_none() && wanted.iter().any(|found| found.to.is_some());
-    let all_tags = Refspec::parse("refs/tags/*:refs/tags/*")?;
+    let all_tags = Refspec::parse("refs/tags/*:refs/tags/*", Operation::Fetch)?;
     if tags == Some(true) || args.has("prune-tags") {
         wanted.extend(expand(std::slice::from_ref(&all_tags), &theirs, false)?);
         wanted.retain(|found| !is_excluded(&specs, &found.name));

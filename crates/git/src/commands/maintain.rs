@@ -1,10 +1,13 @@
 //! `gc` and its parts, `count-objects` and `fsck`.
 
+use sunaba_vfs::Timestamp;
+
 use super::reflog::expiry;
 use crate::prelude::*;
 use crate::refs::Target;
 use crate::store::loose::loose_path;
 use crate::store::object::{Node, header};
+use crate::store::pack::Pack;
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -99,12 +102,19 @@ fn remove_loose(repo: &Repo, is_doomed: impl Fn(Id) -> bool) -> Result {
     Ok(())
 }
 
-/// Removes old loose objects, but for those that are needed or that a newer one needs.
-fn prune(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result {
+/// The objects that are not needed but must stay for now: those newer than `before`, and all that they name.
+fn recent(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result<HashSet<Id>> {
     let mut pending: Vec<Id> =
         loose(repo)?.iter().filter(|found| found.2.modified.seconds >= before).map(|found| found.0).collect();
+    for pack in repo.store.packs()?.iter().filter(|pack| is_below(&pack.index.path, repo.store.directory())) {
+        for (at, time) in (0..).zip(pack.times(&repo.process)?) {
+            let (id, time) = (pack.id_at(at)?, time?);
+            pending.extend((time >= before && !needed.contains(&id)).then_some(id));
+        }
+    }
     let mut recent = HashSet::default();
     while let Some(id) = pending.pop() {
+        repo.process.check()?;
         if !needed.contains(&id)
             && recent.insert(id)
             && let Ok(Some(object)) = repo.store.find(id)
@@ -112,39 +122,47 @@ fn prune(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result {
             pending.extend(links(repo, id, object.kind, &object.data).into_iter().map(|link| link.0));
         }
     }
+    Ok(recent)
+}
+
+/// Removes old loose objects, but for those that are needed or that a newer one needs.
+fn prune(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result {
+    let recent = recent(repo, needed, before)?;
     remove_loose(repo, |id| !needed.contains(&id) && !recent.contains(&id))
 }
 
-/// The old packs go only when the new one is on disk. What they hold besides is kept loose, if they are newer than
-/// `before`.
+/// Writes those objects of `pack` that are among `kept` as files, each as old as its newest copy.
+fn loosen(repo: &Repo, pack: &Pack, kept: &HashSet<Id>) -> Result {
+    for (at, seconds) in (0..).zip(pack.times(&repo.process)?) {
+        let (id, time, fs) = (pack.id_at(at)?, Timestamp { seconds: seconds?, nanos: 0 }, repo.process.fs());
+        let path = kept.contains(&id).then(|| loose_path(repo.store.directory(), id));
+        if let Some(path) = path.filter(|path| !fs.metadata(path).is_ok_and(|file| file.modified >= time)) {
+            let object = repo.store.read(id)?;
+            repo.store.write_loose(id, object.kind, &object.data)?;
+            fs.set_times(&path, None, Some(time))?;
+        }
+    }
+    Ok(())
+}
+
+/// The old packs go only when the new one is on disk. What they hold besides is kept loose, if it is [`recent`].
 fn repack(repo: &Repo, before: i64) -> Result {
     let (fs, old, objects) = (repo.process.fs(), repo.store.packs()?, needed(repo, Vec::new())?);
     let packed: HashSet<Id> = objects.iter().map(|object| object.id).collect();
-    let new = (!objects.is_empty()).then(|| repo.pack_from(repo, objects)).transpose()?;
-    let mut doomed = Vec::new();
+    let new = (!objects.is_empty()).then(|| repo.pack_from(repo, objects)).transpose()?.map(|stem| cat!(stem, ".idx"));
+    let (kept, mut doomed) = (recent(repo, &packed, before)?, Vec::new());
     for pack in old.iter().filter(|pack| is_below(&pack.index.path, repo.store.directory())) {
-        let stem = &pack.index.path[..pack.index.path.len() - ".idx".len()];
-        if Some(stem) == new.as_deref()
-            || [".keep", ".promisor"].iter().any(|ending| fs.metadata(&cat!(stem, ending)).is_ok())
-        {
-            continue;
+        let is_held = ["keep", "promisor"].iter().any(|ending| fs.metadata(&pack.file(ending)).is_ok());
+        if !is_held && Some(&pack.index.path) != new.as_ref() {
+            loosen(repo, pack, &kept)?;
+            doomed.extend(["idx", "pack", "rev", "bitmap", "mtimes"].map(|ending| pack.file(ending)));
         }
-        // git touches the pack, and not its index, when it needs one of the objects again.
-        let written = fs.metadata(&cat!(stem, ".pack")).or_else(|_| fs.metadata(&pack.index.path))?.modified;
-        for id in (0..if written.seconds >= before { pack.count } else { 0 }).map(|at| pack.id_at(at)) {
-            let Some(id) = Some(id?).filter(|id| !packed.contains(id)) else { continue };
-            let object = repo.store.read(id)?;
-            repo.store.write_loose(id, object.kind, &object.data)?;
-            fs.set_times(&loose_path(repo.store.directory(), id), None, Some(written))?;
-        }
-        doomed.extend([".idx", ".pack", ".rev", ".bitmap", ".mtimes"].map(|ending| cat!(stem, ending)));
     }
     drop(old);
     repo.store.rescan();
     // These caches may name what is about to go.
-    repo.remove_state(
-        "objects/pack/multi-pack-index objects/info/commit-graph objects/info/commit-graphs objects/info/packs",
-    )?;
+    repo.remove_state("objects/pack/multi-pack-index objects/pack/multi-pack-index.d objects/info/packs")?;
+    repo.remove_state("objects/info/commit-graph objects/info/commit-graphs")?;
     doomed.iter().try_for_each(|path| if_present(fs.remove_file(path), path).map(drop))?;
     remove_loose(repo, |id| packed.contains(&id))?;
     prune(repo, &packed, before)
@@ -156,7 +174,7 @@ fn pack_refs(repo: &Repo, takes_all: bool) -> Result {
     for name in repo
         .files_below(if takes_all { "refs/" } else { "refs/tags/" })?
         .into_iter()
-        .filter(|name| !["refs/bisect/", "refs/worktree/", "refs/rewritten/"].iter().any(|own| name.starts_with(own)))
+        .filter(|name| !crate::refs::PER_WORK_TREE.iter().any(|own| name.starts_with(own)))
     {
         if let Some(Target::Id(id)) = repo.read_ref(&name)? {
             refs.insert(name.clone(), id);
@@ -251,7 +269,7 @@ fn fsck(repo: &Repo, args: &Args) -> Result<u8> {
     let (mut status, mut objects, mut named) = (0, BTreeMap::new(), HashSet::default());
     for id in repo.store.all_ids()? {
         match repo.store.read(id) {
-            Ok(object) if Id::of(object.kind, &object.data) == id => {
+            Ok(object) if Id::of(object.kind, &object.data)? == id => {
                 if let Some(fault) = crate::store::check::fault(object.kind, &object.data) {
                     tell!(repo, "error in ", object.kind, " ", id, ": ", fault);
                     status |= 1;

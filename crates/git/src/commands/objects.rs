@@ -206,7 +206,7 @@ fn hash_object(repo: &Repo, args: &Args) -> Result<u8> {
             if args.has("w") {
                 repo.require().and_then(|()| repo.store.write(kind, &data))?
             } else {
-                Id::of(kind, &data)
+                Id::of(kind, &data)?
             }
         );
     }

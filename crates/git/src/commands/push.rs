@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use crate::programs::Run;
-use crate::share::refspec::Refspec;
+use crate::share::refspec::{Operation, Refspec};
 use crate::share::{Advertisement, Update, anonymous};
 
 pub const COMMANDS: &[Builtin] = &[Builtin {
@@ -399,7 +399,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (words, sets_upstream) = (vec![spec], sets_upstream || is_new);
     }
     let url = repo.remote_url(&remote, true);
-    let reasons = match push(repo, &args, &remote, &url, &Refspec::parse_all(&words)?, sets_upstream) {
+    let reasons = match push(repo, &args, &remote, &url, &Refspec::parse_all(&words, Operation::Push)?, sets_upstream) {
         Err(error @ Error::Failed(..)) => {
             repo.complain(&error);
             vec!["refspec"]

@@ -55,7 +55,7 @@ fn from_conflict(repo: &Repo, args: &Args, index: &Index, path: &[u8], removes: 
                 &options,
                 0,
             )?;
-            Ok(Some(Version { mode: stages[1].mode, id: repo.store.imagine(Kind::Blob, merged.data) }))
+            Ok(Some(Version { mode: stages[1].mode, id: repo.store.imagine(Kind::Blob, merged.data)? }))
         }
         None if args.any("force ignore-unmerged") => {
             tell!(repo, "warning: path '", path, "' is unmerged");

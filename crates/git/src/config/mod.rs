@@ -4,6 +4,7 @@ mod file;
 
 use std::ops::Range;
 
+use gix_config_value::{Boolean, Integer};
 use sunaba_process::Process;
 
 pub use self::file::File;
@@ -33,20 +34,13 @@ pub struct Config {
     pub settings: Vec<Setting>,
 }
 
+/// A key without a value is true.
 pub fn parse_bool(value: Option<&[u8]>) -> Option<bool> {
-    let Some(value) = value else { return Some(true) };
-    match &*value.to_ascii_lowercase() {
-        b"true" | b"yes" | b"on" => Some(true),
-        b"false" | b"no" | b"off" | b"" => Some(false),
-        _ => parse_int(value).map(|number| number != 0),
-    }
+    value.map_or(Some(true), |value| Boolean::try_from(value.as_bstr()).ok().map(bool::from))
 }
 
 pub fn parse_int(value: &[u8]) -> Option<i64> {
-    match b"kmg".iter().position(|unit| value.last().is_some_and(|last| last.eq_ignore_ascii_case(unit))) {
-        Some(power) => number::<i64>(&value[..value.len() - 1])?.checked_mul(1024 << (10 * power)),
-        None => number(value),
-    }
+    Integer::try_from(value.as_bstr()).ok()?.to_decimal()
 }
 
 /// `key` as settings have it.

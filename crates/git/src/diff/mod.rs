@@ -105,6 +105,6 @@ impl Repo {
         let changes = self.diff_trees(self.tree_of(node.parents.first().copied())?, node.tree, paths)?;
         let text = options::DiffOptions { patch: true, binary: true, ..Default::default() }.text(self, &changes)?;
         let kept = text.lines().filter(|line| !line.starts_with(b"@@ ") && !line.starts_with(b"index "));
-        Ok(Some(Id::checksum(&kept.flatten().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>())))
+        Ok(Some(Id::checksum(&kept.flatten().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>())?))
     }
 }

@@ -36,7 +36,7 @@ impl DiffOptions {
         changes.retain(|change| change.path.starts_with(&self.relative) && !is_skipped(change));
         for change in changes.iter_mut().filter(|change| self.is_reversed && change.status != b'U') {
             if change.is_on_disk {
-                repo.store.imagine(Kind::Blob, Rc::unwrap_or_clone(repo.new_contents(change)?));
+                repo.store.imagine(Kind::Blob, Rc::unwrap_or_clone(repo.new_contents(change)?))?;
             }
             let from = change.from.is_some().then(|| change.path.clone());
             *change = Change { from, ..Change::new(change.old_path(), change.new, change.old) };

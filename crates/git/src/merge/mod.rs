@@ -1,5 +1,6 @@
 //! Three-way merges of texts, trees and commits.
 
+mod recursive;
 pub mod text;
 pub mod trees;
 
@@ -18,6 +19,8 @@ pub struct MergeOptions {
     pub favor: Option<Favor>,
     pub lines: sunaba_diff::git::Options,
     pub renames: Option<Renames>,
+    /// Whether renamed directories go unnoticed, whatever is configured.
+    pub ignores_directories: bool,
     /// How deep in the merging of merge bases this is.
     pub depth: usize,
 }

@@ -9,7 +9,7 @@ use sunaba_vfs::{FileType, Timestamp};
 pub use self::log::LogEntry;
 pub use self::tracking::map_refspec;
 pub use self::work_trees::WorkTree;
-use crate::lock::Lock;
+use crate::lock::{Lock, Temporary, unique_path};
 use crate::prelude::*;
 
 #[derive(Clone, PartialEq)]
@@ -34,6 +34,9 @@ const RULES: [(&str, &str); 6] = [
     ("refs/remotes/", ""),
     ("refs/remotes/", "/HEAD"),
 ];
+
+/// The refs that each work tree has to itself, besides `HEAD` and its like.
+pub const PER_WORK_TREE: [&str; 3] = ["refs/bisect/", "refs/worktree/", "refs/rewritten/"];
 
 /// A name without `refs/heads/`, `refs/tags/` or `refs/remotes/`.
 pub fn short_name(name: &str) -> &str {
@@ -85,11 +88,21 @@ impl Repo {
         lock.commit(&text)
     }
 
+    /// The file of a name such as `main-worktree/HEAD` or `worktrees/NAME/HEAD`.
+    fn in_other_work_tree(&self, name: &str) -> Option<Vec<u8>> {
+        let main = name.strip_prefix("main-worktree/");
+        let own = main.or_else(|| Some(name.strip_prefix("worktrees/")?.split_once('/')?.1))?;
+        (self.exists() && is_ref_name(name) && is_storable(own))
+            .then(|| cat!(self.common_dir, "/", main.unwrap_or(name)))
+    }
+
     pub fn read_ref(&self, name: &str) -> Result<Option<Target>> {
-        if !self.exists() || !is_storable(name) {
-            return Ok(None);
-        }
-        let Some(text) = self.read_state(name)? else {
+        let path = match self.in_other_work_tree(name) {
+            Some(path) => path,
+            None if self.exists() && is_storable(name) => self.git_path(name),
+            None => return Ok(None),
+        };
+        let Some(text) = self.read_optional(&path)? else {
             return Ok(self.packed_refs()?.get(name).copied().map(Target::Id));
         };
         if let Some(target) = text.strip_prefix(b"ref:") {
@@ -161,7 +174,9 @@ impl Repo {
     pub fn refs(&self, prefix: &str) -> Result<Vec<(String, Id)>> {
         let mut names = self.files_below(prefix)?;
         if prefix == "refs/" && self.git_dir != self.common_dir {
-            names.extend(self.files_below("refs/bisect/")?);
+            for own in PER_WORK_TREE {
+                names.extend(self.files_below(own)?);
+            }
         }
         // Loose refs first: packing moves them the other way.
         let mut refs = BTreeMap::new();
@@ -196,6 +211,17 @@ impl Repo {
         Ok(name.to_owned())
     }
 
+    /// Removes a directory that holds only directories, as packing or deleting refs can leave.
+    fn remove_if_hollow(&self, directory: &[u8]) {
+        let (fs, mut found, mut at) = (self.process.fs(), vec![directory.to_vec()], 0);
+        while let Some(outer) = found.get(at).cloned() {
+            let inner = fs.read_dir(&outer).into_iter().flatten().filter(|entry| entry.kind == FileType::Directory);
+            found.extend(inner.map(|entry| path::join(&outer, &entry.name)));
+            at += 1;
+        }
+        let _ = found.iter().rev().try_for_each(|directory| fs.remove_dir(directory));
+    }
+
     fn lock_ref(&self, name: &str) -> Result<Lock> {
         if !is_storable(name) {
             die!("refusing to update ref with bad name '", name, "'");
@@ -209,7 +235,8 @@ impl Repo {
             if let Some(other) = other {
                 die!("cannot lock ref '", name, "': '", other, "' exists; cannot create '", name, "'");
             }
-            let _ = self.process.fs().remove_dir(&path);
+            self.remove_if_hollow(&path);
+            self.remove_if_hollow(&self.git_path(&format!("logs/{name}")));
         }
         Lock::new(&self.process, &path, 100).map_err(|error| fatal!("cannot lock ref '", name, "': ", error.message()))
     }
@@ -254,7 +281,8 @@ impl Repo {
             return Ok(());
         }
         let lock = self.lock_ref(name)?;
-        // The packed value goes first, or it would show through for a moment.
+        // The packed value goes first, or it would show through for a moment. The lock is held until the loose one is
+        // gone too, or another git could pack it again.
         let packed_lock = self.lock_packed_refs()?;
         if self.packed_refs()?.contains_key(name) {
             let (mut kept, mut is_dropped) = (Vec::new(), false);
@@ -263,13 +291,17 @@ impl Repo {
                     if line.starts_with(b"^") { is_dropped } else { chomp(line).get(41..) == Some(name.as_bytes()) };
                 kept.extend(if is_dropped { &[] } else { line });
             }
-            packed_lock.commit(&kept)?;
+            let (draft, stream) =
+                Temporary::create(&self.process, unique_path(&self.process, &self.common_dir, "tmp_refs_"), 0o666)?;
+            stream.write_all(&kept)?;
+            drop(stream);
+            draft.rename(&self.git_path("packed-refs"))?;
         }
         let files = [name.to_owned(), format!("logs/{name}")];
         for path in files.iter().map(|file| self.git_path(file)) {
             if_present(self.process.fs().remove_file(&path), &path)?;
         }
-        drop(lock);
+        drop((packed_lock, lock));
         for (file, kept) in files.iter().zip([2, 3]) {
             let directories: Vec<_> = file.match_indices('/').skip(kept).collect();
             let _ = directories

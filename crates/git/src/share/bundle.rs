@@ -47,6 +47,7 @@ impl Connection for Bundle {
             (repo.process.open(&self.path, &sunaba_process::OpenOptions::READ)?, repo.pack_draft()?);
         source.seek(std::io::SeekFrom::Start(self.header_length))?;
         std::io::copy(&mut source, &mut stream)?;
+        stream.handle().sync()?;
         drop(stream);
         repo.take_pack(draft)
     }

@@ -1,5 +1,7 @@
 //! git's smart HTTP protocol, in its first version, under the sandbox's network policy.
 
+use gix_packetline::blocking_io::encode;
+use gix_packetline::decode::{self, Stream};
 use sunaba_net::{Body, Client, Request, Response};
 use sunaba_process::{OpenOptions, Process};
 
@@ -18,36 +20,46 @@ pub struct Http {
     capabilities: Vec<String>,
 }
 
-fn packet(out: &mut Vec<u8>, line: &[u8]) {
-    put!(*out, format!("{:04x}", line.len() + 5), line, "\n");
+fn packet(out: &mut Vec<u8>, line: &[u8]) -> Result {
+    encode::text_to_write(line, out).map(drop).map_err(|_| fatal!("protocol error: impossibly long line"))
 }
 
 /// A reply, read a packet at a time.
 struct Packets<'a> {
     process: &'a Process,
     response: Option<Response>,
-    buffer: std::collections::VecDeque<u8>,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been read.
+    taken: usize,
 }
 
 impl Packets<'_> {
-    fn take(&mut self, count: usize) -> Result<Vec<u8>> {
-        while self.buffer.len() < count {
-            let chunk =
-                self.response.as_mut().map(|response| self.process.task().block_on(response.chunk())).transpose()?;
-            let chunk = chunk.transpose().map_err(|error| fatal!(error.message))?.flatten();
-            self.buffer.extend(&chunk.ok_or_else(|| fatal!("the remote end hung up unexpectedly"))?[..]);
-        }
-        Ok(self.buffer.drain(..count).collect())
+    fn receive_more(&mut self) -> Result {
+        let chunk =
+            self.response.as_mut().map(|response| self.process.task().block_on(response.chunk())).transpose()?;
+        let chunk = chunk.transpose().map_err(|error| fatal!(error.message))?.flatten();
+        self.buffer.drain(..std::mem::take(&mut self.taken));
+        self.buffer.extend_from_slice(&chunk.ok_or_else(|| fatal!("the remote end hung up unexpectedly"))?);
+        Ok(())
     }
 
     /// Nothing at the end of a section.
     fn next(&mut self) -> Result<Option<Vec<u8>>> {
-        let length = self.take(4)?;
-        let length = usize::from_str_radix(&string(&length), 16)
-            .map_err(|_| fatal!("protocol error: bad line length character: ", length))?;
-        match length.checked_sub(4).map(|length| self.take(length)).transpose()? {
-            Some(line) if line.starts_with(b"ERR ") => die!("remote error: ", chomp(&line[4..])),
-            line => Ok(line),
+        loop {
+            let rest = &self.buffer[self.taken..];
+            match decode::streaming(rest) {
+                Ok(Stream::Incomplete { .. }) => self.receive_more()?,
+                Ok(Stream::Complete { line, bytes_consumed }) => {
+                    if let Some(error) = line.check_error() {
+                        die!("remote error: ", chomp(error.0));
+                    }
+                    self.taken += bytes_consumed;
+                    return Ok(line.as_slice().map(<[u8]>::to_vec));
+                }
+                // Servers should send no empty packet, but git lets them.
+                Err(_) if rest.starts_with(b"0004") => self.taken += 4,
+                Err(_) => die!("protocol error: bad line length character: ", rest.get(..4)),
+            }
         }
     }
 
@@ -123,7 +135,7 @@ impl Http {
     }
 
     fn packets(&self, response: Option<Response>) -> Packets<'_> {
-        Packets { process: &self.process, response, buffer: Default::default() }
+        Packets { process: &self.process, response, buffer: Vec::new(), taken: 0 }
     }
 
     /// Those of `wanted` that the server offers, each after a space. It must offer the side band.
@@ -188,18 +200,18 @@ impl Connection for Http {
         wants
             .iter()
             .enumerate()
-            .for_each(|(at, id)| packet(&mut text, &cat!("want ", id, (at == 0).then_some(&agreed))));
-        repo.shallow()?.iter().for_each(|id| packet(&mut text, &cat!("shallow ", id)));
+            .try_for_each(|(at, id)| packet(&mut text, &cat!("want ", id, (at == 0).then_some(&agreed))))?;
+        repo.shallow()?.iter().try_for_each(|id| packet(&mut text, &cat!("shallow ", id)))?;
         if let Depth::FromTips(count) | Depth::Deeper(count) = depth {
-            packet(&mut text, &cat!("deepen ", count.min(0x7fff_ffff)));
+            packet(&mut text, &cat!("deepen ", count.min(0x7fff_ffff)))?;
         }
         text.extend(b"0000");
         let tips = repo.tips()?;
         let latest = crate::history::walk::Walk::new(repo, &crate::history::selection::Selection::between(&[], &tips))?
             .take(HAVES)
             .collect::<Result<BTreeSet<_>>>()?;
-        latest.union(&tips.into_iter().collect()).for_each(|id| packet(&mut text, &cat!("have ", id)));
-        packet(&mut text, b"done");
+        latest.union(&tips.into_iter().collect()).try_for_each(|id| packet(&mut text, &cat!("have ", id)))?;
+        packet(&mut text, b"done")?;
 
         let (mut body, mut cut, mut opened) = (Body::default(), Vec::new(), Vec::new());
         body.push(text);
@@ -231,12 +243,12 @@ impl Connection for Http {
         if let Some(missing) = wanted.iter().find(|name| !agreed.contains_str(name)) {
             die!("the receiving end does not support ", missing);
         }
-        repo.shallow()?.iter().for_each(|id| packet(&mut text, &cat!("shallow ", id)));
-        updates.iter().enumerate().for_each(|(at, update)| {
+        repo.shallow()?.iter().try_for_each(|id| packet(&mut text, &cat!("shallow ", id)))?;
+        updates.iter().enumerate().try_for_each(|(at, update)| {
             packet(&mut text, &cat!(update.old, " ", update.new, " ", update.name, (at == 0).then_some(&agreed)))
-        });
+        })?;
         text.extend(b"0000");
-        args.values("push-option").iter().for_each(|option| packet(&mut text, option));
+        args.values("push-option").iter().try_for_each(|option| packet(&mut text, option))?;
         body.push(cat!(text, args.has("push-option").then_some("0000")));
         let wants: Vec<Id> = updates.iter().map(|update| update.new).filter(|id| !id.is_null()).collect();
         let pack = repo.scratch_file(b"")?;

@@ -1,12 +1,12 @@
 //! Writes packs and their indexes, an object at a time.
 
 use flate2::{Compress, Compression, Crc, FlushCompress, Status};
-use sha1::{Digest, Sha1};
 use sunaba_process::Stream;
 
 use super::reach::Listed;
 use crate::lock::Temporary;
 use crate::prelude::*;
+use crate::store::id::Hasher;
 
 /// Fewer objects than this are kept loose, as in git.
 pub const WORTH_A_PACK: usize = 100;
@@ -60,14 +60,14 @@ fn make_delta(base: &[u8], target: &[u8]) -> Option<Vec<u8>> {
 /// A file that ends with the SHA-1 of all before.
 struct Sealed<'a> {
     stream: &'a Stream,
-    hasher: Sha1,
+    hasher: Hasher,
     pending: Vec<u8>,
     length: u64,
 }
 
 impl<'a> Sealed<'a> {
     fn new(stream: &'a Stream) -> Self {
-        Self { stream, hasher: Sha1::new(), pending: Vec::new(), length: 0 }
+        Self { stream, hasher: Hasher::starting_with(b""), pending: Vec::new(), length: 0 }
     }
 
     fn write(&mut self, data: &[u8]) -> Result {
@@ -82,7 +82,7 @@ impl<'a> Sealed<'a> {
     }
 
     fn seal(self) -> Result<Id> {
-        let checksum = Id(self.hasher.finalize().into());
+        let checksum = self.hasher.finish()?;
         self.stream.write_all(&[&self.pending[..], &checksum.0].concat())?;
         Ok(checksum)
     }

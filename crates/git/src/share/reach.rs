@@ -74,7 +74,7 @@ impl Repo {
         for tree in self.work_trees()? {
             let Some(repo) = Self::open(&self.process, &tree.git_dir)? else { continue };
             roots.extend(tree.head);
-            for own in ["refs/bisect/", "refs/worktree/", "refs/rewritten/"] {
+            for own in crate::refs::PER_WORK_TREE {
                 roots.extend(repo.refs(own)?.into_iter().map(|found| found.1));
             }
             let index = repo.index_at(&repo.git_path("index"))?;
@@ -89,6 +89,7 @@ impl Repo {
                     .filter(|version| version.exists() && version.mode != Mode::Submodule)
                     .map(|version| version.id),
             );
+            optional.extend(&index.cached_trees);
             for name in if with_logs { crate::commands::reflog::logged_refs(&repo)? } else { Vec::new() } {
                 optional.extend(repo.reflog(&name)?.iter().flat_map(|entry| [entry.old, entry.new]));
             }

@@ -1,5 +1,7 @@
 //! `+refs/heads/*:refs/remotes/origin/*` and its like.
 
+pub use gix_refspec::parse::Operation;
+
 use crate::prelude::*;
 
 #[derive(Clone, Default)]
@@ -11,31 +13,25 @@ pub struct Refspec {
 }
 
 impl Refspec {
-    pub fn parse(text: &str) -> Result<Self> {
-        let rest = text.trim_start_matches(['+', '^']);
-        let (from, to) = rest.rsplit_once(':').map_or((rest, None), |(from, to)| (from, Some(to)));
-        if to.is_some_and(|to| {
-            to.contains('*') != from.contains('*') || !(to.is_empty() || is_ref_name(&to.replacen('*', "x", 1)))
-        }) {
-            die!("invalid refspec '", text, "'");
-        }
+    pub fn parse(text: &str, operation: Operation) -> Result<Self> {
+        let spec = gix_refspec::parse(text.into(), operation).map_err(|_| fatal!("invalid refspec '", text, "'"))?;
         Ok(Self {
             is_forced: text.starts_with('+'),
             excludes: text.starts_with('^'),
-            from: from.to_owned(),
-            to: to.filter(|to| !to.is_empty()).map(str::to_owned),
+            from: spec.source().map(|name| string(name)).unwrap_or_default(),
+            to: spec.destination().map(|name| string(name)),
         })
     }
 
     /// The words of a command line, where `tag NAME` stands for that tag.
-    pub fn parse_all(words: &[String]) -> Result<Vec<Self>> {
+    pub fn parse_all(words: &[String], operation: Operation) -> Result<Vec<Self>> {
         let (mut specs, mut words) = (Vec::new(), words.iter());
         while let Some(word) = words.next() {
             let tag = (word == "tag")
                 .then(|| words.next())
                 .flatten()
                 .map(|name| format!("refs/tags/{name}:refs/tags/{name}"));
-            specs.push(Self::parse(tag.as_ref().unwrap_or(word))?);
+            specs.push(Self::parse(tag.as_ref().unwrap_or(word), operation)?);
         }
         Ok(specs)
     }

@@ -1,13 +1,13 @@
 //! Takes in a pack from elsewhere: checks it, finds the id of each object, and stores it.
 
 use flate2::{Crc, Decompress};
-use sha1::{Digest, Sha1};
 
 use super::packing::{Located, WORTH_A_PACK};
 use crate::lock::Temporary;
 use crate::prelude::*;
 use crate::store::cache::Cache;
 use crate::store::delta;
+use crate::store::id::Hasher;
 use crate::store::pack::{Base, Paged};
 
 /// git writes chains of at most 4,095 deltas.
@@ -34,7 +34,7 @@ impl Scan<'_> {
     }
 
     fn name(&mut self, at: usize, kind: Kind, data: &[u8]) -> Result {
-        self.objects[at].0 = if self.loosens { self.repo.store.write(kind, data)? } else { Id::of(kind, data) };
+        self.objects[at].0 = if self.loosens { self.repo.store.write(kind, data)? } else { Id::of(kind, data)? };
         Ok(())
     }
 
@@ -104,9 +104,9 @@ impl Repo {
         let file = Paged::open(&self.process, draft.path.clone(), 0, &pages)?
             .filter(|file| file.size >= 32)
             .ok_or_else(|| fatal!("early EOF"))?;
-        let mut hasher = Sha1::new();
+        let mut hasher = Hasher::starting_with(b"");
         file.feed(0..file.size - 20, &mut |piece| hasher.update(piece))?;
-        let checksum = Id(hasher.finalize().into());
+        let checksum = hasher.finish()?;
         if !matches!(&file.read(0)?, b"PACK\0\0\0\x02" | b"PACK\0\0\0\x03")
             || checksum != Id(file.read(file.size - 20)?)
         {

@@ -2,9 +2,28 @@
 
 use std::fmt;
 
-use sha1::{Digest, Sha1};
-
+use crate::error::Result;
 use crate::text::Put;
+
+/// SHA-1 that refuses data made to collide, as git's does.
+pub struct Hasher(gix_hash::Hasher);
+
+impl Hasher {
+    pub fn starting_with(data: &[u8]) -> Self {
+        let mut hasher = Self(gix_hash::hasher(gix_hash::Kind::Sha1));
+        hasher.update(data);
+        hasher
+    }
+
+    pub fn update(&mut self, data: &[u8]) {
+        self.0.update(data);
+    }
+
+    pub fn finish(self) -> Result<Id> {
+        let digest = self.0.try_finalize().ok().and_then(|digest| Id::from_bytes(digest.as_bytes()));
+        digest.ok_or_else(|| fatal!("SHA-1 appears to be part of a collision attack"))
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(pub [u8; 20]);
@@ -17,13 +36,15 @@ impl Id {
         Self(*b"\xe6\x9d\xe2\x9b\xb2\xd1\xd6\x43\x4b\x8b\x29\xae\x77\x5a\xd8\xc2\xe4\x8c\x53\x91");
 
     /// The id that an object would have.
-    pub fn of(kind: Kind, data: &[u8]) -> Self {
-        Self(Sha1::new().chain_update(kind.header(data.len() as u64)).chain_update(data).finalize().into())
+    pub fn of(kind: Kind, data: &[u8]) -> Result<Self> {
+        let mut hasher = Hasher::starting_with(&kind.header(data.len() as u64));
+        hasher.update(data);
+        hasher.finish()
     }
 
     /// The plain SHA-1 of `data`, as files end with it.
-    pub fn checksum(data: &[u8]) -> Self {
-        Self(Sha1::digest(data).into())
+    pub fn checksum(data: &[u8]) -> Result<Self> {
+        Hasher::starting_with(data).finish()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {

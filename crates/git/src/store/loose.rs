@@ -4,10 +4,10 @@ use std::io::{Read, Write};
 
 use flate2::write::ZlibEncoder;
 use flate2::{Compress, Compression, FlushCompress, FlushDecompress, Status};
-use sha1::{Digest, Sha1};
 use sunaba_process::{OpenOptions, Stream};
 
 use super::Store;
+use super::id::Hasher;
 use crate::lock::{Temporary, unique_path};
 use crate::prelude::*;
 
@@ -21,7 +21,7 @@ pub fn hash_stream(mut file: Stream, mut each: impl FnMut(&[u8]) -> Result) -> R
     let size = file.metadata()?.size;
     let header = Kind::Blob.header(size);
     each(&header)?;
-    let (mut hasher, mut block, mut total) = (Sha1::new_with_prefix(header), vec![0; 128 << 10], 0);
+    let (mut hasher, mut block, mut total) = (Hasher::starting_with(&header), vec![0; 128 << 10], 0);
     while let count @ 1.. = Read::read(&mut file, &mut block)? {
         hasher.update(&block[..count]);
         each(&block[..count])?;
@@ -30,7 +30,7 @@ pub fn hash_stream(mut file: Stream, mut each: impl FnMut(&[u8]) -> Result) -> R
     if total != size {
         die!("a file changed while it was being read");
     }
-    Ok(Id(hasher.finalize().into()))
+    hasher.finish()
 }
 
 impl Store {
@@ -149,7 +149,7 @@ impl Store {
         let mut encoder = ZlibEncoder::new(stream, Compression::fast());
         let id = hash_stream(file, |block| Ok(encoder.write_all(block)?))?;
         encoder.finish()?;
-        if self.has(id)? {
+        if self.freshen(id)? {
             return Ok(id);
         }
         self.process.fs().create_dir_all(path::dirname(&loose_path(self.directory(), id)))?;

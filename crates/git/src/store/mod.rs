@@ -8,6 +8,7 @@ pub mod loose;
 pub mod object;
 pub mod pack;
 pub mod tree;
+mod writing;
 
 use flate2::{Compress, Decompress};
 use sunaba_process::Process;
@@ -100,7 +101,7 @@ impl Store {
             let directory = cat!(directory, "/pack/");
             for entry in if_present(self.process.fs().read_dir(&directory), &directory)?.unwrap_or_default() {
                 if entry.name.ends_with(b".idx") {
-                    let number = self.files_opened.replace(self.files_opened.get() + 2);
+                    let number = self.files_opened.replace(self.files_opened.get() + 3);
                     packs.extend(
                         Pack::open(&self.process, cat!(directory, entry.name), number, &self.pages)?.map(Rc::new),
                     );
@@ -256,31 +257,6 @@ impl Store {
 
     pub fn kind(&self, id: Id) -> Result<Kind> {
         Ok(self.describe(id)?.ok_or_else(|| fatal!("bad object ", id))?.0)
-    }
-
-    pub fn write(&self, kind: Kind, data: &[u8]) -> Result<Id> {
-        let id = Id::of(kind, data);
-        if self.has(id)? { Ok(id) } else { self.write_loose(id, kind, data) }
-    }
-
-    /// Makes an object readable by this command, without storing it.
-    pub fn imagine(&self, kind: Kind, data: Vec<u8>) -> Id {
-        let id = Id::of(kind, &data);
-        self.imagined.borrow_mut().insert(id, Object { kind, data: Rc::new(data) });
-        id
-    }
-
-    /// Stores a tree that was imagined, and the imagined trees in it. Each is stored after all that it names.
-    pub fn realize(&self, id: Id) -> Result<Id> {
-        sunaba_process::stack::check()?;
-        let Some(object) = self.imagined.borrow().get(&id).cloned() else { return Ok(id) };
-        if !self.has(id)? {
-            for entry in tree::entries(id, &object.data)?.iter().filter(|entry| entry.version.mode == Mode::Tree) {
-                self.realize(entry.version.id)?;
-            }
-            self.write_loose(id, object.kind, &object.data)?;
-        }
-        Ok(id)
     }
 
     /// The objects whose ids start with the first `digits` of `low`.

@@ -155,11 +155,13 @@ pub struct PackEntry {
 pub struct Pack {
     pub index: Paged,
     pub count: u32,
+    /// Whether this command has renewed its time.
+    pub is_freshened: Cell<bool>,
     data: OnceCell<Paged>,
 }
 
 impl Pack {
-    /// `number` and the one after it must be used by no other file.
+    /// `number` and the two after it must be used by no other file.
     pub fn open(process: &Process, index: Vec<u8>, number: usize, pages: &Pages) -> Result<Option<Self>> {
         let Some(index) = Paged::open(process, index, number, pages)? else { return Ok(None) };
         if index.read(0)? != *b"\xfftOc\0\0\0\x02" {
@@ -169,17 +171,22 @@ impl Pack {
         if index.size < NAMES + u64::from(count) * 28 + 40 {
             die!("wrong index v2 file size in ", index.path);
         }
-        Ok(Some(Self { index, count, data: OnceCell::new() }))
+        Ok(Some(Self { index, count, is_freshened: Cell::new(false), data: OnceCell::new() }))
     }
 
     pub fn number(&self) -> usize {
         self.index.number
     }
 
+    /// The path of its file with this ending, such as `pack`.
+    pub fn file(&self, ending: &str) -> Vec<u8> {
+        cat!(self.index.path[..self.index.path.len() - "idx".len()], ending)
+    }
+
     /// The `.pack` file, unless another git has removed it.
     pub fn data(&self, process: &Process) -> Result<Option<&Paged>> {
         if self.data.get().is_none() {
-            let path = cat!(self.index.path[..self.index.path.len() - 3], "pack");
+            let path = self.file("pack");
             let Some(data) = Paged::open(process, path, self.number() + 1, &self.index.pages)? else { return Ok(None) };
             if !matches!(&data.read(0)?, b"PACK\0\0\0\x02" | b"PACK\0\0\0\x03") || data.word(8)? != self.count {
                 die!("packfile ", data.path, " does not match its index");
@@ -202,6 +209,22 @@ impl Pack {
                 .read(table + u64::from(self.count) * 4 + u64::from(large & 0x7fff_ffff) * 8)
                 .map(u64::from_be_bytes),
         }
+    }
+
+    /// When each object was last wanted, in the order of the index: the time of the pack, or in a cruft pack its own.
+    pub fn times(&self, process: &Process) -> Result<impl Iterator<Item = Result<i64>>> {
+        let own = Paged::open(process, self.file("mtimes"), self.number() + 2, &self.index.pages)?;
+        if let Some(own) = &own
+            && own.read(0)? != *b"MTME\0\0\0\x01\0\0\0\x01"
+        {
+            die!("mtimes file ", own.path, " has an unknown format");
+        }
+        // git touches the pack, and not its index, when it needs one of the objects again.
+        let fs = process.fs();
+        let shared = fs.metadata(&self.file("pack")).or_else(|_| fs.metadata(&self.index.path))?.modified.seconds;
+        let time =
+            move |at: u32| own.as_ref().map_or(Ok(shared), |own| own.word(12 + u64::from(at) * 4).map(i64::from));
+        Ok((0..self.count).map(time))
     }
 
     /// The position of the first id that is not below `id`.

@@ -145,7 +145,7 @@ impl Repo {
             entry.write(&mut data);
             files = &files[count..];
         }
-        Ok(self.store.imagine(Kind::Tree, data))
+        self.store.imagine(Kind::Tree, data)
     }
 
     /// Imagines `tree` with files replaced, added or, by an absent version, removed.
@@ -178,6 +178,6 @@ impl Repo {
         sorted.sort_by(TreeEntry::order);
         let mut data = Vec::new();
         sorted.iter().for_each(|entry| entry.write(&mut data));
-        Ok(self.store.imagine(Kind::Tree, data))
+        self.store.imagine(Kind::Tree, data)
     }
 }

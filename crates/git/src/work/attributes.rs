@@ -2,6 +2,11 @@
 
 use std::cell::OnceCell;
 
+use gix_attributes::glob::Pattern;
+use gix_attributes::glob::pattern::Mode as Shape;
+use gix_attributes::parse::Kind as Line;
+use gix_attributes::{AssignmentRef, StateRef};
+
 use crate::prelude::*;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -12,9 +17,33 @@ pub enum State {
     Unspecified,
 }
 
+/// What a line of an attributes file is about.
+enum Subject {
+    Paths(Pattern),
+    Macro(String),
+}
+
 struct Rule {
-    pattern: Vec<u8>,
+    subject: Subject,
     states: Vec<(String, State)>,
+}
+
+impl Rule {
+    /// `path` starts at the directory of the rule's file.
+    fn applies(&self, path: &[u8], is_directory: bool, ignores_case: bool) -> bool {
+        match &self.subject {
+            Subject::Macro(_) => false,
+            Subject::Paths(pattern) if pattern.mode.contains(Shape::MUST_BE_DIR) && !is_directory => false,
+            Subject::Paths(pattern) if pattern.mode & (Shape::NO_SUB_DIR | Shape::ABSOLUTE) == Shape::NO_SUB_DIR => {
+                fnmatch(&pattern.text, split_path(path).1, ignores_case)
+            }
+            Subject::Paths(pattern) => wildmatch(&pattern.text, path, ignores_case),
+        }
+    }
+
+    fn defines(&self, name: &str) -> bool {
+        matches!(&self.subject, Subject::Macro(own) if own == name)
+    }
 }
 
 type Rules = Rc<Vec<Rule>>;
@@ -23,6 +52,7 @@ type Rules = Rc<Vec<Rule>>;
 #[derive(Default)]
 pub struct Attributes {
     directories: RefCell<HashMap<Vec<u8>, Rules>>,
+    staged: RefCell<HashMap<Vec<u8>, Id>>,
     /// The files of the work tree do not count.
     pub only_assumed: Cell<bool>,
     /// The user's file and `info/attributes`.
@@ -43,26 +73,35 @@ impl Found {
     }
 }
 
+/// A line with a negative pattern or a malformed name is left out whole, as in git.
 fn parse(text: &[u8]) -> Rules {
-    let state = |word: &str| match (word.split_once('='), word.split_at_checked(1)) {
-        (_, Some(("-", name))) => (name.to_owned(), State::Unset),
-        (_, Some(("!", name))) => (name.to_owned(), State::Unspecified),
-        (Some((name, value)), _) => (name.to_owned(), State::Value(value.to_owned())),
-        _ => (word.to_owned(), State::Set),
+    let state = |assignment: AssignmentRef<'_>| {
+        let state = match assignment.state {
+            StateRef::Set => State::Set,
+            StateRef::Unset => State::Unset,
+            StateRef::Value(value) => State::Value(string(value.as_bstr())),
+            StateRef::Unspecified => State::Unspecified,
+        };
+        (assignment.name.as_str().to_owned(), state)
     };
-    let rule = |line: &[u8]| {
-        let (plain, rest) = line.split_at(line.find_byteset(b" \t").unwrap_or(line.len()));
-        let (pattern, rest) = crate::text::unquote(line).unwrap_or((plain.to_vec(), rest));
-        Rule { pattern, states: string(rest).split_whitespace().map(state).collect() }
-    };
-    Rc::new(
-        without_bom(text)
-            .lines()
-            .map(<[u8]>::trim_ascii)
-            .filter(|line| !matches!(line, [] | [b'#' | b'!', ..]))
-            .map(rule)
-            .collect(),
-    )
+    let rules = gix_attributes::parse(text).flatten().filter_map(|(kind, assignments, _)| {
+        let subject = match kind {
+            Line::Pattern(pattern) => Subject::Paths(pattern),
+            Line::Macro(name) => Subject::Macro(name.as_str().to_owned()),
+        };
+        Some(Rule { subject, states: assignments.map(|found| found.ok().map(state)).collect::<Option<_>>()? })
+    });
+    Rc::new(rules.collect())
+}
+
+impl Attributes {
+    /// Notes the `.gitattributes` that `index` has, which stand in for those missing from the work tree.
+    pub fn note_staged(&self, index: &Index) {
+        let files = index.entries.iter().filter(|entry| {
+            entry.path.ends_with(b".gitattributes") && matches!(entry.stage, 0 | 2) && entry.version.mode.is_regular()
+        });
+        self.staged.replace(files.map(|entry| (entry.path.clone(), entry.version.id)).collect());
+    }
 }
 
 impl Repo {
@@ -70,12 +109,15 @@ impl Repo {
         if let Some(rules) = self.attributes.directories.borrow().get(directory) {
             return Ok(rules.clone());
         }
-        let file = self
-            .top
-            .as_ref()
-            .filter(|_| !self.attributes.only_assumed.get())
-            .map(|top| self.read_control_file(&cat!(top, directory, ".gitattributes")));
-        let rules = parse(&file.transpose()?.flatten().unwrap_or_default());
+        let mut rules = Rules::default();
+        if let Some(top) = self.top.as_ref().filter(|_| !self.attributes.only_assumed.get()) {
+            let path = cat!(directory, ".gitattributes");
+            if let Some(text) = self.read_control_file(&cat!(top, path))? {
+                rules = parse(&text);
+            } else if let Some(&id) = self.attributes.staged.borrow().get(&path) {
+                rules = self.store.find(id)?.map(|blob| parse(&blob.data)).unwrap_or_default();
+            }
+        }
         self.attributes.directories.borrow_mut().insert(directory.to_vec(), rules.clone());
         Ok(rules)
     }
@@ -100,7 +142,14 @@ impl Repo {
 
     /// The attributes that the top file names, in its order.
     pub fn attribute_names(&self) -> Result<Vec<String>> {
-        Ok(self.rules_of(b"")?.iter().flat_map(|rule| &rule.states).map(|state| state.0.clone()).collect())
+        let mut names = Vec::new();
+        for rule in self.rules_of(b"")?.iter() {
+            if let Subject::Macro(name) = &rule.subject {
+                names.push(name.clone());
+            }
+            names.extend(rule.states.iter().map(|state| state.0.clone()));
+        }
+        Ok(names)
     }
 
     pub fn attributes_of(&self, path: &[u8]) -> Result<Found> {
@@ -124,22 +173,18 @@ impl Repo {
         files.push((0, info.clone()));
 
         let mut found = Found::default();
-        let is_directory = path.ends_with(b"/");
+        let (is_directory, ignores_case) = (path.ends_with(b"/"), self.config().is_on("core.ignorecase"));
         for (start, rules) in files.iter().rev() {
             let path = path::trim_trailing_slashes(&path[*start..]);
             for rule in rules.iter().rev() {
-                let pattern = rule.pattern.strip_suffix(b"/").filter(|_| is_directory).unwrap_or(&rule.pattern);
-                let applies = match pattern.contains(&b'/') {
-                    true => wildmatch(pattern.strip_prefix(b"/").unwrap_or(pattern), path, false),
-                    false => !pattern.starts_with(b"[attr]") && fnmatch(pattern, split_path(path).1, false),
-                };
+                let applies = rule.applies(path, is_directory, ignores_case);
                 let mut pending = if applies { rule.states.clone() } else { Vec::new() };
                 while let Some((name, state)) = pending.pop() {
                     if found.0.iter().any(|known| known.0 == name) {
                         continue;
                     }
                     let mut macros = files.iter().rev().filter(|file| file.0 == 0).flat_map(|file| file.1.iter().rev());
-                    match macros.find(|rule| rule.pattern.strip_prefix(b"[attr]") == Some(name.as_bytes())) {
+                    match macros.find(|rule| rule.defines(&name)) {
                         _ if state != State::Set => {}
                         Some(definition) => pending.extend(definition.states.iter().cloned()),
                         None if name == "binary" => {

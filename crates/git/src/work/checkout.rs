@@ -4,16 +4,13 @@ use sunaba_process::OpenOptions;
 
 use super::scan::Scanner;
 use super::untracked::Ignores;
+use crate::names::check_path;
 use crate::prelude::*;
-
-fn check_path(path: &[u8]) -> Result {
-    if is_safe_path(path) { Ok(()) } else { fail!(128, "invalid path '", path, "'") }
-}
 
 impl Repo {
     /// Removes a tracked file, and the directories that this leaves empty. It never goes through a link.
     pub fn remove_working(&self, path: &[u8]) -> Result {
-        check_path(path)?;
+        check_path(path, Mode::Absent)?;
         let fs = self.process.fs();
         match Scanner::new(self).stat(path)? {
             Some(found) if found.is_dir() => _ = fs.remove_dir(&self.work_path(path)),
@@ -51,7 +48,7 @@ impl Repo {
         data: Rc<Vec<u8>>,
         previous: &[u8],
     ) -> Result<sunaba_vfs::Metadata> {
-        check_path(path)?;
+        check_path(path, mode)?;
         self.make_parents(path, previous)?;
         self.write_file_at(&self.work_path(path), path, mode, data)
     }
@@ -95,7 +92,7 @@ impl Repo {
     /// Makes the work tree agree with `entries`, which learn how their files look. An absent version removes.
     pub fn write_entries(&self, entries: &mut [Entry]) -> Result {
         for entry in entries.iter() {
-            check_path(&entry.path)?;
+            check_path(&entry.path, entry.version.mode)?;
             self.assume_attributes(&entry.path, entry.version)?;
         }
         for entry in entries.iter().filter(|entry| !entry.version.exists() && !entry.skip_worktree) {
@@ -134,7 +131,7 @@ impl Repo {
         let mut updates: Vec<_> = announced.map(|entry| Entry::new(&entry.path, Version::ABSENT)).collect();
         let sparse = super::sparse::Sparse::of(self)?;
         for change in self.staged_changes(tree, index, paths)? {
-            check_path(&change.path)?;
+            check_path(&change.path, change.old.mode)?;
             let is_left_out = || sparse.as_ref().is_some_and(|sparse| !sparse.includes(&change.path));
             updates.push(Entry {
                 skip_worktree: index.get(&change.path).map_or_else(is_left_out, |entry| entry.skip_worktree),
@@ -199,8 +196,17 @@ impl Repo {
         let leaving: HashSet<&[u8]> =
             updates.iter().filter(|update| !update.version.exists()).map(|update| &update.path[..]).collect();
         for Entry { path, version, .. } in &updates {
-            check_path(path)?;
+            check_path(path, version.mode).map_err(|error| match action {
+                "checkout" => Error::Failed(1, error.message().to_vec()),
+                _ => error,
+            })?;
             if let Some(entry) = index.stages(path).first() {
+                let is_displaced =
+                    entry.version.mode != Mode::Submodule && scanner.stat(path)?.is_some_and(|found| found.is_dir());
+                if is_displaced && !version.exists() && !self.untracked(index, &Pathspec::literal([path]))?.is_empty() {
+                    directories.push(path.clone());
+                    continue;
+                }
                 let is_changed =
                     entry.stage == 0 && entry.version.mode != Mode::Submodule && scanner.stat(path)?.is_some() && {
                         scanner

@@ -1,4 +1,4 @@
-//! What happens to contents between the work tree and the repository: line ends, `ident` and filters.
+//! What happens to contents between the work tree and the repository: line ends, encodings, `ident` and filters.
 
 use super::attributes::State;
 use crate::prelude::*;
@@ -30,12 +30,13 @@ pub struct Conversion {
     is_guessed: bool,
     wants_crlf: bool,
     expands_ident: bool,
+    encoding: Option<String>,
     filter: Option<String>,
 }
 
 impl Conversion {
     pub fn is_needed(&self) -> bool {
-        self.is_text || self.expands_ident || self.filter.is_some()
+        self.is_text || self.expands_ident || self.encoding.is_some() || self.filter.is_some()
     }
 
     fn adds_cr(&self, ends: &LineEnds) -> bool {
@@ -57,10 +58,11 @@ fn replace_ident(data: &[u8], with: &[u8]) -> Vec<u8> {
 impl Repo {
     pub fn conversion(&self, path: &[u8]) -> Result<Conversion> {
         let (found, config) = (self.attributes_of(path)?, self.config());
-        if let Some(encoding) = found.value("working-tree-encoding").filter(|name| !name.eq_ignore_ascii_case("utf-8"))
-        {
-            die!("working-tree-encoding is not supported here: '", path, "' asks for ", encoding);
-        }
+        let encoding = match found.get("working-tree-encoding") {
+            State::Set => die!("true/false are no valid working-tree-encodings"),
+            State::Value(name) if !super::encoding::is_utf8(name) => Some(name.clone()),
+            _ => None,
+        };
         let (is_always, is_input) = (config.is_on("core.autocrlf"), config.get("core.autocrlf") == Some(b"input"));
         let text = Some(found.get("text")).filter(|&state| *state != State::Unspecified).unwrap_or(found.get("crlf"));
         let eol = found.value("eol").filter(|eol| matches!(*eol, "lf" | "crlf"));
@@ -79,6 +81,7 @@ impl Repo {
             wants_crlf: eol
                 .map_or(is_always || (!is_input && config.get("core.eol") == Some(b"crlf")), |eol| eol == "crlf"),
             expands_ident: *found.get("ident") == State::Set,
+            encoding,
             filter: found.value("filter").filter(has_driver).map(str::to_owned),
         })
     }
@@ -102,6 +105,9 @@ impl Repo {
     pub fn to_stored(&self, path: &[u8], data: Vec<u8>, staged: Version, warns: bool) -> Result<Vec<u8>> {
         let conversion = self.conversion(path)?;
         let mut data = self.filter(&conversion, "clean", path, data)?;
+        if let Some(encoding) = &conversion.encoding {
+            data = self.decoded(path, encoding, data, warns)?;
+        }
         if let Some(ends) =
             conversion.is_text.then(|| LineEnds::of(&data)).filter(|ends| !(conversion.is_guessed && ends.is_binary))
         {
@@ -151,10 +157,13 @@ impl Repo {
         }
         let mut data = Rc::unwrap_or_clone(blob);
         if conversion.expands_ident {
-            data = replace_ident(&data, &cat!("$Id: ", Id::of(Kind::Blob, &data), " $"));
+            data = replace_ident(&data, &cat!("$Id: ", Id::of(Kind::Blob, &data)?, " $"));
         }
         if conversion.wants_crlf && conversion.adds_cr(&LineEnds::of(&data)) {
             data = data.replace("\r\n", "\n").replace("\n", "\r\n");
+        }
+        if let Some(encoding) = &conversion.encoding {
+            data = self.encoded(path, encoding, data)?;
         }
         self.filter(&conversion, "smudge", path, data).map(Rc::new)
     }

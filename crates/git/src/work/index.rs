@@ -52,6 +52,11 @@ impl Entry {
         Self { path: path.to_vec(), version, ..Self::default() }
     }
 
+    /// Whether its file need not be looked at.
+    pub fn is_taken_on_trust(&self) -> bool {
+        self.is_verified || self.assume_unchanged || self.skip_worktree
+    }
+
     pub fn mark_verified(&mut self, file: &Metadata) {
         (self.stat, self.is_verified) = (Stat::of(file), true);
     }
@@ -69,6 +74,8 @@ pub struct Index {
     pub is_refreshed: bool,
     /// Whether the file had the compressed paths of version 4.
     pub is_compressed: bool,
+    /// The trees that the host's git has noted in the file, and expects to find as long as it is not rewritten.
+    pub cached_trees: Vec<Id>,
     lock: Option<Lock>,
 }
 
@@ -76,6 +83,14 @@ impl Index {
     fn range(&self, path: &[u8]) -> Range<usize> {
         let start = self.entries.partition_point(|entry| &entry.path[..] < path);
         start..start + self.entries[start..].iter().take_while(|entry| entry.path == path).count()
+    }
+
+    /// Whether an unchanged `stat` would prove that the entry's file is unchanged. A size of zero can mark a doubt.
+    pub fn can_go_by_stat(&self, entry: &Entry) -> bool {
+        entry.stat.modified < self.written
+            && (entry.stat.size > 0 || entry.version.id == Id::EMPTY_BLOB)
+            && entry.version.mode != Mode::Submodule
+            && !entry.intent_to_add
     }
 
     /// The entries of one path.
@@ -227,13 +242,17 @@ impl Repo {
             return Ok(Index::default());
         };
         let mut index = Index { written: clipped(file.metadata()?.modified), ..Index::default() };
-        index_file::read(&self.process.reader(file).read_all()?, &mut index)?;
+        let shared = |id: Id| {
+            let path = cat!(self.git_dir, "/sharedindex.", id);
+            self.process.read_file(&path).map_err(|errno| fatal!(path, ": index file open failed: ", errno))
+        };
+        index_file::read(&self.process.reader(file).read_all()?, &mut index, &shared)?;
         Ok(index)
     }
 
     /// The index, to look at.
     pub fn index(&self) -> Result<Index> {
-        self.index_at(&self.index_path())
+        self.index_at(&self.index_path()).inspect(|index| self.attributes.note_staged(index))
     }
 
     /// The index, to change and [`save`](Index::save).

@@ -1,4 +1,6 @@
-//! The index on disk, in versions 2 to 4.
+//! The index on disk, in versions 2 to 4, whole or split.
+
+use gix_bitmap::ewah;
 
 use super::index::Stat;
 use crate::prelude::*;
@@ -63,11 +65,46 @@ fn read_resolved(mut data: &[u8], index: &mut Index) -> Option<()> {
     Some(())
 }
 
-pub fn read(file: &[u8], index: &mut Index) -> Result {
-    let corrupt = || fatal!("index file corrupt");
+/// The ids in a `TREE` extension. A directory that has changed since has a negative count and no id.
+fn read_cached_trees(mut data: &[u8]) -> Option<Vec<Id>> {
+    let mut ids = Vec::new();
+    while !data.is_empty() {
+        take_name(&mut data)?;
+        if !data.split_off(..=data.find_byte(b'\n')?)?.starts_with(b"-") {
+            ids.push(Id(take(&mut data)?));
+        }
+    }
+    Some(ids)
+}
+
+/// A split index holds only how it differs from a shared one: `own` has the replacements, without their paths, and
+/// then the additions. `bitmaps` says which shared entries are deleted and which replaced.
+fn join_split(mut shared: Vec<Entry>, own: Vec<Entry>, bitmaps: &[u8]) -> Option<Vec<Entry>> {
+    let mut own = own.into_iter();
+    if !bitmaps.is_empty() {
+        let (deleted, rest) = ewah::decode(bitmaps).ok()?;
+        ewah::decode(rest).ok()?.0.for_each_set_bit(|at| {
+            let old = shared.get_mut(at)?;
+            *old = Entry { path: std::mem::take(&mut old.path), ..own.next()? };
+            Some(())
+        })?;
+        deleted.for_each_set_bit(|at| shared.get_mut(at).map(|entry| entry.path.clear()))?;
+    }
+    let mut entries: Vec<_> = own.chain(shared.into_iter().filter(|entry| !entry.path.is_empty())).collect();
+    entries.sort_by(|a, b| (&a.path, a.stage).cmp(&(&b.path, b.stage)));
+    entries.dedup_by(|a, b| a.path == b.path && a.stage == b.stage);
+    Some(entries)
+}
+
+fn corrupt() -> Error {
+    fatal!("index file corrupt")
+}
+
+/// Reads one file, and returns its `link` extension if it is split.
+fn read_part<'a>(file: &'a [u8], index: &mut Index) -> Result<Option<&'a [u8]>> {
     let (mut data, checksum) = file.split_last_chunk::<20>().ok_or_else(corrupt)?;
     // `index.skipHash` leaves zeros.
-    if (*checksum != Id::NULL.0 && *checksum != Id::checksum(data).0) || take(&mut data) != Some(*b"DIRC") {
+    if (*checksum != Id::NULL.0 && *checksum != Id::checksum(data)?.0) || take(&mut data) != Some(*b"DIRC") {
         return Err(corrupt());
     }
     let word = |data: &mut &[u8]| take(data).map(u32::from_be_bytes).ok_or_else(corrupt);
@@ -78,25 +115,37 @@ pub fn read(file: &[u8], index: &mut Index) -> Result {
     let count = word(&mut data)? as usize;
     index.entries.reserve(count.min(data.len() / 64));
     for _ in 0..count {
-        let last = index.entries.last();
-        let entry = read_entry(&mut data, index.is_compressed.then(|| last.map_or(&[][..], |last| &last.path)));
-        let is_in_order = |entry: &Entry| last.is_none_or(|last| (&last.path, last.stage) < (&entry.path, entry.stage));
-        let entry = entry.filter(is_in_order).ok_or_else(corrupt)?;
-        index.entries.push(entry);
+        let previous = index.is_compressed.then(|| index.entries.last().map_or(&[][..], |last| &last.path));
+        index.entries.push(read_entry(&mut data, previous).ok_or_else(corrupt)?);
     }
-    // Extensions in capitals are caches, which may be dropped.
+    let mut link = None;
     while let Some(name) = take::<4>(&mut data) {
         let length = word(&mut data)? as usize;
         let body = data.split_off(..length).ok_or_else(corrupt)?;
         match &name {
             b"REUC" => read_resolved(body, index).ok_or_else(corrupt)?,
-            b"link" => die!("a split index is not supported here"),
+            b"TREE" => index.cached_trees = read_cached_trees(body).unwrap_or_default(),
+            b"link" => link = Some(body),
             b"sdir" => die!("a sparse index is not supported here"),
+            // Extensions in capitals are caches, which may be dropped.
             [b'A'..=b'Z', ..] => {}
             _ => die!("index uses ", name[..], " extension, which we do not understand"),
         }
     }
-    Ok(())
+    Ok(link)
+}
+
+/// `shared` gives the file that a split index names. Such an index is written back whole.
+pub fn read(file: &[u8], index: &mut Index, shared: &dyn Fn(Id) -> Result<Vec<u8>>) -> Result {
+    if let Some(mut link) = read_part(file, index)? {
+        let (id, mut base) = (Id(take(&mut link).ok_or_else(corrupt)?), Index::default());
+        if !id.is_null() {
+            read_part(&shared(id)?, &mut base)?;
+        }
+        index.entries = join_split(base.entries, std::mem::take(&mut index.entries), link).ok_or_else(corrupt)?;
+    }
+    let is_in_order = index.entries.is_sorted_by(|a, b| (&a.path, a.stage) < (&b.path, b.stage));
+    if is_in_order { Ok(()) } else { Err(corrupt()) }
 }
 
 pub fn write(index: &Index) -> Result<Vec<u8>> {
@@ -109,6 +158,9 @@ pub fn write(index: &Index) -> Result<Vec<u8>> {
     out.extend([*b"DIRC", version.to_be_bytes(), (index.entries.len() as u32).to_be_bytes()].as_flattened());
     let mut previous: &[u8] = b"";
     for entry in &index.entries {
+        if entry.version.id.is_null() {
+            die!("cache entry has null sha1: ", entry.path);
+        }
         let (start, Stat { changed, modified, identity: [device, inode, user, group], size }) = (out.len(), entry.stat);
         let words = [
             changed[0],
@@ -153,6 +205,6 @@ pub fn write(index: &Index) -> Result<Vec<u8>> {
     if !resolved.is_empty() {
         put!(out, "REUC", (resolved.len() as u32).to_be_bytes()[..], resolved);
     }
-    out.extend(Id::checksum(&out).0);
+    out.extend(Id::checksum(&out)?.0);
     Ok(out)
 }

@@ -3,9 +3,12 @@
 pub mod attributes;
 pub mod checkout;
 pub mod convert;
+mod encoding;
 pub mod index;
 pub mod index_file;
+mod lookup;
 pub mod pathspec;
+pub mod preload;
 pub mod scan;
 pub mod sparse;
 pub mod untracked;

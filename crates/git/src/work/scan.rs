@@ -1,8 +1,11 @@
 //! Compares tracked files with the index, reading only those whose `stat` has changed.
 
 use sunaba_process::OpenOptions;
-use sunaba_vfs::{FileType, Fs, Metadata, Survey};
+use sunaba_vfs::Metadata;
 
+use super::lookup::{Abilities, Lookup};
+use super::preload::Preload;
+use crate::names::check_path;
 use crate::prelude::*;
 
 /// A larger file is hashed and stored a block at a time.
@@ -11,72 +14,33 @@ const LARGE: u64 = 4 << 20;
 /// Looks at files of the work tree, fastest in the order of the index.
 pub struct Scanner<'r> {
     repo: &'r Repo,
-    fs: Fs<'r>,
-    /// The directories down to the last file, each with its slash. One that is missing or a link has no survey.
-    open: Vec<(Vec<u8>, Option<Survey>)>,
-    full: Vec<u8>,
-    top_length: usize,
-    trusts_modes: bool,
-    has_links: bool,
+    lookup: Lookup<'r>,
+    abilities: Abilities,
 }
 
 impl<'r> Scanner<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        let (fs, full, config) = (repo.process.fs(), repo.work_path(b""), repo.config());
-        let open = vec![(Vec::new(), Some(fs.survey(&full)))];
-        let (trusts_modes, has_links) = (!config.is_off("core.filemode"), !config.is_off("core.symlinks"));
-        Self { repo, fs, open, top_length: full.len(), full, trusts_modes, has_links }
-    }
-
-    /// Describes a name in the directory that was opened last.
-    fn stat_inside(&mut self, path: &[u8]) -> Result<Option<Metadata>> {
-        let Some((_, Some(survey))) = self.open.last() else { return Ok(None) };
-        self.full.truncate(self.top_length);
-        self.full.extend_from_slice(path);
-        if_present(self.fs.entry_metadata(survey, &self.full), path)
+        Self { repo, lookup: Lookup::new(repo.process.fs(), repo.work_path(b"")), abilities: Abilities::of(repo) }
     }
 
     /// Describes what is at `path`, unless a link or a file stands in for a directory above it.
     pub fn stat(&mut self, path: &[u8]) -> Result<Option<Metadata>> {
-        while self.open.pop_if(|open| !path.starts_with(&open.0)).is_some() {}
-        let known = self.open.last().map_or(0, |open| open.0.len());
-        for slash in memchr::memchr_iter(b'/', &path[known..]).map(|slash| known + slash) {
-            let is_directory = self.stat_inside(&path[..slash])?.is_some_and(|found| found.is_dir());
-            let outer = self.open.last().and_then(|open| open.1.as_ref()).filter(|_| is_directory);
-            let survey = outer.map(|outer| self.fs.survey_entry(outer, &self.full));
-            self.open.push((path[..=slash].to_vec(), survey));
-        }
-        self.stat_inside(path)
+        self.lookup.stat(path)
     }
 
     /// The mode that `file` would be staged with, in place of `staged`.
     pub fn mode(&self, file: &Metadata, staged: Mode) -> Mode {
-        match file.kind {
-            FileType::Symlink => Mode::Link,
-            FileType::Directory => Mode::Submodule,
-            FileType::File if staged == Mode::Link && !self.has_links => staged,
-            FileType::File if !self.trusts_modes && staged.is_regular() => staged,
-            FileType::File if self.trusts_modes && file.mode & 0o100 != 0 => Mode::Executable,
-            FileType::File => Mode::File,
-            _ => Mode::Absent,
-        }
+        self.abilities.mode(file, staged)
     }
 
     /// What the work tree has for `entry`, and the file if it had to be read.
     pub fn version(&mut self, index: &Index, entry: &Entry) -> Result<(Version, Option<Metadata>)> {
-        if entry.is_verified || entry.assume_unchanged || entry.skip_worktree {
+        if entry.is_taken_on_trust() {
             return Ok((entry.version, None));
         }
         let Some(file) = self.stat(&entry.path)? else { return Ok((Version::ABSENT, None)) };
         let mode = self.mode(&file, entry.version.mode);
-        let is_trusted =
-            entry.stat.modified < index.written && (entry.stat.size > 0 || entry.version.id == Id::EMPTY_BLOB);
-        if mode == entry.version.mode
-            && !file.is_dir()
-            && !entry.intent_to_add
-            && is_trusted
-            && entry.stat.agrees_with(&file)
-        {
+        if mode == entry.version.mode && index.can_go_by_stat(entry) && entry.stat.agrees_with(&file) {
             return Ok((entry.version, None));
         }
         Ok((
@@ -89,10 +53,9 @@ impl<'r> Scanner<'r> {
     pub fn stage(&mut self, path: &[u8], staged: Version) -> Result<Entry> {
         let mut entry = Entry::new(path, Version::ABSENT);
         if let Some(file) = self.stat(path)? {
-            if !is_safe_path(path) {
-                fail!(128, "invalid path '", path, "'");
-            }
-            entry.version = self.repo.hash_file(path, &file, self.mode(&file, staged.mode), staged, true)?;
+            let mode = self.mode(&file, staged.mode);
+            check_path(path, mode)?;
+            entry.version = self.repo.hash_file(path, &file, mode, staged, true)?;
             entry.mark_verified(&file);
         }
         Ok(entry)
@@ -127,7 +90,7 @@ impl Repo {
                 }
             }
             _ if stores => self.store.write(Kind::Blob, &self.read_working(path, mode, staged, true)?)?,
-            _ => Id::of(Kind::Blob, &self.read_working(path, mode, staged, false)?),
+            _ => Id::of(Kind::Blob, &self.read_working(path, mode, staged, false)?)?,
         };
         Ok(Version { mode, id })
     }
@@ -139,10 +102,12 @@ impl Repo {
 
     /// How the work tree differs from the index, which learns what it can. A conflict is one change with status `U`.
     pub fn unstaged_changes(&self, index: &mut Index, paths: &Pathspec) -> Result<Vec<Change>> {
+        Preload::start(self, index, paths).map_or(Ok(()), |preload| preload.finish(self, index))?;
         let (mut scanner, mut changes) = (Scanner::new(self), Vec::<Change>::new());
         for at in 0..index.entries.len() {
             let entry = &index.entries[at];
-            if !paths.matches(&entry.path)
+            if (entry.is_verified && entry.stage == 0 && !entry.intent_to_add)
+                || !paths.matches(&entry.path)
                 || (entry.stage > 0 && changes.last().is_some_and(|last| last.path == entry.path))
             {
                 continue;

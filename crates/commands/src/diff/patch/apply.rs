@@ -1,5 +1,6 @@
 //! Finds where hunks fit in a text, and builds the patched text.
 
+use sunaba_diff::patch::nearest;
 use sunaba_process::{Errno, Process};
 
 use super::hunk::{Hunk, Line};
@@ -51,18 +52,10 @@ impl<'a> Editor<'a> {
         if low > high {
             return Ok(None);
         }
-        let middle = guess.clamp(low, high);
-        for distance in 0..=(high - middle).max(middle - low) {
-            for place in [middle + distance, middle - distance].into_iter().filter(|place| (low..=high).contains(place))
-            {
-                self.process.check()?;
-                if compared.iter().zip(&self.lines[place as usize + skipped..]).all(|(a, b)| self.same(a, b)) {
-                    self.offset += place - guess;
-                    return Ok(Some(place as usize));
-                }
-            }
-        }
-        Ok(None)
+        let fits = |place: usize| compared.iter().zip(&self.lines[place + skipped..]).all(|(a, b)| self.same(a, b));
+        let found = nearest(guess.max(0) as usize, low as usize..=high as usize, &|| self.process.check(), fits)?;
+        self.offset += found.map_or(0, |place| place as isize - guess);
+        Ok(found)
     }
 
     fn same(&self, expected: &Line, line: &[u8]) -> bool {

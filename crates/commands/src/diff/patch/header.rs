@@ -1,11 +1,12 @@
 //! Finds the next file's part in a patch, and reads what precedes its hunks.
 
 use bstr::ByteSlice;
+use sunaba_diff::patch::{GitLine, Move, pair, unquote};
 use sunaba_process::{Errno, Process};
-use sunaba_text::{escape, number};
+use sunaba_text::number;
 
 use super::hunk::Format;
-use super::read::{Source, normal_command, pair, unindent};
+use super::read::{Source, normal_command, unindent};
 use crate::date::Clock;
 use crate::diff::is_space;
 
@@ -16,12 +17,6 @@ pub(super) enum Presence {
     Filled,
     Empty,
     Absent,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Move {
-    Rename,
-    Copy,
 }
 
 #[derive(Default)]
@@ -126,30 +121,26 @@ impl<'a> Header<'a> {
     }
 
     fn read_git_line(&mut self, line: &[u8]) {
-        let modes = [("old mode ", 0), ("new mode ", 1), ("deleted file mode ", 0), ("new file mode ", 1)];
-        if let Some((start, side)) = modes.into_iter().find(|(start, _)| line.starts_with_str(start)) {
-            self.modes[side] = Some(number::digits(&line[start.len()..], 8, 6).0 as u32);
-            if start.contains("file") {
-                self.presence[1 - side] = Presence::Absent;
-            }
-        } else if let Some((old, rest)) = line.strip_prefix(b"index ").and_then(|ids| ids.split_once_str("..")) {
-            let (new, mode) = rest.split_once_str(" ").unwrap_or((rest, b""));
-            for (presence, id) in self.presence.iter_mut().zip([old, new]).filter(|(_, id)| !id.is_empty()) {
-                if EMPTY_BLOB.starts_with(id) {
-                    *presence = Presence::Empty;
-                } else if id.iter().all(|&digit| digit == b'0') {
-                    *presence = Presence::Absent;
+        let mode = |digits| Some(number::digits(digits, 8, 6).0 as u32);
+        match GitLine::parse(line) {
+            Some(GitLine::Mode { side, digits, is_only_side }) => {
+                self.modes[side] = mode(digits);
+                if is_only_side {
+                    self.presence[1 - side] = Presence::Absent;
                 }
             }
-            if !mode.is_empty() {
-                self.modes = [Some(number::digits(mode, 8, 6).0 as u32); 2];
+            Some(GitLine::Index { ids, digits }) => {
+                for (presence, id) in self.presence.iter_mut().zip(ids).filter(|(_, id)| !id.is_empty()) {
+                    if EMPTY_BLOB.starts_with(id) {
+                        *presence = Presence::Empty;
+                    } else if id.iter().all(|&digit| digit == b'0') {
+                        *presence = Presence::Absent;
+                    }
+                }
+                self.modes = digits.map_or(self.modes, |digits| [mode(digits); 2]);
             }
-        } else if line.starts_with(b"rename from ") {
-            self.movement = Some(Move::Rename);
-        } else if line.starts_with(b"copy from ") {
-            self.movement = Some(Move::Copy);
-        } else if line == b"GIT binary patch" {
-            self.binary = true;
+            Some(GitLine::Moved { how, side: 0, .. }) => self.movement = Some(how),
+            _ => self.binary |= line == b"GIT binary patch",
         }
     }
 
@@ -162,18 +153,8 @@ impl<'a> Header<'a> {
 fn split_name(text: &[u8]) -> (Vec<u8>, &[u8]) {
     let text = text.trim_ascii_start();
     let text = text.strip_suffix(b"\r\n").or(text.strip_suffix(b"\n")).unwrap_or(text);
-    if let [b'"', quoted @ ..] = text {
-        let mut escaped = false;
-        let closes = |&byte: &u8| {
-            let plain = !escaped;
-            escaped = plain && byte == b'\\';
-            plain && byte == b'"'
-        };
-        if let Some(end) = quoted.iter().position(closes) {
-            let mut name = Vec::new();
-            escape::expand(&mut name, &quoted[..end], escape::Style::PrintfFormat);
-            return (name, &quoted[end + 1..]);
-        }
+    if let Some(found) = unquote(text) {
+        return found;
     }
     let end = text.find_byte(b'\t').or_else(|| text.iter().position(|&byte| is_space(byte))).unwrap_or(text.len());
     let name = text[..end].trim_ascii_end();

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::ops::Range;
 
-use crate::diff::hunks::{first_count, first_last};
+use sunaba_diff::patch::unified_range;
+
+use crate::diff::hunks::first_last;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -74,7 +76,7 @@ impl Hunk<'_> {
             start..start + self.sides[side].len()
         });
         if format == Format::Unified {
-            let _ = write!(out, "@@ -{} +{} @@", first_count(&spans[0]), first_count(&spans[1]));
+            let _ = write!(out, "@@ -{} +{} @@", unified_range(&spans[0]), unified_range(&spans[1]));
             out.extend([self.function, b"\n"].concat());
             let mut context = self.sides[0].iter().filter(|line| line.is_context());
             for [old, new] in self.gaps() {

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 
 use bstr::ByteSlice;
+use sunaba_diff::patch::Move;
 use sunaba_process::{Failure, Outcome, Process};
 use sunaba_text::quote::if_needed as quoted;
 use sunaba_vfs::{Metadata, path};
 
 use super::apply::Editor;
-use super::header::{Header, Move, Presence};
+use super::header::{Header, Presence};
 use super::hunk::{Format, Hunk};
 use super::read::Source;
 use super::store::{Store, failed, is_inside};

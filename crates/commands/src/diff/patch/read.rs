@@ -1,8 +1,8 @@
 //! Reads the hunks of a patch.
 
 use bstr::ByteSlice;
+use sunaba_diff::patch::{HeaderFault, HunkHeader, Remaining, pair};
 use sunaba_process::Failure;
-use sunaba_text::number;
 
 use super::fatal;
 use super::hunk::{Format, Hunk, Line};
@@ -69,39 +69,35 @@ impl<'a> Source<'a> {
     }
 
     fn unified(&mut self, header: &'a [u8]) -> Result<Hunk<'a>, Failure> {
-        let range = |text: &'a [u8]| {
-            let missing = || fatal(format_args!("missing line number at line {}: {}\n", self.at, header.as_bstr()));
-            let (first, count, rest) = pair(text).ok_or_else(missing)?;
-            let count = count.unwrap_or(1);
-            Ok::<_, Failure>((first - isize::from(count > 0), count as usize, rest.strip_prefix(b" ").unwrap_or(rest)))
-        };
-        let (old_start, old_count, rest) = range(&header[4..])?;
-        let (new_start, new_count, rest) = range(rest.strip_prefix(b"+").ok_or_else(|| self.malformed(header))?)?;
+        let HunkHeader { starts, counts, rest } = HunkHeader::parse(header).map_err(|fault| match fault {
+            HeaderFault::NoNumber => {
+                fatal(format_args!("missing line number at line {}: {}\n", self.at, header.as_bstr()))
+            }
+            HeaderFault::NoNewRange => self.malformed(header),
+        })?;
+        let rest = rest.strip_prefix(b" ").unwrap_or(rest);
         if !rest.starts_with(b"@") {
             return Err(self.malformed(header));
         }
         let function = rest.strip_prefix(b"@@").filter(|rest| rest.starts_with(b" ")).unwrap_or_default();
-        let mut hunk = Hunk { starts: [old_start, new_start], function, ..Hunk::default() };
-        let counts = [old_count, new_count];
+        let starts = [0, 1].map(|side| starts[side] as isize - isize::from(counts[side] > 0));
+        let (mut hunk, mut left) = (Hunk { starts, function, ..Hunk::default() }, Remaining(counts));
         let mut last = header;
-        while hunk.sides.each_ref().map(Vec::len) != counts {
+        while !left.is_done() {
             last = match self.take() {
                 Some(line) => line,
-                None if new_count - hunk.sides[1].len() <= TRIMMED_LINES => b" ",
+                None if left.0[1] <= TRIMMED_LINES => b" ",
                 None => return Err(fatal("unexpected end of file in patch")),
             };
-            let (mark, text, sides) = match last {
-                [b'-', text @ ..] => (b'-', text, 0..1),
-                [b'+', text @ ..] => (b'+', text, 1..2),
-                [b' ' | b'=', text @ ..] => (b' ', text, 0..2),
+            let (mark, text) = match last {
+                [mark @ (b'-' | b'+' | b' '), text @ ..] => (*mark, text),
+                [b'=', text @ ..] => (b' ', text),
                 // The space before an empty line or a tab is easily lost.
-                [] | [b'\t', ..] => (b' ', last, 0..2),
+                [] | [b'\t', ..] => (b' ', last),
                 _ => return Err(self.malformed(last)),
             };
-            if sides.clone().any(|side| hunk.sides[side].len() == counts[side]) {
-                return Err(self.malformed(last));
-            }
-            let ends_side = sides.clone().any(|side| hunk.sides[side].len() + 1 == counts[side]);
+            let sides = left.take(mark).ok_or_else(|| self.malformed(last))?;
+            let ends_side = left.0[sides.clone()].contains(&0);
             let line = if ends_side { self.line(mark, text) } else { Line { mark, text, newline: true } };
             hunk.sides[sides].iter_mut().for_each(|side| side.push(line));
         }
@@ -181,19 +177,6 @@ pub(super) fn unindent(mut line: &[u8], most: usize) -> (usize, &[u8]) {
         line = rest;
     }
     (columns, line)
-}
-
-/// Reads `N` or `N,M`, and gives what follows. The numbers are small enough to add up without overflow.
-pub(super) fn pair(text: &[u8]) -> Option<(isize, Option<isize>, &[u8])> {
-    let one = |text| {
-        let (value, length) = number::digits(text, 10, usize::MAX);
-        (length > 0 && value < (isize::MAX / 16) as u64).then_some((value as isize, length))
-    };
-    let (first, length) = one(text)?;
-    match &text[length..] {
-        [b',', rest @ ..] => one(rest).map(|(second, length)| (first, Some(second), &rest[length..])),
-        rest => Some((first, None, rest)),
-    }
 }
 
 /// Reads a line such as `3,4c3`: for each side, the lines before it and the lines in it.

@@ -3,12 +3,14 @@
 mod parse;
 mod place;
 mod report;
+mod three_way;
 
 use sunaba_diff::git::Ignore;
 
 use self::parse::{Parser, Patch};
 use self::place::Placement;
-use crate::merge::MergeOptions;
+pub use self::three_way::{fake_ancestor, patched_tree};
+use crate::names::check_path;
 use crate::prelude::*;
 use crate::work::scan::Scanner;
 
@@ -23,7 +25,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     options: &[
         OPTIONS,
         "stat numstat summary check index N|intent-to-add cached apply 3|3way ours theirs z R|reverse unidiff-zero
-        v|verbose q|quiet recount allow-empty binary",
+        v|verbose q|quiet recount allow-empty binary no-add allow-overlap",
     ],
     run,
 }];
@@ -55,7 +57,17 @@ fn title(repo: &Repo, patch: &Patch) -> Vec<u8> {
     )
 }
 
-impl Application<'_> {
+/// Whether some patch deletes `path` or moves it away.
+fn is_leaving(path: &[u8], patches: &[Patch]) -> bool {
+    patches.iter().any(|patch| patch.names[0].as_deref() == Some(path) && (patch.is_rename || patch.names[1].is_none()))
+}
+
+impl<'a> Application<'a> {
+    fn new(repo: &'a Repo, args: &'a Args, index: Index) -> Self {
+        let (outcomes, rejected) = Default::default();
+        Self { repo, args, index, uses_index: false, is_verbose: false, fixes_space: false, outcomes, rejected }
+    }
+
     /// The mode and contents that `patch` starts from.
     fn load(&self, path: &[u8], patch: &Patch) -> Result<(Mode, Vec<u8>)> {
         let (repo, mut scanner) = (self.repo, Scanner::new(self.repo));
@@ -88,11 +100,7 @@ impl Application<'_> {
     }
 
     fn require_vacant(&self, path: &[u8], patches: &[Patch]) -> Result {
-        let is_leaving = |path: &[u8]| {
-            patches
-                .iter()
-                .any(|patch| patch.names[0].as_deref() == Some(path) && (patch.is_rename || patch.names[1].is_none()))
-        };
+        let is_leaving = |path: &[u8]| is_leaving(path, patches);
         let mut scanner = Scanner::new(self.repo);
         for above in ancestors(path).filter(|above| !is_leaving(above)) {
             let is_file = scanner.stat(above)?.is_some_and(|file| !file.is_dir()) && !self.args.has("cached");
@@ -131,13 +139,13 @@ impl Application<'_> {
         let Some((from, to)) = Id::parse(&patch.ids[0]).zip(Id::parse(&patch.ids[1])) else {
             fail!(1, "cannot apply binary patch to '", name, "' without full index line")
         };
-        if patch.names[0].is_some() && Id::of(Kind::Blob, old) != from {
+        if patch.names[0].is_some() && Id::of(Kind::Blob, old)? != from {
             fail!(
                 1,
                 "the patch applies to '",
                 name,
                 "' (",
-                Id::of(Kind::Blob, old),
+                Id::of(Kind::Blob, old)?,
                 "), which does not match the current contents."
             );
         }
@@ -147,7 +155,7 @@ impl Application<'_> {
             Some((false, data)) => Some(data.clone()),
             None => self.repo.store.find(to)?.map(|object| object.data.to_vec()),
         };
-        data.filter(|data| Id::of(Kind::Blob, data) == to)
+        data.filter(|data| Id::of(Kind::Blob, data).is_ok_and(|id| id == to))
             .ok_or_else(|| Error::Failed(1, cat!("binary patch does not apply to '", name, "'")))
     }
 
@@ -161,6 +169,8 @@ impl Application<'_> {
         let placement = Placement {
             min_context: args.number("C")?.unwrap_or(usize::MAX),
             allows_bare: args.has("unidiff-zero"),
+            allows_overlap: args.has("allow-overlap"),
+            omits_additions: args.has("no-add"),
             ignore,
             fixes: self.fixes_space.then_some(&rules),
         };
@@ -216,52 +226,24 @@ impl Application<'_> {
         Ok((image.into_iter().flat_map(|line| line.0).collect(), rejected))
     }
 
-    /// Applies the patch to the blob that it was made from, and merges the result with `ours`.
-    fn merged(&self, patch: &Patch, mode: Mode, ours: &[u8]) -> Result<Outcome> {
-        let repo = self.repo;
-        let Some(base) = repo.resolve_as(&patch.ids[0], Kind::Blob)? else {
-            fail!(1, "repository lacks the necessary blob to perform 3-way merge.")
-        };
-        let base = repo.store.blob(base)?;
-        let theirs = self.patched(patch, &base)?.0;
-        let options = MergeOptions::new(
-            repo,
-            ["base", "ours", "theirs"].map(|label| cat!(label)),
-            &Vec::from_iter(self.args.choice("ours theirs").map(str::to_owned)),
-        )?;
-        let merged = if ours == &base[..] {
-            None
-        } else {
-            Some(repo.merge_file(patch.name(), [&base, ours, &theirs], &options, 0)?)
-        };
-        let stage = |data: &[u8]| repo.store.write(Kind::Blob, data).map(|id| Version { mode, id });
-        let conflict = if merged.as_ref().is_none_or(|merged| merged.is_clean) {
-            None
-        } else {
-            Some([stage(&base)?, stage(ours)?, stage(&theirs)?])
-        };
-        tell!(
-            repo,
-            "Applied patch to '",
-            patch.name(),
-            if conflict.is_some() { "' with conflicts." } else { "' cleanly." }
-        );
-        Ok(Outcome { mode, data: merged.map_or(theirs, |merged| merged.data), conflict })
-    }
-
     fn check(&mut self, patch: &Patch, all: &[Patch]) -> Result<Vec<bool>> {
         let (repo, [mut old, new]) = (self.repo, patch.names.each_ref().map(Option::as_deref));
-        if let Some(path) = old.into_iter().chain(new).find(|path| !is_safe_path(path)) {
-            fail!(128, "invalid path '", path, "'");
-        }
+        old.map(|old| check_path(old, Mode::Absent)).transpose()?;
+        new.map(|new| check_path(new, patch.modes[1])).transpose()?;
         // A plain patch that only adds may be for a file that is not there yet.
         old.take_if(|old| {
             !patch.is_git
                 && patch.fragments.iter().all(|fragment| fragment.starts[0] == 0)
                 && self.load(old, patch).is_err()
         });
-        let (found, before) = old.map_or(Ok((Mode::File, Vec::new())), |old| self.load(old, patch))?;
-        if let Some(new) = new.filter(|&new| Some(new) != old) {
+        // A new file that is already staged here can be merged, as added on both sides.
+        let twin = new
+            .filter(|new| self.args.has("3way") && old.is_none() && self.index.contains(new) && !is_leaving(new, all));
+        if twin.is_some() {
+            tell!(repo, "Performing three-way merge...");
+        }
+        let (found, before) = old.or(twin).map_or(Ok((Mode::File, Vec::new())), |old| self.load(old, patch))?;
+        if let Some(new) = new.filter(|&new| Some(new) != old && twin.is_none()) {
             self.require_vacant(new, all)?;
         }
         if old.is_some() && patch.modes[0].exists() && patch.modes[0] != found {
@@ -272,12 +254,15 @@ impl Application<'_> {
         }
         let mode = if patch.modes[1].exists() && patch.modes[0] != patch.modes[1] { patch.modes[1] } else { found };
         let merges = self.args.has("3way")
-            && old.and(new).is_some()
+            && old.or(twin).and(new).is_some()
             && mode != Mode::Submodule
             && !(patch.is_rename && patch.fragments.is_empty());
         let merged = merges
             .then(|| self.merged(patch, mode, &before).inspect_err(|error| _ = repo.complain(error)).ok())
             .flatten();
+        if twin.is_some() && merged.is_none() {
+            fail!(1, new, ": patch does not apply");
+        }
         if self.args.has("3way") && merged.is_none() {
             tell!(repo, "Falling back to direct application...");
         }
@@ -390,42 +375,6 @@ fn read(repo: &Repo, args: &Args, text: &[u8]) -> Result<Vec<Patch>> {
     Ok(patches)
 }
 
-/// The files that `text` was made from as a tree, and that tree with the patches applied. Nothing if a blob is missing.
-pub fn reconstruct(repo: &Repo, args: &Args, text: &[u8]) -> Result<Option<[Id; 2]>> {
-    let (patches, current, mut index) = (read(repo, args, text)?, repo.index()?, Index::default());
-    for (patch, path) in patches.iter().filter_map(|patch| Some((patch, patch.names[0].as_ref()?))) {
-        let unchanged = Some(current.version(path, 0))
-            .filter(|version| version.exists() && patch.fragments.is_empty() && !patch.is_binary);
-        let Some(id) = repo.resolve_as(&patch.ids[0], Kind::Blob)?.or(unchanged.map(|version| version.id)) else {
-            return Ok(None);
-        };
-        index.update(vec![Entry::new(
-            path,
-            Version { mode: Some(patch.modes[0]).filter(|mode| mode.exists()).unwrap_or(Mode::File), id },
-        )]);
-    }
-    let (base, mut args) = (index.tree(repo)?, args.clone());
-    args.items.push(crate::args::Item { name: "cached", value: None, on: true });
-    let mut application = Application {
-        repo,
-        args: &args,
-        index,
-        uses_index: true,
-        is_verbose: false,
-        fixes_space: false,
-        outcomes: BTreeMap::new(),
-        rejected: Vec::new(),
-    };
-    patches.iter().try_for_each(|patch| application.check(patch, &patches).map(drop))?;
-    let version =
-        |outcome: &Outcome| repo.store.write(Kind::Blob, &outcome.data).map(|id| Version { mode: outcome.mode, id });
-    let edits = application
-        .outcomes
-        .iter()
-        .map(|(path, outcome)| Ok((&path[..], outcome.as_ref().map_or(Ok(Version::ABSENT), version)?)));
-    Ok(Some([base, repo.edit_tree(base, &edits.collect::<Result<Vec<_>>>()?)?]))
-}
-
 /// Applies the patches of one file, and gives the status.
 pub fn apply(repo: &Repo, args: &Args, source: &[u8], text: &[u8]) -> Result<u8> {
     let writes = args.has("apply") || !args.any("stat numstat summary check");
@@ -457,19 +406,8 @@ pub fn apply(repo: &Repo, args: &Args, source: &[u8], text: &[u8]) -> Result<u8>
     };
     let (is_verbose, fixes_space) =
         (args.any("verbose reject") && !args.has("quiet"), matches!(&*action, "fix" | "strip"));
-    let (mut application, mut status) = (
-        Application {
-            repo,
-            args,
-            index,
-            uses_index,
-            is_verbose,
-            fixes_space,
-            outcomes: BTreeMap::new(),
-            rejected: Vec::new(),
-        },
-        0,
-    );
+    let mut application = Application { uses_index, is_verbose, fixes_space, ..Application::new(repo, args, index) };
+    let mut status = 0;
     for patch in patches.iter().filter(|_| writes || args.has("check")) {
         repo.report(&cat!(is_verbose.then(|| cat!("Checking patch ", title(repo, patch), "...\n"))));
         let checked = application.check(patch, &patches).inspect_err(|error| {

@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use sunaba_diff::patch::{GitLine, HunkHeader, Move, Remaining};
+
 use crate::diff::patch::BASE85;
 use crate::prelude::*;
 use crate::text::unquote;
@@ -74,17 +76,13 @@ pub struct Parser<'a> {
 fn strip(name: &[u8], count: usize) -> Option<Vec<u8>> {
     name.splitn_str(count.saturating_add(1), "/")
         .nth(count)
-        .map(|rest| rest.replace("//", "/"))
         .filter(|rest| !rest.is_empty())
+        .map(|rest| rest.replace("//", "/"))
 }
 
 /// The name on a `---`, `+++` or `rename` line.
 fn written_name(text: &[u8]) -> Vec<u8> {
     unquote(text).map_or_else(|| text[..text.find_byteset(b"\t\r\n").unwrap_or(text.len())].to_vec(), |found| found.0)
-}
-
-fn range(text: &[u8]) -> Option<(usize, usize)> {
-    text.split_once_str(",").map_or_else(|| Some((number(text)?, 1)), |(start, count)| number(start).zip(number(count)))
 }
 
 impl<'a> Parser<'a> {
@@ -121,34 +119,31 @@ impl<'a> Parser<'a> {
             if let Some((side, text)) = after("--- ").map(|text| (0, text)).or(after("+++ ").map(|text| (1, text))) {
                 patch.names[side] =
                     Some(written_name(text)).filter(|name| name != b"/dev/null").and_then(|name| strip(&name, count));
-            } else if let Some(text) = after("old mode ").or(after("deleted file mode ")) {
-                patch.modes[0] = mode(text)?;
-                patch.names[1].take_if(|_| line.starts_with(b"deleted"));
-            } else if let Some(text) = after("new mode ").or(after("new file mode ")) {
-                patch.modes[1] = mode(text)?;
-                patch.names[0].take_if(|_| line.starts_with(b"new file"));
-            } else if let Some((direction, text)) =
-                after("rename ").or(after("copy ")).and_then(|rest| rest.split_once_str(" "))
-            {
-                patch.names[usize::from(matches!(direction, b"to" | b"new"))] =
-                    strip(&written_name(text), count.saturating_sub(1));
-                (patch.is_rename, patch.is_copy) = (line[0] == b'r', line[0] == b'c');
-            } else if let Some(text) = after("similarity index ").or(after("dissimilarity index ")) {
-                patch.similarity = number(text.strip_suffix(b"%").unwrap_or(text)).unwrap_or(0);
-            } else if let Some((old, rest)) = after("index ").and_then(|text| text.split_once_str("..")) {
-                patch.ids = [old.to_vec(), cat!(fields(rest).next())];
-                patch.modes = fields(rest).nth(1).map(mode).transpose()?.map_or(patch.modes, |mode| [mode; 2]);
-            } else if patch.names == [None, None] {
-                fail!(
+                continue;
+            }
+            match GitLine::parse(line) {
+                Some(GitLine::Mode { side, digits, is_only_side }) => {
+                    patch.modes[side] = mode(digits)?;
+                    patch.names[1 - side].take_if(|_| is_only_side);
+                }
+                Some(GitLine::Moved { how, side, name }) => {
+                    patch.names[side] = strip(&written_name(name), count.saturating_sub(1));
+                    (patch.is_rename, patch.is_copy) = (how == Move::Rename, how == Move::Copy);
+                }
+                Some(GitLine::Similarity(percent)) => patch.similarity = percent,
+                Some(GitLine::Index { ids, digits }) => {
+                    patch.ids = ids.map(<[u8]>::to_vec);
+                    patch.modes = digits.map(mode).transpose()?.map_or(patch.modes, |mode| [mode; 2]);
+                }
+                None if patch.names == [None, None] => fail!(
                     128,
                     "git diff header lacks filename information when removing ",
                     counted(count, "leading pathname component"),
                     " (line ",
                     self.at + 1,
                     ")"
-                );
-            } else {
-                return Ok(patch);
+                ),
+                None => return Ok(patch),
             }
         }
     }
@@ -171,16 +166,16 @@ impl<'a> Parser<'a> {
     }
 
     fn fragment(&mut self) -> Result<Fragment> {
-        let ranges = self.line(0)[4..].split_once_str(" @@").and_then(|parts| parts.0.split_once_str(" +"));
-        let (old, new) = ranges.and_then(|(old, new)| range(old).zip(range(new))).ok_or_else(|| self.corrupt())?;
-        let (first, mut left) = (self.at, [old.1, new.1]);
+        let header = HunkHeader::parse(self.line(0)).ok().filter(|header| header.rest.starts_with(b" @@"));
+        let HunkHeader { starts, counts, .. } = header.ok_or_else(|| self.corrupt())?;
+        let (first, mut left) = (self.at, Remaining(counts));
         self.at += 1;
         if self.recounts {
             let body = || self.lines[self.at..].iter().take_while(|line| b" +-\\\n".contains(&line[0]));
-            left = [b'-', b'+'].map(|sign| body().filter(|line| [b' ', b'\n', sign].contains(&line[0])).count());
+            left.0 = [b'-', b'+'].map(|sign| body().filter(|line| [b' ', b'\n', sign].contains(&line[0])).count());
         }
-        let mut fragment = Fragment { starts: [old.0, new.0], ..Fragment::default() };
-        while left != [0, 0] || self.line(0).starts_with(b"\\ ") {
+        let mut fragment = Fragment { starts, ..Fragment::default() };
+        while !left.is_done() || self.line(0).starts_with(b"\\ ") {
             let line = self.line(0);
             let (sign, text) = match line {
                 b"\n" => (b' ', line),
@@ -188,9 +183,7 @@ impl<'a> Parser<'a> {
                 [sign @ (b' ' | b'-' | b'+'), text @ ..] if line.ends_with(b"\n") => (*sign, text),
                 _ => return Err(self.corrupt()),
             };
-            for side in [0, 1].into_iter().filter(|&side| sign == b' ' || sign == b"-+"[side]) {
-                left[side] = left[side].checked_sub(1).ok_or_else(|| self.corrupt())?;
-            }
+            left.take(sign).ok_or_else(|| self.corrupt())?;
             self.at += 1;
             match fragment.lines.last_mut() {
                 Some(last) if sign == b'\\' => _ = last.1.pop_if(|byte| *byte == b'\n'),

@@ -1,6 +1,7 @@
 //! Finds where each fragment of a patch belongs, and puts it there.
 
 use sunaba_diff::git::Ignore;
+use sunaba_diff::patch::nearest;
 
 use super::parse::Fragment;
 use crate::diff::whitespace::Rules;
@@ -11,6 +12,9 @@ pub struct Placement<'a> {
     pub min_context: usize,
     /// Whether a fragment without context may stand anywhere.
     pub allows_bare: bool,
+    /// Whether a fragment may match lines that another has written.
+    pub allows_overlap: bool,
+    pub omits_additions: bool,
     pub ignore: Ignore,
     /// For `--whitespace=fix`.
     pub fixes: Option<&'a Rules>,
@@ -36,18 +40,10 @@ impl Placement<'_> {
         [at_start, at_end]: [bool; 2],
     ) -> Result<Option<usize>> {
         let Some(last) = image.len().checked_sub(wanted.len()) else { return Ok(None) };
-        let guess = guess.min(image.len());
-        for at in (0..=image.len()).flat_map(|distance| [Some(guess + distance), guess.checked_sub(distance)]).flatten()
-        {
-            repo.process.check()?;
-            let is_allowed = at <= last && (!at_start || at == 0) && (!at_end || at == last);
-            if is_allowed
-                && image[at..].iter().zip(wanted).all(|(line, wanted)| !line.1 && self.is_same(&line.0, wanted))
-            {
-                return Ok(Some(at));
-            }
-        }
-        Ok(None)
+        let places = if at_end { last } else { 0 }..=if at_start { 0 } else { last };
+        let fits =
+            |at: usize| image[at..].iter().zip(wanted).all(|(line, wanted)| !line.1 && self.is_same(&line.0, wanted));
+        Ok(nearest(guess, places, &|| repo.process.check(), fits)?)
     }
 
     /// Where it went, counting from 0, and how far that is from where it said. Nothing if it does not fit.
@@ -85,8 +81,10 @@ impl Placement<'_> {
         let (mut end, mut written) = (at, Vec::new());
         for (sign, text, _) in lines {
             match sign {
-                b'+' => written.push((self.fixes.map_or_else(|| text.clone(), |rules| rules.fixed(text)), true)),
-                b' ' => written.push((image[end].0.clone(), true)),
+                b'+' if self.omits_additions => {}
+                b'+' => written
+                    .push((self.fixes.map_or_else(|| text.clone(), |rules| rules.fixed(text)), !self.allows_overlap)),
+                b' ' => written.push((image[end].0.clone(), !self.allows_overlap)),
                 _ => {}
             }
             end += usize::from(*sign != b'+');

@@ -6,6 +6,7 @@ mod short;
 
 use crate::diff::options::{DiffOptions, parse_score};
 use crate::prelude::*;
+use crate::work::preload::Preload;
 use crate::work::untracked::{Ignores, Listing, Others};
 
 pub const FORMATS: &str = "short long porcelain=? branch z|null u|untracked-files=? v|verbose ahead-behind";
@@ -77,6 +78,7 @@ impl Status {
             as_matched: args.value("ignored") == Some(b"matching"),
             ..Listing::default()
         };
+        let preload = Preload::start(repo, index, paths);
         let others = collapses
             .map(|collapses| repo.others(index, paths, &mut Ignores::standard(repo)?, listing(collapses)))
             .transpose()?;
@@ -95,6 +97,8 @@ impl Status {
             changes.retain(|change| change.status != b'U' && !(skips_submodules && change.new.mode == Mode::Submodule));
             diff.refine(repo, changes, None)
         };
+        let staged = refine(repo.staged_changes(repo.tree_of(base)?, index, paths)?)?;
+        preload.map_or(Ok(()), |preload| preload.finish(repo, index))?;
         let (mut unstaged, mut submodules) = (repo.unstaged_changes(index, paths)?, HashMap::default());
         for entry in index
             .entries
@@ -120,7 +124,7 @@ impl Status {
             conflicts: conflicts
                 .map(|path| (path.clone(), [1, 2, 3].map(|stage| index.version(&path, stage))))
                 .collect(),
-            staged: refine(repo.staged_changes(repo.tree_of(base)?, index, paths)?)?,
+            staged,
             unstaged: refine(unstaged)?,
             submodules,
             others: others.unwrap_or_default(),

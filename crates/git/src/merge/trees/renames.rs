@@ -32,7 +32,7 @@ impl Merge<'_> {
     /// Moves what one side has added to a directory that the other has renamed.
     pub(super) fn follow_directories(&mut self) -> Result {
         let (config, labels) = (self.repo.config(), &self.options.labels);
-        if self.options.depth > 0 || config.is_off("merge.directoryrenames") {
+        if self.options.depth > 0 || self.options.ignores_directories || config.is_off("merge.directoryrenames") {
             return Ok(());
         }
         let moved = [BTreeMap::new(), self.moved_directories(1)?, self.moved_directories(2)?];
