@@ -1,13 +1,30 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { statSync, symlinkSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { realpathSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { filesIn, folder, output, sandbox } from "./support/fixtures.mjs";
+import { filesIn, folder, output, ROOT, sandbox } from "./support/fixtures.mjs";
 
 const unix = { skip: process.platform === "win32" && "needs Unix links and FIFOs" };
 
 describe("host mounts", () => {
+  const traced = { skip: spawnSync("strace", ["-o", "/dev/null", "true"]).status !== 0 && "needs strace" };
+  it("get what was written to them onto the disk at a bare sync", traced, (t) => {
+    const [written, read] = [folder(t), folder(t, { kept: "K" })];
+    const mounts = [
+      { source: written, target: "/w", mode: "rw" },
+      { source: read, target: "/r" },
+    ];
+    const script = `const box = await require("sunaba").createSandbox(${JSON.stringify({ mounts })});
+      await box.exec("mkdir /w/d; echo 1 > /w/d/new; echo 2 > memory; sync");`;
+    const trace = ["-fy", "-e", "trace=fsync,fdatasync", process.execPath, "-e", `(async () => { ${script} })()`];
+    const synced = spawnSync("strace", trace, { cwd: ROOT, encoding: "utf8" }).stderr.matchAll(/sync\(\d+<(.*?)>/g);
+    assert.deepEqual(
+      Array.from(synced, (call) => call[1]),
+      [realpathSync(join(written, "d/new"))],
+    );
+  });
+
   it("refuse every write when read-only, as an error of that command", async (t) => {
     const source = folder(t, { a: "A", "d/b": "B" });
     const box = await sandbox(t, { mounts: [{ source, target: "/m" }], cwd: "/m" });

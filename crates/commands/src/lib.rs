@@ -20,7 +20,6 @@ mod rg;
 mod sed;
 mod system;
 mod text;
-mod walk;
 
 /// Every command of this crate.
 pub fn commands() -> impl Iterator<Item = &'static Command> {

@@ -44,6 +44,7 @@ mod prelude {
 
     pub use bstr::ByteSlice;
     pub use foldhash::{HashMap, HashSet};
+    pub use sunaba_text::utf8::without_bom;
     pub use sunaba_vfs::{Errno, path};
 
     pub use crate::args::Args;
@@ -57,7 +58,7 @@ mod prelude {
     pub use crate::store::object::{Commit, Signature};
     pub use crate::text::{
         ancestors, chomp, counted, fields, first_line, is_below, is_binary, lines, number, padding, relative,
-        split_path, string, without_bom,
+        split_path, string,
     };
     pub use crate::work::index::{Entry, Index};
     pub use crate::work::pathspec::Pathspec;

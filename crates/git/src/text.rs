@@ -101,7 +101,7 @@ macro_rules! fail {
 }
 
 pub fn string(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
+    sunaba_text::utf8::text(bytes).into_owned()
 }
 
 pub fn number<T: std::str::FromStr>(bytes: &[u8]) -> Option<T> {
@@ -129,10 +129,6 @@ pub fn chomp(line: &[u8]) -> &[u8] {
 
 pub fn first_line(text: &[u8]) -> &[u8] {
     &text[..text.find_byte(b'\n').unwrap_or(text.len())]
-}
-
-pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
 }
 
 pub fn is_binary(data: &[u8]) -> bool {

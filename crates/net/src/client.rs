@@ -44,18 +44,6 @@ impl Network {
         .await
     }
 
-    /// Sends a request and follows up to `limit` redirects, each of which must pass the policy.
-    pub async fn send_following(&self, mut request: Request, limit: u32) -> Result<Response, Error> {
-        for _ in 0..=limit {
-            let response = self.send(&request).await?;
-            match request.redirected(&response)? {
-                Some(next) => request = next,
-                None => return Ok(response),
-            }
-        }
-        Err(too_many_redirects(limit))
-    }
-
     /// Whether the operator allowed something at this URL's very origin.
     pub fn lists_origin(&self, url: &url::Url) -> bool {
         self.policy.lists_origin(url)

@@ -11,6 +11,8 @@ use crate::{DEFAULT_PATH, Errno, Exit, OpenOptions, Process, stack};
 const MAX_INTERPRETERS: usize = 4;
 const HEADER_SIZE: usize = 256;
 
+const INSTALLED: &[u8] = b"/usr/local/bin";
+
 /// The status of a command that the approver refused, or that is nested too deeply.
 const REFUSED: u8 = 126;
 
@@ -22,22 +24,40 @@ impl Process {
         if name.contains(&b'/') {
             return self.require_runnable(name).map(|()| name.to_vec());
         }
-        let (fs, mut failure) = (self.fs(), Errno::ENOENT);
-        let listed = search_path.split(|&byte| byte == b':');
-        // /usr/bin is read-only, so pip and npm install elsewhere. A PATH that finds them must find that too.
-        let installed = listed.clone().filter(|directory| *directory == b"/usr/bin").take(1);
-        for directory in listed.chain(installed.map(|_| b"/usr/local/bin".as_slice())) {
-            let candidate = path::join(if directory.is_empty() { b"." } else { directory }, name);
-            if self.registered(&candidate).is_some() {
-                return Ok(candidate);
+        let mut failure = Errno::ENOENT;
+        for (file, is_runnable) in self.files_on_path(name, search_path) {
+            if is_runnable {
+                return Ok(file);
             }
-            match fs.metadata(&candidate) {
-                Ok(file) if file.is_file() && file.mode & 0o100 != 0 => return Ok(candidate),
-                Ok(file) if !file.is_dir() => failure = Errno::EACCES,
-                _ => {}
-            }
+            failure = Errno::EACCES;
         }
         Err(failure)
+    }
+
+    /// Each file called `name` on `search_path`, other than directories, and whether it can be run.
+    pub fn files_on_path(&self, name: &[u8], search_path: &[u8]) -> impl Iterator<Item = (Vec<u8>, bool)> {
+        Self::path_directories(search_path).filter_map(move |directory| {
+            let candidate = path::join(directory, name);
+            if self.registered(&candidate).is_some() {
+                return Some((candidate, true));
+            }
+            let file = self.fs().metadata(&candidate).ok().filter(|file| !file.is_dir())?;
+            Some((candidate, file.is_file() && file.mode & 0o100 != 0))
+        })
+    }
+
+    /// The directories that `search_path` stands for, in order.
+    pub fn path_directories(search_path: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let listed = move || search_path.split(|&byte| byte == b':');
+        let has = move |wanted: &[u8]| listed().any(|directory| directory == wanted);
+        // /usr/bin is read-only, so pip and npm install elsewhere. A PATH that finds them must find that too.
+        let installed = std::iter::once(INSTALLED).filter(move |_| has(b"/usr/bin") && !has(INSTALLED));
+        listed().map(|directory| if directory.is_empty() { b"." } else { directory }).chain(installed)
+    }
+
+    /// The value of `PATH`, or what stands in for an unset one.
+    pub fn search_path(&self) -> &[u8] {
+        self.env.get("PATH").unwrap_or(DEFAULT_PATH)
     }
 
     /// The program at `file` if that is plainly in `/usr/bin`, which needs no look at the filesystem.
@@ -68,7 +88,7 @@ impl Process {
     /// An error means that it did not start. The caller should return the status and do nothing more.
     pub fn exec(&mut self, args: Vec<Vec<u8>>) -> Result<u8, Errno> {
         let name = args.first().ok_or(Errno::ENOENT)?;
-        let file = self.find_program(name, self.env.get("PATH").unwrap_or(DEFAULT_PATH))?;
+        let file = self.find_program(name, self.search_path())?;
         self.exec_file(&file, args)
     }
 

@@ -276,18 +276,19 @@ impl<'a> Parser<'a> {
         if let Some(&exact) = candidates.iter().find(|(_, name)| name.len() == typed.len()) {
             return Ok(exact);
         }
-        // Every command has `--help` and `--version`, but an abbreviation goes to its own options first.
-        let asks =
-            |long: &&str| long.as_bytes() == typed || (candidates.is_empty() && long.as_bytes().starts_with(typed));
-        if let (Some(long), Some(command)) = (["help", "version"].into_iter().find(asks), self.process.command) {
-            return Err(command.answer(self.process, long));
-        }
-        match candidates.first() {
-            None => Err(Failure::usage(format_args!("unrecognized option '--{}'", whole.as_bstr()))),
+        // Every command has `--help` and `--version`, unless an option of its own has the name.
+        let is_meant = |long: &&str| long.as_bytes().starts_with(typed) && candidates.iter().all(|own| own.1 != *long);
+        let common = ["help", "version"].into_iter().find(is_meant).zip(self.process.command);
+        match (candidates.first(), common) {
+            (first, Some((long, command))) if first.is_none() || long.len() == typed.len() => {
+                Err(command.answer(self.process, long))
+            }
+            (None, _) => Err(Failure::usage(format_args!("unrecognized option '--{}'", whole.as_bstr()))),
             // A prefix of several names is not ambiguous if they all belong to one option.
-            Some(&first) if candidates.iter().all(|other| std::ptr::eq(other.0, first.0)) => Ok(first),
-            Some(_) => {
-                let names: String = candidates.iter().map(|(_, name)| format!(" '--{name}'")).collect();
+            (Some(&first), None) if candidates.iter().all(|other| std::ptr::eq(other.0, first.0)) => Ok(first),
+            _ => {
+                let names = candidates.iter().map(|own| own.1).chain(common.map(|common| common.0));
+                let names: String = names.map(|name| format!(" '--{name}'")).collect();
                 Err(Failure::usage(format_args!("option '--{}' is ambiguous; possibilities:{names}", whole.as_bstr())))
             }
         }

@@ -38,8 +38,8 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    pub(crate) fn root() -> Self {
-        Self { kind: Kind::Root, booted: Instant::now() }
+    pub(crate) fn root(booted: Instant) -> Self {
+        Self { kind: Kind::Root, booted }
     }
 
     fn entries(&self) -> Vec<(String, Entry)> {

@@ -4,12 +4,13 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use sunaba_vfs::{FileSystem, Metadata};
 
 use crate::child::Ending;
-use crate::{Call, Process, Registry, Signal, Stop, Task};
+use crate::{Call, Process, Registry, Signal, Task};
 
 /// The name of the one user, and of that user's group.
 pub const USER_NAME: &str = "user";
@@ -43,6 +44,7 @@ pub struct System {
     pub(crate) calls: Mutex<BTreeMap<u64, Weak<Call>>>,
     /// Calls that have been announced as over, and are not yet.
     pub(crate) overdue: Mutex<Vec<Arc<Ending>>>,
+    booted: Instant,
     pids: AtomicU32,
     ports: std::sync::OnceLock<Arc<crate::socket::Ports>>,
 }
@@ -50,8 +52,9 @@ pub struct System {
 impl System {
     /// A system whose `/usr/bin` shows `registry`.
     pub fn new(fs: FileSystem, registry: Arc<Registry>, max_processes: usize) -> sunaba_vfs::Result<Self> {
+        let booted = Instant::now();
         fs.mount_read_only(b"/usr/bin", registry.clone())?;
-        fs.mount_read_only(b"/proc", Arc::new(crate::procfs::Folder::root()))?;
+        fs.mount_read_only(b"/proc", Arc::new(crate::procfs::Folder::root(booted)))?;
         Ok(Self {
             fs,
             registry,
@@ -61,9 +64,15 @@ impl System {
             concurrent: AtomicUsize::new(0),
             calls: Mutex::default(),
             overdue: Mutex::default(),
+            booted,
             pids: AtomicU32::new(0),
             ports: Default::default(),
         })
+    }
+
+    /// How long it has existed.
+    pub fn uptime(&self) -> Duration {
+        self.booted.elapsed()
     }
 
     /// The setting of type `T`, if there is one.
@@ -92,11 +101,6 @@ impl System {
         let members: Vec<_> = self.tasks().into_iter().filter(|task| task.group() == group).collect();
         members.iter().for_each(|task| task.signal(signal));
         !members.is_empty()
-    }
-
-    /// Stops every call that is running.
-    pub fn stop_all(&self, reason: Stop) {
-        self.running_calls().iter().for_each(|call| call.stop(reason));
     }
 
     fn running_calls(&self) -> Vec<Arc<Call>> {

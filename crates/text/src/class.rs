@@ -4,6 +4,12 @@ use std::sync::OnceLock;
 
 use regex_syntax::hir::{self, ClassUnicode, ClassUnicodeRange, HirKind};
 
+/// C's `isspace`. Rust's `is_ascii_whitespace` lacks the vertical tab.
+#[inline]
+pub const fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
 /// A class such as `[:alpha:]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the variants are the POSIX names")]
@@ -61,7 +67,7 @@ impl Class {
             Self::Lower => byte.is_ascii_lowercase(),
             Self::Print => matches!(byte, b' '..=b'~'),
             Self::Punct => byte.is_ascii_punctuation(),
-            Self::Space => matches!(byte, b' ' | b'\t'..=b'\r'),
+            Self::Space => is_space(byte),
             Self::Upper => byte.is_ascii_uppercase(),
             Self::Xdigit => byte.is_ascii_hexdigit(),
             Self::Word => byte.is_ascii_alphanumeric() || byte == b'_',

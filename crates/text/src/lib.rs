@@ -10,6 +10,7 @@ pub mod escape;
 pub mod glob;
 pub mod ignore;
 pub mod interrupt;
+pub mod json;
 pub mod number;
 pub mod printf;
 pub mod quote;

@@ -1,11 +1,31 @@
 //! Characters within bytes that may not be valid UTF-8.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 use unicode_width::UnicodeWidthChar;
 
 use crate::class::Class;
+
+/// The byte order mark, which Windows editors put at the start of a file.
+pub const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// `bytes` without a byte order mark at their start.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(BOM).unwrap_or(bytes)
+}
+
+/// `bytes` as text, with U+FFFD for what is not UTF-8.
+#[inline]
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
+}
+
+/// As [`text`], and valid bytes that are owned are not copied.
+pub fn into_text(bytes: impl Into<Vec<u8>>) -> String {
+    bytes.into().into_string_lossy()
+}
 
 /// The first character and its length. An invalid byte is `(None, 1)`, and no input is `(None, 0)`.
 #[inline]

@@ -6,6 +6,7 @@ use crate::directory::if_present;
 use crate::file::OpenDirectory;
 use crate::mounts::MountTree;
 use crate::resolve::{Last, MAX_PATH, Place, add_mount_points, resolve};
+use crate::walk::{Event, Follow};
 use crate::{
     Change, DirEntry, Directory, Draft, Errno, FileSystem, Handle, Metadata, MountInfo, MountKind, NewNode,
     OpenOptions, Result, Timestamp, WorkingDirectory, path,
@@ -46,10 +47,11 @@ pub enum Missing {
 }
 
 /// The filesystem as one process sees it. Every call fails with `ECANCELED` once that process is killed.
+#[derive(Clone)]
 pub struct Fs<'a> {
     system: &'a FileSystem,
     tree: Arc<MountTree>,
-    caller: &'a dyn Caller,
+    pub(crate) caller: &'a dyn Caller,
 }
 
 /// The result of [`Fs::survey`]. It is empty where the directory alone cannot answer, as above a mount.
@@ -347,16 +349,17 @@ impl Fs<'_> {
 
     /// Removes a file or a whole tree, without following links. Stops at the first error.
     pub fn remove_all(&self, path: &[u8]) -> Result<()> {
-        let mut pending = vec![(path.to_vec(), false)];
-        while let Some((path, emptied)) = pending.pop() {
-            if emptied {
-                self.remove_dir(&path)?;
-            } else if self.symlink_metadata(path::trim_trailing_slashes(&path))?.is_dir() {
-                let entries = self.read_dir(&path)?;
-                pending.push((path.clone(), true));
-                pending.extend(entries.iter().map(|entry| (path::join(&path, &entry.name), false)));
-            } else {
-                self.remove_file(&path)?;
+        // With a trailing slash, the walk would go through a link.
+        if !self.symlink_metadata(path::trim_trailing_slashes(path))?.is_dir() {
+            return self.remove_file(path);
+        }
+        let mut walk = self.walk(path, Follow::Never);
+        while let Some(event) = walk.advance()? {
+            match event {
+                Event::Visit if walk.is_dir() => {}
+                Event::Visit | Event::Loop(_) => self.remove_file(walk.path())?,
+                Event::Leave => self.remove_dir(walk.path())?,
+                Event::Unreadable(errno) | Event::Failed(errno) => return Err(errno),
             }
         }
         Ok(())

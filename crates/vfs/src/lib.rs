@@ -24,6 +24,7 @@ mod pipe;
 mod quota;
 mod resolve;
 mod trail;
+pub mod walk;
 mod working;
 
 pub use devices::null;

@@ -61,3 +61,10 @@ echo mine > f; tar xf pack.tar --keep-newer-files; cat f
 tar tf pack.tar --transform s/f/g/ --show-transformed-names
 #### an unreadable file with two names [stderr]
 echo x >h1; ln h1 h2; chmod 0 h1; tar -cf h.tar h1 h2; echo $?; tar -tf h.tar
+
+#### a file that is met again is stored as a link [stderr]
+echo one > a; ln a b; echo two > c; mkdir d; echo three > d/f; ln -s c l
+for names in 'a a' 'a b a b' 'c c' 'd/f d' 'l l' '-h l c' '--hard-dereference a a'; do
+  echo "$names:"; tar cf - --mtime=@0 $names | tar tvf -
+done
+tar cf t.tar a b a c c; mkdir out; tar xf t.tar -C out; cat out/*; stat -c %h out/*

@@ -67,3 +67,10 @@ mkdir -p a/b; cd a/b; chmod 0 ..; mkdir c && ls; cat ../b/c 2>&1; chmod 700 ~/a
 #### links and modes that decide what may be moved [stderr]
 echo x > f; ln f hard; ln -s f l; ln -s f/ slash; cat slash; cp -dl l f; mv l f; mv l hard; readlink hard
 mkdir -p a/fixed b; chmod 555 a/fixed; mv a/fixed b; mv a/fixed a/renamed; chmod g+s b; mkdir b/c; stat -c %a b/c; ls a
+
+#### a tree with a loop, a dangling link and closed folders [stderr]
+mkdir -p s/{a/deep,b,c}; echo 1 > s/a/deep/f; echo 2 > s/c/g; ln -s .. s/a/up; ln -s nowhere s/dangling
+chmod 500 s/a/deep; chmod 0 s/b
+cp -rL s// t 2>&1 | sort; chmod 700 s/b t/b; find t -printf '%p %y %m\n' | sort
+ln -s s link; cp -r link/ u; cp -rH link v; cp -r link w; find u v w -printf '%p %y\n' | sort
+grep -R . s 2>&1 | sort; ls -RL s 2>&1 | sort; chmod -R u+w s t u v

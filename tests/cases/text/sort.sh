@@ -35,3 +35,6 @@ shuf --random-source=r -i 1-9 | paste -s; seq 20 | shuf --random-source=r -n3; s
 shuf --random-source=r -i 1-1000000000000 -n2; seq 5 | shuf | sort | paste -s
 #### tsort [stderr]
 echo a b b c d b e e | tsort; echo d c d e a d d a | tsort; echo a | tsort
+
+#### an abbreviation that fits --version or --help too is ambiguous [stderr]
+echo 1 | sort --vers; echo $?; echo 1 | sort --version-; rm --ver x; echo $?; echo 1 | nl --he; echo $?

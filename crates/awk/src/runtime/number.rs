@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use sunaba_text::class::is_space;
 use sunaba_text::number::{decimal_prefix, digits};
 
 thread_local! {
@@ -22,10 +23,6 @@ impl Drop for DataRadix {
     fn drop(&mut self) {
         NON_DECIMAL.set(self.0);
     }
-}
-
-fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
 /// The number that starts `text`, and its length.

@@ -5,11 +5,11 @@ use std::io::{self, SeekFrom, Write};
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, OpenOptions, Opt, Outcome, Parsed, Process, Reader};
+use sunaba_vfs::walk::{Event, Follow};
 use sunaba_vfs::{Change, FileType, Metadata, Timestamp, path};
 
 use super::codec::{Format, copy};
 use crate::report::Context;
-use crate::walk::{Event, Follow, Walk};
 
 macro_rules! options {
     ($($own:expr),*) => {
@@ -170,7 +170,7 @@ impl Job<'_> {
     fn files_at(&self, name: &[u8]) -> Result<Vec<Vec<u8>>, Errno> {
         let fs = self.process.fs();
         if self.args.has("recursive") && fs.metadata(name).is_ok_and(|file| file.is_dir()) {
-            let (mut walk, mut files) = (Walk::new(self.process, name, Follow::Root), Vec::new());
+            let (mut walk, mut files) = (self.process.fs().walk(name, Follow::Root), Vec::new());
             while let Some(event) = walk.advance()? {
                 let is_wanted = self.unpacked_name(walk.path()).is_some() != (self.mode == Mode::Compress);
                 if event != Event::Leave && (event != Event::Visit || (walk.kind() == FileType::File && is_wanted)) {

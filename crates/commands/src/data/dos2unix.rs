@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use sunaba_process::{Arg, Command, Failure, Given, Opt, Outcome, Process, Reader};
+use sunaba_text::utf8::BOM as UTF8_BOM;
 
 use super::iconv::charset::{Charset, Decoder};
 
@@ -37,7 +38,6 @@ pub(super) const DOS2UNIX: Command =
 
 pub(super) const UNIX2DOS: Command = DOS2UNIX.alias("unix2dos", "Turn LF line ends into CRLF.");
 
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 const BOMS: [(&[u8], &str); 4] =
     [(UTF8_BOM, "UTF-8"), (b"\xff\xfe", "UTF-16LE"), (b"\xfe\xff", "UTF-16BE"), (b"\x84\x31\x95\x33", "GB18030")];
 

@@ -159,7 +159,7 @@ impl Comparison<'_> {
     fn directories(&mut self, sides: [&Side; 2]) -> Outcome {
         stack::check()?;
         let settings = self.settings;
-        let identity = sides.map(|side| side.metadata.as_ref().map(|metadata| (metadata.device, metadata.inode)));
+        let identity = sides.map(|side| side.metadata.as_ref().map(Metadata::identity));
         let loops =
             |side: usize| identity[side].is_none() || self.ancestors.iter().any(|up| up[side] == identity[side]);
         // While one side still leads somewhere new, the walk ends with that side, so only both make a loop.

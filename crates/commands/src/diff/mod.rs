@@ -2,6 +2,7 @@
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Outcome, Process};
+use sunaba_text::class::is_space;
 
 mod cmp;
 mod columns;
@@ -39,9 +40,4 @@ fn split_lines<'a>(process: &Process, text: &'a [u8]) -> Result<Vec<&'a [u8]>, E
 
 fn without_newline(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\n").unwrap_or(line)
-}
-
-/// C's `isspace`.
-fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
 }

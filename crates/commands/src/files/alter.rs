@@ -1,9 +1,9 @@
 //! What `chmod`, `chown` and `chgrp` share.
 
 use sunaba_process::{Failure, Opt, Outcome, Parsed, Process};
+use sunaba_vfs::walk::{Event, Follow, Walk};
 
 use crate::report::{Context, for_each_operand, report, reported};
-use crate::walk::{Event, Follow, Walk};
 
 pub(super) const CHANGES: Opt = Opt::flag("c", "changes", "print each change");
 pub(super) const QUIET: Opt = Opt::flag("f", "silent|quiet", "do not complain about files");
@@ -44,7 +44,7 @@ pub(super) fn alter_files(
     let complain =
         |result: Result<(), Failure>| if quiet { Ok(u8::from(result.is_err())) } else { report(process, result) };
     for_each_operand(process, files, |root| {
-        let (mut walk, mut status) = (Walk::new(process, root, follow), 0);
+        let (mut walk, mut status) = (process.fs().walk(root, follow), 0);
         while let Some(event) = walk.advance()? {
             let result = match event {
                 Event::Visit => {

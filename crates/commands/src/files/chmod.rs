@@ -3,11 +3,11 @@
 use sunaba_process::{Arg, Command, Errno, Failure, Outcome, Parsed, Process};
 use sunaba_text::quote::{self, always};
 use sunaba_vfs::FileType;
+use sunaba_vfs::walk::{Follow, Walk};
 
 use super::alter::{self, Verbosity, alter_files};
 use crate::mode::{ModeChange, permissions};
 use crate::report::{Context, missing_operand};
-use crate::walk::{Follow, Walk};
 
 pub(super) const COMMAND: Command = Command::new(
     "chmod",

@@ -3,12 +3,12 @@
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process};
 use sunaba_text::quote::{always, curly};
+use sunaba_vfs::walk::Follow;
 use sunaba_vfs::{FileType, USER_ID};
 
 use super::alter::{self, Verbosity, alter_files};
 use crate::report::{Context, missing_operand};
 use crate::system::{USER_NAME, parse_id};
-use crate::walk::Follow;
 
 const OPTIONS: &[Opt] = &[
     Opt::value("", "from", "OWNER[:GROUP]", "change only the files that have this owner and group"),

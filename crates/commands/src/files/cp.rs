@@ -3,13 +3,13 @@
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Given, Opt, Outcome, Parsed, Process};
 use sunaba_text::quote;
+use sunaba_vfs::walk::Follow;
 use sunaba_vfs::{Metadata, path};
 
 use super::backup::{self, Backup};
 use super::copy::{Copier, Method, Options, Overwrite};
 use super::targets::{self, Targets, inside, is_same_name};
 use crate::report::{Context, for_each_operand};
-use crate::walk::Follow;
 
 pub(super) const COMMAND: Command = Command::new("cp", "Copy files and directories.", targets::FORMS, run)
     .options(&[

@@ -6,13 +6,13 @@ use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, Given, Opt, Outcome, Parsed, Process};
 use sunaba_text::glob::{self, Glob};
 use sunaba_text::{quote, size};
+use sunaba_vfs::walk::{Event, Follow};
 use sunaba_vfs::{Metadata, Timestamp};
 
 use super::units::Unit;
 use crate::date::Clock;
 use crate::name_list::NameList;
 use crate::report::{Context, report, reported};
-use crate::walk::{Event, Follow, Walk};
 
 pub(super) const COMMAND: Command =
     Command::new("du", "Print the space that files and directories take.", "[OPTION]... [FILE]...", run).options(&[
@@ -189,7 +189,7 @@ impl<'a> Counter<'a> {
     fn count(&mut self, root: &[u8]) -> Result<(), Failure> {
         let [all, count_links, separate, one_mount] =
             ["all", "count-links", "separate-dirs", "one-file-system"].map(|name| self.args.has(name));
-        let mut walk = Walk::new(self.process, root, self.follow);
+        let mut walk = self.process.fs().walk(root, self.follow);
         // For each open directory: itself with its own files, and its subdirectories.
         let mut open: Vec<(Usage, Usage)> = Vec::new();
         let (mut status, mut device) = (0, None);
@@ -222,7 +222,7 @@ impl<'a> Counter<'a> {
                         !count_links && file.inode != 0 && (self.remembers_all || (file.links > 1 && !file.is_dir()));
                     if self.is_excluded(walk.path())
                         || (*device.get_or_insert(file.device) != file.device && one_mount)
-                        || (may_repeat && !self.seen.insert((file.device, file.inode)))
+                        || (may_repeat && !self.seen.insert(file.identity()))
                     {
                         walk.prune();
                         continue;

@@ -3,6 +3,7 @@
 use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process};
 use sunaba_text::quote::always;
 use sunaba_vfs::USER_ID;
+use sunaba_vfs::walk::Follow;
 
 use super::backup::{self, Backup};
 use super::copy::{Copier, Options};
@@ -10,7 +11,6 @@ use super::mkdir::{make, make_parents};
 use super::targets::{self, Targets, target_directory};
 use crate::report::{Context, for_each_operand};
 use crate::system::parse_id;
-use crate::walk::Follow;
 
 pub(super) const COMMAND: Command = Command::new(
     "install",

@@ -2,11 +2,11 @@
 
 use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process};
 use sunaba_text::quote::always;
+use sunaba_vfs::walk::{Event, Follow, Walk};
 use sunaba_vfs::{Access, FileType, path};
 
 use super::stat::kind_name;
 use crate::report::{Context, ask, for_each_operand, report, reported};
-use crate::walk::{Event, Follow, Walk};
 
 pub(super) const COMMAND: Command = Command::new("rm", "Remove files and directories.", "[OPTION]... [FILE]...", run)
     .options(&[
@@ -118,7 +118,7 @@ impl<'p> Remover<'p> {
     }
 
     pub fn remove(&self, root: &[u8]) -> Result<(), Failure> {
-        let mut walk = Walk::new(self.process, root, Follow::Never);
+        let mut walk = self.process.fs().walk(root, Follow::Never);
         let (mut status, mut device) = (0, None);
         // The directories above this depth hold something that stays, so they stay too, with no more said.
         let mut kept_depth = 0;

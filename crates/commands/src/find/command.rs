@@ -2,11 +2,11 @@
 
 use sunaba_process::{Command, Failure, Outcome, Process};
 use sunaba_text::quote::curly;
+use sunaba_vfs::walk::Follow;
 
 use super::parse::{looks_like_expression, parse};
 use super::search::Search;
 use crate::report::Context;
-use crate::walk::Follow;
 
 pub(super) const COMMAND: Command =
     Command::new("find", "Walk trees, and test or act on each file.", "[-H] [-L] [-P] [PATH]... [EXPRESSION]", run)

@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use sunaba_process::Stream;
 use sunaba_text::glob::Glob;
 use sunaba_text::regex::Regex;
+use sunaba_vfs::walk::Follow;
 use sunaba_vfs::{Access, Metadata, Timestamp};
 
 use super::format::Format;
-use crate::walk::Follow;
 
 pub(super) type WhichTime = fn(&Metadata) -> Timestamp;
 

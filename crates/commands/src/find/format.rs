@@ -6,13 +6,13 @@ use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, Process};
 use sunaba_text::escape::{self, Escape};
 use sunaba_text::printf::Spec;
+use sunaba_vfs::walk::Walk;
 use sunaba_vfs::{FileType, Metadata, Timestamp, USER_ID, path};
 
 use crate::date::Clock;
 use crate::files::volume::type_name;
 use crate::mode;
 use crate::system::USER_NAME;
-use crate::walk::Walk;
 
 /// The letter of `-type`.
 pub(super) fn kind_letter(kind: FileType) -> u8 {

@@ -7,6 +7,7 @@ use sunaba_process::{Failure, OpenOptions, Process, Stream, stack};
 use sunaba_text::glob::{self, Glob};
 use sunaba_text::quote::curly;
 use sunaba_text::regex::{self, Dialect, Extent, Regex};
+use sunaba_vfs::walk::Follow;
 use sunaba_vfs::{Access, Metadata, Timestamp, USER_ID};
 
 use super::expression::{Comparison, Destination, Expression, Plan, Program, WhichTime};
@@ -15,7 +16,6 @@ use crate::date::Clock;
 use crate::mode::ModeChange;
 use crate::report::Context;
 use crate::system::parse_id;
-use crate::walk::Follow;
 
 const SECOND: i128 = 1_000_000_000;
 const DAY: i128 = 86_400 * SECOND;

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Exit, Failure, Outcome, Process, stack};
 use sunaba_text::quote::curly;
+use sunaba_vfs::walk::{Event, Walk};
 use sunaba_vfs::{FileType, Fs, Metadata, path};
 
 use super::LINE_LIMIT;
@@ -11,7 +12,6 @@ use super::format::{Listing, Subject, kind_letter};
 use crate::date::Clock;
 use crate::files::volume::type_name;
 use crate::report::read_answer;
-use crate::walk::{Event, Walk};
 
 /// The files that wait for one `-exec … +`.
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn walk(&mut self, root: &[u8], expression: &Expression) -> Result<(), Failure> {
-        let (plan, mut walk, mut device) = (self.plan, Walk::new(self.process, root, self.plan.follow), None);
+        let (plan, mut walk, mut device) = (self.plan, self.process.fs().walk(root, self.plan.follow), None);
         self.root_length = root.len();
         while !self.quitting
             && let Some(event) = walk.advance()?

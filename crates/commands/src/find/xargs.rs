@@ -249,8 +249,7 @@ impl Runner<'_> {
             let exit = self.prepare(0).run_program(args).map_err(unstarted)?;
             return self.judge(exit, &name);
         }
-        let search_path = self.process.env.get("PATH").unwrap_or(sunaba_process::DEFAULT_PATH);
-        self.process.find_program(&name, search_path).map_err(unstarted)?;
+        self.process.find_program(&name, self.process.search_path()).map_err(unstarted)?;
         loop {
             let slot = (0..).find(|slot| self.running.iter().all(|job| job.1 != *slot)).unwrap_or(0);
             let args = args.clone();

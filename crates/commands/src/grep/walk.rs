@@ -1,7 +1,8 @@
 //! Finds the files to search.
 
 use bstr::ByteSlice;
-use sunaba_process::{Errno, Failure, OpenOptions, Outcome, Process, Reader, stack};
+use sunaba_process::{Errno, Failure, OpenOptions, Outcome, Process, Reader};
+use sunaba_vfs::walk::{Event, Follow};
 use sunaba_vfs::{FileType, Metadata, path};
 
 use super::printer::Printer;
@@ -13,8 +14,6 @@ pub(super) struct Walk<'a> {
     settings: &'a Settings<'a>,
     /// Standard output, if it is a file that a search of would never end.
     output_file: Option<Metadata>,
-    /// The directories being searched, outermost first.
-    ancestors: Vec<Metadata>,
     printed_group: bool,
     matched: bool,
     failed: bool,
@@ -25,15 +24,7 @@ impl<'a> Walk<'a> {
         let is_endless = settings.report == Report::Lines && settings.flags.max_count.is_none_or(|count| count > 1);
         let output_file =
             process.descriptor(1).and_then(|file| file.metadata()).ok().filter(|file| is_endless && file.is_file());
-        Self {
-            process,
-            settings,
-            output_file,
-            ancestors: Vec::new(),
-            printed_group: false,
-            matched: false,
-            failed: false,
-        }
+        Self { process, settings, output_file, printed_group: false, matched: false, failed: false }
     }
 
     pub fn run(mut self, operands: &[&[u8]]) -> Outcome {
@@ -80,31 +71,35 @@ impl<'a> Walk<'a> {
 
     /// An empty `name` is the working directory, whose files are shown without `./`.
     fn directory(&mut self, name: &[u8]) -> Result<(), Failure> {
-        stack::check()?;
         let (fs, flags) = (self.process.fs(), &self.settings.flags);
-        let place = if name.is_empty() { b"." } else { name };
-        let (metadata, entries) = match fs.metadata(place).and_then(|metadata| Ok((metadata, fs.read_dir(place)?))) {
-            Ok(listing) => listing,
-            Err(errno) => return self.complain(place, errno),
-        };
-        if self.ancestors.iter().any(|ancestor| ancestor.is_same_file(&metadata)) {
-            return self.mention(name, "warning: recursive directory loop");
-        }
-        self.ancestors.push(metadata);
-        for entry in entries {
-            let child = path::join(path::trim_trailing_slashes(name), &entry.name);
-            let follows = entry.kind == FileType::Symlink && flags.follow_links;
-            match if follows { fs.metadata(&child).map(|target| target.kind) } else { Ok(entry.kind) } {
-                Ok(FileType::Directory) if flags.folders.skips(&entry.name) => {}
-                Ok(FileType::Directory) => self.directory(&child)?,
-                _ if flags.files.skips(&entry.name) => {}
-                Err(errno) => self.complain(&child, errno)?,
-                Ok(FileType::Symlink) => {}
-                Ok(kind) if kind != FileType::File && !flags.read_devices.unwrap_or(flags.follow_links) => {}
-                Ok(_) => self.file(&child, self.open(&child), true)?,
+        let root = if name.is_empty() { b"." } else { path::trim_trailing_slashes(name) };
+        let mut walk = fs.walk(root, if flags.follow_links { Follow::Always } else { Follow::Root });
+        while let Some(event) = walk.advance()? {
+            let is_root = walk.depth() == 0;
+            let shown = if name.is_empty() && !is_root { walk.relative_path() } else { walk.path() };
+            match event {
+                Event::Leave => {}
+                Event::Unreadable(errno) => self.complain(shown, errno)?,
+                Event::Failed(errno) if is_root => self.complain(shown, errno)?,
+                Event::Visit if is_root => {}
+                _ if walk.is_dir() && flags.folders.skips(walk.name()) => walk.prune(),
+                Event::Loop(_) => self.mention(shown, "warning: recursive directory loop")?,
+                Event::Visit if walk.is_dir() => {}
+                _ if !walk.is_dir() && flags.files.skips(walk.name()) => {}
+                Event::Failed(errno) => self.complain(shown, errno)?,
+                Event::Visit => {
+                    let is_wanted = match walk.kind() {
+                        FileType::File => true,
+                        // This one dangles, as opening it will say.
+                        FileType::Symlink => flags.follow_links,
+                        _ => flags.read_devices.unwrap_or(flags.follow_links),
+                    };
+                    if is_wanted {
+                        self.file(shown, self.open(shown), true)?;
+                    }
+                }
             }
         }
-        self.ancestors.pop();
         Ok(())
     }
 

@@ -2,13 +2,13 @@
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, Process};
+use sunaba_vfs::walk::{Event, Follow, Walk};
 use sunaba_vfs::{FileType, Metadata, path};
 
 use super::ignore::Ignore;
 use super::settings::{Settings, SortKey};
 use super::types::Types;
 use super::{Complaints, describe};
-use crate::walk::{Event, Follow, Walk};
 
 /// A file to search.
 #[derive(Clone, Copy)]
@@ -97,7 +97,7 @@ impl<'a> Finder<'a> {
 
     fn walk(&mut self, root: &[u8], visit: &mut Visit) -> Result<bool, Failure> {
         let filter = &self.settings.filter;
-        let mut walk = Walk::new(self.process, root, if filter.follow { Follow::Always } else { Follow::Root });
+        let mut walk = self.process.fs().walk(root, if filter.follow { Follow::Always } else { Follow::Root });
         let mut device = None;
         while let Some(event) = walk.advance()? {
             let (path, depth) = (walk.path(), walk.depth());

@@ -4,6 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use sunaba_text::json::{Also, push_string};
+use sunaba_text::utf8;
 
 use super::report::{Matches, Stats};
 use super::search::Found;
@@ -17,9 +19,9 @@ macro_rules! put {
 
 /// Writes `before`, and then the bytes as text if they are UTF-8.
 fn data(out: &mut Vec<u8>, before: &str, bytes: &[u8]) {
-    if let Ok(text) = std::str::from_utf8(bytes) {
+    if utf8::is_valid(bytes) {
         put!(out, r#"{before}{{"text":"#);
-        let _ = serde_json::to_writer(&mut *out, text);
+        push_string(out, bytes, Also::Nothing);
         out.push(b'}');
     } else {
         put!(out, r#"{before}{{"bytes":"{}"}}"#, BASE64_STANDARD.encode(bytes));

@@ -1,6 +1,5 @@
 //! `uptime`.
 
-use bstr::ByteSlice;
 use sunaba_process::{Command, Opt, Outcome, Process};
 use sunaba_text::time::jiff::Timestamp;
 use sunaba_text::time::{strftime, timestamp, zone};
@@ -14,8 +13,7 @@ pub(super) const COMMAND: Command = Command::new("uptime", "Print how long the s
 fn run(process: &mut Process) -> Outcome {
     let (args, out) = (process.parse_args()?, process.stdout());
     at_most(0, &args.operands)?;
-    let uptime = process.read_file(b"/proc/uptime")?;
-    let seconds: i64 = uptime.split_str(".").next().and_then(|whole| whole.to_str_lossy().parse().ok()).unwrap_or(0);
+    let seconds = process.system().uptime().as_secs() as i64;
     let (days, hours, minutes) = (seconds / 86400, seconds / 3600 % 24, seconds / 60 % 60);
     let count = |number: i64, unit: &str| format!("{number} {unit}{}", if number == 1 { "" } else { "s" });
     let clock = |format: &str, ago: i64| {

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 
 use bstr::ByteSlice;
 
+use sunaba_text::utf8::BOM;
+
 use crate::stop::{Guard, Result, fail};
 use crate::value::{Object, Str, Value, number};
 
 const MAX_DEPTH: usize = 10_000;
 const RECORD_SEPARATOR: u8 = 0x1e;
-const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// What the reader yields.
 #[derive(Clone, Copy, Default)]
@@ -186,7 +187,7 @@ impl Reader {
         let text = &self.buffer[self.at + 1..];
         let mut end = std::mem::take(&mut self.scanned);
         loop {
-            end += super::write::plain_prefix(text.get(end..).unwrap_or_default());
+            end += sunaba_text::json::plain_prefix(text.get(end..).unwrap_or_default());
             match text.get(end) {
                 Some(b'"') => break,
                 Some(0x7f) => end += 1,

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use sunaba_text::json::{Also, push_string};
+
 use crate::stop::{Guard, Result, fail};
 use crate::value::{Str, Value, number};
 
@@ -125,50 +127,11 @@ impl<F: FnMut(&mut Vec<u8>) -> Result<()>> Printer<'_, F> {
 
     #[inline]
     fn string(&mut self, color: usize, text: &str) {
-        let ascii = self.style.ascii;
-        self.colored(color, |out| write_string(out, text, ascii));
+        let also = if self.style.ascii { Also::NonAscii } else { Also::Delete };
+        self.colored(color, |out| push_string(out, text.as_bytes(), also));
     }
 }
 
-/// The length of the prefix that holds no quote, backslash or control character, found eight bytes at a time.
-#[inline]
-pub(super) fn plain_prefix(text: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
-    let (words, tail) = text.as_chunks::<8>();
-    for (at, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let is = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let special = (below(word, 0x20) | is(b'"') | is(b'\\') | is(0x7f)) & (ONES * 0x80);
-        if special != 0 {
-            return at * 8 + special.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, ..0x20 | b'"' | b'\\' | 0x7f)).count()
-}
-
-fn write_string(out: &mut Vec<u8>, mut text: &str, ascii: bool) {
-    out.push(b'"');
-    loop {
-        let (plain, rest) = text.split_at(plain_prefix(text.as_bytes()));
-        if ascii {
-            for unit in plain.encode_utf16() {
-                if unit < 0x80 { out.push(unit as u8) } else { _ = write!(out, "\\u{unit:04x}") }
-            }
-        } else {
-            out.extend_from_slice(plain.as_bytes());
-        }
-        let Some(byte) = rest.bytes().next() else { break };
-        match b"\"\\\n\t\r\x08\x0c".iter().position(|&special| special == byte) {
-            Some(at) => out.extend_from_slice(&[b'\\', b"\"\\ntrbf"[at]]),
-            None => _ = write!(out, "\\u{byte:04x}"),
-        }
-        text = &rest[1..];
-    }
-    out.push(b'"');
-}
-
-/// A value's JSON text.
 pub(crate) fn to_string(guard: &Guard, value: &Value, style: &Style) -> Result<Str> {
     let mut out = Vec::new();
     let checkpoint = |out: &mut Vec<u8>| guard.descend().and_then(|()| guard.grow(out.len(), 0));

@@ -24,10 +24,7 @@ impl Str {
         if bytes.len() <= INLINE && bytes.is_ascii() {
             return Self::inline(bytes);
         }
-        match std::str::from_utf8(bytes) {
-            Ok(text) => text.into(),
-            Err(_) => String::from_utf8_lossy(bytes).into_owned().into(),
-        }
+        sunaba_text::utf8::text(bytes).as_ref().into()
     }
 
     /// `text` must be UTF-8 and fit.

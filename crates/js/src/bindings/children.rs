@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::task::{Poll, Waker};
 use std::time::Instant;
 
-use sunaba_process::{Child, DEFAULT_PATH, Errno, Exit, Handle, Signal};
+use sunaba_process::{Child, Errno, Exit, Handle, Signal};
 use sunaba_vfs::{Caller, null, pipe};
 
 use super::milliseconds;
@@ -43,8 +43,7 @@ fn start(call: &Call<'_>) -> Result<(Child, Vec<Option<Handle>>), Thrown> {
     }
 
     let mut words = call.texts(0)?.into_iter().map(String::into_bytes);
-    let file =
-        child.find_program(&words.next().ok_or(Errno::ENOENT)?, child.env.get("PATH").unwrap_or(DEFAULT_PATH))?;
+    let file = child.find_program(&words.next().ok_or(Errno::ENOENT)?, child.search_path())?;
     let args: Vec<_> = words.collect();
     if args.is_empty() {
         return Err(Errno::EINVAL.into());

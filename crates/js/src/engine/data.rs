@@ -21,8 +21,7 @@ pub(crate) enum Data {
 impl Data {
     /// A string from UTF-8, with U+FFFD for what is invalid.
     pub(crate) fn text(bytes: impl Into<Vec<u8>>) -> Self {
-        let lossy = |error: std::string::FromUtf8Error| String::from_utf8_lossy(error.as_bytes()).into_owned();
-        Self::Text(String::from_utf8(bytes.into()).unwrap_or_else(lossy))
+        Self::Text(sunaba_text::utf8::into_text(bytes))
     }
 
     pub(crate) fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {

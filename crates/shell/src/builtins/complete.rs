@@ -91,7 +91,7 @@ fn candidates(shell: &mut Shell<'_>, action: &str, word: &[u8]) -> Run<Vec<Str>>
             for kind in ["alias", "keyword", "function", "enabled"] {
                 all.extend(candidates(shell, kind, word)?);
             }
-            for directory in shell.search_path().split_str(":") {
+            for directory in sunaba_process::Process::path_directories(&shell.search_path()) {
                 let mut found = paths(shell, &sunaba_vfs::path::join(directory, word), b"*")?;
                 found.retain(|path| shell.process.find_program(path, b"").is_ok());
                 all.extend(found.iter().map(|path| Str::new(sunaba_vfs::path::basename(path))));

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use sunaba_process::{Errno, Exit, Process, Signal};
 
 use super::{Condition, Then};
@@ -35,10 +34,7 @@ impl Shell<'_> {
 
     /// The first file called `name` along `search_path`, executable or not.
     pub fn files_on_path<'a>(&'a self, name: &'a [u8], search_path: &'a [u8]) -> impl Iterator<Item = Str> + 'a {
-        let directories =
-            search_path.split_str(":").map(|directory| if directory.is_empty() { b"." } else { directory });
-        let candidates = directories.map(move |directory| sunaba_vfs::path::join(directory, name));
-        candidates.filter(|path| self.process.fs().metadata(path).is_ok_and(|file| !file.is_dir())).map(Str::from)
+        self.process.files_on_path(name, search_path).map(|(file, _)| Str::from(file))
     }
 
     /// The file that `name` runs. Failing an executable one, any file of that name, whose error says more.

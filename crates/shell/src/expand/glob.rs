@@ -2,10 +2,11 @@
 
 use bstr::ByteSlice;
 use sunaba_text::glob::{self, Glob};
+use sunaba_vfs::walk::{Event, Follow};
 use sunaba_vfs::{DirEntry, FileType};
 
 use crate::options::Opt;
-use crate::shell::{Run, Shell};
+use crate::shell::{Flow, Run, Shell};
 use crate::string::Str;
 use crate::vars::name;
 
@@ -130,19 +131,16 @@ impl Shell<'_> {
         } else if self.process.fs().metadata(&top).is_ok() {
             found.push(top[..top.len() - usize::from(files && bare_top)].to_vec());
         }
-        let mut pending = vec![top];
-        while let Some(directory) = pending.pop() {
-            for entry in self.entries(&directory, found.len())? {
-                if entry.name.starts_with(b".") && !self.options.has(Opt::DotGlob) {
-                    continue;
-                }
-                let inside = [&directory[..], &entry.name, b"/"].concat();
-                if files {
-                    found.push(inside[..inside.len() - 1].to_vec());
-                } else if entry.kind == FileType::Directory || (links && entry.kind == FileType::Symlink) {
-                    found.push(inside.clone());
-                }
-                pending.extend((entry.kind == FileType::Directory).then_some(inside));
+        let mut walk = self.process.fs().walk(if top.is_empty() { b"." } else { &top }, Follow::Root);
+        while let Some(event) = walk.advance().map_err(|_| Flow::Killed)? {
+            if event != Event::Visit || walk.depth() == 0 {
+                continue;
+            }
+            if walk.name().starts_with(b".") && !self.options.has(Opt::DotGlob) {
+                walk.prune();
+            } else if files || walk.is_dir() || (links && walk.kind() == FileType::Symlink) {
+                self.reserve(found.len() * size_of::<Str>())?;
+                found.push([&top[..], walk.relative_path(), if files { b"" } else { b"/" }].concat());
             }
         }
         Ok(())

@@ -92,16 +92,7 @@ pub fn json(out: &mut Vec<u8>, value: Value<'_>) {
         Value::Integer(_) | Value::Real(_) => return literal(out, value),
         Value::Text(text) | Value::Blob(text) => text,
     };
-    out.push(b'"');
-    for &byte in text {
-        match byte {
-            b'"' | b'\\' => out.extend([b'\\', byte]),
-            8..=10 | 12 | 13 => out.extend([b'\\', b"btn fr"[usize::from(byte) - 8]]),
-            ..0x20 => drop(write!(out, "\\u{byte:04x}")),
-            _ => out.push(byte),
-        }
-    }
-    out.push(b'"');
+    sunaba_text::json::push_string(out, text, sunaba_text::json::Also::Nothing);
 }
 
 pub fn html(out: &mut Vec<u8>, text: &[u8]) {

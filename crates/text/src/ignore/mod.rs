@@ -62,7 +62,7 @@ pub struct Rules {
 impl Rules {
     /// Reads a file's contents, which may have a byte order mark and CRLF.
     pub fn parse(text: &[u8], dialect: Dialect, ignore_case: bool) -> Self {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let text = crate::utf8::without_bom(text);
         Self::from_lines(text.lines().map(|line| (line, ignore_case)), dialect)
     }
 

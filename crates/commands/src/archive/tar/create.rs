@@ -6,6 +6,7 @@ use std::num::NonZeroU16;
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, OpenOptions, Stream};
+use sunaba_vfs::walk::{Event, Follow};
 use sunaba_vfs::{FileType, Metadata, Timestamp, USER_ID, path};
 use tar::EntryType;
 
@@ -18,7 +19,6 @@ use crate::archive::destination::relative;
 use crate::date::Clock;
 use crate::mode::ModeChange;
 use crate::report::Context;
-use crate::walk::{Event, Follow, Walk};
 
 struct Creation<'a> {
     tar: &'a Tar<'a>,
@@ -33,7 +33,7 @@ struct Creation<'a> {
     mode_change: Option<ModeChange>,
     /// For `-u`: the time of each member that the archive has.
     stored: HashMap<Vec<u8>, i64>,
-    /// The first name of each file that has several.
+    /// The first name of each stored file that may be met again.
     linked: HashMap<(u64, u64), Vec<u8>>,
     removed_prefixes: HashSet<Vec<u8>>,
     /// For `--remove-files`, each directory before its contents.
@@ -212,7 +212,7 @@ impl Creation<'_> {
         let (tar, name) = (self.tar, path::trim_trailing_slashes(name));
         let root = path::join(directory, name);
         let mut walk =
-            Walk::new(tar.process, &root, if tar.args.has("dereference") { Follow::Always } else { Follow::default() });
+            tar.process.fs().walk(&root, if tar.args.has("dereference") { Follow::Always } else { Follow::default() });
         let device = tar.process.fs().metadata(&root).map(|file| file.device);
         while let Some(event) = walk.advance()? {
             let shown = walk.path()[root.len() - name.len()..].to_vec();
@@ -275,11 +275,17 @@ impl Creation<'_> {
         if self.stored.get(&name).is_some_and(|&stored| stored >= file.modified.seconds) {
             return Ok(());
         }
-        let first_name = (file.links > 1 && !file.is_dir() && !tar.args.has("hard-dereference"))
-            .then(|| self.linked.entry((file.device, file.inode)).or_insert(name.clone()).clone());
+        // As in GNU tar, a file that is met again becomes a link, even to its own name. One with a single name can be
+        // met again only through a second operand or a symbolic link.
+        let may_recur = file.links > 1 || tar.operands.len() > 1 || tar.args.has("dereference");
+        let identity = (may_recur
+            && !file.is_dir()
+            && file.inode != 0
+            && !file.is_built_in()
+            && !tar.args.has("hard-dereference"))
+        .then_some(file.identity());
         let mut contents: Box<dyn io::Read> = Box::new(io::empty());
-        // A file given twice under one name is stored twice, not as a link to itself.
-        let (kind, link, size) = match (file.kind, first_name.filter(|first| *first != name)) {
+        let (kind, link, size) = match (file.kind, identity.and_then(|identity| self.linked.get(&identity)).cloned()) {
             (_, Some(first)) => (EntryType::Link, first, 0),
             (FileType::Directory, _) => (EntryType::Directory, Vec::new(), 0),
             (FileType::Symlink, _) => (EntryType::Symlink, process.fs().read_link(source)?, 0),
@@ -288,8 +294,6 @@ impl Creation<'_> {
                 let opened =
                     if kind == FileType::File { process.open(source, &OpenOptions::READ) } else { Err(Errno::ENOTSUP) };
                 let Ok(stream) = opened.inspect_err(|&errno| self.unreadable(&shown, "Cannot open", errno)) else {
-                    // Its other names must not become links to a member that is not there.
-                    self.linked.remove(&(file.device, file.inode));
                     return Ok(());
                 };
                 contents = Box::new(stream);
@@ -310,6 +314,9 @@ impl Creation<'_> {
             self.taken.extend(tar.args.has("remove-files").then(|| source.to_vec()));
         } else {
             tar.fail(&shown, "File shrank as we read it; padding with zeros");
+        }
+        if let Some(identity) = identity {
+            self.linked.entry(identity).or_insert(member.name);
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::io::{self, Seek, Write};
 use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, OpenOptions, Opt, Outcome, Process, Stream};
 use sunaba_text::time;
+use sunaba_vfs::walk::{Event, Follow};
 use sunaba_vfs::{FileType, Metadata, path};
 use zip::unstable::write::FileOptionsExt;
 use zip::write::FileOptions;
@@ -17,7 +18,6 @@ use super::{Line, patterns};
 use crate::archive::codec::copy;
 use crate::archive::destination::relative;
 use crate::date::Clock;
-use crate::walk::{Event, Follow, Walk};
 
 pub(in crate::archive) const ZIP: Command =
     Command::new("zip", "Make or update a zip archive.", "[OPTION]... ARCHIVE FILE... [-x PATTERN...]", run)
@@ -119,7 +119,7 @@ fn gather(
     let (excluded, included) = (patterns(&line.excluded, false), patterns(&line.included, false));
     let (mut sources, mut seen) = (Vec::new(), HashMap::new());
     for root in names {
-        let mut walk = Walk::new(process, root, if args.has("symlinks") { Follow::default() } else { Follow::Always });
+        let mut walk = process.fs().walk(root, if args.has("symlinks") { Follow::default() } else { Follow::Always });
         while let Some(event) = walk.advance()? {
             let (Event::Visit, Ok(file)) = (event, walk.metadata()) else {
                 if event != Event::Leave {

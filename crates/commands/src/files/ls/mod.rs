@@ -9,7 +9,8 @@ use std::cmp::Ordering;
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Outcome, Parser, Process};
 use sunaba_text::{quote, version};
-use sunaba_vfs::{FileType, Fs, Metadata, Survey, Timestamp, path};
+use sunaba_vfs::walk::{Event, Follow};
+use sunaba_vfs::{DirEntry, FileType, Fs, Metadata, Survey, Timestamp, path};
 
 use self::layout::Printer;
 use self::settings::{Dereference, Format, Hidden, Indicators, Settings, Sort};
@@ -53,20 +54,13 @@ impl Entry {
     }
 }
 
-/// A directory that waits to be listed.
-struct Pending {
-    path: Vec<u8>,
-    depth: usize,
-}
-
 struct Lister<'a> {
     process: &'a Process,
     fs: Fs<'a>,
     settings: &'a Settings,
     printer: Printer<'a>,
-    pending: Vec<Pending>,
-    /// The directories above the one being listed, when links are followed.
-    ancestors: Vec<Metadata>,
+    /// Whether a heading needs an empty line before it.
+    has_printed: bool,
     status: u8,
 }
 
@@ -82,30 +76,18 @@ fn run(process: &mut Process) -> Outcome {
     let args = Parser::new(process, settings::OPTIONS, words).parse_all()?;
     let settings = Settings::from_args(process, &args)?;
     let printer = Printer::new(process, &settings);
-    let (pending, ancestors) = Default::default();
-    let mut lister = Lister { process, fs: process.fs(), settings: &settings, printer, pending, ancestors, status: 0 };
+    let mut lister = Lister { process, fs: process.fs(), settings: &settings, printer, has_printed: false, status: 0 };
     let operands = if args.operands.is_empty() { &[&b"."[..]][..] } else { &args.operands };
     let mut entries: Vec<_> =
         operands.iter().filter_map(|name| lister.describe(name.to_vec(), name.to_vec(), None)).collect();
     lister.sort(&mut entries)?;
     lister.printer.measure(&entries);
-    if !settings.directories_themselves {
-        lister.queue(&entries, 0);
-        entries.retain(|entry| entry.kind != FileType::Directory);
-    }
+    let is_opened = |entry: &mut Entry| entry.kind == FileType::Directory && !settings.directories_themselves;
+    let directories: Vec<_> = entries.extract_if(.., is_opened).collect();
     lister.printer.entries(&entries)?;
-    let mut after_another = !entries.is_empty();
-    while let Some(directory) = lister.pending.pop() {
-        let Some(entries) = lister.read(&directory)? else { continue };
-        if settings.recursive || operands.len() > 1 {
-            lister.printer.heading(&directory.path, std::mem::replace(&mut after_another, true))?;
-        }
-        lister.printer.measure(&entries);
-        lister.printer.total(&entries)?;
-        lister.printer.entries(&entries)?;
-        if settings.recursive {
-            lister.queue(&entries, directory.depth + 1);
-        }
+    lister.has_printed = !entries.is_empty();
+    for directory in directories {
+        lister.list_tree(&directory.path, settings.recursive || operands.len() > 1)?;
     }
     lister.printer.finish()?;
     Ok(lister.status)
@@ -117,31 +99,47 @@ impl Lister<'_> {
         self.status = self.status.max(1 + u8::from(is_operand));
     }
 
-    fn queue(&mut self, entries: &[Entry], depth: usize) {
-        let is_wanted =
-            |entry: &&Entry| entry.kind == FileType::Directory && (depth == 0 || !matches!(&*entry.name, b"." | b".."));
-        self.pending
-            .extend(entries.iter().rev().filter(is_wanted).map(|entry| Pending { path: entry.path.clone(), depth }));
+    /// Lists a directory, and with `-R` then those in it, in the order in which they were shown.
+    fn list_tree(&mut self, root: &[u8], with_heading: bool) -> Result<(), Failure> {
+        let follows = self.settings.recursive && self.settings.dereference == Dereference::Always;
+        let mut walk = self.fs.walk(root, if follows { Follow::Always } else { Follow::Root });
+        while let Some(event) = walk.advance()? {
+            let (path, is_operand) = (walk.path().to_vec(), walk.depth() == 0);
+            let listed = match event {
+                Event::Leave => continue,
+                Event::Loop(_) => {
+                    self.process
+                        .warn(format_args!("{}: not listing already-listed directory", quote::if_needed(&path)));
+                    self.status = 2;
+                    continue;
+                }
+                Event::Failed(errno) | Event::Unreadable(errno) => Err(errno),
+                Event::Visit => walk.entries(),
+            };
+            let Ok(listed) = listed.map_err(|errno| self.complain("cannot open directory", &path, errno, is_operand))
+            else {
+                continue;
+            };
+            let entries = self.read(&path, std::mem::take(listed))?;
+            if with_heading {
+                self.printer.heading(&path, std::mem::replace(&mut self.has_printed, true))?;
+            }
+            self.printer.measure(&entries);
+            self.printer.total(&entries)?;
+            self.printer.entries(&entries)?;
+            if self.settings.recursive {
+                let is_inner =
+                    |entry: &Entry| entry.kind == FileType::Directory && !matches!(&*entry.name, b"." | b"..");
+                listed.extend(
+                    entries.into_iter().filter(is_inner).map(|Entry { name, kind, .. }| DirEntry { name, kind }),
+                );
+            }
+        }
+        Ok(())
     }
 
-    fn read(&mut self, directory: &Pending) -> Result<Option<Vec<Entry>>, Failure> {
-        let (settings, Pending { path, depth }) = (self.settings, directory);
-        self.process.check()?;
-        let listed = self.fs.read_dir(path);
-        let Ok(listed) = listed.map_err(|errno| self.complain("cannot open directory", path, errno, *depth == 0))
-        else {
-            return Ok(None);
-        };
-        if settings.recursive && settings.dereference == Dereference::Always {
-            let metadata = self.fs.metadata(path)?;
-            self.ancestors.truncate(*depth);
-            if self.ancestors.iter().any(|above| above.is_same_file(&metadata)) {
-                self.process.warn(format_args!("{}: not listing already-listed directory", quote::if_needed(path)));
-                self.status = 2;
-                return Ok(None);
-            }
-            self.ancestors.push(metadata);
-        }
+    fn read(&mut self, path: &[u8], listed: Vec<DirEntry>) -> Result<Vec<Entry>, Failure> {
+        let settings = self.settings;
         let dots = if settings.hidden == Hidden::All { &[".", ".."][..] } else { &[] };
         let dots = dots.iter().map(|name| (name.as_bytes().to_vec(), FileType::Directory));
         let (mut entries, survey) = (Vec::with_capacity(listed.len()), self.fs.survey(path));
@@ -153,7 +151,7 @@ impl Lister<'_> {
             }
         }
         self.sort(&mut entries)?;
-        Ok(Some(entries))
+        Ok(entries)
     }
 
     /// Gathers what the listing needs of a file. `listed` is its kind and directory, unless it is an operand.

@@ -5,11 +5,12 @@ mod print;
 use std::cmp::Reverse;
 
 use bstr::ByteSlice;
-use sunaba_process::{Command, Failure, Given, OpenOptions, Opt, Outcome, Parsed, Process, stack};
+use sunaba_process::{Command, Errno, Failure, Given, OpenOptions, Opt, Outcome, Parsed, Process};
 use sunaba_text::glob::{self, Glob};
 use sunaba_text::ignore::{Dialect, Rules, Stack};
 use sunaba_text::version;
-use sunaba_vfs::{Metadata, path};
+use sunaba_vfs::walk::{Event, Follow, Walk};
+use sunaba_vfs::{DirEntry, FileType, Metadata, path};
 
 use self::print::Printer;
 use crate::report::Context;
@@ -91,10 +92,18 @@ impl Rule {
         );
         Self { glob, only_directories: pattern.ends_with(b"/") }
     }
+}
 
-    fn matches(&self, node: &Node) -> bool {
-        (node.file.is_dir() || !self.only_directories) && self.glob.is_match(&node.name)
-    }
+fn any_matches(rules: &[Rule], name: &[u8], is_dir: bool) -> bool {
+    rules.iter().any(|rule| (is_dir || !rule.only_directories) && rule.glob.is_match(name))
+}
+
+/// A directory whose contents are still being read.
+struct Open {
+    node: Node,
+    /// With `--matchdirs`: `-P` matched its name, and so does not apply to its own files.
+    is_matched: bool,
+    outer_rules: usize,
 }
 
 struct Builder<'a> {
@@ -150,10 +159,9 @@ fn run(process: &mut Process) -> Outcome {
     let mut printer = Printer::new(&view, &args);
     for root in args.operands.iter().copied().chain(args.operands.is_empty().then_some(&b"."[..])) {
         let root = if args.has("f") { path::trim_trailing_slashes(root) } else { root };
-        let mut node = builder.node(root.to_vec(), root.to_vec());
-        match &mut node {
-            Some(node) => builder.fill(node, 0, false)?,
-            None => builder.status = 2,
+        let node = builder.build(root)?;
+        if node.is_none() {
+            builder.status = 2;
         }
         printer.root(root, node.as_ref())?;
     }
@@ -162,68 +170,90 @@ fn run(process: &mut Process) -> Outcome {
 }
 
 impl Builder<'_> {
-    fn node(&self, name: Vec<u8>, path: Vec<u8>) -> Option<Node> {
-        let fs = self.process.fs();
-        let own = fs.symlink_metadata(&path).ok()?;
+    fn node(&self, walk: &Walk) -> Option<Node> {
+        let (fs, path, own) = (self.process.fs(), walk.path().to_vec(), walk.metadata().ok()?);
+        let name = if walk.depth() == 0 { walk.path() } else { walk.name() }.to_vec();
         let link = own.is_symlink().then(|| fs.read_link(&path).unwrap_or_default());
         let file = link.as_ref().and_then(|_| fs.metadata(&path).ok()).unwrap_or(own);
         Some(Node { name, path, own, file, link, size: own.size, children: Vec::new(), remark: None })
     }
 
-    /// Reads what a directory holds. If it is `all_wanted`, `-P` does not apply to its own files.
-    fn fill(&mut self, directory: &mut Node, depth: usize, all_wanted: bool) -> Result<(), Failure> {
-        stack::check()?;
+    /// Reads the whole tree first: sizes, pruning and the order of a directory all depend on what is below it.
+    fn build(&mut self, root: &[u8]) -> Result<Option<Node>, Errno> {
+        let args = self.args;
+        // tree has a rule of its own for loops, so links are entered one by one.
+        let (mut walk, mut open) = (self.process.fs().walk(root, Follow::Never), Vec::<Open>::new());
+        while let Some(event) = walk.advance()? {
+            let done = if event == Event::Leave {
+                let Some(mut done) = open.pop() else { break };
+                self.gitignores.truncate(done.outer_rules);
+                self.sort(&mut done.node.children);
+                done
+            } else {
+                let Some(node) = self.node(&walk) else {
+                    walk.prune();
+                    continue;
+                };
+                let is_opened = open.last().is_none_or(|parent| {
+                    (node.own.is_dir() || (args.has("l") && node.file.is_dir()))
+                        && (!args.has("x") || node.file.device == parent.node.file.device)
+                        && walk.depth() < self.max_depth
+                });
+                let is_matched = args.has("matchdirs")
+                    && walk.depth() > 0
+                    && any_matches(&self.wanted, &node.name, node.file.is_dir());
+                let mut found = Open { node, is_matched, outer_rules: self.gitignores.depth() };
+                if is_opened {
+                    walk.enter();
+                    found.node.remark = self.choose_entries(&mut walk, &found);
+                    open.push(found);
+                    continue;
+                }
+                walk.prune();
+                found
+            };
+            let Open { node, is_matched, .. } = done;
+            let Some(Open { node: parent, .. }) = open.last_mut() else { return Ok(Some(node)) };
+            if !(args.has("prune") && !args.has("d") && node.file.is_dir() && node.children.is_empty() && !is_matched) {
+                parent.size = parent.size.saturating_add(if args.has("du") { node.size } else { 0 });
+                parent.children.push(node);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Leaves the walk with the entries of a directory that are shown, or says why none is.
+    fn choose_entries(&mut self, walk: &mut Walk, Open { node, is_matched, .. }: &Open) -> Option<String> {
+        let (fs, is_root) = (self.process.fs(), walk.depth() == 0);
         let has = |name| self.args.has(name);
-        if !self.entered.insert((directory.file.device, directory.file.inode)) && directory.link.is_some() && depth > 0
-        {
-            directory.remark = Some("recursive, not followed".into());
-            return Ok(());
+        if !self.entered.insert(node.file.identity()) && node.link.is_some() && !is_root {
+            walk.skip();
+            return Some("recursive, not followed".into());
         }
-        let Ok(entries) = self.process.fs().read_dir(&directory.path) else {
-            directory.remark = Some("error opening dir".into());
-            self.status |= if depth > 0 { 2 } else { 0 };
-            return Ok(self.process.check()?);
+        let trouble = if is_root { 0 } else { 2 };
+        let Ok(entries) = walk.entries() else {
+            self.status |= trouble;
+            return Some("error opening dir".into());
         };
-        let outer_rules = self.gitignores.depth();
-        if let Some(Ok(text)) =
-            has("gitignore").then(|| self.process.read_file(&path::join(&directory.path, b".gitignore")))
+        if let Some(Ok(text)) = has("gitignore").then(|| self.process.read_file(&path::join(&node.path, b".gitignore")))
         {
-            self.gitignores.push(b".gitignore", &directory.path, Rules::parse(&text, Dialect::Git, false));
+            self.gitignores.push(b".gitignore", &node.path, Rules::parse(&text, Dialect::Git, false));
         }
-        let is_wanted = |node: &Node| self.wanted.iter().any(|rule| rule.matches(node));
-        let mut children: Vec<_> = (entries.into_iter().filter(|entry| has("a") || !entry.name.starts_with(b".")))
-            .filter_map(|entry| self.node(entry.name.clone(), path::join(&directory.path, &entry.name)))
-            .filter(|node| node.file.is_dir() || !has("d"))
-            .filter(|node| {
-                all_wanted
-                    || self.wanted.is_empty()
-                    || node.own.is_dir()
-                    || (has("l") && node.file.is_dir())
-                    || is_wanted(node)
-            })
-            .filter(|node| !self.ignored.iter().any(|rule| rule.matches(node)))
-            .filter(|node| !self.gitignores.ignores(&node.path, node.file.is_dir()))
-            .collect();
-        if children.len() > self.file_limit {
-            self.status |= if depth > 0 { 2 } else { 0 };
-            directory.remark =
-                Some(format!("{} entries exceeds filelimit, not opening dir", std::mem::take(&mut children).len()));
-        }
-        for mut child in children {
-            let is_open = (child.own.is_dir() || (has("l") && child.file.is_dir()))
-                && (!has("x") || child.file.device == directory.file.device);
-            let is_matched = has("matchdirs") && self.wanted.iter().any(|rule| rule.matches(&child));
-            if is_open && depth + 1 < self.max_depth {
-                self.fill(&mut child, depth + 1, is_matched)?;
-            }
-            if !(has("prune") && !has("d") && child.file.is_dir() && child.children.is_empty() && !is_matched) {
-                directory.size = directory.size.saturating_add(if has("du") { child.size } else { 0 });
-                directory.children.push(child);
-            }
-        }
-        self.gitignores.truncate(outer_rules);
-        self.sort(&mut directory.children);
-        Ok(())
+        entries.retain(|DirEntry { name, kind }| {
+            let (path, is_own_dir) = (path::join(&node.path, name), *kind == FileType::Directory);
+            let is_dir =
+                is_own_dir || (*kind == FileType::Symlink && fs.metadata(&path).is_ok_and(|file| file.is_dir()));
+            let is_exempt = *is_matched || self.wanted.is_empty() || is_own_dir || (has("l") && is_dir);
+            (has("a") || !name.starts_with(b"."))
+                && (is_dir || !has("d"))
+                && (is_exempt || any_matches(&self.wanted, name, is_dir))
+                && !any_matches(&self.ignored, name, is_dir)
+                && !self.gitignores.ignores(&path, is_dir)
+        });
+        (entries.len() > self.file_limit).then(|| {
+            self.status |= trouble;
+            format!("{} entries exceeds filelimit, not opening dir", std::mem::take(entries).len())
+        })
     }
 
     fn sort(&self, nodes: &mut [Node]) {

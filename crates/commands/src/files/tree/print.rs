@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use sunaba_process::{Failure, Parsed, Process, stack};
 use sunaba_text::escape::push_octal;
+use sunaba_text::json;
 use sunaba_text::{quote, utf8};
 use sunaba_vfs::{FileType, Metadata};
 
@@ -23,10 +24,6 @@ pub(super) struct Printer<'a> {
     directories: usize,
     files: usize,
     size: u64,
-}
-
-fn json(text: &[u8]) -> String {
-    serde_json::Value::from(text.to_str_lossy()).to_string()
 }
 
 impl<'a> Printer<'a> {
@@ -119,7 +116,7 @@ impl<'a> Printer<'a> {
         match (node, self.has("J")) {
             (Some(node), true) => self.json(node, 1),
             (Some(node), false) => self.draw(node, "", None),
-            (None, true) => write!(out, r#"{{"name":{},"error":"error opening dir"}}"#, json(name)),
+            (None, true) => write!(out, r#"{{"name":{},"error":"error opening dir"}}"#, json::string(name)),
             (None, false) => writeln!(out, "{}  [error opening dir]", name.as_bstr()),
         }
     }
@@ -168,14 +165,18 @@ impl<'a> Printer<'a> {
             FileType::Socket => "socket",
         };
         let out = self.process.stdout();
-        write!(out, r#"{{"type":"{kind}","name":{}"#, json(if self.has("f") { &node.path } else { &node.name }))?;
-        node.link.iter().try_for_each(|target| write!(out, r#","target":{}"#, json(target)))?;
+        write!(
+            out,
+            r#"{{"type":"{kind}","name":{}"#,
+            json::string(if self.has("f") { &node.path } else { &node.name })
+        )?;
+        node.link.iter().try_for_each(|target| write!(out, r#","target":{}"#, json::string(target)))?;
         for (name, value) in self.facts(node).into_iter().chain(node.remark.clone().map(|remark| ("error", remark))) {
             let is_number = name == "inode" || (name == "size" && !self.has("h") && !self.has("si"));
             write!(
                 out,
                 r#","{name}":{}"#,
-                if is_number { value.trim().into() } else { json(value.trim().as_bytes()) }
+                if is_number { value.trim().into() } else { json::string(value.trim().as_bytes()) }
             )?;
         }
         for (index, child) in node.children.iter().enumerate() {

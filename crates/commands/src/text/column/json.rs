@@ -1,43 +1,23 @@
 //! `column --json`.
 
-use std::fmt::{self, Display};
-
-use bstr::ByteSlice;
 use sunaba_process::{Failure, Process};
+use sunaba_text::json;
 
 use super::table::Table;
-
-struct Quoted<'a>(&'a str);
-
-impl Display for Quoted<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("\"")?;
-        for character in self.0.chars() {
-            match character {
-                '"' | '\\' | '\t' | '\r' | '\n' => write!(formatter, "{}", character.escape_default()),
-                '\x08' => formatter.write_str("\\b"),
-                '\x0c' => formatter.write_str("\\f"),
-                '\0'..='\x1f' => write!(formatter, "\\u{:04x}", u32::from(character)),
-                _ => write!(formatter, "{character}"),
-            }?;
-        }
-        formatter.write_str("\"")
-    }
-}
 
 pub(super) fn print(process: &Process, table: &Table<'_>, name: &[u8]) -> Result<(), Failure> {
     let out = process.stdout();
     let new_line = |level: usize| format!("\n{}", "   ".repeat(level));
-    write!(out, "{{\n   {}: [{}", Quoted(&name.to_str_lossy().to_ascii_lowercase()), new_line(2))?;
+    write!(out, "{{\n   {}: [{}", json::string(name.to_ascii_lowercase()), new_line(2))?;
     for (index, row) in table.rows.iter().enumerate() {
         let level = 2 * row.depth + 2;
         let mut lead = "{";
         for &column in &table.shown {
             let key = table.columns[column].name.to_ascii_lowercase();
-            write!(out, "{}{}{}: ", std::mem::replace(&mut lead, ","), new_line(level + 1), Quoted(&key))?;
+            write!(out, "{}{}{}: ", std::mem::replace(&mut lead, ","), new_line(level + 1), json::string(key))?;
             match row.cell(column) {
                 "" => out.write_all(b"null")?,
-                text => write!(out, "{}", Quoted(text))?,
+                text => write!(out, "{}", json::string(text))?,
             }
         }
         let next_depth = table.rows.get(index + 1).map(|next| next.depth);

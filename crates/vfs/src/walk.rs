@@ -1,20 +1,26 @@
 //! The tree walker: depth first, in order of name, without recursion, and without a `stat` that nobody asks for.
+//!
+//! It is a cursor and not an iterator, so that the caller can steer it after each `Visit`: pass over a directory,
+//! choose and order its entries, or go through a link.
 
 use std::cell::{Cell, OnceCell};
 
-use sunaba_process::{Errno, Process};
-use sunaba_vfs::{DirEntry, FileType, Fs, Metadata, Survey};
+use crate::{DirEntry, Errno, FileType, Fs, Metadata, Survey};
 
 /// Which symbolic links are followed: `-P`, `-H` and `-L`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Follow {
+pub enum Follow {
+    /// None.
     #[default]
     Never,
+    /// The one that the walk starts at.
     Root,
+    /// All. Only this can lead in a circle, so only this looks for loops.
     Always,
 }
 
 impl Follow {
+    /// Whether a link this deep is followed.
     pub fn at(self, depth: usize) -> bool {
         self == Self::Always || (self == Self::Root && depth == 0)
     }
@@ -22,7 +28,7 @@ impl Follow {
 
 /// What the walk has come to. [`Walk::path`] says where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Event {
+pub enum Event {
     /// Any file. A directory's contents come next, unless [`Walk::skip`] is called, and then its `Leave`.
     Visit,
     /// The end of a directory.
@@ -40,12 +46,12 @@ struct Level {
     path_length: usize,
     metadata: Option<Metadata>,
     /// `None` until it is listed.
-    entries: Option<std::vec::IntoIter<DirEntry>>,
+    entries: Option<Vec<DirEntry>>,
+    visited: usize,
 }
 
 /// A cursor over one tree.
-pub(crate) struct Walk<'p> {
-    process: &'p Process,
+pub struct Walk<'p> {
     fs: Fs<'p>,
     follow: Follow,
     path: Vec<u8>,
@@ -58,11 +64,11 @@ pub(crate) struct Walk<'p> {
     parent: OnceCell<Survey>,
 }
 
-impl<'p> Walk<'p> {
-    pub fn new(process: &'p Process, root: &[u8], follow: Follow) -> Self {
-        Self {
-            process,
-            fs: process.fs(),
+impl<'p> Fs<'p> {
+    /// A cursor that stands before `root`.
+    pub fn walk(&self, root: &[u8], follow: Follow) -> Walk<'p> {
+        Walk {
+            fs: self.clone(),
             follow,
             path: root.to_vec(),
             levels: Vec::new(),
@@ -73,10 +79,23 @@ impl<'p> Walk<'p> {
             parent: OnceCell::new(),
         }
     }
+}
 
+impl Walk<'_> {
     /// The root as it was given, and the names below it.
     pub fn path(&self) -> &[u8] {
         &self.path
+    }
+
+    /// The path from the root, which for the root itself is empty.
+    pub fn relative_path(&self) -> &[u8] {
+        let rest = self.levels.first().map_or(&[][..], |root| &self.path[root.path_length..]);
+        rest.strip_prefix(b"/").unwrap_or(rest)
+    }
+
+    /// The last name of the path.
+    pub fn name(&self) -> &[u8] {
+        crate::path::basename(&self.path)
     }
 
     /// Zero for the root.
@@ -89,6 +108,7 @@ impl<'p> Walk<'p> {
         self.kind
     }
 
+    /// Whether it is a directory, or a link to one that is followed.
     pub fn is_dir(&self) -> bool {
         self.kind == FileType::Directory
     }
@@ -110,7 +130,29 @@ impl<'p> Walk<'p> {
     /// Passes over the contents of the directory just visited.
     pub fn skip(&mut self) {
         if let Some(level) = self.levels.get_mut(self.depth) {
-            (level.metadata, level.entries) = (self.metadata.get(), Some(Vec::new().into_iter()));
+            (level.metadata, level.entries) = (self.metadata.get(), Some(Vec::new()));
+        }
+    }
+
+    /// Lists the directory just visited. The walk goes on with what the caller leaves in the list, in that order.
+    ///
+    /// A failure is not told again as `Unreadable`.
+    pub fn entries(&mut self) -> Result<&mut Vec<DirEntry>, Errno> {
+        let level = self.levels.get_mut(self.depth).ok_or(Errno::ENOTDIR)?;
+        let is_listed = level.entries.is_some();
+        let entries = level.entries.get_or_insert_default();
+        if !is_listed {
+            level.metadata = self.metadata.get();
+            *entries = self.fs.read_dir(&self.path)?;
+        }
+        Ok(entries)
+    }
+
+    /// Takes the file just visited for a directory, though it may be a link. The caller must watch for loops.
+    pub fn enter(&mut self) {
+        if self.levels.len() == self.depth {
+            let metadata = self.metadata.get();
+            self.levels.push(Level { path_length: self.path.len(), metadata, entries: None, visited: 0 });
         }
     }
 
@@ -121,21 +163,18 @@ impl<'p> Walk<'p> {
 
     /// Moves on. Fails only if the process has been killed.
     pub fn advance(&mut self) -> Result<Option<Event>, Errno> {
-        self.process.check()?;
+        self.fs.caller.check()?;
         if !std::mem::replace(&mut self.started, true) {
             return Ok(Some(self.arrive(None).unwrap_or_else(Event::Failed)));
         }
+        if self.levels.last().is_some_and(|level| level.entries.is_none())
+            && let Err(errno) = self.entries()
+        {
+            return self.fs.caller.check().map(|()| Some(Event::Unreadable(errno)));
+        }
         let Some(level) = self.levels.last_mut() else { return Ok(None) };
         self.path.truncate(level.path_length);
-        if level.entries.is_none() {
-            level.metadata = self.metadata.get();
-            level.entries = Some(Vec::new().into_iter());
-            match self.fs.read_dir(&self.path) {
-                Ok(entries) => level.entries = Some(entries.into_iter()),
-                Err(errno) => return Ok(Some(Event::Unreadable(errno))),
-            }
-        }
-        let Some(entry) = level.entries.as_mut().and_then(Iterator::next) else {
+        let Some(entry) = level.entries.as_mut().and_then(|entries| entries.get_mut(level.visited)) else {
             self.metadata.set(level.metadata);
             self.levels.pop();
             self.move_to_top();
@@ -145,8 +184,10 @@ impl<'p> Walk<'p> {
         if !self.path.ends_with(b"/") {
             self.path.push(b'/');
         }
-        self.path.extend_from_slice(&entry.name);
-        Ok(Some(self.arrive(Some(entry.kind)).unwrap_or_else(Event::Failed)))
+        self.path.extend_from_slice(&std::mem::take(&mut entry.name));
+        level.visited += 1;
+        let kind = entry.kind;
+        Ok(Some(self.arrive(Some(kind)).unwrap_or_else(Event::Failed)))
     }
 
     fn move_to_top(&mut self) {
@@ -158,7 +199,11 @@ impl<'p> Walk<'p> {
     fn arrive(&mut self, listed: Option<FileType>) -> Result<Event, Errno> {
         self.move_to_top();
         self.metadata.set(None);
-        self.kind = listed.map_or_else(|| self.metadata().map(|metadata| metadata.kind), Ok)?;
+        self.kind = listed.unwrap_or(FileType::File);
+        // The search for loops needs each directory's record anyway, and that is newer than the listing.
+        if listed.is_none() || (self.is_dir() && self.follow == Follow::Always) {
+            self.kind = self.metadata()?.kind;
+        }
         if self.kind == FileType::Symlink && self.follow.at(self.depth) {
             match self.fs.metadata(&self.path) {
                 Ok(target) => {
@@ -177,7 +222,7 @@ impl<'p> Walk<'p> {
                     return Ok(Event::Loop(above.path_length));
                 }
             }
-            self.levels.push(Level { path_length: self.path.len(), metadata: self.metadata.get(), entries: None });
+            self.enter();
         }
         Ok(Event::Visit)
     }
