@@ -1,39 +1,24 @@
 //! AES in the modes of NIST SP 800-38A and 800-38D, a piece at a time. Padding is the library's.
+//!
+//! The `aes-gcm` crate wants the whole message at once, so GCM is put together here from CTR and GHASH.
 
-use aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
+use aes::cipher::consts::U16;
+use aes::cipher::{
+    Array, BlockCipherDecrypt, BlockCipherEncrypt, BlockModeDecrypt, BlockModeEncrypt, KeyInit, KeyIvInit, StreamCipher,
+};
 use aes::{Aes128, Aes192, Aes256};
 use ghash::GHash;
 use ghash::universal_hash::UniversalHash;
 
-use super::derive::xor;
-
 type Block = [u8; 16];
+type Transform = Box<dyn FnMut(&mut [u8])>;
 
-trait Aes {
-    fn encrypt(&self, block: Block) -> Block;
-    fn decrypt(&self, block: Block) -> Block;
+fn by_blocks(mut transform: impl FnMut(&mut [Array<u8, U16>]) + 'static) -> Transform {
+    Box::new(move |data| transform(Array::slice_as_chunks_mut(data).0))
 }
 
-impl<A: BlockCipherEncrypt<BlockSize = aes::cipher::consts::U16> + BlockCipherDecrypt> Aes for A {
-    fn encrypt(&self, mut block: Block) -> Block {
-        self.encrypt_block((&mut block).into());
-        block
-    }
-
-    fn decrypt(&self, mut block: Block) -> Block {
-        self.decrypt_block((&mut block).into());
-        block
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Mode {
-    Ecb,
-    Cbc,
-    Ctr,
-    Cfb,
-    Ofb,
-    Gcm,
+fn by_keystream(mut stream: impl StreamCipher + 'static) -> Transform {
+    Box::new(move |data| stream.apply_keystream(data))
 }
 
 /// GCM's running tag.
@@ -47,8 +32,13 @@ struct Authenticator {
 }
 
 impl Authenticator {
-    fn new(aes: &dyn Aes) -> Self {
-        Self { hash: GHash::new(&aes.encrypt([0; 16]).into()), held: Vec::new(), lengths: [0, 0] }
+    fn first_counter(&self, vector: &[u8]) -> Vec<u8> {
+        if vector.len() == 12 {
+            return [vector, &[0, 0, 0, 1]].concat();
+        }
+        let mut hash = self.clone();
+        hash.absorb(vector, true);
+        hash.finish().to_vec()
     }
 
     fn absorb(&mut self, data: &[u8], is_text: bool) {
@@ -70,80 +60,61 @@ impl Authenticator {
 }
 
 pub(super) struct Cipher {
-    aes: Box<dyn Aes>,
-    mode: Mode,
+    transform: Transform,
     encrypts: bool,
-    /// The previous block, or the counter.
-    chain: Block,
-    keystream: Block,
-    used: usize,
     /// For GCM, with the mask of the tag.
     authenticator: Option<(Authenticator, Block)>,
 }
 
 impl Cipher {
     pub(super) fn new(mode: &str, key: &[u8], vector: &[u8], encrypts: bool) -> Option<Self> {
-        let aes: Box<dyn Aes> = match key.len() {
-            16 => Box::new(Aes128::new_from_slice(key).ok()?),
-            24 => Box::new(Aes192::new_from_slice(key).ok()?),
-            _ => Box::new(Aes256::new_from_slice(key).ok()?),
-        };
-        let (mode, chain) = match mode {
-            "ecb" => (Mode::Ecb, [0; 16]),
-            "cbc" => (Mode::Cbc, vector.try_into().ok()?),
-            "ctr" => (Mode::Ctr, vector.try_into().ok()?),
-            "cfb" => (Mode::Cfb, vector.try_into().ok()?),
-            "ofb" => (Mode::Ofb, vector.try_into().ok()?),
-            "gcm" if vector.len() == 12 => (Mode::Gcm, [vector, &[0, 0, 0, 1]].concat().try_into().ok()?),
-            "gcm" => {
-                let mut counter = Authenticator::new(&*aes);
-                counter.absorb(vector, true);
-                (Mode::Gcm, counter.finish())
+        match key.len() {
+            16 => Self::with::<Aes128>(mode, key, vector, encrypts),
+            24 => Self::with::<Aes192>(mode, key, vector, encrypts),
+            _ => Self::with::<Aes256>(mode, key, vector, encrypts),
+        }
+    }
+
+    fn with<A>(mode: &str, key: &[u8], vector: &[u8], encrypts: bool) -> Option<Self>
+    where
+        A: BlockCipherEncrypt<BlockSize = U16> + BlockCipherDecrypt + KeyInit + 'static,
+    {
+        let (aes, mut authenticator) = (A::new_from_slice(key).ok()?, None);
+        let transform = match (mode, encrypts) {
+            ("ecb", true) => by_blocks(move |blocks| aes.encrypt_blocks(blocks)),
+            ("ecb", false) => by_blocks(move |blocks| aes.decrypt_blocks(blocks)),
+            ("cbc", true) => {
+                let mut cbc = cbc::Encryptor::<A>::new_from_slices(key, vector).ok()?;
+                by_blocks(move |blocks| cbc.encrypt_blocks(blocks))
+            }
+            ("cbc", false) => {
+                let mut cbc = cbc::Decryptor::<A>::new_from_slices(key, vector).ok()?;
+                by_blocks(move |blocks| cbc.decrypt_blocks(blocks))
+            }
+            ("cfb", true) => {
+                let mut cfb = cfb_mode::BufEncryptor::<A>::new_from_slices(key, vector).ok()?;
+                Box::new(move |data: &mut [u8]| cfb.encrypt(data))
+            }
+            ("cfb", false) => {
+                let mut cfb = cfb_mode::BufDecryptor::<A>::new_from_slices(key, vector).ok()?;
+                Box::new(move |data: &mut [u8]| cfb.decrypt(data))
+            }
+            ("ctr", _) => by_keystream(ctr::Ctr128BE::<A>::new_from_slices(key, vector).ok()?),
+            ("ofb", _) => by_keystream(ofb::Ofb::<A>::new_from_slices(key, vector).ok()?),
+            ("gcm", _) => {
+                let mut hash_key = Array::default();
+                aes.encrypt_block(&mut hash_key);
+                let fresh = Authenticator { hash: GHash::new(&hash_key), held: Vec::new(), lengths: [0, 0] };
+                let mut stream = ctr::Ctr32BE::<A>::new_from_slices(key, &fresh.first_counter(vector)).ok()?;
+                // The first block of the keystream masks the tag, and the text gets the rest.
+                let mut mask = [0; 16];
+                stream.apply_keystream(&mut mask);
+                authenticator = Some((fresh, mask));
+                by_keystream(stream)
             }
             _ => return None,
         };
-        let mut cipher = Self { aes, mode, encrypts, chain, keystream: [0; 16], used: 16, authenticator: None };
-        if mode == Mode::Gcm {
-            cipher.authenticator = Some((Authenticator::new(&*cipher.aes), cipher.next_keystream()));
-        }
-        Some(cipher)
-    }
-
-    fn next_keystream(&mut self) -> Block {
-        let block = self.aes.encrypt(self.chain);
-        let counter = u128::from_be_bytes(self.chain);
-        self.chain = match self.mode {
-            Mode::Ctr => counter.wrapping_add(1).to_be_bytes(),
-            Mode::Gcm => (counter >> 32 << 32 | u128::from((counter as u32).wrapping_add(1))).to_be_bytes(),
-            _ => block,
-        };
-        block
-    }
-
-    fn transform_block(&mut self, block: &mut Block) {
-        let input = *block;
-        if self.encrypts {
-            xor(block, &self.chain);
-            *block = self.aes.encrypt(*block);
-        } else {
-            *block = self.aes.decrypt(input);
-            xor(block, &self.chain);
-        }
-        if self.mode == Mode::Cbc {
-            self.chain = if self.encrypts { *block } else { input };
-        }
-    }
-
-    fn transform_byte(&mut self, byte: &mut u8) {
-        if self.used == 16 {
-            (self.keystream, self.used) = (self.next_keystream(), 0);
-        }
-        let input = *byte;
-        *byte ^= self.keystream[self.used];
-        if self.mode == Mode::Cfb {
-            self.chain[self.used] = if self.encrypts { *byte } else { input };
-        }
-        self.used += 1;
+        Some(Self { transform, encrypts, authenticator })
     }
 
     fn absorb(&mut self, data: &[u8], is_text: bool) {
@@ -159,13 +130,10 @@ impl Cipher {
 
     /// ECB and CBC take whole blocks only.
     pub(super) fn transform(&mut self, data: &mut [u8]) {
-        if matches!(self.mode, Mode::Ecb | Mode::Cbc) {
-            return data.as_chunks_mut().0.iter_mut().for_each(|block| self.transform_block(block));
-        }
         if !self.encrypts {
             self.absorb(data, true);
         }
-        data.iter_mut().for_each(|byte| self.transform_byte(byte));
+        (self.transform)(data);
         if self.encrypts {
             self.absorb(data, true);
         }
@@ -173,8 +141,6 @@ impl Cipher {
 
     pub(super) fn tag(&self) -> Option<Vec<u8>> {
         let (authenticator, mask) = self.authenticator.clone()?;
-        let mut tag = authenticator.finish();
-        xor(&mut tag, &mask);
-        Some(tag.to_vec())
+        Some(authenticator.finish().iter().zip(mask).map(|(byte, mask)| byte ^ mask).collect())
     }
 }

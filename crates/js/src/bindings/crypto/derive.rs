@@ -7,7 +7,7 @@ use sunaba_process::{Errno, Task};
 
 use super::hash::Hash;
 
-pub(super) fn xor<T: BitXorAssign + Copy>(target: &mut [T], other: &[T]) {
+fn xor<T: BitXorAssign + Copy>(target: &mut [T], other: &[T]) {
     target.iter_mut().zip(other).for_each(|(item, &other)| *item ^= other);
 }
 
@@ -111,7 +111,7 @@ pub(super) fn scrypt(
     }
     let lane_size = cost.block_size.saturating_mul(128);
     task.reserve(lane_size.saturating_mul(cost.rounds.saturating_add(cost.lanes).saturating_add(3)))?;
-    let keyed = Hash::named("sha256").ok_or(Errno::ENOSYS)?.keyed(password);
+    let keyed = Hash::named("sha256", Some(password)).ok_or(Errno::ENOSYS)?;
     let mut lanes = pbkdf2(task, &keyed, salt, 1, lane_size * cost.lanes)?;
     lanes.chunks_mut(lane_size).try_for_each(|lane| mix_lane(task, lane, cost.rounds))?;
     pbkdf2(task, &keyed, &lanes, 1, length)

@@ -1,88 +1,69 @@
 //! A hash or an HMAC, chosen by name while the program runs.
 
-use sha2::digest::block_api::BlockSizeUser;
-use sha2::digest::{Digest, DynDigest};
+use hmac::digest::{FixedOutput, Update};
+use hmac::{EagerHash, Hmac, KeyInit};
 
-trait Algorithm: DynDigest {
-    fn duplicate(&self) -> Box<dyn Algorithm>;
-    fn block_length(&self) -> usize;
+/// What hashes and HMACs have in common, in a form that can be boxed.
+trait State {
+    fn update(&mut self, data: &[u8]);
+    fn duplicate(&self) -> Box<dyn State>;
+    fn finish_copy(&self, parts: &[&[u8]]) -> Vec<u8>;
 }
 
-impl<D: DynDigest + BlockSizeUser + Clone + 'static> Algorithm for D {
-    fn duplicate(&self) -> Box<dyn Algorithm> {
+impl<S: FixedOutput + Clone + 'static> State for S {
+    fn update(&mut self, data: &[u8]) {
+        Update::update(self, data);
+    }
+
+    fn duplicate(&self) -> Box<dyn State> {
         Box::new(self.clone())
     }
 
-    fn block_length(&self) -> usize {
-        D::block_size()
+    fn finish_copy(&self, parts: &[&[u8]]) -> Vec<u8> {
+        parts.iter().fold(self.clone(), Update::chain).finalize_fixed().to_vec()
     }
 }
 
-pub(super) struct Hash {
-    inner: Box<dyn Algorithm>,
-    /// For an HMAC, the hash that the result of `inner` goes through.
-    outer: Option<Box<dyn Algorithm>>,
-}
+pub(super) struct Hash(Box<dyn State>);
 
 impl Clone for Hash {
     fn clone(&self) -> Self {
-        Self { inner: self.inner.duplicate(), outer: self.outer.as_ref().map(|outer| outer.duplicate()) }
+        Self(self.0.duplicate())
     }
-}
-
-fn finish(algorithm: &mut dyn Algorithm) -> Vec<u8> {
-    let mut digest = vec![0; algorithm.output_size()];
-    // It fails only for a buffer of another size.
-    let _ = algorithm.finalize_into_reset(&mut digest);
-    digest
 }
 
 impl Hash {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        let inner: Box<dyn Algorithm> = match name {
-            "md5" => Box::new(md5::Md5::new()),
-            "sha1" => Box::new(sha1::Sha1::new()),
-            "sha224" => Box::new(sha2::Sha224::new()),
-            "sha256" => Box::new(sha2::Sha256::new()),
-            "sha384" => Box::new(sha2::Sha384::new()),
-            "sha512" => Box::new(sha2::Sha512::new()),
-            "sha512-256" => Box::new(sha2::Sha512_256::new()),
-            "sha3-224" => Box::new(sha3::Sha3_224::new()),
-            "sha3-256" => Box::new(sha3::Sha3_256::new()),
-            "sha3-384" => Box::new(sha3::Sha3_384::new()),
-            "sha3-512" => Box::new(sha3::Sha3_512::new()),
-            _ => return None,
-        };
-        Some(Self { inner, outer: None })
+    /// With a `key`, the HMAC.
+    pub(super) fn named(name: &str, key: Option<&[u8]>) -> Option<Self> {
+        match name {
+            "md5" => Self::start::<md5::Md5>(key),
+            "sha1" => Self::start::<sha1::Sha1>(key),
+            "sha224" => Self::start::<sha2::Sha224>(key),
+            "sha256" => Self::start::<sha2::Sha256>(key),
+            "sha384" => Self::start::<sha2::Sha384>(key),
+            "sha512" => Self::start::<sha2::Sha512>(key),
+            "sha512-256" => Self::start::<sha2::Sha512_256>(key),
+            "sha3-224" => Self::start::<sha3::Sha3_224>(key),
+            "sha3-256" => Self::start::<sha3::Sha3_256>(key),
+            "sha3-384" => Self::start::<sha3::Sha3_384>(key),
+            "sha3-512" => Self::start::<sha3::Sha3_512>(key),
+            _ => None,
+        }
     }
 
-    /// The HMAC of this fresh hash, as RFC 2104 defines it.
-    pub(super) fn keyed(mut self, key: &[u8]) -> Self {
-        let length = self.inner.block_length();
-        let mut block = if key.len() > length { self.of(&[key]) } else { key.to_vec() };
-        block.resize(length, 0);
-        let masked = |mask: u8| block.iter().map(|byte| byte ^ mask).collect::<Vec<_>>();
-        let mut outer = self.inner.duplicate();
-        outer.update(&masked(0x5c));
-        self.inner.update(&masked(0x36));
-        Self { inner: self.inner, outer: Some(outer) }
+    fn start<D: EagerHash + FixedOutput + Clone + 'static>(key: Option<&[u8]>) -> Option<Self> {
+        Some(Self(match key {
+            Some(key) => Box::new(Hmac::<D>::new_from_slice(key).ok()?),
+            None => Box::new(D::new()),
+        }))
     }
 
     pub(super) fn update(&mut self, data: &[u8]) {
-        self.inner.update(data);
+        self.0.update(data);
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
-        let digest = finish(&mut *self.inner);
-        let Some(mut outer) = self.outer else { return digest };
-        outer.update(&digest);
-        finish(&mut *outer)
-    }
-
-    /// The result that a copy of this gives for `parts`.
+    /// The result for all so far and then `parts`. The state stays as it is.
     pub(super) fn of(&self, parts: &[&[u8]]) -> Vec<u8> {
-        let mut copy = self.clone();
-        parts.iter().for_each(|part| copy.update(part));
-        copy.finish()
+        self.0.finish_copy(parts)
     }
 }

@@ -15,11 +15,11 @@ pub(super) const NATIVES: &[Native] = &[
     ("random", |call| {
         call.fill(0, getrandom::fill)?.map(Data::from).map_err(|e| Thrown::coded("ERR_CRYPTO_RANDOM", e))
     }),
-    ("hash", |call| Ok(Hash::named(&call.text(0)?).map(Data::state).into())),
-    ("hmac", |call| Ok(Data::state(named(call)?.keyed(call.bytes(1)?)))),
+    ("hash", |call| Ok(Hash::named(&call.text(0)?, None).map(Data::state).into())),
+    ("hmac", |call| hmac(call).map(Data::state)),
     ("update", update),
     ("copy", |call| call.with_state(0, |hash: &mut Hash| Data::state(hash.clone()))),
-    ("digest", |call| call.with_state(0, |hash: &mut Hash| hash.clone().finish().into())),
+    ("digest", |call| call.with_state(0, |hash: &mut Hash| hash.of(&[]).into())),
     ("pbkdf2", pbkdf2),
     ("scrypt", scrypt),
     ("cipher", cipher),
@@ -28,8 +28,9 @@ pub(super) const NATIVES: &[Native] = &[
     ("tag", |call| call.with_state(0, |cipher: &mut Cipher| cipher.tag().into())),
 ];
 
-fn named(call: &Call<'_>) -> Result<Hash, Thrown> {
-    Hash::named(&call.text(0)?).ok_or(Thrown::Argument(0))
+/// Takes the hash and the key.
+fn hmac(call: &Call<'_>) -> Result<Hash, Thrown> {
+    Hash::named(&call.text(0)?, Some(call.bytes(1)?)).ok_or(Thrown::Argument(0))
 }
 
 fn update(call: &mut Call<'_>) -> Reply {
@@ -41,7 +42,7 @@ fn update(call: &mut Call<'_>) -> Reply {
 
 /// Takes the hash, password, salt, rounds and length.
 fn pbkdf2(call: &mut Call<'_>) -> Reply {
-    let keyed = named(call)?.keyed(call.bytes(1)?);
+    let keyed = hmac(call)?;
     Ok(derive::pbkdf2(&call.host.task, &keyed, call.bytes(2)?, call.integer(3)?, call.size(4)?)?.into())
 }
 
