@@ -10,7 +10,7 @@ use crate::words::Pattern;
 const SUFFIXES: &str = ".out .a .ln .o .c .cc .C .cpp .p .f .F .m .r .y .l .ym .yl .s .S .mod .sym .def .h .info .dvi .tex \
     .texinfo .texi .txinfo .w .ch .web .sh .elc .el";
 
-const PROGRAMS: [(&str, &str); 21] = [
+const PROGRAMS: &[(&str, &str)] = &[
     ("AR", "ar"),
     ("ARFLAGS", "rv"),
     ("AS", "as"),
@@ -27,9 +27,18 @@ const PROGRAMS: [(&str, &str); 21] = [
     ("COMPILE.c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c"),
     ("COMPILE.cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(TARGET_ARCH) -c"),
     ("COMPILE.cpp", "$(COMPILE.cc)"),
+    ("COMPILE.C", "$(COMPILE.cc)"),
+    ("COMPILE.s", "$(AS) $(ASFLAGS) $(TARGET_MACH)"),
+    ("COMPILE.S", "$(CC) $(ASFLAGS) $(CPPFLAGS) $(TARGET_MACH) -c"),
+    ("PREPROCESS.S", "$(CC) -E $(CPPFLAGS)"),
+    ("LEX.l", "$(LEX) $(LFLAGS) -t"),
+    ("YACC.y", "$(YACC) $(YFLAGS)"),
     ("LINK.c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS) $(TARGET_ARCH)"),
     ("LINK.cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS) $(TARGET_ARCH)"),
     ("LINK.cpp", "$(LINK.cc)"),
+    ("LINK.C", "$(LINK.cc)"),
+    ("LINK.s", "$(CC) $(ASFLAGS) $(LDFLAGS) $(TARGET_MACH)"),
+    ("LINK.S", "$(CC) $(ASFLAGS) $(CPPFLAGS) $(LDFLAGS) $(TARGET_MACH)"),
     ("LINK.o", "$(CC) $(LDFLAGS) $(TARGET_ARCH)"),
     ("OUTPUT_OPTION", "-o $@"),
 ];
@@ -37,8 +46,14 @@ const PROGRAMS: [(&str, &str); 21] = [
 /// The recipe of the suffix rule from one suffix to another.
 fn built_in_recipe(from: &str, to: &str) -> Option<String> {
     match (from, to) {
-        (".o" | ".c" | ".cc" | ".cpp", "") => Some(format!("$(LINK{from}) $^ $(LOADLIBES) $(LDLIBS) -o $@")),
-        (".c" | ".cc" | ".cpp", ".o") => Some(format!("$(COMPILE{from}) $(OUTPUT_OPTION) $<")),
+        (".o" | ".c" | ".cc" | ".cpp" | ".C" | ".s" | ".S", "") => {
+            Some(format!("$(LINK{from}) $^ $(LOADLIBES) $(LDLIBS) -o $@"))
+        }
+        (".c" | ".cc" | ".cpp" | ".C", ".o") => Some(format!("$(COMPILE{from}) $(OUTPUT_OPTION) $<")),
+        (".s" | ".S", ".o") => Some(format!("$(COMPILE{from}) -o $@ $<")),
+        (".S", ".s") => Some("$(PREPROCESS.S) $< > $@".into()),
+        (".l", ".c") => Some("@$(RM) $@ \n $(LEX.l) $< > $@".into()),
+        (".y", ".c") => Some("$(YACC.y) $< \n mv -f y.tab.c $@".into()),
         (".sh", "") => Some("cat $< >$@ \n chmod a+x $@".into()),
         _ => None,
     }
@@ -46,7 +61,7 @@ fn built_in_recipe(from: &str, to: &str) -> Option<String> {
 
 impl Make<'_> {
     pub fn define_built_ins(&mut self) {
-        for (name, value) in PROGRAMS.into_iter().filter(|_| !self.settings.no_builtin_variables) {
+        for (name, value) in PROGRAMS.iter().copied().filter(|_| !self.settings.no_builtin_variables) {
             self.variables.define(name, Variable::recursive(value, Origin::Default));
         }
         let suffixes = self.rules.intern(b".SUFFIXES");

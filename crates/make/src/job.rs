@@ -146,7 +146,11 @@ impl Make<'_> {
     fn slots(&self) -> usize {
         // The recipes' own pipelines count against the same limit on processes.
         let most = (self.process.system().max_processes / 4).max(1);
-        if self.rules.is_declared(".NOTPARALLEL") { 1 } else { self.settings.jobs.min(most) }
+        if self.rules.is_declared(".NOTPARALLEL") || self.settings.syncs_output() {
+            1
+        } else {
+            self.settings.jobs.min(most)
+        }
     }
 
     pub fn await_free_slot(&mut self) -> Result<()> {

@@ -35,7 +35,7 @@ const MAKE: Command = Command::new(
 .options(settings::OPTIONS)
 .failure_status(2)
 .differences(&[
-    "Of the built-in rules only those for C, C++ and shell scripts exist, and there is no compiler to run them.",
+    "Of the built-in rules only those for C, C++, assembly, lex, yacc and shell scripts exist, and there is no compiler to run them.",
     "Archive members, -lNAME prerequisites, load and $(guile) are refused by name.",
     "With -j each sub-make has that many jobs of its own.",
 ]);

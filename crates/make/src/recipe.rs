@@ -23,6 +23,12 @@ struct Signs {
 }
 
 impl Signs {
+    /// Those of a line as it is written, where naming `$(MAKE)` counts as a `+`.
+    fn of_line(self, line: &[u8]) -> Self {
+        let always_runs = line.contains_str("$(MAKE)") || line.contains_str("${MAKE}");
+        Self { always_runs, ..self }.strip(line).0
+    }
+
     fn strip(mut self, line: &[u8]) -> (Self, &[u8]) {
         let (signs, command) = line.split_at(line.find_not_byteset("@-+ \t").unwrap_or(line.len()));
         self.is_silent |= signs.contains(&b'@');
@@ -64,6 +70,11 @@ impl Make<'_> {
     pub fn remake(&mut self, id: Id) -> Result<()> {
         self.await_free_slot()?;
         let Some(recipe) = self.rules[id].recipe.clone() else { return Ok(()) };
+        let is_recursive = |line: &Text| Signs::default().of_line(line).always_runs;
+        if self.settings.touch && !recipe.lines.iter().any(is_recursive) {
+            // A recipe that does not run makes none of its other targets, so each is touched in its own turn.
+            self.rules[id].made_with = Rc::default();
+        }
         for &made in self.rules[id].made_with.clone().iter().chain([&id]) {
             // Its age now tells later whether a failed recipe wrote to it. A file that was there before is no leftover.
             let existed = matches!(self.age_of(made)?, Age::Modified(_));
@@ -119,8 +130,7 @@ impl Make<'_> {
         for (index, line) in (if is_one_shell { &whole[..] } else { &recipe.lines }).iter().enumerate() {
             let place = recipe.place.clone().map(|first| Place { line: first.line + index, ..first });
             let label = format!("{}{}", place.as_ref().map(|it| format!("{it}: ")).unwrap_or_default(), name.as_bstr());
-            let always_runs = line.contains_str("$(MAKE)") || line.contains_str("${MAKE}");
-            let (signs, _) = Signs { always_runs, ..base }.strip(line);
+            let signs = base.of_line(line);
             let text = self.at(place, |make| make.expand(&collapse_in_references(line)))?;
             let mut parts = Vec::from_iter(commands(&text).map(|command| signs.strip(command)));
             let script;

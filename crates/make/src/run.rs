@@ -3,11 +3,13 @@
 use std::fmt::Write;
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use sunaba_process::{Failure, Outcome, Process};
 
 use crate::make::{Make, Result, Text};
+use crate::read::split_assignment;
 use crate::rules::{Age, Id, Progress};
-use crate::settings::Settings;
+use crate::settings::{Settings, quote};
 use crate::variables::{Origin, Variable};
 use crate::words::{file_names, join, without_dot_slash};
 
@@ -109,12 +111,27 @@ impl Make<'_> {
         variables.define("SHELL", Variable { export: Some(false), ..Variable::recursive("/bin/sh", Origin::File) });
         variables.define("CURDIR", Variable::simple(process.cwd(), Origin::File));
         variables.define("MAKELEVEL", Variable::simple(self.level.to_string(), Origin::Environment));
-        variables.define("MAKEOVERRIDES", Variable::recursive(self.settings.overrides(), Origin::Default));
         if restarts > 0 {
             variables.define("MAKE_RESTARTS", Variable::simple(restarts.to_string(), Origin::Default));
         }
         self.define_flags("");
-        self.settings.assignments.clone().iter().try_for_each(|assignment| self.assign_argument(assignment))
+        self.settings.assignments.clone().iter().try_for_each(|assignment| self.assign_argument(assignment))?;
+        self.define_overrides()
+    }
+
+    /// A sub-make is given each variable of the command line once, with its final value, and the last one first.
+    fn define_overrides(&mut self) -> Result<()> {
+        let (mut seen, mut overrides) = (HashSet::default(), Vec::new());
+        for assignment in self.settings.assignments.clone() {
+            let Some((name, ..)) = split_assignment(&assignment) else { continue };
+            let name = self.expand(name)?;
+            if let Some(variable) = self.variables.get(&name).filter(|_| seen.insert(name.clone())) {
+                let sign: &[u8] = if variable.is_recursive { b"=" } else { b":=" };
+                overrides.push(quote(&[&name, sign, &variable.value].concat()));
+            }
+        }
+        self.variables.define("MAKEOVERRIDES", Variable::recursive(join(overrides.iter().rev()), Origin::Default));
+        Ok(())
     }
 
     fn define_flags(&mut self, tail: &str) {

@@ -60,7 +60,9 @@ pub struct Settings {
     pub warn_undefined: bool,
     pub print_directory: Option<bool>,
     pub jobs: usize,
-    syncs_output: bool,
+    /// The values of `-l` and `-O`, for `MAKEFLAGS`.
+    load: Option<f64>,
+    output_sync: Option<Text>,
     pub folders: Vec<Text>,
     pub include_folders: Vec<Text>,
     pub makefiles: Vec<Text>,
@@ -69,6 +71,11 @@ pub struct Settings {
     pub new_files: Vec<Text>,
     pub assignments: Vec<Text>,
     pub goals: Vec<Text>,
+}
+
+/// A word for a recursive variable whose value a sub-make expands and then splits.
+pub fn quote(word: &[u8]) -> Text {
+    escape(word).replace("$", "$$$$")
 }
 
 fn escape(word: &[u8]) -> Text {
@@ -133,14 +140,14 @@ impl Settings {
             }
         }
         self.no_builtin_rules |= self.no_builtin_variables;
-        self.jobs = if self.syncs_output { 1 } else { self.jobs };
         Ok(())
     }
 
     fn take(&mut self, process: &Process, option: &Given<'_>) -> Result<()> {
         let value = option.bytes().to_vec();
         match option.name {
-            "bm" | "load-average" => {}
+            "bm" => {}
+            "load-average" => self.load = option.parse("load").ok(),
             "always-make" => self.always_make = true,
             "directory" => self.folders.push(value),
             "environment-overrides" => self.environment_overrides = true,
@@ -158,7 +165,7 @@ impl Settings {
             "keep-going" | "no-keep-going" => self.keep_going = option.name == "keep-going",
             "just-print" => self.just_print = true,
             "old-file" => self.old_files.push(value),
-            "output-sync" => self.syncs_output = value != b"none",
+            "output-sync" => self.output_sync = Some(option.value.unwrap_or(b"target").to_vec()),
             "print-data-base" => self.print_data_base = true,
             "question" => self.question = true,
             "no-builtin-rules" => self.no_builtin_rules = true,
@@ -176,6 +183,10 @@ impl Settings {
         Ok(())
     }
 
+    pub fn syncs_output(&self) -> bool {
+        self.output_sync.as_ref().is_some_and(|kind| kind != b"none")
+    }
+
     /// The options as `MAKEFLAGS` spells them: letters first, and no dash before those.
     pub fn flags(&self) -> Text {
         let letters = [
@@ -184,6 +195,7 @@ impl Settings {
             (b'i', self.ignore_errors),
             (b'k', self.keep_going),
             (b'n', self.just_print),
+            (b'p', self.print_data_base),
             (b'q', self.question),
             (b'r', self.no_builtin_rules),
             (b'R', self.no_builtin_variables),
@@ -198,6 +210,8 @@ impl Settings {
             usize::MAX => Some("-j".into()),
             jobs => Some(format!("-j{jobs}").into()),
         });
+        words.extend(self.load.map(|load| format!("-l{load}").into()));
+        words.extend(self.output_sync.iter().map(|kind| [&b"-O"[..], &escape(kind)].concat()));
         let long = [
             ("--trace", self.trace),
             ("--no-print-directory", self.print_directory == Some(false)),
@@ -207,14 +221,9 @@ impl Settings {
         words.join(&b' ')
     }
 
-    /// Each `--eval` after a space, quoted like the overrides.
+    /// Each `--eval` after a space.
     pub fn evaluation_flags(&self) -> Text {
-        let flag = |text: &Text| [&b" --eval="[..], &escape(text).replace("$", "$$$$")].concat();
+        let flag = |text: &Text| [&b" --eval="[..], &quote(text)].concat();
         self.evaluations.iter().flat_map(flag).collect()
-    }
-
-    /// The command line's assignments, for a recursive variable whose value a sub-make reads back.
-    pub fn overrides(&self) -> Text {
-        crate::words::join(self.assignments.iter().map(|assignment| escape(assignment).replace("$", "$$$$")))
     }
 }

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use crate::make::Text;
 
 pub fn is_space(byte: &u8) -> bool {
-    byte.is_ascii_whitespace() || *byte == 0x0b
+    sunaba_text::class::is_space(*byte)
 }
 
 pub fn words(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {

@@ -81,3 +81,20 @@ cat > Makefile <<'M'
 a: ; @echo "[$(wordlist 2,3,a  b   c  d)] [$(wordlist 3,2,a b c)] [$(patsubst b,x,a  b   bb  b)]"
 M
 make
+#### -t touches each target of a group and of a pattern [stderr]
+cat > Makefile <<'M'
+all: a b x.c x.h
+a b &: s ; echo made
+%.c %.h: %.y ; echo generated
+M
+touch s x.y; make -t; ls; rm a b; make -t b; ls; make -t a b
+#### MAKEFLAGS has each variable once, the last first [stderr]
+cat > Makefile <<'M'
+show: ; @echo "[$$MAKEFLAGS] [$(MAKEOVERRIDES)]"
+sub: ; @$(MAKE) -s show C=3
+M
+make A=1 B=2 C=3; make B=1 A=2 B=3 'D:=x y' E+=1 E+=2 'F?=2'; make sub A=1 B=2
+MAKEFLAGS='k -- P=1 Q=2' make R=3 P=4; make -O -l 1.50 -I/x -ks; make -Onone
+#### built-in rules for assembly, lex and yacc [stderr]
+touch a.s b.S c.C d.l e.y
+make -n a.o b.o c.o; make -n a b c; make -n b.s d.c e.c; make a.o AS=echo

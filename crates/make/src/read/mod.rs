@@ -97,7 +97,7 @@ impl Make<'_> {
             export: None,
             is_private: false,
         })?;
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+        let text = sunaba_text::utf8::without_bom(&text);
         self.at(Some(Place { file: name.into(), line: 1 }), |make| make.read_text(text, true))
     }
 
