@@ -87,6 +87,21 @@ describe("npm with a registry", () => {
     assert.deepEqual(await lines(script), expected);
   });
 
+  it("raises ranges with update --save, and keeps both halves of a version 2 lock file", async () => {
+    const script = `npm i -s --lockfile-version=2 leaf@1.0.0 old; npm i -s -D one@npm:leaf@1.0.0; npm i -s -E two@npm:leaf@2
+      npm update -s; jq -c .dependencies package.json; npm update -s --save one; jq -c .dependencies.leaf package.json
+      npm update -s --save; jq -c 'del(.name)' package.json; jq -c '.packages[""].dependencies.leaf' package-lock.json
+      jq -c '.lockfileVersion, (.dependencies | map_values(del(.resolved, .integrity)))' package-lock.json`;
+    assert.deepEqual(await lines(script), [
+      '{"leaf":"^1.0.0","old":"^1.0.0","two":"npm:leaf@2.0.0"}',
+      '"^1.0.0"',
+      '{"dependencies":{"leaf":"^1.2.0","old":"^1.0.0","two":"npm:leaf@^2.0.0"},"devDependencies":{"one":"npm:leaf@^1.2.0"}}',
+      '"^1.2.0"',
+      "2",
+      '{"leaf":{"version":"1.2.0"},"old":{"version":"1.0.0","requires":{"leaf":"^1.0.0"}},"one":{"version":"npm:leaf@1.2.0","dev":true},"two":{"version":"npm:leaf@2.0.0"}}',
+    ]);
+  });
+
   it("installs another registry's lock file from its own, and checks each hash", async () => {
     const setUp = `npm i -s old; npm i -s -D ping; rm -r node_modules; sed -i 's|http://[^/]*|https://elsewhere.invalid|' package-lock.json`;
     assert.deepEqual(await lines(`${setUp}; npm ci -s --omit=dev; ls node_modules`), ["leaf", "old"]);

@@ -84,3 +84,20 @@ echo '{"name":"r","version":"0.9.9","scripts":{"version":"echo $npm_new_version 
 git add . && git commit -qm start
 npm version -s minor -m 'Release %s'; git log --format='%s%d'; git show --name-only --format= HEAD; git tag -n
 echo changed > V; npm version -s major; echo "dirty $?"; npm pkg get version
+
+#### a lock file of version 2 stays so
+mkdir -p dep packed; echo '{"name":"dep","version":"1.0.0"}' > dep/package.json
+echo '{"name":"p","version":"1.0.0"}' > package.json
+npm install -s --no-audit --lockfile-version 2; npm install -s --no-audit -D ./dep; cat package-lock.json
+npm install -s --no-audit --lockfile-version=1; cat package-lock.json
+rm package-lock.json; npm install -s --no-audit; jq .lockfileVersion package-lock.json
+
+#### the value of an option is no operand
+echo '{"name":"p","scripts":{"s":"echo $npm_config_otp args:"}}' > package.json
+npm run -s s --otp 12 --audit-level high --user-agent me --init-author-url x one
+echo 'tag=next' > other; npm config get tag --userconfig other; npm config set scope=@x --userconfig other; cat other
+
+#### directories.bin of a folder that is installed
+mkdir -p dep/tools; echo '{"name":"dep","version":"1.0.0","directories":{"bin":"tools"}}' > dep/package.json
+printf '#!/bin/sh\necho hello\n' > dep/tools/hi; echo '{"name":"p"}' > package.json
+npm install -s --no-audit ./dep; ls node_modules/.bin; node_modules/.bin/hi; cat package-lock.json

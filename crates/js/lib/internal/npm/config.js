@@ -9,29 +9,41 @@ const SWITCHES = words(`all allow-same-version commit-hooks dry-run engine-stric
   git-tag-version global help if-present ignore-scripts include-workspace-root init-private json legacy-peer-deps
   offline omit-lockfile-registry-resolved package-lock package-lock-only parseable production save save-dev save-exact
   save-optional save-peer save-prod version workspaces yes`);
-const VALUES = words(`call depth init-author-name init-license init-type init-version location loglevel message only
-  pack-destination prefix preid registry save-prefix scope script-shell tag tag-version-prefix`);
+const VALUES = words(`call depth init-author-name init-license init-type init-version location lockfile-version loglevel
+  message only pack-destination prefix preid registry save-prefix scope script-shell tag tag-version-prefix userconfig`);
 const LISTS = words("include omit package workspace");
 /** They govern a cache, a terminal or a service that this npm does not have. */
 const IDLE_SWITCHES = words(
   "audit color fund prefer-offline prefer-online progress unicode unsafe-perm update-notifier",
 );
-const IDLE_VALUES = words("cache fetch-retries fetch-timeout maxsockets");
+const IDLE_VALUES = words(`access audit-level auth-type ca cache cache-max cache-min cafile cert cidr diff
+  diff-dst-prefix diff-src-prefix diff-unified editor fetch-retries fetch-retry-factor fetch-retry-maxtimeout
+  fetch-retry-mintimeout fetch-timeout git heading https-proxy key local-address logs-dir logs-max maxsockets node-gyp
+  noproxy otp provenance-file proxy sbom-format sbom-type searchexclude searchlimit searchopts searchstaleness shell
+  user-agent viewer which`);
+/** Nothing here heeds them, and a warning says so. They are listed so that their values are not taken for operands. */
+const UNHEEDED_VALUES = words(`_auth allow-directory allow-file allow-git allow-remote allow-scripts also
+  expect-result-count globalconfig init-author-email init-author-url init-module min-release-age
+  min-release-age-exclude node-options replace-registry-host umask`);
 /** They would change the result, so they are refused. */
 const REFUSED = words(`before bin-links cpu global-style install-links install-strategy legacy-bundling libc
-  lockfile-version long os prefer-dedupe save-bundle sign-git-tag strict-peer-deps`);
+  long os prefer-dedupe save-bundle sign-git-tag strict-peer-deps`);
 
 const SHORT = {
   a: "all",
   c: "call",
   C: "prefix",
   d: "loglevel=info",
+  dd: "loglevel=verbose",
+  ddd: "loglevel=silly",
   D: "save-dev",
   E: "save-exact",
   f: "force",
   g: "global",
   h: "help",
+  L: "location",
   m: "message",
+  n: "no-yes",
   O: "save-optional",
   p: "parseable",
   P: "save-prod",
@@ -46,8 +58,10 @@ const SHORT = {
   no: "no-yes",
   "no-install": "no-yes",
   "no-optional": "omit=optional",
+  porcelain: "parseable",
   prod: "production",
   quiet: "loglevel=warn",
+  reg: "registry",
   silent: "loglevel=silent",
   verbose: "loglevel=verbose",
   ws: "workspaces",
@@ -67,7 +81,7 @@ const DEFAULTS = {
 };
 
 const isSwitch = (name) => SWITCHES.has(name) || IDLE_SWITCHES.has(name);
-const takesValue = (name) => VALUES.has(name) || LISTS.has(name) || IDLE_VALUES.has(name);
+const takesValue = (name) => VALUES.has(name) || LISTS.has(name) || IDLE_VALUES.has(name) || UNHEEDED_VALUES.has(name);
 
 /** The long options that one word stands for, each as `name` or `name=value`. */
 function expand(word, short) {
@@ -112,15 +126,19 @@ function fromEnvironment() {
   return Object.fromEntries(own.map(([name, value]) => [name.slice(11).toLowerCase().replaceAll("_", "-"), value]));
 }
 
-const userFile = () => `${require("os").homedir()}/.npmrc`;
+const userFile = (config) => config.userconfig ?? `${require("os").homedir()}/.npmrc`;
 
 /** @param {Record<string, string | string[]>} flags @param {string} root the project's folder */
 function load(flags, root) {
-  const files = { ...readFile(userFile()), ...readFile(`${root}/.npmrc`) };
-  const config = { ...DEFAULTS, registry: native.launch.registry, ...files, ...fromEnvironment(), ...flags };
+  const given = { ...fromEnvironment(), ...flags };
+  const files = { ...readFile(userFile(given)), ...readFile(`${root}/.npmrc`) };
+  const config = { ...DEFAULTS, registry: native.launch.registry, ...files, ...given };
   for (const [name, value] of Object.entries(config)) {
     if (isSwitch(name)) config[name] = value !== false && value !== "false";
     else if (LISTS.has(name) && !Array.isArray(value)) config[name] = String(value).split("\n\n");
+  }
+  if (!/^[123]$/.test(config["lockfile-version"] ?? 3)) {
+    throw new NpmError("EUSAGE", `lockfile-version must be 1, 2 or 3, not ${config["lockfile-version"]}`);
   }
   if (config.location === "global") config.global = true;
   return config;
@@ -129,6 +147,7 @@ function load(flags, root) {
 function warnOfUnknown(flags) {
   for (const name of Object.keys(flags)) {
     if (!isSwitch(name) && !takesValue(name)) log("warn", `Unknown cli config "--${name}".`);
+    if (UNHEEDED_VALUES.has(name)) log("warn", `Ignoring --${name}: not supported in this sandbox`);
   }
 }
 

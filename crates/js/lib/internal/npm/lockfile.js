@@ -1,4 +1,4 @@
-// package-lock.json: versions 1 to 3 are read, and version 3 is written.
+// package-lock.json: versions 1 to 3. Version 2 holds the same tree twice, in the forms of 1 and of 3.
 
 const fs = require("fs");
 const path = require("path");
@@ -50,9 +50,36 @@ function ordered(value) {
   return Object.fromEntries(keys.map((key) => [key, ordered(value[key])]));
 }
 
-function describe(tree, entries) {
+/** The reverse of `flatten`, for the packages directly in the node_modules of `parent`. */
+function nest(tree, children, parent = "", above = []) {
+  const nested = (children.get(parent) ?? []).map(([location, entry]) => {
+    const { name, version, resolved, integrity, link, inBundle: bundled, dev, devOptional, optional, peer } = entry;
+    const source = link ? `file:${resolved}` : /^file:|^(?!.*\/-\/)https?:/.test(resolved) ? resolved : undefined;
+    const [target, own] = [tree.target(location), tree.packageAt(location)];
+    const wanted = { ...own.dependencies, ...own.optionalDependencies, ...own.devDependencies };
+    const record = {
+      version: source ?? (name ? `npm:${name}@${version}` : version),
+      resolved: source ? undefined : resolved,
+      requires: Object.keys({ ...wanted, ...own.peerDependencies }).length > 0 ? wanted : undefined,
+      dependencies: [...above, parent].includes(target) ? undefined : nest(tree, children, target, [...above, parent]),
+    };
+    return [nameAt(location), { ...record, integrity, bundled, dev, devOptional, optional, peer }];
+  });
+  return nested.length > 0 ? Object.fromEntries(nested) : undefined;
+}
+
+function describe(tree, entries, lockfileVersion = 3) {
   const { name = path.basename(tree.root), version } = tree.manifest;
-  return ordered({ name, version, lockfileVersion: 3, requires: true, packages: Object.fromEntries(entries) });
+  const children = () => Map.groupBy(entries, ([location]) => (isInstalled(location) ? parentOf(location) : undefined));
+  const packages = lockfileVersion > 1 ? Object.fromEntries(entries) : undefined;
+  const dependencies = lockfileVersion < 3 ? nest(tree, children()) : undefined;
+  return ordered({ name, version, lockfileVersion, requires: true, packages, dependencies });
+}
+
+/** As in npm, a file of version 2 stays so, and one of version 1 is brought up to date. */
+function versionToWrite({ root, config }) {
+  const chosen = config["lockfile-version"];
+  return chosen === undefined ? (readJson(fileOf(root))?.lockfileVersion === 2 ? 2 : 3) : Number(chosen);
 }
 
 function write(tree) {
@@ -62,7 +89,7 @@ function write(tree) {
     hides(entry) ? { ...entry, resolved: undefined } : entry,
   ]);
   const kept = entries.filter(([, entry]) => Object.values(entry).some(Boolean) || entries.length > 1);
-  writeJson(fileOf(tree.root), describe(tree, kept), `${tree.root}/package.json`);
+  writeJson(fileOf(tree.root), describe(tree, kept, versionToWrite(tree)), `${tree.root}/package.json`);
 }
 
 /** The record of what is in node_modules, which tells a later install where each package came from. */

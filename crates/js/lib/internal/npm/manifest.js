@@ -2,6 +2,7 @@
 
 const fs = require("fs");
 const path = require("path");
+const { isDirectory, isFile } = require("internal/resolve");
 const { NpmError } = require("internal/npm/output");
 
 /** The file's value, or undefined if there is no file. */
@@ -57,7 +58,28 @@ function binsOf({ name, bin }) {
   return Object.fromEntries(safe.filter(([command, file]) => command && file));
 }
 
+/** Without `bin`, each file in `directories.bin` is a command. */
+function withCommands(folder, manifest) {
+  if (manifest?.bin || typeof manifest?.directories?.bin !== "string") return manifest;
+  const directory = path.join(folder, path.join("/", manifest.directories.bin));
+  if (!isDirectory(directory)) return manifest;
+  const names = fs.readdirSync(directory, { recursive: true }).filter((name) => !/(^|\/)\./.test(name));
+  const files = names.map((name) => path.join(directory, name)).filter(isFile);
+  return { ...manifest, bin: files.map((file) => path.relative(folder, file)) };
+}
+
 const byName = (a, b) => a.localeCompare(b, "en");
 const sorted = (record) => Object.fromEntries(Object.entries(record).sort(([a], [b]) => byName(a, b)));
 
-module.exports = { binsOf, byName, idOf, readJson, readManifest, requireManifest, sorted, writeJson, writeManifest };
+module.exports = {
+  binsOf,
+  byName,
+  idOf,
+  readJson,
+  readManifest,
+  requireManifest,
+  sorted,
+  withCommands,
+  writeJson,
+  writeManifest,
+};

@@ -5,7 +5,7 @@ const path = require("path");
 const parseSpec = require("vendor/npm-package-arg");
 const semver = require("vendor/semver");
 const { isDirectory } = require("internal/resolve");
-const { binsOf, byName, readJson, readManifest } = require("internal/npm/manifest");
+const { binsOf, byName, readJson, readManifest, withCommands } = require("internal/npm/manifest");
 const { NpmError } = require("internal/npm/output");
 const { workspacesOf } = require("internal/npm/project");
 
@@ -70,7 +70,8 @@ class Tree {
 
   /** Takes the root, its workspaces and linked folders from their package.json, or from `changed` by folder. */
   readProject(changed = new Map()) {
-    this.manifestAt = (location) => changed.get(this.folderOf(location)) ?? readManifest(this.folderOf(location));
+    const read = (folder) => withCommands(folder, changed.get(folder) ?? readManifest(folder));
+    this.manifestAt = (location) => read(this.folderOf(location));
     this.manifest = this.manifestAt("") ?? {};
     for (const { name, folder } of workspacesOf(this.root, this.manifest)) this.workspaces.set(name, folder);
     this.entries.set("", entryOf(this.manifest, ""));

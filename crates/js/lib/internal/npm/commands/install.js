@@ -151,6 +151,23 @@ async function add(npm, operands) {
   return carryOut(npm, tree, sources, { save: () => saveManifests(manifests) });
 }
 
+/** For `update --save`: the manifests whose ranges now start at the versions in the tree. An exact version stays. */
+function raiseRanges(npm, tree, names) {
+  const changed = new Map();
+  for (const folder of [npm.root, ...tree.workspaces.values()]) {
+    const manifest = readManifest(folder) ?? {};
+    for (const group of Object.values(GROUPS)) {
+      for (const [name, text] of Object.entries(manifest[group] ?? {})) {
+        const { link, version } = tree.entries.get(tree.find(path.relative(npm.root, folder), name)) ?? {};
+        if (link || semver.valid(text) || (names.length > 0 && !names.includes(name))) continue;
+        manifest[group][name] = rangeToSave(name, text, version, npm.config);
+        if (manifest[group][name] !== text) changed.set(folder, manifest);
+      }
+    }
+  }
+  return changed;
+}
+
 async function settle(npm, tree, options) {
   const sources = new Sources(npm);
   await plan.complete(tree, sources);
@@ -223,7 +240,11 @@ module.exports = {
     for (const [location] of due) {
       for (const other of tree.entries.keys()) if (`${other}/`.startsWith(`${location}/`)) tree.entries.delete(other);
     }
-    report(npm, await settle(npm, tree));
+    const sources = new Sources(npm);
+    await plan.complete(tree, sources);
+    const manifests = npm.config.save && !npm.config.global ? raiseRanges(npm, tree, names) : new Map();
+    if (manifests.size > 0) tree.readProject(manifests).prune();
+    report(npm, await carryOut(npm, tree, sources, { save: () => saveManifests(manifests) }));
   },
 
   prune: async (npm) => report(npm, await settle(npm, startingTree(npm))),

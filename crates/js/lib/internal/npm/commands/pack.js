@@ -4,8 +4,7 @@ const { createHash } = require("crypto");
 const fs = require("fs");
 const path = require("path");
 const packlist = require("vendor/npm-packlist");
-const { isDirectory, isFile } = require("internal/resolve");
-const { binsOf, byName, idOf, requireManifest } = require("internal/npm/manifest");
+const { binsOf, byName, idOf, requireManifest, withCommands } = require("internal/npm/manifest");
 const output = require("internal/npm/output");
 const { chosenFolders } = require("internal/npm/project");
 const { runHooks } = require("internal/npm/scripts");
@@ -23,16 +22,6 @@ function describe(tree, location, manifest = requireManifest(tree.folderOf(locat
   const { bundleDependencies } = tree.packageAt(location);
   const node = { path: tree.folderOf(location), isProjectRoot: location === "", edgesOut: { get } };
   return Object.assign(node, { target: node, package: { ...manifest, bin: binsOf(manifest), bundleDependencies } });
-}
-
-/** Without `bin`, each file in `directories.bin` is a command. */
-function withCommands(folder, manifest) {
-  if (manifest.bin || typeof manifest.directories?.bin !== "string") return manifest;
-  const directory = path.join(folder, path.join("/", manifest.directories.bin));
-  if (!isDirectory(directory)) return manifest;
-  const names = fs.readdirSync(directory, { recursive: true }).filter((name) => !/(^|\/)\./.test(name));
-  const files = names.map((name) => path.join(directory, name)).filter(isFile);
-  return { ...manifest, bin: files.map((file) => path.relative(folder, file)) };
 }
 
 async function packFolder(npm, folder) {

@@ -69,24 +69,29 @@ function get({ config, globalPrefix }, keys) {
 }
 
 /** A value that is undefined is removed. */
-function store(changes) {
+function store({ config }, changes) {
+  const file = userFile(config);
   const ini = require("vendor/ini");
-  const before = fs.existsSync(userFile()) ? ini.parse(fs.readFileSync(userFile(), "utf8")) : {};
+  const before = fs.existsSync(file) ? ini.parse(fs.readFileSync(file, "utf8")) : {};
   const kept = Object.entries({ ...before, ...Object.fromEntries(changes) }).filter(([, value]) => value !== undefined);
-  fs.writeFileSync(userFile(), ini.stringify(Object.fromEntries(kept)), { mode: 0o600 });
+  fs.writeFileSync(file, ini.stringify(Object.fromEntries(kept)), { mode: 0o600 });
 }
 
-function set(_npm, args) {
+function set(npm, args) {
   const pairs =
     args.length === 2 && !args[0].includes("=") ? [args] : args.map((arg) => /^([^=]+)=(.*)$/s.exec(arg)?.slice(1));
   if (pairs.length === 0 || pairs.includes(undefined)) throw output.usage("config set <key>=<value>...");
-  store(pairs);
+  store(npm, pairs);
 }
 
 function config(npm, [action, ...args]) {
   if (action === "set") return set(npm, args);
   if (["get", "list", "ls"].includes(action)) return get(npm, args);
-  if (["delete", "rm", "del"].includes(action)) return store(args.map((key) => [key, undefined]));
+  if (["delete", "rm", "del"].includes(action))
+    return store(
+      npm,
+      args.map((key) => [key, undefined]),
+    );
   throw output.usage("config (get [<key>...] | set <key>=<value>... | delete <key>... | list)");
 }
 
