@@ -128,7 +128,7 @@ describe("limits", () => {
     });
   }
 
-  for (const opening of ["(", "[", "{", "`${", "!", "a=>", "new ", "a as (", "a as A<", "f<(a="]) {
+  for (const opening of ["(", "[", "{", "`${", "!", "a=>", "new ", "a as (", "a as A<", "f<(a=", "@(", "if (a) "]) {
     it(`refuses TypeScript nested with ${opening}`, async () => {
       for (const depth of [30_000, 300_000]) {
         const { stderr, exitCode } = await run("node a.ts", { files: { "a.ts": opening.repeat(depth) } });
@@ -137,6 +137,17 @@ describe("limits", () => {
       }
     });
   }
+
+  it("charges the call for the TypeScript parser's stack", async () => {
+    const limits = { maxMemoryBytes: 14 << 20 };
+    const parse = (source, options) => run("node a.ts", { files: { "a.ts": source }, ...options });
+    const large = `let sum: number = 0;\n${"sum += Math.abs(-1);\n".repeat(8000)}console.log(sum)`;
+    assert.equal((await parse(large)).stdout, "8000\n");
+    assert.equal((await parse(large, { limits })).stopped, "memory");
+    // This fits a pooled thread's stack, and is charged for what it touches.
+    assert.equal((await parse("[".repeat(15_000), { limits })).stopped, "memory");
+    assert.equal((await parse("[];".repeat(5000), { limits })).exitCode, 0);
+  });
 
   it("dies of a signal, and of a closed pipe", async () => {
     const script = `timeout 0.1 node -e 'for (;;);'; echo $?; node -e 'for (;;) console.log(1)' | head -1`;

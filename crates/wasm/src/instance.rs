@@ -151,7 +151,7 @@ impl<T: Host> Instance<T> {
 impl<T: Host> Drop for Instance<T> {
     fn drop(&mut self) {
         // A thread whose stack the guest has worn is not kept for the next call.
-        stack::charge_touched(memory::is_touched);
+        memory::charge_stack();
     }
 }
 

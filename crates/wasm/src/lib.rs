@@ -20,4 +20,4 @@ pub use self::basics::{clock, define_basics, local_time};
 pub use self::fault::Fault;
 pub use self::guest::{Guest, Host, Loader, RuntimeFolder};
 pub use self::instance::{Instance, Seat, catch_up, parts};
-pub use self::memory::{Memory, View, read_at};
+pub use self::memory::{Memory, View, charge_stack, read_at};

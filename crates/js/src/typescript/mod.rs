@@ -6,6 +6,7 @@
 mod edits;
 mod eraser;
 mod lowering;
+mod room;
 
 use std::alloc::Layout;
 use std::cell::Cell;
@@ -19,11 +20,8 @@ use oxc_allocator::Allocator;
 use oxc_parser::Parser;
 use oxc_span::SourceType;
 use parking_lot::Mutex;
-use sunaba_process::{Errno, Process, Task, stack};
+use sunaba_process::{Errno, Process, Task};
 
-/// oxc recurses without a check, so it gets a stack that would hold if every token opened another level.
-const STACK_PER_TOKEN: usize = 4 << 10;
-const BASE_STACK: usize = 1 << 20;
 const ARENA_PER_TOKEN: usize = 1 << 10;
 const BASE_ARENA: usize = 1 << 20;
 const MAX_TOKENS: usize = 100_000;
@@ -46,8 +44,8 @@ impl Fault {
     }
 }
 
-/// An upper bound on the depth of any parse. Comments and strings count, since only a parser can tell where they are.
-fn count_opening_tokens(source: &str) -> usize {
+/// The words and operators. Comments and strings count, since only a parser can tell where they are.
+fn count_tokens(source: &str) -> usize {
     let words = source.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| word.len() > 1).count();
     words + source.bytes().filter(|byte| byte.is_ascii_punctuation() && !b")]};\"'_$".contains(byte)).count()
 }
@@ -132,27 +130,13 @@ fn catch_quietly<T>(work: impl FnOnce() -> T + UnwindSafe) -> thread::Result<T> 
     result
 }
 
-/// Runs `work` on a stack of `size` bytes: this pooled thread's, or for a very large source another's.
-fn with_stack<T: Send>(task: &Arc<Task>, size: usize, work: impl FnOnce() -> T + Send) -> Result<T, Errno> {
-    if size <= stack::remaining() {
-        return Ok(work());
-    }
-    // No meter sees a stack, so the whole process has one of these at a time.
-    static LARGE_STACK: Mutex<()> = Mutex::new(());
-    let _turn = LARGE_STACK.lock();
-    task.check()?;
-    thread::scope(|scope| {
-        let parser = thread::Builder::new().stack_size(size).spawn_scoped(scope, || task.measure(work));
-        parser.map_err(|_| Errno::EAGAIN)?.join().map_err(|_| Errno::EIO)
-    })
-}
-
 fn convert_within_limits(task: &Arc<Task>, source: &str, tokens: usize) -> Result<Result<String, Fault>, Errno> {
+    let stack = room::Stack::for_source(task, source)?;
     // Far more than an honest source uses, so under a tight limit it may as well be less.
     let ample = BASE_ARENA + source.len() * 4 + tokens * ARENA_PER_TOKEN;
     let arena = ample.min(task.memory_left() / 2).max(BASE_ARENA);
     task.reserve(arena)?;
-    let result = with_stack(task, BASE_STACK + tokens * STACK_PER_TOKEN, || catch_quietly(|| convert(source, arena)));
+    let result = stack.run(|| catch_quietly(|| convert(source, arena)));
     if result.as_ref().is_ok_and(Result::is_err) {
         // If it was the limit that left too little, that is what stops the call.
         task.reserve(if arena < ample { usize::MAX } else { 0 })?;
@@ -164,7 +148,7 @@ fn convert_within_limits(task: &Arc<Task>, source: &str, tokens: usize) -> Resul
 ///
 /// Fails only if the process is killed or may not start another.
 pub(crate) fn strip(process: &Process, source: String) -> Result<Result<String, Fault>, Errno> {
-    let tokens = count_opening_tokens(&source);
+    let tokens = count_tokens(&source);
     if tokens > MAX_TOKENS {
         let message =
             format!("TypeScript source is too large or too deeply nested (over {MAX_TOKENS} words and operators)");

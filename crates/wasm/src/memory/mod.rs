@@ -17,7 +17,7 @@ use sunaba_process::{Errno, Task, stack};
 
 pub use self::image::Image;
 pub use self::lender::{Lender, lend};
-pub use self::platform::{is_touched, read_at};
+pub use self::platform::read_at;
 pub use self::view::View;
 
 pub const PAGE_BYTES: usize = 1 << 16;
@@ -35,6 +35,11 @@ thread_local! {
 /// The bytes that this thread has faulted in since it last asked.
 pub fn take_faults() -> Option<usize> {
     platform::faulted_bytes().map(|now| now.saturating_sub(FAULTED.replace(now)))
+}
+
+/// Charges the running call for the part of this thread's stack that code has touched without asking.
+pub fn charge_stack() {
+    stack::charge_touched(platform::is_touched);
 }
 
 /// A mapping that belongs to one command.
@@ -121,7 +126,7 @@ impl Memory {
     /// Nothing tells which pages those are, but each took a page fault. Where faults are not counted, all of the image
     /// is charged.
     pub fn settle(&self) {
-        stack::charge_touched(platform::is_touched);
+        charge_stack();
         self.touched.fetch_add(take_faults().unwrap_or(CAPACITY), Relaxed);
         self.charge_up_to(self.touched.load(Relaxed).min(self.size()));
     }
