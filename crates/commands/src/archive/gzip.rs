@@ -4,22 +4,16 @@
 //! on a byte boundary, so that the pieces join into one ordinary stream. The cuts are at fixed offsets: the output is
 //! the same on any number of cores.
 
-use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::sync::LazyLock;
 
 use flate2::{Compress, Compression, Crc, FlushCompress, Status};
-use sunaba_process::{Errno, Offloaded, Process};
+use sunaba_process::{Errno, InOrder, Process};
 
 use super::codec::{BLOCK, Encoder};
 
 const CHUNK: usize = 256 << 10;
 /// How far back deflate can refer.
 const WINDOW: usize = 32 << 10;
-
-/// How many chunks may be under way: one more than there are cores, so that none of those waits for the writer.
-static IN_FLIGHT: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).min(4) + 1);
 
 pub(super) struct GzipEncoder<'p, W> {
     process: &'p Process,
@@ -29,7 +23,7 @@ pub(super) struct GzipEncoder<'p, W> {
     /// The dictionary, then the chunk that is being gathered.
     gathered: Vec<u8>,
     dictionary: usize,
-    pending: VecDeque<Offloaded<Vec<u8>>>,
+    pending: InOrder<'p, Vec<u8>>,
 }
 
 impl<'p, W: Write> GzipEncoder<'p, W> {
@@ -53,17 +47,8 @@ impl<'p, W: Write> GzipEncoder<'p, W> {
             sum: Crc::new(),
             gathered: Vec::new(),
             dictionary: 0,
-            pending: VecDeque::new(),
+            pending: InOrder::new(process),
         })
-    }
-
-    fn write_pending(&mut self, keep: usize) -> io::Result<()> {
-        while self.pending.len() > keep
-            && let Some(oldest) = self.pending.pop_front()
-        {
-            self.output.write_all(&oldest.join(self.process)?)?;
-        }
-        Ok(())
     }
 }
 
@@ -96,12 +81,15 @@ fn deflate(
 impl<W: Write> Write for GzipEncoder<'_, W> {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         if self.gathered.len() == self.dictionary + CHUNK {
-            self.write_pending(*IN_FLIGHT - 1)?;
+            while self.pending.is_full()
+                && let Some(piece) = self.pending.pop()?
+            {
+                self.output.write_all(&piece)?;
+            }
             let next = self.gathered[self.gathered.len() - WINDOW..].to_vec();
             let (full, level) = (std::mem::replace(&mut self.gathered, next), self.level);
             let dictionary = std::mem::replace(&mut self.dictionary, WINDOW);
-            let work = move |helper: &Process| deflate(helper, &full, dictionary, level, FlushCompress::Sync);
-            self.pending.push_back(self.process.offload(work));
+            self.pending.push(move |helper| deflate(helper, &full, dictionary, level, FlushCompress::Sync));
         }
         let taken = &data[..data.len().min(self.dictionary + CHUNK - self.gathered.len())];
         self.sum.update(taken);
@@ -117,7 +105,9 @@ impl<W: Write> Write for GzipEncoder<'_, W> {
 impl<W: Write> Encoder for GzipEncoder<'_, W> {
     fn finish(mut self: Box<Self>) -> io::Result<()> {
         let last = deflate(self.process, &self.gathered, self.dictionary, self.level, FlushCompress::Finish)?;
-        self.write_pending(0)?;
+        while let Some(piece) = self.pending.pop()? {
+            self.output.write_all(&piece)?;
+        }
         self.output.write_all(&[&last[..], &self.sum.sum().to_le_bytes(), &self.sum.amount().to_le_bytes()].concat())
     }
 }

@@ -1,11 +1,15 @@
 //! The input files as one series of lines, and the output that belongs to each.
 
+use std::sync::Arc;
+
 use bstr::ByteSlice;
-use sunaba_process::{Errno, Failure, OpenOptions, Process, Reader};
+use sunaba_process::{Errno, Failure, OpenOptions, Process, Reader, Stream};
 use sunaba_vfs::{Missing, path};
 
+use super::execute::Machine;
 use super::in_place::Rewrite;
-use super::output::Sink;
+use super::output::{Files, Sink};
+use super::script::Script;
 use super::{Settings, broken};
 
 pub(super) struct Input<'a> {
@@ -22,6 +26,8 @@ pub(super) struct Input<'a> {
     /// Standard output, or the replacement of the file being edited.
     pub out: Sink<'a>,
     pub missed_a_file: bool,
+    /// The script, if parts of a file can go through it side by side.
+    pub splittable: Option<Arc<Script>>,
 }
 
 impl<'a> Input<'a> {
@@ -37,6 +43,7 @@ impl<'a> Input<'a> {
             line_number: 0,
             out: Sink::standard(process, settings.terminator),
             missed_a_file: false,
+            splittable: None,
         }
     }
 
@@ -112,6 +119,7 @@ impl<'a> Input<'a> {
             if self.settings.separate {
                 self.line_number = 0;
             }
+            self.edit_in_parts(&stream)?;
             let mut reader = process.reader(stream);
             if self.settings.unbuffered {
                 reader.read_no_further_than(self.settings.terminator);
@@ -120,6 +128,17 @@ impl<'a> Input<'a> {
             return Ok(true);
         }
         Ok(false)
+    }
+
+    /// Has other cores do most of a large file. Such a script never asks for a line's number, so those go uncounted.
+    fn edit_in_parts(&mut self, file: &Stream) -> Result<(), Failure> {
+        let Some(script) = self.splittable.clone() else { return Ok(()) };
+        let Settings { quiet, terminator, line_length, bytes, .. } = self.settings;
+        let edit = move |part: &mut Process| {
+            let settings = Settings { quiet, terminator, line_length, bytes, ..Settings::default() };
+            Machine::new(part, settings, &script, Files::default(), Input::new(part, settings, &[b"-"])).run()
+        };
+        self.process.filter_in_parts(file, terminator, edit, |output| self.out.write(output)).map(drop)
     }
 
     /// Is done with the current file, and puts its replacement in place.

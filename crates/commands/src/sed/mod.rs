@@ -132,5 +132,7 @@ fn run(process: &mut Process) -> Outcome {
         }
         args.operands.push(b"-");
     }
-    Machine::new(process, settings, &script, files, Input::new(process, settings, &args.operands)).run()
+    let (script, mut input) = (std::sync::Arc::new(script), Input::new(process, settings, &args.operands));
+    input.splittable = (script.is_line_by_line() && !settings.debug && !settings.unbuffered).then(|| script.clone());
+    Machine::new(process, settings, &script, files, input).run()
 }

@@ -2,7 +2,7 @@
 
 use sunaba_text::regex::Regex;
 
-use super::address::Selector;
+use super::address::{Address, Selector};
 use super::substitute::Substitution;
 
 #[derive(Default)]
@@ -12,6 +12,26 @@ pub(super) struct Script {
     pub quiet: bool,
     /// For `--debug`, the text of each command, and how many instructions there are up to its end.
     pub written: Vec<(Vec<u8>, usize)>,
+}
+
+impl Script {
+    /// Whether what it does to a line depends on that line alone, and shows only in its output.
+    pub fn is_line_by_line(&self) -> bool {
+        self.instructions.iter().all(|Instruction { selector, action }| {
+            let selects_alone =
+                matches!((&selector.first, &selector.last), (None | Some(Address::Matching(Some(_))), None));
+            selects_alone
+                && match action {
+                    Action::Substitute(command) => {
+                        command.pattern.is_some() && !command.execute && command.file.is_none()
+                    }
+                    Action::Simple(letter) => b"dDpPz".contains(letter),
+                    Action::Block(_) | Action::Branch(..) | Action::Translate(_) | Action::List(_) => true,
+                    Action::Append(_) | Action::Insert(_) | Action::Change(_) => true,
+                    _ => false,
+                }
+        })
+    }
 }
 
 pub(super) struct Instruction {

@@ -1,8 +1,9 @@
 //! The values that jq reads from its files.
 
 use bstr::ByteSlice;
-use sunaba_process::Reader;
+use sunaba_process::{Errno, Process, Reader};
 
+use super::Share;
 use super::options::Options;
 use crate::json::{self, Step};
 use crate::stop::{Guard, Result, fail};
@@ -12,6 +13,7 @@ use crate::value::{Str, Value};
 pub(super) struct Input<'a> {
     guard: &'a Guard<'a>,
     options: &'a Options<'a>,
+    share: Share,
     waiting: &'a [&'a [u8]],
     reader: Option<Reader<'a>>,
     parser: json::Reader,
@@ -23,10 +25,21 @@ pub(super) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(guard: &'a Guard<'a>, options: &'a Options<'a>) -> Self {
-        let waiting: &[&[u8]] = if options.files.is_empty() { &[b"-"] } else { &options.files };
+    pub fn new(guard: &'a Guard<'a>, options: &'a Options<'a>, share: Share) -> Self {
+        let waiting: &[&[u8]] = if options.files.is_empty() || share == Share::Part { &[b"-"] } else { &options.files };
         let parser = json::Reader::default();
-        Self { guard, options, waiting, reader: None, parser, raw_lines: 0, slurped: false, name: None, failed: false }
+        Self {
+            guard,
+            options,
+            share,
+            waiting,
+            reader: None,
+            parser,
+            raw_lines: 0,
+            slurped: false,
+            name: None,
+            failed: false,
+        }
     }
 
     pub fn line_number(&mut self) -> usize {
@@ -59,8 +72,9 @@ impl<'a> Input<'a> {
             let Some((&name, rest)) = self.waiting.split_first() else { return Ok(None) };
             self.waiting = rest;
             self.name = Some(if name == b"-" { "<stdin>".into() } else { Str::lossy(name) });
-            (self.parser, self.raw_lines) = (json::Reader::new(self.options.mode), 0);
-            match self.guard.process.input(name).and_then(|mut reader| reader.read_more().map(|_| reader)) {
+            let opened = self.guard.process.input(name);
+            self.begin(opened.as_ref())?;
+            match opened.and_then(|mut reader| reader.read_more().map(|_| reader)) {
                 Ok(reader) => self.reader = Some(reader),
                 Err(errno) => {
                     self.guard.process.warn(format_args!("error: Could not open file {}: {errno}", name.as_bstr()));
@@ -68,6 +82,22 @@ impl<'a> Input<'a> {
                 }
             }
         }
+    }
+
+    /// Gets ready for a file, and has other cores do most of a large one. A part that ends inside a value fails, so
+    /// each part that counts begins between two.
+    fn begin(&mut self, file: std::result::Result<&Reader<'_>, &Errno>) -> Result<()> {
+        let (process, mode) = (self.guard.process, self.options.mode);
+        self.raw_lines = match file {
+            Ok(file) if self.share == Share::All && self.options.allow_parts() => {
+                let filter = |part: &mut Process| super::filter(part, Share::Part);
+                process.filter_in_parts(file.stream(), b'\n', filter, |output| process.stdout().write_all(output))?
+            }
+            _ => 0,
+        };
+        let is_at_start = self.share == Share::All && self.raw_lines == 0;
+        self.parser = if is_at_start { json::Reader::new(mode) } else { json::Reader::resumed(mode, self.raw_lines) };
+        Ok(())
     }
 
     fn next_line(&mut self) -> Result<Option<Value>> {

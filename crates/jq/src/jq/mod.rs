@@ -34,10 +34,19 @@ const COMPILE_ERROR: u8 = 3;
 const NO_RESULT: u8 = 4;
 const RUNTIME_ERROR: u8 = 5;
 
+/// How much of the input a run gets.
+#[derive(Clone, Copy, PartialEq)]
+enum Share {
+    All,
+    /// Some lines of a large file, on standard input.
+    Part,
+}
+
 /// One run of the command, as its program sees it.
 struct Session<'a> {
     guard: &'a Guard<'a>,
     options: &'a Options<'a>,
+    share: Share,
     globals: &'a Object,
     /// The directory of the filter's file.
     origin: &'a [u8],
@@ -48,10 +57,12 @@ struct Session<'a> {
 
 impl Host for Session<'_> {
     fn next_input(&self) -> Result<Option<Value>> {
+        self.require_all_input()?;
         self.input.borrow_mut().next()
     }
 
     fn describe(&self, name: &str, input: &Value) -> Result<Value> {
+        self.require_all_input()?;
         Ok(match (name, input.as_str()) {
             ("input_filename", _) => self.input.borrow().name.clone().map_or(Value::Null, Value::from),
             ("input_line_number", _) => self.input.borrow_mut().line_number().into(),
@@ -64,6 +75,10 @@ impl Host for Session<'_> {
 }
 
 fn run(process: &mut Process) -> Outcome {
+    filter(process, Share::All)
+}
+
+fn filter(process: &Process, share: Share) -> Outcome {
     let guard = &Guard::new(process);
     let mut options = Options::parse(guard)?;
     let operand = options.filter.unwrap_or(b".");
@@ -84,9 +99,10 @@ fn run(process: &mut Process) -> Outcome {
     let session = Session {
         guard,
         options: &options,
+        share,
         globals: &globals,
         origin,
-        input: RefCell::new(Input::new(guard, &options)),
+        input: RefCell::new(Input::new(guard, &options, share)),
         buffer: Cell::default(),
     };
     let interpreter = Interpreter::new(&program, guard, &session);
@@ -107,8 +123,12 @@ fn run(process: &mut Process) -> Outcome {
     if options.null_input {
         filter(Value::Null)?;
     } else {
-        let invalid = |failure| Failure::with_status(RUNTIME_ERROR, format_args!("parse error: {failure}"));
-        while let Some(input) = session.next_input().map_err(|stop| invalid(stop.into_failure()))? {
+        let invalid = |failure| match failure {
+            Failure::Write(_) => failure,
+            _ => Failure::with_status(RUNTIME_ERROR, format_args!("parse error: {failure}")),
+        };
+        let next = || session.input.borrow_mut().next();
+        while let Some(input) = next().map_err(|stop| invalid(stop.into_failure()))? {
             filter(input)?;
         }
     }
@@ -116,6 +136,11 @@ fn run(process: &mut Process) -> Outcome {
 }
 
 impl Session<'_> {
+    /// Gives a part up, which leaves it to the run that has all the input.
+    fn require_all_input(&self) -> Result<()> {
+        if self.share == Share::All { Ok(()) } else { Err(Failure::Exit(RUNTIME_ERROR).into()) }
+    }
+
     fn print(&self, value: &Value) -> Result<()> {
         const FLUSH_SIZE: usize = 32 << 10;
         let Options { style, raw_output, terminator, mode, unbuffered, .. } = self.options;
@@ -148,6 +173,7 @@ impl Session<'_> {
 
     /// Prints an error that nothing caught, and gives the exit status for it.
     fn report(&self, error: &Value) -> Result<u8> {
+        self.require_all_input()?;
         let mut input = self.input.borrow_mut();
         let place = input.name.clone().map_or("<unknown>".to_owned(), |name| format!("{name}:{}", input.line_number()));
         let remark = if error.as_str().is_some() { "" } else { " (not a string)" };

@@ -83,6 +83,8 @@ pub(super) struct Options<'a> {
     pub terminator: Option<u8>,
     pub unbuffered: bool,
     pub exit_status: bool,
+    /// Whether a variable came from a file, which might not read the same twice.
+    read_a_file: bool,
     operands: Operands,
     color: bool,
     monochrome: bool,
@@ -124,6 +126,12 @@ impl<'a> Options<'a> {
             options.search = ["~/.jq", "$ORIGIN/../lib/jq", "$ORIGIN/../lib"].map(Str::from).into();
         }
         Ok(options)
+    }
+
+    /// Whether the options let each part of the input go to a run of its own.
+    pub fn allow_parts(&self) -> bool {
+        let needs_all = self.null_input || self.slurp || self.exit_status || self.mode.seq || self.stream_errors;
+        !(needs_all || self.unbuffered || self.from_file || self.read_a_file) && self.files.len() <= 1
     }
 
     fn operand(&mut self, guard: &Guard, arg: &'a [u8]) -> Result<(), Failure> {
@@ -212,6 +220,7 @@ impl<'a> Options<'a> {
         let (name, file) = (Str::lossy(name), text.as_bstr());
         let bad = |problem: String| Failure::new(format_args!("Bad JSON in --{option} {name} {file}: {problem}"));
         let read = || guard.process.read_file(file).map_err(|errno| bad(format!("Could not open {file}: {errno}")));
+        self.read_a_file |= option.ends_with("file");
         let value = match option {
             "arg" => Str::lossy(text).into(),
             "argjson" => parse_json(guard, text, option)?,

@@ -75,6 +75,11 @@ impl Reader {
         Self { mode, awaiting_record: mode.seq, ..Self::default() }
     }
 
+    /// A reader that begins between two values, after so many lines.
+    pub fn resumed(mode: Mode, lines: usize) -> Self {
+        Self { started: true, lines, ..Self::new(mode) }
+    }
+
     /// Adds input; an empty chunk marks its end.
     pub fn feed(&mut self, chunk: &[u8]) {
         self.count_lines();

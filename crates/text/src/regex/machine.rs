@@ -9,7 +9,7 @@ use super::program::{InnerKind, Instruction, Program};
 use super::set::Set;
 use crate::{interrupt, utf8};
 
-const UNSET: usize = usize::MAX;
+pub(super) const UNSET: usize = usize::MAX;
 /// A search gives up after this many steps, and some more for each byte of the subject.
 const BASE_STEPS: usize = 100_000_000;
 const STEPS_PER_BYTE: usize = 32;
@@ -128,15 +128,10 @@ impl Machine<'_> {
         self.scratch.slots.resize(program.slot_count, UNSET);
         let mut start = self.origin;
         loop {
-            if !program.anchored
-                && let Some(table) = &program.first_bytes
-            {
-                let can_start = |&byte: &u8| table[usize::from(byte >> 6)] >> (byte & 63) & 1 == 1;
-                let skipped = subject[start..].iter().position(can_start);
-                self.steps += skipped.unwrap_or(subject.len() - start) / 2;
-                let Some(skipped) = skipped else { return Ok(None) };
-                start += skipped;
-            }
+            let skipped = program.first_start(&subject[start..]);
+            self.steps += skipped.unwrap_or(subject.len() - start) / 2;
+            let Some(skipped) = skipped else { return Ok(None) };
+            start += skipped;
             self.scratch.slots[0] = start;
             if let Some(end) = self.run(0, start, goal, 0)? {
                 return Ok(Some(self.scratch.slots[0].min(end)..end));

@@ -16,6 +16,7 @@ mod perl;
 mod posix;
 mod program;
 mod set;
+mod straight;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -204,6 +205,7 @@ struct General {
     automaton: OnceLock<Option<Automaton>>,
     /// The text that every match starts with, if there is some.
     prefix: Option<memmem::Finder<'static>>,
+    is_straight: bool,
 }
 
 impl fmt::Debug for Regex {
@@ -244,18 +246,7 @@ impl Regex {
         let tree = confine(if is_perl { Node::alternate(branches) } else { Node::longest_of(branches) }, options);
         let engine = match tree {
             Node::Literal(literal) => Engine::Literal(memmem::Finder::new(&literal).into_owned()),
-            tree => Engine::General(General {
-                program: Program::compile(&tree, groups.count, options, is_perl)?,
-                seek_longest: !is_perl && options.extent != Extent::Whole && !tree.greedy_is_longest(),
-                automaton_reach: match tree.span() {
-                    ..=HARMLESS_SPAN => usize::MAX,
-                    span => AUTOMATON_BUDGET / span,
-                },
-                prefix: tree.leading_literal().map(|literal| memmem::Finder::new(literal).into_owned()),
-                tree,
-                work: AtomicUsize::new(0),
-                automaton: OnceLock::new(),
-            }),
+            tree => Engine::General(General::new(tree, groups.count, options)?),
         };
         Ok(Self(Arc::new(Compiled { options, groups, engine })))
     }
@@ -367,7 +358,7 @@ impl Regex {
         mut start: usize,
         mut captures: Option<&mut Captures>,
     ) -> Result<Option<Range<usize>>, Error> {
-        let Some(rest) = subject.get(start..) else { return Ok(None) };
+        let Some(mut rest) = subject.get(start..) else { return Ok(None) };
         let general = match &self.0.engine {
             Engine::Literal(finder) => {
                 return Ok(finder.find(rest).map(|offset| start + offset..start + offset + finder.needle().len()));
@@ -375,6 +366,14 @@ impl Regex {
             Engine::Words(words) => return Ok(words.find(subject, start, true)),
             Engine::General(general) => general,
         };
+        // In a line, the first place with the right beginning usually is a match.
+        if general.is_straight && rest.len() <= LONG_SUBJECT {
+            let Some(offset) = general.first_candidate(rest) else { return Ok(None) };
+            (start, rest) = (start + offset, &rest[offset..]);
+            if let Some(span) = general.attempt(subject, start, captures.as_deref_mut()) {
+                return Ok(Some(span));
+            }
+        }
         let goal = if general.seek_longest { Goal::Longest } else { Goal::First };
         let Some(automaton) = general.automaton(rest.len(), self.0.options) else {
             return general.run(subject, start, goal, captures);
@@ -421,6 +420,43 @@ fn confine(tree: Node, options: Options) -> Node {
 }
 
 impl General {
+    fn new(tree: Node, group_count: usize, options: Options) -> Result<Self, Error> {
+        let is_perl = options.dialect.is_perl();
+        let program = Program::compile(&tree, group_count, options, is_perl)?;
+        Ok(Self {
+            is_straight: straight::suits(&program),
+            program,
+            seek_longest: !is_perl && options.extent != Extent::Whole && !tree.greedy_is_longest(),
+            automaton_reach: match tree.span() {
+                ..=HARMLESS_SPAN => usize::MAX,
+                span => AUTOMATON_BUDGET / span,
+            },
+            prefix: tree.leading_literal().map(|literal| memmem::Finder::new(literal).into_owned()),
+            tree,
+            work: AtomicUsize::new(0),
+            automaton: OnceLock::new(),
+        })
+    }
+
+    /// The first place in `text` where a match might begin.
+    #[inline]
+    fn first_candidate(&self, text: &[u8]) -> Option<usize> {
+        self.prefix.as_ref().map_or_else(|| self.program.first_start(text), |prefix| prefix.find(text))
+    }
+
+    /// The match at `start`, if a [straight] try finds it.
+    #[inline]
+    fn attempt(&self, subject: &[u8], start: usize, captures: Option<&mut Captures>) -> Option<Range<usize>> {
+        let mut slots = [machine::UNSET; _];
+        let end = straight::attempt(&self.program, subject, start, &mut slots)
+            .filter(|&end| !self.seek_longest || end == subject.len())?;
+        if let Some(captures) = captures {
+            captures.set_whole(start..end);
+            captures.slots.extend_from_slice(&slots[2..self.program.slot_count]);
+        }
+        Some(start..end)
+    }
+
     /// The automaton, if it exists or a search of `len` more bytes makes it worth building.
     #[inline]
     fn automaton(&self, len: usize, options: Options) -> Option<&Automaton> {

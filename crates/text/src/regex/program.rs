@@ -106,6 +106,13 @@ impl Program {
         }
         Ok(compiler.program)
     }
+
+    /// The first place in `text` whose byte does not rule out a match.
+    #[inline]
+    pub fn first_start(&self, text: &[u8]) -> Option<usize> {
+        let Some(table) = self.first_bytes.as_ref().filter(|_| !self.anchored) else { return Some(0) };
+        text.iter().position(|&byte| table[usize::from(byte >> 6)] >> (byte & 63) & 1 == 1)
+    }
 }
 
 fn is_anchored(node: &Node) -> bool {

@@ -47,7 +47,7 @@ fn random_text(rng: &mut fastrand::Rng, pieces: &[&str], most: usize) -> String 
 }
 
 #[test]
-fn the_machine_and_the_automaton_agree() {
+fn the_machine_agrees_with_the_straight_try_and_the_automaton() {
     let pieces = [
         "a", "b", "é", ".", "[ab]", "[^a]", "(", ")", "|", "*", "+", "?", "{2}", "{0,2}", "^", "$", r"\b", r"\1",
         "(a|ab)",
@@ -56,8 +56,11 @@ fn the_machine_and_the_automaton_agree() {
     for _ in 0..3000 {
         let pattern = random_text(&mut rng, &pieces, 7);
         let compile = || Regex::compile(&[pattern.as_bytes()], Dialect::Extended.into());
-        let (Ok(cold), Ok(hot)) = (compile(), compile()) else { continue };
-        if let (Engine::General(cold), Engine::General(hot)) = (&cold.0.engine, &hot.0.engine) {
+        let (Ok(mut cold), Ok(hot)) = (compile(), compile()) else { continue };
+        if let (Engine::General(cold), Engine::General(hot)) =
+            (&mut Arc::get_mut(&mut cold.0).unwrap().engine, &hot.0.engine)
+        {
+            cold.is_straight = false;
             cold.automaton.get_or_init(|| None);
             hot.work.store(AUTOMATON_COST, Ordering::Relaxed);
         }

@@ -1,0 +1,32 @@
+#### sed gives a large file the result of one pass
+seq 400000 >f; printf end >>f
+for script in 's/([0-9])0/<\1>/g' '/7$/d;y/12/ab/' '/^99/{i x
+p}' ':a;s/00/0/;ta' '/5$/!c gone' 's/.*/&&&&&&&&&&&&/' '$!N;s/\n/ /' '1~1000!d' '/^2$/,/^399999$/d' '/1/s//x/' 'H;$!d;x'; do
+  sed -E "$script" f f | cksum
+done
+sed -n '/^3.*77$/p' <f | cksum; tr '\n' '\0' <f >z; sed -z 's/^1/x/' z | cksum
+{ read -r first; sed 's/1/x/'; } <f | cksum; sed -i 's/9/nine/' f; cksum f; sed p f | head -n 3
+#### sed and a line longer than a part
+{ seq 100000; head -c 600000 /dev/zero | tr '\0' a; echo; seq 100000; } >f; sed 's/a$/b/;s/^1/x/' f | cksum
+#### jq gives a large file the result of one pass
+seq 60000 | sed 's/.*/{"id":&,"tags":["a","b&"]}/' >f
+for filter in . 'select(.id % 7 == 0) | .tags[1]' '[., input] | map(.id)' '[input_line_number, input_filename]' \
+  'if .id == 30000 then halt else .id end' '[range(40) as $n | .]|select(.[0].id < 9000)' 'try input catch "none"'; do
+  jq -c "$filter" f | cksum
+done
+jq -R length <f | cksum; jq . f >pretty; jq -c .id pretty | cksum; jq -c --stream . f | cksum
+{ printf '\xef\xbb\xbf'; cat f; } >marked; jq .id marked | cksum; jq -e '.id < 60000' f >/dev/null; echo $?
+#### jq names the line of an error in a large file [stderr]
+seq 60000 | sed 's/.*/{"id":&,"tags":["a","b&"]}/' >f
+jq 'if .id % 25000 == 0 then error("at \(.id)") else empty end' f
+jq 'select(.id % 25000 == 0) | .id | debug | empty' f
+sed '45000s/,/,,/' f >broken; jq .id broken | wc -l
+#### sort orders a large input
+seq 200000 | awk '{ print ($1 * 7919) % 1009, "w" ($1 * 31) % 5003, $1 }' >f
+for options in '' -r -u -n '-k2,2' '-s -k2,2' '-k2,2 -u' '-k1,1nr -k2,2' '-r -k2,2'; do LC_ALL=C sort $options f | cksum; done
+cut -d' ' -f2 f | LC_ALL=C sort | cksum; yes same | head -n 100000 | sort | uniq -c
+#### grep finds the few among many files [stderr]
+mkdir d; for i in $(seq 100 700); do seq "$i" $((i + 300)) >d/$i; done
+printf 'x\0\n1000\n' >d/binary; printf 1000 >d/unended; : >d/empty; ln -s missing d/link
+for options in -l -n -c -L -vc '-A1 -h' '-m1 -x'; do grep -r $options 1000 d | LC_ALL=C sort | cksum; done
+grep -R '^1000' d/* | cksum; grep -rq 1000 d; echo $?; grep -r absent d; echo $?; grep -rvl . d; grep -rl '^$' d
