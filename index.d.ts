@@ -1,8 +1,37 @@
+// The public API. Values that the engine gives or takes as they are come from protocol.d.ts, which is generated.
 /// <reference types="node" />
 /// <reference lib="esnext.disposable" />
 
+import type {
+  AppliedChanges,
+  Capabilities,
+  Change,
+  ChangeSelection,
+  ErrorType,
+  JobReceipt,
+  LogLevel,
+  LogPosition,
+  MountMode,
+  ProcessUsage,
+  Stopped,
+  Stream,
+  TransferProgress,
+  TransferReport,
+} from "./protocol";
 import type { RemoteOptions, RemoteSandboxOf } from "./remote";
 
+export type {
+  AppliedChanges,
+  Capabilities,
+  Change,
+  ChangeSelection,
+  ErrorType,
+  JobReceipt,
+  LogLevel,
+  ProcessUsage,
+  TransferProgress,
+  TransferReport,
+} from "./protocol";
 export * from "./remote";
 
 /**
@@ -22,7 +51,7 @@ export function createSandbox(options: SandboxOptions): Promise<Sandbox>;
 export function setProcessLimits(limits: ProcessLimits): Required<ProcessLimits>;
 
 /** What counts against the `maxMemoryBytes` of `setProcessLimits` now. */
-export function processUsage(): { memoryBytes: number };
+export function processUsage(): ProcessUsage;
 
 export interface ProcessLimits {
   /**
@@ -118,7 +147,7 @@ export interface HostMount {
   /** An absolute path in the sandbox, other than `/`. */
   target: string;
   /** `ro` (the default) refuses writes, `rw` makes them on the host, and `overlay` keeps them in memory. */
-  mode?: "ro" | "rw" | "overlay";
+  mode?: MountMode;
   /** In place of `maxFileSystemBytes`: for `rw`, the most that the folder may hold; for `overlay`, its changes. */
   maxBytes?: number;
 }
@@ -221,8 +250,6 @@ export type BeforeCommand = (command: {
   signal: AbortSignal;
 }) => Awaitable<boolean | string | undefined> | Awaitable<void>;
 
-export type LogLevel = "debug" | "info" | "warn" | "error";
-
 /** Levels that it has no method for are dropped. */
 export type Logger = Partial<Record<LogLevel, (message: string, fields: Record<string, unknown>) => void>>;
 
@@ -294,60 +321,6 @@ export interface Shell extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-export interface Change {
-  /** The absolute path in the sandbox. */
-  path: string;
-  kind: "added" | "modified" | "deleted";
-  type: "file" | "directory" | "symlink";
-  /** The permission bits in the sandbox, unless it was deleted. */
-  mode?: number;
-  /** The host's permission bits, if the sandbox changed them. */
-  oldMode?: number;
-  /**
-   * Applying it would lose something: the host changed this path after the sandbox read or changed it, or has it locked,
-   * or it depends on a change of which that is true.
-   */
-  conflict: boolean;
-  /** A `.gitignore` or `.git/info/exclude` in the mount, as the sandbox has it, covers this path. It is still applied. */
-  ignored?: true;
-  /** A hook or the config of a git repository that the host has. It is applied only if `paths` names it. */
-  protected?: true;
-  /**
-   * A unified diff from the host's present file, for `patch -p1` in the mount, with git's lines for a new mode. Only for
-   * UTF-8 text up to 4 MiB, and until the list holds 32 MiB of diffs.
-   */
-  diff?: string;
-}
-
-export interface ChangeSelection {
-  /** Only the changes at or below these paths in the sandbox, with the new directories that they need. */
-  paths?: readonly string[];
-}
-
-/** Paths in the sandbox. */
-export interface AppliedChanges {
-  applied: string[];
-  conflicts: string[];
-  /** The `protected` changes that were not named, and those that depend on them, if there are any. */
-  withheld?: string[];
-}
-
-/** What a backend can do. */
-export interface Capabilities {
-  /** Scripts cannot reach the computer that runs sunaba, except as configured. */
-  isolated: boolean;
-  /** Scripts run on another machine. */
-  remote: boolean;
-  /** The machine is rented: it has a lifetime and must be released. */
-  leased: boolean;
-  /** Jobs outlive this process, and another one can find them by label. */
-  durableJobs: boolean;
-  extend: boolean;
-  pause: boolean;
-  expose: boolean;
-  terminal: boolean;
-}
-
 /** How a script starts, as a call or as a job. */
 export interface ScriptOptions {
   /** Relative to the sandbox's directory. It must exist. */
@@ -369,7 +342,7 @@ export interface ExecOptions<Encoding extends "utf8" | "buffer" = "utf8"> extend
    * Gets output as it is written; text is never cut inside a character. If it throws or its promise rejects, `exec`
    * stops and rejects. The script does not wait for such promises, but the result does, for up to a second.
    */
-  onOutput?: (chunk: Encoding extends "buffer" ? Buffer : string, stream: "stdout" | "stderr") => void;
+  onOutput?: (chunk: Encoding extends "buffer" ? Buffer : string, stream: Stream) => void;
   /** `buffer` gives the exact bytes. */
   encoding?: Encoding;
 }
@@ -382,7 +355,7 @@ export interface ExecResult<Data = string> {
    * Set if the script did not end by itself: `timeout` (exit code 124), `aborted` (130), `output` or `memory` (137).
    * The output so far is kept, and a last line on stderr names the cause.
    */
-  stopped?: "timeout" | "aborted" | "output" | "memory";
+  stopped?: Stopped;
 }
 
 /** A subset of `node:fs/promises`, with its shapes and error codes. */
@@ -455,52 +428,15 @@ export interface Job {
   cancel(): Promise<JobReceipt>;
 }
 
-/** Only `finished` with exit code 0 is success. */
-export interface JobReceipt {
-  label: string;
-  /** `lost`: its machine ended, with no exit code. `unknown`: it cannot be observed. */
-  state: "running" | "finished" | "cancelled" | "lost" | "unknown";
-  exitCode?: number;
-  startedAt?: Date;
-  finishedAt?: Date;
-  /** The last one-line JSON object in the final 50 lines of stdout. */
-  summary?: Record<string, unknown>;
-}
-
-export interface JobLogs {
+export interface JobLogs extends LogPosition {
   stdout: string;
   stderr: string;
-  /** Pass it as `since` to get what follows. */
-  cursor: string;
-  /** Some of the start is missing: it is no longer kept, or was too long. */
-  truncated: boolean;
-  /** More has been written after `cursor`. */
-  more: boolean;
 }
 
 export interface TransferOptions {
   signal?: AbortSignal;
-  onProgress?: (progress: { path: string; bytes: number; totalBytes: number }) => void;
+  onProgress?: (progress: TransferProgress) => void;
 }
-
-export interface TransferReport {
-  files: number;
-  bytes: number;
-  /** What was left out: devices, pipes and sockets, and in a pull the links that lead to no regular file. */
-  skipped: string[];
-}
-
-export type ErrorType =
-  | "validation"
-  | "auth"
-  | "permission"
-  | "not_found"
-  | "network"
-  | "api"
-  | "timeout"
-  | "unsupported"
-  | "requires_confirmation"
-  | "internal";
 
 /** Every failure of this package. */
 export class SunabaError extends Error {

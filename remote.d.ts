@@ -1,6 +1,45 @@
 // Sandboxes on other machines. index.d.ts exports all of this; docs/cloud.md is its manual.
 import type { Duplex } from "node:stream";
 import type { CommonOptions, Sandbox } from "./index";
+import type {
+  Caps,
+  Detached,
+  Details,
+  EnvdConnection,
+  ExecutionDetails,
+  ExposedPort,
+  HardwareOffer,
+  Lease,
+  Listing,
+  MachineImage,
+  MachineInfo,
+  ProjectDetails,
+  ReapReport,
+  ReleaseResult,
+  RemoteBackend,
+  StoredFile,
+  TemplateBuild,
+  TemplateDetails,
+} from "./protocol";
+
+export type {
+  Caps,
+  Detached,
+  Details,
+  EnvdConnection,
+  ExposedPort,
+  HardwareOffer,
+  Lease,
+  Listing,
+  MachineImage,
+  MachineInfo,
+  MachineState,
+  ReapReport,
+  ReleaseResult,
+  RemoteBackend,
+  StoredFile,
+  TemplateBuild,
+} from "./protocol";
 
 /** Reaches a machine that already exists. Closing this sandbox leaves it running. */
 export function connectSandbox<O extends ConnectOptions>(options: O): Promise<RemoteSandboxOf<O["backend"]>>;
@@ -21,7 +60,6 @@ export function reapLeases(options?: {
 /** The ledger's leases, oldest first. It asks no service. */
 export function listLeases(options?: { stateDir?: string }): Promise<Lease[]>;
 
-export type RemoteBackend = "ssh" | "e2b" | "bailian" | "delta" | "merv";
 export type RemoteOptions = SshOptions | E2bOptions | EnvdOptions | BailianOptions | DeltaOptions | MervOptions;
 export type ProviderOptions = E2bAccess | BailianAccess | DeltaAccess | MervAccess;
 export type ConnectOptions = Omit<MachineOptions, "files"> &
@@ -44,21 +82,6 @@ export interface LedgerOptions {
   /** Holds the lease ledger. The default is `SUNABA_STATE_DIR`, else the user's state directory. */
   stateDir?: string;
   caps?: Caps;
-}
-
-/** The operator's limits. A breach is a `permission` error, and so is a figure that the service does not state. */
-export interface Caps {
-  /** Counted over the whole ledger, and so across processes and services. */
-  maxMachines?: number;
-  /** The running time of one machine, extensions included. */
-  maxLifetimeSeconds?: number;
-  /** A machine with no call, terminal or running job for this long has its `keep` pulled and is released. */
-  idleSeconds?: number;
-  maxCpu?: number;
-  maxMemoryMb?: number;
-  maxGpus?: number;
-  /** In US dollars. Only Merv states prices. */
-  maxPricePerHour?: number;
 }
 
 export interface SshAccess extends LedgerOptions {
@@ -201,9 +224,6 @@ export interface MervOptions extends MervAccess, Omit<RentOptions, "backend"> {
   additional?: boolean;
 }
 
-/** A service's own answer, passed on as it came. */
-export type Details = Record<string, unknown>;
-
 export type RemoteSandboxOf<Backend extends RemoteBackend> = {
   ssh: RemoteSandbox;
   e2b: EnvdSandbox;
@@ -244,12 +264,7 @@ export interface RemoteSandbox extends Sandbox {
 
 export interface EnvdSandbox extends RemoteSandbox {
   /** Addresses for clients of your own. **`headers` holds the machine's token.** */
-  connection(): Promise<{
-    envdUrl: string;
-    headers: Record<string, string>;
-    /** On Bailian; only its browser images listen there. */
-    browser?: { healthUrl: string; cdpUrl: string; vncUrl: string };
-  }>;
+  connection(): Promise<EnvdConnection>;
 }
 
 export interface MervSandbox extends RemoteSandbox {
@@ -263,7 +278,7 @@ export interface MervSandbox extends RemoteSandbox {
 
 export interface DeltaSandbox extends RemoteSandbox {
   /** Delta's own background command, for one that its other tools should follow. `jobs` does more. */
-  runBackground(command: string, options?: { timeoutSeconds?: number }): Promise<Details & { execution_id: string }>;
+  runBackground(command: string, options?: { timeoutSeconds?: number }): Promise<ExecutionDetails>;
   executions(): Promise<Details[]>;
   /** A snapshot of its log, with `result_summary` once it has finished. */
   execution(
@@ -277,46 +292,9 @@ export interface DeltaSandbox extends RemoteSandbox {
   finish(results?: Record<string, unknown>): Promise<void>;
 }
 
-/** `cleanup_pending` means that its deletion is not confirmed, and it may still be billed. */
-export type MachineState = "starting" | "running" | "paused" | "cleanup_pending" | "ended" | "unknown";
-
-export interface MachineInfo {
-  id: string;
-  state: MachineState;
-  startedAt?: Date;
-  expiresAt?: Date;
-  /** Its template, image or instance type. */
-  template?: string;
-  cpu?: number;
-  memoryMb?: number;
-  /** With tokens and the values of variables hidden. */
-  details: Details;
-}
-
 export interface ExtendedMachine extends MachineInfo {
   /** What the service granted. E2B cuts an extension to the longest lifetime of your plan. */
   extendedSeconds: number;
-}
-
-export interface Detached {
-  /** Why the machine may end before its expiry. Merv ends one that has been idle for an hour. */
-  warning?: string;
-}
-
-export interface ExposedPort {
-  url: string;
-  /** Whether anyone who knows the address can use it. */
-  public: boolean;
-  /** To send with each request. They may hold a token. */
-  headers: Record<string, string>;
-}
-
-export interface ReleaseResult {
-  released: boolean;
-  state: MachineState;
-  /** Without `confirm`. A list is `null` if the machine could not be asked. */
-  wouldLose?: { files: string[] | null; runningJobs: string[] | null; keep: string[] };
-  hint?: string;
 }
 
 /** An interactive shell: write keys to it, and read the screen's bytes from it. */
@@ -326,12 +304,6 @@ export interface Terminal extends Duplex {
   resize(columns: number, rows: number): Promise<void>;
   /** Ends this shell and nothing else on the machine. */
   close(): Promise<void>;
-}
-
-export interface Listing<T> {
-  items: T[];
-  /** `false` if the service may have more than it showed. */
-  complete: boolean;
 }
 
 export type ProviderOf<Backend extends ProviderOptions["backend"]> = {
@@ -350,8 +322,8 @@ export interface Provider {
 
 export interface TemplateProvider<Spec> extends Provider {
   /** E2B lists only the team's own. `cursor` is the service's, and is passed on as it is. */
-  templates(page?: { cursor?: string }): Promise<Listing<Details & { templateID: string }>>;
-  template(id: string): Promise<Details & { templateID: string }>;
+  templates(page?: { cursor?: string }): Promise<Listing<TemplateDetails>>;
+  template(id: string): Promise<TemplateDetails>;
   /** Waits for the build unless `wait` is `false`. */
   createTemplate(spec: Spec & WaitOptions): Promise<TemplateBuild>;
   /** Without `confirm` it rejects as `requires_confirmation`. */
@@ -392,28 +364,7 @@ export interface MervProvider extends Provider {
   readonly backend: "merv";
   /** The cheapest first. Modal's offers name only a `gpu`. */
   hardware(filter?: { gpu?: string; region?: string }): Promise<Listing<HardwareOffer>>;
-  projects(): Promise<Listing<Details & { id: string; name: string }>>;
-}
-
-export interface MachineImage {
-  id: string;
-  name: string;
-  description?: string;
-  image?: string;
-  details?: Details;
-}
-
-export interface HardwareOffer {
-  instanceType?: string;
-  cloud?: string;
-  regions?: string[];
-  gpu?: string;
-  gpus?: number;
-  cpu?: number;
-  memoryMb?: number;
-  pricePerHour?: number;
-  available?: boolean;
-  details?: Details;
+  projects(): Promise<Listing<ProjectDetails>>;
 }
 
 /** A wait that times out is not a failed build: its error names the ids to ask about. */
@@ -461,49 +412,4 @@ export interface BailianTemplate {
   description?: string;
   tags?: string[];
   alias?: string;
-}
-
-export interface TemplateBuild {
-  templateId: string;
-  buildId: string;
-  /** `waiting`, `building`, `ready` or `error`. */
-  status: string;
-  reason?: string;
-  details: Details;
-}
-
-export interface StoredFile {
-  id: string;
-  /** Only an `available` file can be mounted. */
-  status: string;
-  details: Details;
-}
-
-export interface Lease {
-  lease: string;
-  state: "creating" | "live" | "detached" | "releasing" | "unreadable";
-  /** Whether a living process holds it. */
-  inUse: boolean;
-  backend?: RemoteBackend;
-  /** Missing until the service has answered. */
-  id?: string;
-  /** The process that rented it. */
-  pid?: number;
-  createdAt?: Date;
-  expiresAt?: Date;
-  keep: Record<string, string>;
-  /** Why it is unreadable. */
-  reason?: string;
-}
-
-export interface ReapReport {
-  lease: string;
-  backend?: RemoteBackend;
-  id?: string;
-  /** `gone`: there was no machine any more. After `pending` and `failed` the lease stays, for the next reaping. */
-  outcome: "released" | "gone" | "pending" | "failed";
-  /** The paths of `keep` that were pulled, and those that were not there. */
-  kept: string[];
-  missing: string[];
-  reason?: string;
 }

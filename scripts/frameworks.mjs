@@ -13,7 +13,16 @@ if (node) {
   const copy = join(cwd, "node_modules/sunaba");
   rmSync(copy, { recursive: true, force: true });
   mkdirSync(copy);
-  for (const name of ["bin", "dist", "skills", "package.json", "index.d.ts", "remote.d.ts", "sunaba.node"]) {
+  for (const name of [
+    "bin",
+    "dist",
+    "skills",
+    "package.json",
+    "index.d.ts",
+    "protocol.d.ts",
+    "remote.d.ts",
+    "sunaba.node",
+  ]) {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   }
   if (existsSync(join(ROOT, "runtime"))) symlinkSync(join(ROOT, "runtime"), join(copy, "runtime"), "junction");

@@ -3,10 +3,10 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { totalmem } from "node:os";
 import { dirname, join } from "node:path";
+import type { MessageKind, Part } from "../protocol";
 import { messageOf, SunabaError } from "./errors";
 
-export type Part = string | Buffer;
-export type Message = [kind: string, id: number, json: string, parts: Part[]];
+export type Message = [kind: MessageKind, id: number, json: string, parts: Part[]];
 
 /** Documented in crates/node/src/lib.rs. */
 export interface NativeBridge {

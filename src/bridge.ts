@@ -1,42 +1,41 @@
-// Requests to the addon and its messages back. crates/node is the other half.
-
+// Requests to the addon and its messages back. crates/node is the other half, and crates/protocol defines what crosses.
 import { setImmediate, setInterval } from "node:timers";
-import { loadBridge, type Message, type NativeBridge, type Part } from "./addon";
+import type { Answer, Failure, Limit, LogLine, Methods, Page, Part, Question, Topics } from "../protocol";
+import { loadBridge, type Message, type NativeBridge } from "./addon";
 import { observe, within } from "./callbacks";
-import { errorFromJson, messageOf, SunabaError } from "./errors";
+import { messageOf, SunabaError } from "./errors";
 import { toText } from "./text";
-import type { Logger, LogLevel } from "./types";
+import type { Logger } from "./types";
 
-export interface Reply<T = unknown> {
-  value: T;
-  parts: Part[];
-}
+export type Method = keyof Methods;
+export type Params<M extends Method> = Methods[M]["params"];
+export type Reply<M extends Method> = Methods[M]["reply"];
+export type Event<M extends Method> = Methods[M] extends { event: infer E } ? E : never;
 
-export interface RequestOptions {
+export interface RequestOptions<E = unknown> {
   bytes?: Uint8Array;
   signal?: AbortSignal;
   /** Hears of the request's progress. */
-  onEvent?(value: never, parts: Part[]): void;
+  onEvent?(event: E): void;
   /** The embedder's callback that `onEvent` feeds. It gets a way to cancel the request, and what `onEvent` throws. */
   listener?: { cancel?(): void; fail(error: unknown): void };
 }
 
-/** A limit as the addon takes it. JSON has no `Infinity`, and a limit that is missing is refused. */
-export type WireLimit = number | "none";
-
-export const toWire = (limit: number): WireLimit => (limit === Infinity ? "none" : limit);
-export const fromWire = (limit: WireLimit): number => (limit === "none" ? Infinity : limit);
+export const toWire = (limit: number): Limit => (limit === Infinity ? "none" : limit);
+export const fromWire = (limit: Limit): number => (limit === "none" ? Infinity : limit);
 
 /** Answers the engine's questions on one topic. */
-export type Handler = (
-  input: never,
+type Handler<T extends keyof Topics> = (
+  input: Topics[T]["input"],
   context: { bytes: Buffer; signal: AbortSignal },
-) => Promise<{ value?: unknown; bytes?: Uint8Array }>;
+) => Promise<{ value: Topics[T]["answer"]; bytes?: Uint8Array }>;
+
+type Handlers = { [T in keyof Topics]?: Handler<T> };
 
 interface Pending extends RequestOptions {
   // Holding the link keeps its sandbox from being collected in mid-call.
   link: Link;
-  resolve(reply: Reply<never>): void;
+  resolve(reply: unknown): void;
   reject(error: unknown): void;
   cancel?(): void;
 }
@@ -82,10 +81,21 @@ function bridge(): NativeBridge {
 
 /** JSON that is valid Unicode: half of a surrogate pair becomes U+FFFD, as it does in a Buffer. */
 function toJson(value: unknown): string {
-  const json = JSON.stringify(value ?? {});
+  const json = JSON.stringify(value);
   return json.includes("\\ud")
     ? json.replace(/\\(?:\\|ud[89a-f]..)/g, (text) => (text === "\\\\" ? text : "\ufffd"))
     : json;
+}
+
+function errorFromJson(json: string): SunabaError {
+  const { type, message, ...details }: Failure = JSON.parse(json);
+  return new SunabaError(type, message, details);
+}
+
+/** A reply or an event. Parts come with the value as an `Attached`. */
+function contentOf(json: string, parts: Part[]): unknown {
+  const value = json ? JSON.parse(json) : undefined;
+  return parts.length > 0 ? { value, parts } : value;
 }
 
 function drain(): void {
@@ -130,7 +140,7 @@ function settle(id: number, done: boolean, json: string, parts: Part[]): void {
   const request = take(id);
   if (!request) return;
   try {
-    if (done) request.resolve({ value: (json ? JSON.parse(json) : undefined) as never, parts });
+    if (done) request.resolve(contentOf(json, parts));
     else request.reject(errorFromJson(json));
   } catch (error) {
     request.reject(error);
@@ -140,40 +150,48 @@ function settle(id: number, done: boolean, json: string, parts: Part[]): void {
 function notify(id: number, json: string, parts: Part[]): void {
   const request = pending.get(id);
   try {
-    request?.onEvent?.(JSON.parse(json) as never, parts);
+    request?.onEvent?.(contentOf(json, parts));
   } catch (error) {
     request?.listener?.fail(error);
   }
 }
 
-async function answer(id: number, json: string, parts: Part[]): Promise<void> {
+async function answer<T extends keyof Topics>(id: number, json: string, [input]: Part[]): Promise<void> {
   const controller = new AbortController();
   questions.set(id, controller);
+  const send = (given: Answer<unknown>, bytes?: Uint8Array): void => bridge().answer(id, toJson(given), bytes);
   try {
-    const { sandbox, topic, input } = JSON.parse(json);
-    const handler = listeners.get(sandbox)?.deref()?.handlers.get(topic);
+    const question: Question<Topics[T]["input"]> & { topic: T } = JSON.parse(json);
+    const handler = listeners.get(question.sandbox)?.deref()?.handlers[question.topic];
     if (!handler) throw new Error("the sandbox is closed");
-    const context = { bytes: (parts[0] as Buffer | undefined) ?? NO_BYTES, signal: controller.signal };
-    const { value, bytes } = await handler(input as never, context);
-    bridge().answer(id, toJson({ value }), bytes);
+    const context = { bytes: Buffer.isBuffer(input) ? input : NO_BYTES, signal: controller.signal };
+    const { value, bytes } = await handler(question.input, context);
+    send({ value: value ?? null }, bytes);
   } catch (error) {
-    const message = messageOf(error).slice(0, MAX_ERROR_CHARS);
-    const code = (error as { code?: unknown } | undefined)?.code;
-    bridge().answer(id, toJson({ error: { message, code: typeof code === "string" ? code : null } }));
+    const [message, { code }] = [messageOf(error).slice(0, MAX_ERROR_CHARS), Object(error)];
+    send({ error: { message, code: typeof code === "string" ? code : undefined } });
   } finally {
     questions.delete(id);
   }
 }
 
 function log(sandbox: number, json: string): void {
-  const { level, message, fields } = JSON.parse(json);
-  observe("the logger", () => listeners.get(sandbox)?.deref()?.logger?.[level as LogLevel]?.(message, fields));
+  const { level, message, fields }: LogLine = JSON.parse(json);
+  observe("the logger", () => listeners.get(sandbox)?.deref()?.logger?.[level]?.(message, fields));
+}
+
+/** Reads a list of any length. The event loop turns between its pages. */
+export async function eachItem<T>({ parts }: { parts: Page<T>[] }, each: (item: T) => void): Promise<void> {
+  for (const [index, page] of parts.entries()) {
+    if (index > 0) await new Promise(setImmediate);
+    for (const item of JSON.parse(toText(page))) each(item);
+  }
 }
 
 /** One sandbox's line to the addon. When it is collected, the addon lets the sandbox go. */
 export class Link {
   readonly id = ++lastLink;
-  readonly handlers = new Map<string, Handler>();
+  readonly handlers: Handlers = {};
 
   constructor(readonly logger?: Logger) {
     collected.register(this, this.id);
@@ -181,13 +199,13 @@ export class Link {
   }
 
   /** Serves the questions that the engine asks on `topic`. */
-  handle(topic: string, handler: Handler): void {
-    this.handlers.set(topic, handler);
+  handle<T extends keyof Topics>(topic: T, handler: Handlers[T]): void {
+    this.handlers[topic] = handler;
     listeners.set(this.id, new WeakRef(this));
   }
 
   /** Runs a method of the addon on one of its threads. */
-  request<T = void>(method: string, params?: unknown, options?: RequestOptions): Promise<Reply<T>> {
+  call<M extends Method>(method: M, params: Params<M>, options?: RequestOptions<Event<M>>): Promise<Reply<M>> {
     return new Promise((resolve, reject) => {
       lastRequest = (lastRequest % 0x7fffffff) + 1;
       const id = lastRequest;
@@ -207,22 +225,17 @@ export class Link {
     });
   }
 
-  /** As `request`, for its JSON alone. */
-  async call<T = void>(method: string, params?: unknown, options?: RequestOptions): Promise<T> {
-    return (await this.request<T>(method, params, options)).value;
-  }
-
   /**
    * As `call`, for work that may hang on a silent connection. It rejects soon after its signal, or with `ETIMEDOUT` well
    * after `timeoutMs`, even if the addon has not answered.
    */
-  callOnTime<T>(
-    method: string,
-    params: unknown,
-    options: RequestOptions & { what: string; timeoutMs?: number },
-  ): Promise<T> {
+  callOnTime<M extends Method>(
+    method: M,
+    params: Params<M>,
+    options: RequestOptions<Event<M>> & { what: string; timeoutMs?: number },
+  ): Promise<Reply<M>> {
     const { what, signal, timeoutMs = Infinity } = options;
-    const call = this.call<T>(method, params, options);
+    const call = this.call(method, params, options);
     const [id, ended] = [lastRequest, call.catch(() => {})];
     void within(ended, timeoutMs, signal).then(async (inTime) => {
       if (inTime || (await within(ended, signal?.aborted ? ABORT_GRACE_MS : TIMEOUT_GRACE_MS))) return;
@@ -233,17 +246,8 @@ export class Link {
     return call;
   }
 
-  /** As `request`, for a list of any length. The event loop turns between its pages, and their items go to `each`. */
-  async list<T>(method: string, params: unknown, each: (item: T) => void): Promise<void> {
-    const { parts } = await this.request(method, params);
-    for (const [index, page] of parts.entries()) {
-      if (index > 0) await new Promise(setImmediate);
-      for (const item of JSON.parse(typeof page === "string" ? page : toText(page))) each(item);
-    }
-  }
-
-  /** Runs a method that cannot block, on this thread. */
-  callNow<T = void>(method: string, params?: unknown): T {
+  /** Runs a method that cannot block and has no parts, on this thread. */
+  callNow<M extends Method>(method: M, params: Params<M>): Reply<M> {
     const addon = bridge();
     let json: string;
     try {
@@ -251,6 +255,6 @@ export class Link {
     } catch (error) {
       throw errorFromJson(messageOf(error));
     }
-    return json ? JSON.parse(json) : (undefined as T);
+    return json ? JSON.parse(json) : undefined;
   }
 }

@@ -14,8 +14,8 @@ const GENERAL_HINTS: Record<ErrorType, string> = {
 };
 
 interface Details {
-  hint?: string | null;
-  code?: string | null;
+  hint?: string;
+  code?: string;
   cause?: unknown;
 }
 
@@ -36,12 +36,6 @@ export class SunabaError extends Error {
 /** A wrong file call, with Node's code for it. */
 export function fileError(code: string, message: string): SunabaError {
   return new SunabaError("validation", `${code}: ${message}`, { code });
-}
-
-/** The error that the addon describes in `json`. */
-export function errorFromJson(json: string): SunabaError {
-  const { type, message, ...details } = JSON.parse(json);
-  return new SunabaError(type, message, details);
 }
 
 /** The message of anything that was thrown. */

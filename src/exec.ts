@@ -1,12 +1,11 @@
-import type { Part } from "./addon";
-import { type Link, toWire } from "./bridge";
+import type { ExecParams, Part, ShellFacts, Stream } from "../protocol";
+import { type Event, type Link, toWire } from "./bridge";
 import { Listener, within } from "./callbacks";
 import * as check from "./check";
 import { textStream, toBytes } from "./text";
 import type { CallLimits, ExecResult } from "./types";
 
-type StreamName = "stdout" | "stderr";
-type OnOutput = (chunk: string | Buffer, stream: StreamName) => unknown;
+type OnOutput = (chunk: string | Buffer, stream: Stream) => unknown;
 
 // What V8 can hold, with room for the line about a stop.
 const MAX_TEXT_BYTES = 500 * 2 ** 20;
@@ -36,9 +35,9 @@ class Relay {
     readonly binary: boolean,
   ) {}
 
-  readonly receive = (streams: StreamName[], parts: Part[]): void => {
-    for (const [index, stream] of streams.entries()) {
-      const bytes = parts[index] as Buffer;
+  readonly receive = ({ value: streams, parts }: Event<"exec">): void => {
+    for (const [index, bytes] of parts.entries()) {
+      const stream = streams[index] ?? "stdout";
       this.#emit(this.binary ? bytes : this.#decoders[stream].write(bytes), stream);
     }
   };
@@ -47,7 +46,7 @@ class Relay {
     for (const stream of ["stdout", "stderr"] as const) this.#emit(this.#decoders[stream].end(), stream);
   }
 
-  #emit(chunk: string | Buffer, stream: StreamName): void {
+  #emit(chunk: string | Buffer, stream: Stream): void {
     if (chunk.length > 0) this.listener.tell(chunk, stream);
   }
 }
@@ -66,30 +65,22 @@ export interface ExecTarget {
   jobTimeoutMs?: number;
 }
 
-export interface ShellState {
+export interface ShellState extends ShellFacts {
   id: number;
-  /** Unknown before the first call, and after one that ran out of memory. */
-  cwd: string | null;
-  exited: boolean;
 }
 
-interface Ending extends Pick<ExecResult, "exitCode" | "stopped"> {
-  shell?: Omit<ShellState, "id">;
-  job?: string;
-}
+type Result<Data> = ExecResult<Data> & { job?: string };
 
-export async function exec(
-  target: ExecTarget,
-  script: unknown,
-  options: unknown,
-): Promise<ExecResult<never> & { job?: string }> {
+export function exec(target: ExecTarget, script: unknown, options: { encoding: "buffer" }): Promise<Result<Buffer>>;
+export function exec(target: ExecTarget, script: unknown, options: unknown): Promise<Result<Part>>;
+export async function exec(target: ExecTarget, script: unknown, options: unknown): Promise<Result<Part>> {
   const checked = execOptions(options, "exec options");
   const { cwd, env, stdin, args, timeoutMs = target.limits.timeoutMs, signal, onOutput, encoding } = checked;
   const began = performance.now();
   const binary = encoding === "buffer";
   const relay = onOutput && new Relay(new Listener("onOutput", onOutput), binary);
   const { maxOutputBytes } = target.limits;
-  const params = {
+  const params: ExecParams = {
     script: check.string(script, "the script"),
     cwd,
     env,
@@ -104,19 +95,18 @@ export async function exec(
   };
   const bytes = stdin === undefined ? undefined : toBytes(stdin);
   if (target.turn) {
-    const givenUp = !(await within(target.turn, timeoutMs, signal));
+    params.givenUp = !(await within(target.turn, timeoutMs, signal));
     // A timer may fire a little early.
-    const waitedMs = givenUp && !signal?.aborted ? timeoutMs : performance.now() - began;
-    Object.assign(params, { givenUp, waitedMs });
+    params.waitedMs = params.givenUp && !signal?.aborted ? timeoutMs : performance.now() - began;
   }
   const request = { bytes, signal, onEvent: relay?.receive, listener: relay?.listener };
-  let reply = target.link.request<number | Ending>("exec", params, request);
+  let reply = target.link.call("exec", params, request);
   if (relay) {
     const relayed = reply.finally(() => relay.end());
     reply = relay.listener.around(relayed, signal, () => began + timeoutMs - performance.now());
   }
   const { value, parts } = await reply;
-  const [stdout, stderr] = parts as [never, never];
+  const [stdout, stderr] = parts;
   if (typeof value === "number") return { stdout, stderr, exitCode: value };
   const { exitCode, stopped, shell, job } = value;
   if (shell && target.shell) Object.assign(target.shell, shell);

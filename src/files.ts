@@ -1,14 +1,13 @@
 import { posix } from "node:path";
 import { isDate } from "node:util/types";
+import type { EntryKind, WriteMode } from "../protocol";
 import { exactMethods } from "./arguments";
-import type { Link } from "./bridge";
+import { eachItem, type Link } from "./bridge";
 import * as check from "./check";
 import { toBytes, toText } from "./text";
 import type { Dirent, SandboxFs, Stats } from "./types";
 
-type Kind = "file" | "directory" | "symlink" | "other";
-
-const TYPE_BITS: Record<Kind, number> = { file: 0o100000, directory: 0o040000, symlink: 0o120000, other: 0 };
+const TYPE_BITS: Record<EntryKind, number> = { file: 0o100000, directory: 0o040000, symlink: 0o120000, other: 0 };
 
 const encoding: check.Check<BufferEncoding | null> = (value, name) =>
   value === null ? null : check.encoding(value, name);
@@ -33,9 +32,9 @@ function withEncoding(options: unknown): unknown {
 }
 
 class FileKind {
-  readonly #kind: Kind;
+  readonly #kind: EntryKind;
 
-  constructor(kind: Kind) {
+  constructor(kind: EntryKind) {
     this.#kind = kind;
   }
 
@@ -52,28 +51,30 @@ class FileKind {
   }
 }
 
+const pathOf = (path: unknown): string => check.string(path, "the path");
+
 /** Its methods are closures, so that they can be taken out of it as those of `node:fs/promises` can. */
 export function createFs(link: Link): SandboxFs {
-  const call = async <T = void>(method: string, path: unknown, params?: object, bytes?: Uint8Array) =>
-    link.request<T>(`fs.${method}`, { path: check.string(path, "the path"), ...params }, { bytes });
-
-  async function write(path: unknown, data: unknown, options: unknown, defaultFlag: string): Promise<void> {
+  async function write(path: unknown, data: unknown, options: unknown, defaultFlag: WriteMode): Promise<void> {
     const { encoding, mode, flag = defaultFlag } = writeOptions(withEncoding(options), "options");
-    await call("writeFile", path, { flag, mode }, toBytes(check.data(data, "the data"), encoding ?? undefined));
+    const bytes = toBytes(check.data(data, "the data"), encoding ?? undefined);
+    await link.call("fs.writeFile", { path: pathOf(path), flag, mode }, { bytes });
   }
 
-  async function stat(method: string, path: unknown): Promise<Stats> {
-    const { kind, size, mode, mtimeMs } = (await call<Stats & { kind: Kind }>(method, path)).value;
+  async function stat(method: "fs.stat" | "fs.lstat", path: unknown): Promise<Stats> {
+    const { kind, size, mode, modifiedMs: mtimeMs } = await link.call(method, { path: pathOf(path) });
     return Object.assign(new FileKind(kind), { size, mode: TYPE_BITS[kind] | mode, mtimeMs, mtime: new Date(mtimeMs) });
   }
 
+  function readdir(path: string, options?: { withFileTypes?: false }): Promise<string[]>;
+  function readdir(path: string, options: { withFileTypes: true }): Promise<Dirent[]>;
   async function readdir(path: string, options: unknown): Promise<(string | Dirent)[]> {
     const { withFileTypes, recursive } = readdirOptions(options, "options");
     const found: (string | Dirent)[] = [];
     const directories = [""];
     for (const directory of directories) {
       const parentPath = directory ? posix.join(path, directory) : path;
-      await link.list<[string, Kind]>("fs.readdir", { path: check.string(parentPath, "the path") }, ([name, kind]) => {
+      await eachItem(await link.call("fs.readdir", { path: pathOf(parentPath) }), ([name, kind]) => {
         const relative = directory ? `${directory}/${name}` : name;
         found.push(withFileTypes ? Object.assign(new FileKind(kind), { name, parentPath }) : relative);
         if (recursive && kind === "directory") directories.push(relative);
@@ -82,46 +83,39 @@ export function createFs(link: Link): SandboxFs {
     return found;
   }
 
+  function readFile(path: string, options?: { encoding?: null } | null): Promise<Buffer>;
+  function readFile(path: string, options: BufferEncoding | { encoding: BufferEncoding }): Promise<string>;
   async function readFile(path: string, options: unknown): Promise<string | Buffer> {
     const { encoding } = readOptions(withEncoding(options), "options");
-    const bytes = (await call("readFile", path)).parts[0] as Buffer;
+    const [bytes] = (await link.call("fs.readFile", { path: pathOf(path) })).parts;
     return encoding ? toText(bytes, encoding) : bytes;
   }
 
   return exactMethods<SandboxFs>({
-    readFile: readFile as SandboxFs["readFile"],
-    readdir: readdir as SandboxFs["readdir"],
+    readFile,
+    readdir,
     writeFile: (path, data, options) => write(path, data, options, "w"),
     appendFile: (path, data, options) => write(path, data, options, "a"),
-    stat: (path) => stat("stat", path),
-    lstat: (path) => stat("lstat", path),
+    stat: (path) => stat("fs.stat", path),
+    lstat: (path) => stat("fs.lstat", path),
     async mkdir(path, options) {
       const { recursive, mode } = mkdirOptions(options, "options");
-      const isNew = mode !== undefined && !(await stat("stat", path).catch(() => false));
-      await call("mkdir", path, { recursive });
-      if (isNew) await call("chmod", path, { mode: mode & ~0o022 });
+      const isNew = mode !== undefined && !(await stat("fs.stat", path).catch(() => false));
+      await link.call("fs.mkdir", { path: pathOf(path), recursive });
+      if (isNew) await link.call("fs.chmod", { path, mode: mode & ~0o022 });
     },
-    async rm(path, options) {
-      await call("rm", path, rmOptions(options, "options"));
-    },
-    async rename(from, to) {
-      await call("rename", from, { other: check.string(to, "the new path") });
-    },
-    async chmod(path, bits) {
-      await call("chmod", path, { mode: mode(bits, "the mode") });
-    },
-    async symlink(target, path) {
-      await call("symlink", path, { other: check.string(target, "the target") });
-    },
-    async link(existing, path) {
-      await call("link", path, { other: check.string(existing, "the existing path") });
-    },
+    rm: async (path, options) => link.call("fs.rm", { path: pathOf(path), ...rmOptions(options, "options") }),
+    rename: async (from, to) => link.call("fs.rename", { from: pathOf(from), to: check.string(to, "the new path") }),
+    chmod: async (path, bits) => link.call("fs.chmod", { path: pathOf(path), mode: mode(bits, "the mode") }),
+    symlink: async (target, path) =>
+      link.call("fs.symlink", { target: check.string(target, "the target"), path: pathOf(path) }),
+    link: async (existing, path) =>
+      link.call("fs.link", { target: check.string(existing, "the existing path"), path: pathOf(path) }),
     async utimes(path, accessed, modified) {
-      await call("utimes", path, {
-        times: [time(accessed, "the access time"), time(modified, "the modification time")],
-      });
+      const [accessedMs, modifiedMs] = [time(accessed, "the access time"), time(modified, "the modification time")];
+      await link.call("fs.utimes", { path: pathOf(path), accessedMs, modifiedMs });
     },
-    realpath: async (path) => (await call<string>("realpath", path)).value,
-    readlink: async (path) => (await call<string>("readlink", path)).value,
+    realpath: async (path) => link.call("fs.realpath", { path: pathOf(path) }),
+    readlink: async (path) => link.call("fs.readlink", { path: pathOf(path) }),
   });
 }

@@ -1,30 +1,21 @@
 import { exactMethods } from "./arguments";
-import { type Link, toWire } from "./bridge";
+import { eachItem, type Link, toWire } from "./bridge";
 import * as check from "./check";
 import { SunabaError } from "./errors";
 import { SCRIPT_OPTIONS } from "./exec";
 import { toBytes } from "./text";
-import type { Job, JobLogs, JobReceipt, Jobs } from "./types";
-
-interface WireReceipt extends Pick<JobReceipt, "label" | "state"> {
-  exitCode: number | null;
-  startedMs: number | null;
-  finishedMs: number | null;
-  summary: string | null;
-}
+import type { Job, JobReceipt, Jobs } from "./types";
 
 const startOptions = check.options({ ...SCRIPT_OPTIONS, label: check.string });
 const logOptions = check.options({ since: check.string, tail: check.count });
 const waitOptions = check.options({ timeoutMs: check.positive, signal: check.signal });
 
-function toReceipt({ label, state, exitCode, startedMs, finishedMs, summary }: WireReceipt): JobReceipt {
+function toReceipt({ startedAt, finishedAt, summary, ...rest }: JobReceipt<number, string>): JobReceipt {
   return {
-    label,
-    state,
-    ...(exitCode !== null && { exitCode }),
-    ...(startedMs !== null && { startedAt: new Date(startedMs) }),
-    ...(finishedMs !== null && { finishedAt: new Date(finishedMs) }),
-    ...(summary !== null && { summary: JSON.parse(summary) }),
+    ...rest,
+    ...(startedAt !== undefined && { startedAt: new Date(startedAt) }),
+    ...(finishedAt !== undefined && { finishedAt: new Date(finishedAt) }),
+    ...(summary !== undefined && { summary: JSON.parse(summary) }),
   };
 }
 
@@ -45,8 +36,8 @@ function job(link: Link, label: string): Job {
     },
     async logs(options) {
       const params = { label, ...logOptions(options, "logs options") };
-      const { value, parts } = await link.request<Omit<JobLogs, "stdout" | "stderr">>("jobs.logs", params);
-      return { stdout: parts[0] as string, stderr: parts[1] as string, ...value };
+      const { value, parts } = await link.call("jobs.logs", params);
+      return { stdout: parts[0], stderr: parts[1], ...value };
     },
   });
 }
@@ -55,9 +46,9 @@ export function createJobs(link: Link): Jobs {
   return exactMethods<Jobs>({
     async start(script, options) {
       const { label, stdin, timeoutMs = Infinity, ...rest } = startOptions(options, "job options");
-      const limits = { timeoutMs: toWire(timeoutMs), maxOutputBytes: "none" };
+      const limits = { timeoutMs: toWire(timeoutMs), maxOutputBytes: toWire(Infinity) };
       const exec = { script: check.string(script, "the script"), ...limits, ...rest };
-      return job(link, await link.call<string>("jobs.start", { label, exec }, { bytes: toBytes(stdin ?? "") }));
+      return job(link, await link.call("jobs.start", { label, exec }, { bytes: toBytes(stdin ?? "") }));
     },
     async get(label) {
       const found = job(link, check.string(label, "the label"));
@@ -66,7 +57,7 @@ export function createJobs(link: Link): Jobs {
     },
     async list() {
       const receipts: JobReceipt[] = [];
-      await link.list<WireReceipt>("jobs.list", {}, (receipt) => receipts.push(toReceipt(receipt)));
+      await eachItem(await link.call("jobs.list", {}), (receipt) => receipts.push(toReceipt(receipt)));
       return receipts;
     },
   });

@@ -1,20 +1,20 @@
-import { fromWire, Link, toWire, type WireLimit } from "./bridge";
+import type { ProcessUsage } from "../protocol";
+import { fromWire, Link, toWire } from "./bridge";
 import * as check from "./check";
 import type { ProcessLimits } from "./types";
 
-const processLimits = check.options({
-  maxThreads: check.limit,
-  maxRunningCalls: check.limit,
-  maxMemoryBytes: check.limit,
-});
+const limit = (value: unknown, name: string) => toWire(check.limit(value, name));
+const processLimits = check.options({ maxThreads: limit, maxRunningCalls: limit, maxMemoryBytes: limit });
 
 export function setProcessLimits(limits: unknown): Required<ProcessLimits> {
-  const given = Object.entries(processLimits(limits, "the limits")).map(([name, limit]) => [name, toWire(limit)]);
-  const before = new Link().callNow<Record<string, WireLimit>>("engine.setLimits", Object.fromEntries(given));
-  const entries = Object.entries(before).map(([name, limit]) => [name, fromWire(limit)]);
-  return Object.fromEntries(entries);
+  const before = new Link().callNow("engine.setLimits", processLimits(limits, "the limits"));
+  return {
+    maxThreads: fromWire(before.maxThreads),
+    maxRunningCalls: fromWire(before.maxRunningCalls),
+    maxMemoryBytes: fromWire(before.maxMemoryBytes),
+  };
 }
 
-export function processUsage(): { memoryBytes: number } {
-  return new Link().callNow("engine.usage");
+export function processUsage(): ProcessUsage {
+  return new Link().callNow("engine.usage", {});
 }

@@ -1,5 +1,6 @@
 // What every backend's sandbox has.
 import { posix, resolve } from "node:path";
+import type { NativeShell, Part } from "../protocol";
 import { exactMethods } from "./arguments";
 import type { Link } from "./bridge";
 import { Listener } from "./callbacks";
@@ -10,12 +11,14 @@ import { createJobs } from "./jobs";
 import type {
   CallLimits,
   Capabilities,
+  ExecOptions,
   ExecResult,
   Jobs,
   Logger,
   Sandbox,
   SandboxFs,
   TransferOptions,
+  TransferProgress,
   TransferReport,
 } from "./types";
 
@@ -48,7 +51,7 @@ export interface Facts {
   cwd: string;
   limits: Required<CallLimits>;
   /** The native backend's shell. */
-  shell?: { path: string; kind: string };
+  shell?: NativeShell;
   /** The paths on a rented machine that are pulled before its release. */
   kept?: string[];
 }
@@ -80,7 +83,7 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
   }
 
   get capabilities(): Capabilities {
-    this.#capabilities ??= Object.freeze(this.#link.callNow<Capabilities>("sandbox.capabilities"));
+    this.#capabilities ??= Object.freeze(this.#link.callNow("sandbox.capabilities", {}));
     return this.#capabilities;
   }
 
@@ -94,7 +97,9 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
     return this.#jobs;
   }
 
-  exec(script: string, options?: unknown): Promise<ExecResult<never>> {
+  exec(script: string, options?: ExecOptions): Promise<ExecResult>;
+  exec(script: string, options: ExecOptions<"buffer"> & { encoding: "buffer" }): Promise<ExecResult<Buffer>>;
+  exec(script: string, options?: unknown): Promise<ExecResult<Part>> {
     return exec({ link: this.#link, limits: this.#facts.limits }, script, options);
   }
 
@@ -106,7 +111,12 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
     return this.#transfer("transfer.pull", hostPath, path, options);
   }
 
-  async #transfer(method: string, hostPath: unknown, path: unknown, options: unknown): Promise<TransferReport> {
+  async #transfer(
+    method: `transfer.${"push" | "pull"}`,
+    hostPath: unknown,
+    path: unknown,
+    options: unknown,
+  ): Promise<TransferReport> {
     const { signal, onProgress } = transferOptions(options, "transfer options");
     const params = {
       hostPath: resolve(check.string(hostPath, "the host path")),
@@ -116,14 +126,14 @@ export class BaseSandbox<F extends Facts = Facts> implements Sandbox {
     const what = "the transfer";
     if (!onProgress) return this.#link.callOnTime(method, params, { signal, what });
     const listener = new Listener("onProgress", onProgress);
-    const onEvent = (progress: never): void => listener.tell(progress);
+    const onEvent = (progress: TransferProgress): void => listener.tell(progress);
     return listener.around(this.#link.callOnTime(method, params, { signal, what, onEvent, listener }), signal);
   }
 
   close(): Promise<void> {
     // They are read from the addon, which is about to forget this sandbox.
     this.#closing ??= Promise.resolve(this.capabilities)
-      .then(() => this.#link.call("sandbox.close"))
+      .then(() => this.#link.call("sandbox.close", {}))
       .catch((error) => {
         this.#closing = undefined;
         throw error;

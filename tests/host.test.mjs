@@ -97,6 +97,10 @@ it("the addon refuses a limit that is missing or misspelt", async (t) => {
   await assert.rejects(link.call("sandbox.openLocal", local), /missing field `maxMemoryBytes`/);
   await assert.rejects(link.call("sandbox.openLocal", { ...local, maxMemory: 1 }), /unknown field `maxMemory`/);
   await assert.rejects(link.call("sandbox.openNative", { env: [], logs: false }), /missing field `inheritEnv`/);
+  await assert.rejects(link.call("sandbox.openLocal", { python: { indexUrl: "" } }), /unknown field `indexUrl`/);
+  await assert.rejects(link.call("fs.mkdir", { path: "d", force: true }), /unknown field `force`/);
+  await assert.rejects(link.call("machine.info", { all: true }), /unknown field `all`/);
+  await assert.rejects(link.call("fs.nothing", {}), { type: "internal", message: /no method fs.nothing/ });
 });
 
 describe("a background process that is killed at the end of its call", () => {

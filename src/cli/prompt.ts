@@ -26,7 +26,7 @@ export async function prompt(box: BaseSandbox): Promise<number> {
   show();
   for await (const line of lines) {
     script += `${line}\n`;
-    if (!(await link.call<boolean>("engine.isIncomplete", script))) {
+    if (!(await link.call("engine.isIncomplete", script))) {
       status = await runScript(box, script, { shell });
       script = "";
     }

@@ -23,7 +23,7 @@ export function lendStdin(box: BaseSandbox): void {
   let chunks: AsyncIterator<Buffer> | undefined;
   BaseSandbox.internals(box).link.handle("stdin", async () => {
     chunks ??= process.stdin[Symbol.asyncIterator]();
-    return { bytes: (await chunks.next()).value };
+    return { value: undefined, bytes: (await chunks.next()).value };
   });
 }
 

@@ -3,7 +3,7 @@
 import type { Link } from "../bridge";
 import * as check from "../check";
 import { toBytes, toText } from "../text";
-import type { BeforeCommand, HostCommand, HostCommandCall } from "../types";
+import type { BeforeCommand, HostCommand } from "../types";
 
 export const commands: check.Check<Map<string, HostCommand>> = (value, name) => {
   const entries = check.entriesOf(check.callable<HostCommand>)(value, name);
@@ -15,10 +15,8 @@ export const commands: check.Check<Map<string, HostCommand>> = (value, name) => 
 const exitCode = check.wholeBetween(0, 255);
 const commandResult = check.options({ stdout: check.data, stderr: check.data, exitCode });
 
-type CommandQuestion = Pick<HostCommandCall, "args" | "cwd" | "env"> & { name: string };
-
 export function serveCommands(link: Link, handlers: Map<string, HostCommand>): void {
-  link.handle("command", async ({ name, ...call }: CommandQuestion, { bytes, signal }) => {
+  link.handle("command", async ({ name, ...call }, { bytes, signal }) => {
     let readStdin = false;
     const returned = await handlers.get(name)?.({
       ...call,
@@ -42,7 +40,7 @@ export function serveCommands(link: Link, handlers: Map<string, HostCommand>): v
 }
 
 export function serveApprovals(link: Link, beforeCommand: BeforeCommand): void {
-  link.handle("approve", async (command: { args: string[]; cwd: string }, { signal }) => {
+  link.handle("approve", async (command, { signal }) => {
     const verdict = await beforeCommand({ ...command, signal });
     if (typeof verdict === "string") return { value: verdict };
     return { value: verdict === false ? "not allowed in this sandbox" : null };

@@ -1,4 +1,5 @@
 // The `javascript` option, and the embedder's functions that scripts may call.
+import type { JavaScriptParams } from "../../protocol";
 import type { Link } from "../bridge";
 import * as check from "../check";
 import type { HostFunction } from "../types";
@@ -13,13 +14,13 @@ export const javascript = check.switchOr(
 
 type Settings = NonNullable<ReturnType<typeof javascript>>;
 
-export function javascriptParams({ bootstrap, registry, functions = [] }: Settings): object {
+export function javascriptParams({ bootstrap, registry, functions = [] }: Settings): JavaScriptParams {
   return { bootstrap, registry, functions: functions.map(([name]) => name) };
 }
 
 export function serveFunctions(link: Link, functions: [string, HostFunction][]): void {
   const byName = new Map(functions);
-  link.handle("function", async ({ name, json }: { name: string; json: string }, { signal }) => {
+  link.handle("function", async ({ name, json }, { signal }) => {
     const result = await byName.get(name)?.apply({ signal }, JSON.parse(json));
     return { value: JSON.stringify(result) ?? "" };
   });

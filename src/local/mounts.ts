@@ -1,15 +1,13 @@
 import { posix, resolve } from "node:path";
+import type { MountParams } from "../../protocol";
 import type { Link } from "../bridge";
 import * as check from "../check";
+import { fileError } from "../errors";
 import { toBytes } from "../text";
-import type { FileProvider, HostMount } from "../types";
+import type { FileProvider } from "../types";
 
 /** A mount whose paths are absolute. It has a `source` or a `provider`. */
-export interface CheckedMount {
-  target: string;
-  mode: NonNullable<HostMount["mode"]>;
-  source?: string;
-  maxBytes?: number;
+export interface CheckedMount extends MountParams {
   provider?: FileProvider;
 }
 
@@ -41,27 +39,29 @@ export const mounts: check.Check<CheckedMount[]> = (value, name) => {
   return list;
 };
 
-export function mountParams({ provider: _, ...params }: CheckedMount): object {
+export function mountParams({ provider: _, ...params }: CheckedMount): MountParams {
   return params;
 }
 
-interface ProviderQuestion {
-  target: string;
-  method: keyof FileProvider;
-  path: string;
-}
-
-/** Answers for the mounts in `list` that have a provider. */
+/** Answers for the mounts in `list` that have a provider. Of what one gives, only the fields that we know are sent. */
 export function serveProviders(link: Link, list: CheckedMount[]): void {
-  link.handle("provider", async ({ target, method, path }: ProviderQuestion, { signal }) => {
-    const provider = list.find((mount) => mount.target === target)?.provider as FileProvider;
-    if (method === "readFile") return { bytes: toBytes(await provider.readFile(path, { signal })) };
-    if (method === "readdir") {
-      const isOneName = ({ name }: { name: string }) => !/^\.{0,2}$|[/\0]/.test(name);
-      return { value: (await provider.readdir(path)).filter(isOneName) };
-    }
-    const value = await provider.stat(path);
-    if (!value) throw Object.assign(new Error("no such file"), { code: "ENOENT" });
-    return { value };
+  const missing = (): Error => fileError("ENOENT", "no such file");
+  function providerAt(target: string): FileProvider {
+    const provider = list.find((mount) => mount.target === target)?.provider;
+    if (!provider) throw missing();
+    return provider;
+  }
+  link.handle("provider.readFile", async ({ target, path }, { signal }) => ({
+    value: undefined,
+    bytes: toBytes(await providerAt(target).readFile(path, { signal })),
+  }));
+  link.handle("provider.readdir", async ({ target, path }) => {
+    const entries = (await providerAt(target).readdir(path)).filter(({ name }) => !/^\.{0,2}$|[/\0]/.test(name));
+    return { value: entries.map(({ name, directory }) => ({ name, directory })) };
+  });
+  link.handle("provider.stat", async ({ target, path }) => {
+    const stats = await providerAt(target).stat(path);
+    if (!stats) throw missing();
+    return { value: { directory: stats.directory, size: stats.size, mtimeMs: stats.mtimeMs } };
   });
 }

@@ -1,8 +1,9 @@
 // The in-process backend.
 import { isUint8Array } from "node:util/types";
+import type { CommandInfo, LocalParams } from "../../protocol";
 import { binaryPath } from "../addon";
 import { exactMethods } from "../arguments";
-import { Link, toWire } from "../bridge";
+import { eachItem, Link, toWire } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox, CALL_LIMITS, COMMON_OPTIONS, DEFAULT_CALL_LIMITS, type Facts, seed } from "../sandbox";
 import type {
@@ -66,15 +67,6 @@ export interface LocalFacts extends Facts {
   settings: Settings;
 }
 
-/** A command of the registry. One of the embedder's has only its name. */
-export interface CommandInfo {
-  name: string;
-  hosted?: true;
-  summary?: string;
-  help?: string;
-  differences?: string[];
-}
-
 export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
   get #link(): Link {
     return BaseSandbox.internals(this).link;
@@ -86,7 +78,7 @@ export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
   }
 
   async snapshot(): Promise<Buffer> {
-    return (await this.#link.request("state.snapshot")).parts[0] as Buffer;
+    return (await this.#link.call("state.snapshot", {})).parts[0];
   }
 
   fork(): Promise<Local> {
@@ -96,7 +88,7 @@ export class Local extends BaseSandbox<LocalFacts> implements LocalSandbox {
 
   async changes(): Promise<Change[]> {
     const changes: Change[] = [];
-    await this.#link.list<Change>("state.changes", undefined, (change) => changes.push(change));
+    await eachItem(await this.#link.call("state.changes", {}), (change) => changes.push(change));
     return changes;
   }
 
@@ -113,15 +105,15 @@ exactMethods(Local.prototype, "shell");
 
 /** The programs of a sandbox. */
 export function listCommands(box: Local): Promise<CommandInfo[]> {
-  return BaseSandbox.internals(box).link.call("sandbox.commands");
+  return BaseSandbox.internals(box).link.call("sandbox.commands", {});
 }
 
 /** The names of the programs that a sandbox with these engines would have. */
 export function programNames(engines: Pick<LocalOptions, "python" | "javascript">): string[] {
   const link = new Link();
   link.callNow("sandbox.openLocal", openParams(localOptions(engines, "options"), DEFAULT_LIMITS, {}));
-  const names = link.callNow<CommandInfo[]>("sandbox.commands").map(({ name }) => name);
-  link.callNow("sandbox.close");
+  const names = link.callNow("sandbox.commands", {}).map(({ name }) => name);
+  link.callNow("sandbox.close", {});
   return names;
 }
 
@@ -138,11 +130,11 @@ function connect(settings: Settings): Link {
   if (settings.commands) serveCommands(link, settings.commands);
   if (settings.beforeCommand) serveApprovals(link, settings.beforeCommand);
   if (settings.javascript?.functions) serveFunctions(link, settings.javascript.functions);
-  if (settings.mounts) serveProviders(link, settings.mounts);
+  if (settings.mounts?.some(({ provider }) => provider)) serveProviders(link, settings.mounts);
   return link;
 }
 
-function openParams(settings: Settings, limits: Required<Limits>, { forkOf, snapshot }: Origin): object {
+function openParams(settings: Settings, limits: Required<Limits>, { forkOf, snapshot }: Origin): LocalParams {
   return {
     cwd: settings.cwd,
     forkOf: forkOf?.id,
@@ -172,8 +164,8 @@ async function open(settings: Settings, origin: Origin): Promise<Local> {
   // A plain sandbox opens in less time than going to another thread would take.
   const cwd =
     mounts.length > 0 || origin.forkOf || origin.snapshot
-      ? await link.call<string>("sandbox.openLocal", params, { bytes: origin.snapshot })
-      : link.callNow<string>("sandbox.openLocal", params);
+      ? await link.call("sandbox.openLocal", params, { bytes: origin.snapshot })
+      : link.callNow("sandbox.openLocal", params);
   return new Local(link, { backend: "local", cwd, mounts, limits, settings });
 }
 

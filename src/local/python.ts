@@ -1,6 +1,7 @@
 // The `python` option.
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { PythonParams } from "../../protocol";
 import { binaryPath, packagePath, platformName, resolve as resolveModule } from "../addon";
 import * as check from "../check";
 import type { PythonOptions } from "../types";
@@ -60,11 +61,11 @@ function consoleScripts(folder: string): Record<string, string> {
   return Object.fromEntries(scripts.map(([, name, module, callable]) => [name, `${module}:${callable}`]));
 }
 
-export function pythonParams(options: PythonOptions): object {
+export function pythonParams(options: PythonOptions): PythonParams {
   return {
     runtime: binaryPath("runtime", "python"),
     packages: bundledPackages(options),
     index: options.index,
-    scripts: options.packages && consoleScripts(options.packages),
+    scripts: options.packages ? consoleScripts(options.packages) : undefined,
   };
 }

@@ -1,7 +1,8 @@
+import type { Part } from "../../protocol";
 import { exactMethods } from "../arguments";
 import { invalid } from "../check";
 import { type ExecTarget, exec, type ShellState } from "../exec";
-import type { ExecResult, Shell } from "../types";
+import type { ExecOptions, ExecResult, Shell } from "../types";
 
 let lastId = 0;
 
@@ -25,7 +26,9 @@ export class LastingShell implements Shell {
     return this.#target.shell.cwd ?? this.#firstCwd;
   }
 
-  async exec(script: string, options?: unknown): Promise<ExecResult<never>> {
+  exec(script: string, options?: ExecOptions): Promise<ExecResult>;
+  exec(script: string, options: ExecOptions<"buffer"> & { encoding: "buffer" }): Promise<ExecResult<Buffer>>;
+  async exec(script: string, options?: unknown): Promise<ExecResult<Part>> {
     if (this.#closed) throw invalid("the shell is closed", "Open another with box.shell().");
     const result = exec({ ...this.#target, turn: this.#queue }, script, options);
     const queue = Promise.allSettled([this.#queue, result]).then(() => {

@@ -1,6 +1,6 @@
 import { Link } from "../bridge";
 import * as check from "../check";
-import { COMMON_OPTIONS, DEFAULT_CALL_LIMITS } from "../sandbox";
+import { BaseSandbox, COMMON_OPTIONS, DEFAULT_CALL_LIMITS } from "../sandbox";
 import { toBytes, toText } from "../text";
 import { Remote } from "./sandbox";
 
@@ -8,7 +8,10 @@ const SHARED = { ...COMMON_OPTIONS, lazy: check.boolean };
 const sharedOptions = check.options(SHARED);
 
 /** Checks the options and registers the sandbox. Nothing is sent yet. */
-async function prepare(method: string, given: unknown): Promise<{ box: Remote; lazy?: boolean }> {
+async function prepare(
+  method: "remote.create" | "remote.connect",
+  given: unknown,
+): Promise<{ box: Remote; lazy?: boolean }> {
   const entries = Object.entries(check.object(given, "options"));
   const pick = (shared: boolean) =>
     Object.fromEntries(entries.filter(([key]) => Object.hasOwn(SHARED, key) === shared));
@@ -48,6 +51,8 @@ export async function connectSandbox(options: unknown): Promise<Remote> {
   await box.start();
   // This finds its directory. A machine that is paused or out of reach can still be resumed or released, and the
   // first call that needs it will meet the same error.
-  await Remote.control(box, "reach").catch(() => undefined);
+  await BaseSandbox.internals(box)
+    .link.call("machine.reach", {})
+    .catch(() => undefined);
   return box;
 }

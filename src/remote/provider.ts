@@ -1,19 +1,19 @@
 // What a service has, apart from any one machine.
+import type { Unchecked } from "../../protocol";
 import { exactMethods } from "../arguments";
-import { Link } from "../bridge";
+import { Link, type Method, type Params } from "../bridge";
 import * as check from "../check";
 import type {
   BailianProvider,
   BailianTemplate,
   DeltaProvider,
   E2bTemplate,
-  Listing,
   MervProvider,
   Provider,
   TemplateBuild,
   WaitOptions,
 } from "../types";
-import { record, tidy, toInfo } from "./wire";
+import { record, toInfo } from "./wire";
 
 /** The methods of every service. One that this service lacks rejects as `unsupported`. */
 export type AnyProvider = Provider &
@@ -24,36 +24,41 @@ export type AnyProvider = Provider &
   };
 
 export function provider(given: unknown): AnyProvider {
-  const options = { ...check.object(given, "options") };
+  const options = check.object(given, "options");
   const link = new Link();
-  link.callNow("remote.checkProvider", { options });
+  link.callNow("remote.openProvider", options);
+  const idOf = (id: unknown): string => check.string(id, "the id");
 
-  async function call<T>(method: string, rest?: unknown, named?: object): Promise<T> {
-    const { signal, ...args } = record(rest, `${method} options`);
-    const request = { signal: signal === undefined ? undefined : check.signal(signal, "signal") };
-    return link.call("remote.provider", { options, method, args: { ...args, ...named } }, request);
+  /** Calls a method with the caller's options, of which the signal stays on this side. */
+  async function call<M extends Method>(method: M, given: unknown, params: (options: Unchecked) => Params<M>) {
+    const { signal, ...rest } = record(given, `${method.replace("provider.", "")} options`);
+    return link.call(method, params(rest), {
+      signal: signal === undefined ? undefined : check.signal(signal, "signal"),
+    });
   }
-
-  async function list<T>(method: string, rest?: unknown, convert: (item: object) => T = tidy): Promise<Listing<T>> {
-    const { items, complete } = await call<Listing<object>>(method, rest);
-    return { items: items.map((item) => convert(item)), complete };
-  }
+  const asGiven = (options: Unchecked): Unchecked => options;
 
   return exactMethods<AnyProvider>({
+    // The addon has checked it.
     backend: options.backend as Provider["backend"],
-    list: (filter) => list("list", filter, toInfo),
-    images: () => list("images"),
-    hardware: (filter) => list("hardware", filter),
-    templates: (page) => list("templates", page),
-    template: (id) => call("template", undefined, { id }),
-    createTemplate: async (spec) => tidy(await call("createTemplate", spec)),
-    updateTemplate: async (id, spec) => tidy(await call("updateTemplate", spec, { id })),
-    deleteTemplate: async (id, consent) => void (await call("deleteTemplate", consent, { id })),
-    buildStatus: async (templateId, buildId, wait) => tidy(await call("buildStatus", wait, { templateId, buildId })),
-    uploadFile: (path, rest) => call("uploadFile", rest, { path }),
-    file: (id) => call("file", undefined, { id }),
-    projects: () => list("projects"),
-    recommend: (needs) => call("recommend", needs),
-    usage: () => call("usage"),
+    async list(filter) {
+      const { items, complete } = await call("provider.list", filter, asGiven);
+      return { items: items.map(toInfo), complete };
+    },
+    images: () => link.call("provider.images", {}),
+    hardware: (filter) => call("provider.hardware", filter, asGiven),
+    templates: (page) => call("provider.templates", page, asGiven),
+    template: async (id) => link.call("provider.template", idOf(id)),
+    createTemplate: (spec) => call("provider.createTemplate", spec, asGiven),
+    updateTemplate: (id, spec) => call("provider.updateTemplate", spec, (options) => ({ id: idOf(id), options })),
+    deleteTemplate: (id, consent) => call("provider.deleteTemplate", consent, (options) => ({ id: idOf(id), options })),
+    buildStatus: (template, build, wait) =>
+      call("provider.buildStatus", wait, (options) => ({ templateId: idOf(template), buildId: idOf(build), options })),
+    uploadFile: (path, rest) =>
+      call("provider.uploadFile", rest, (options) => ({ path: check.string(path, "the path"), options })),
+    file: async (id) => link.call("provider.file", idOf(id)),
+    projects: () => link.call("provider.projects", {}),
+    recommend: (needs) => call("provider.recommend", needs, asGiven),
+    usage: () => link.call("provider.usage", {}),
   });
 }

@@ -1,82 +1,86 @@
 // A sandbox on another machine.
 import { exactMethods } from "../arguments";
+import type { Link } from "../bridge";
 import * as check from "../check";
 import { BaseSandbox } from "../sandbox";
-import type { Capabilities, Detached, ExposedPort, ExtendedMachine, MachineInfo, ReleaseResult } from "../types";
+import type {
+  Capabilities,
+  Detached,
+  Details,
+  EnvdConnection,
+  ExposedPort,
+  ExtendedMachine,
+  MachineInfo,
+  ReleaseResult,
+} from "../types";
 import { openTerminal, type RemoteTerminal } from "./terminal";
-import { record, toInfo } from "./wire";
-
-type Details = Record<string, unknown>;
+import { port, record, toInfo } from "./wire";
 
 /** It has the methods of every service. One that its own service lacks rejects as `unsupported`. */
 export class Remote extends BaseSandbox {
   readonly #terminals = new Set<RemoteTerminal>();
   #closing?: Promise<void>;
 
-  /** Calls a method in crates/remote/src/sandbox/control.rs. */
-  static async control<T = void>(box: Remote, method: string, args?: object): Promise<T> {
-    return (await BaseSandbox.internals(box).link.call<T>("remote.call", { method, args })) ?? (undefined as T);
-  }
-
-  #facts(): { id: string | null; cwd: string | null } {
-    return BaseSandbox.internals(this).link.callNow("remote.facts");
+  get #link(): Link {
+    return BaseSandbox.internals(this).link;
   }
 
   get id(): string {
-    return this.#facts().id ?? "";
+    return this.#link.callNow("remote.facts", {}).id ?? "";
   }
 
   override get cwd(): string {
-    return this.#facts().cwd ?? super.cwd;
+    return this.#link.callNow("remote.facts", {}).cwd ?? super.cwd;
   }
 
   /** Not kept, since a machine may turn out to lack what others of its service have. */
   override get capabilities(): Capabilities {
-    return Object.freeze(BaseSandbox.internals(this).link.callNow<Capabilities>("sandbox.capabilities"));
+    return Object.freeze(this.#link.callNow("sandbox.capabilities", {}));
   }
 
   start(): Promise<void> {
-    return Remote.control(this, "start");
+    return this.#link.call("machine.start", {});
   }
 
   async info(): Promise<MachineInfo> {
-    return toInfo(await Remote.control(this, "info"));
+    return toInfo(await this.#link.call("machine.info", {}));
   }
 
   async extend(seconds: number): Promise<ExtendedMachine> {
-    return toInfo(await Remote.control(this, "extend", { seconds })) as ExtendedMachine;
+    const { info, extendedSeconds } = await this.#link.call("machine.extend", check.count(seconds, "the seconds"));
+    return { ...toInfo(info), extendedSeconds };
   }
 
   pause(): Promise<void> {
-    return this.#leave(() => Remote.control(this, "pause"));
+    return this.#leave(() => this.#link.call("machine.pause", {}));
   }
 
   async resume(options?: unknown): Promise<MachineInfo> {
-    return toInfo(await Remote.control(this, "resume", record(options, "resume options")));
+    return toInfo(await this.#link.call("machine.resume", record(options, "resume options")));
   }
 
-  expose(port: number): Promise<ExposedPort> {
-    return Remote.control(this, "expose", { port });
+  async expose(number: number): Promise<ExposedPort> {
+    return this.#link.call("machine.expose", port(number, "the port"));
   }
 
   async terminal(options?: unknown): Promise<RemoteTerminal> {
-    const terminal = await openTerminal(BaseSandbox.internals(this).link, options);
+    const terminal = await openTerminal(this.#link, options);
     this.#terminals.add(terminal);
     return terminal.once("close", () => this.#terminals.delete(terminal));
   }
 
   detach(): Promise<Detached> {
-    return this.#leave(() => Remote.control(this, "detach"));
+    return this.#leave(() => this.#link.call("machine.detach", {}));
   }
 
   async release(options?: unknown): Promise<ReleaseResult> {
     const args = record(options, "release options");
-    const release = () => Remote.control<ReleaseResult>(this, "release", args);
+    const release = () => this.#link.call("machine.release", args);
     return args.confirm === true ? this.#leave(release) : release();
   }
 
   override close(): Promise<void> {
-    this.#closing ??= this.#leave(() => BaseSandbox.internals(this).link.call("remote.close")).catch((error) => {
+    this.#closing ??= this.#leave(() => this.#link.call("remote.close", {})).catch((error) => {
       this.#closing = undefined;
       throw error;
     });
@@ -91,52 +95,58 @@ export class Remote extends BaseSandbox {
 
   // E2B and Bailian
 
-  connection(): Promise<Details> {
-    return Remote.control(this, "connection");
+  connection(): Promise<EnvdConnection> {
+    return this.#link.call("machine.connection", {});
   }
 
   // Merv
 
   async attach(experimentId: string): Promise<Details> {
-    return Remote.control(this, "attach", { experimentId: check.string(experimentId, "the experiment's id") });
+    return this.#link.call("machine.attach", check.string(experimentId, "the experiment's id"));
   }
 
   async runs(): Promise<Details[]> {
-    return (await Remote.control<{ runs: Details[] }>(this, "runs")).runs;
+    return (await this.#link.call("machine.runs", {})).runs;
   }
 
   async transcript(options?: unknown): Promise<Details> {
-    return Remote.control(this, "transcript", record(options, "transcript options"));
+    return this.#link.call("machine.transcript", record(options, "transcript options"));
   }
 
   // Delta
 
   async runBackground(command: string, options?: unknown): Promise<Details> {
-    return Remote.control(this, "runBackground", { ...record(options, "run options"), command });
+    return this.#link.call("machine.runBackground", {
+      command: check.string(command, "the command"),
+      options: record(options, "run options"),
+    });
   }
 
   executions(): Promise<Details[]> {
-    return Remote.control(this, "executions");
+    return this.#link.call("machine.executions", {});
   }
 
   async execution(executionId: string, options?: unknown): Promise<Details> {
-    return Remote.control(this, "execution", { ...record(options, "log options"), executionId });
+    return this.#link.call("machine.execution", {
+      id: check.string(executionId, "the id"),
+      options: record(options, "log options"),
+    });
   }
 
   async cancelExecution(executionId: string): Promise<void> {
-    await Remote.control(this, "cancelExecution", { executionId });
+    await this.#link.call("machine.cancelExecution", check.string(executionId, "the id"));
   }
 
   tunnels(): Promise<unknown> {
-    return Remote.control(this, "tunnels");
+    return this.#link.call("machine.tunnels", {});
   }
 
-  async unexpose(port: number): Promise<void> {
-    await Remote.control(this, "unexpose", { port });
+  async unexpose(number: number): Promise<void> {
+    await this.#link.call("machine.unexpose", port(number, "the port"));
   }
 
-  finish(results?: unknown): Promise<void> {
-    return Remote.control(this, "finish", { results });
+  finish(results?: Details): Promise<void> {
+    return this.#link.call("machine.finish", { results });
   }
 }
 

@@ -12,7 +12,7 @@ const sizeOptions = check.options({ columns: cells, rows: cells });
 
 export async function openTerminal(link: Link, options: unknown): Promise<RemoteTerminal> {
   const size = { columns: 80, rows: 24, ...sizeOptions(options, "terminal options") };
-  return new RemoteTerminal(link, await link.call<number>("remote.openTerminal", size));
+  return new RemoteTerminal(link, await link.call("terminal.open", size));
 }
 
 export class RemoteTerminal extends Duplex implements Terminal {
@@ -32,7 +32,7 @@ export class RemoteTerminal extends Duplex implements Terminal {
 
   async resize(columns: number, rows: number): Promise<void> {
     const size = { columns: cells(columns, "columns"), rows: cells(rows, "rows") };
-    await this.#link.call("remote.resizeTerminal", { terminal: this.#terminal, ...size });
+    await this.#link.call("terminal.resize", { terminal: this.#terminal, size });
   }
 
   async close(): Promise<void> {
@@ -41,18 +41,19 @@ export class RemoteTerminal extends Duplex implements Terminal {
   }
 
   override _read(): void {
-    this.#link.request<number | undefined>("remote.readTerminal", { terminal: this.#terminal }).then(
-      ({ value, parts }) => {
-        this.#exitCode = value;
-        if (parts[0]?.length === 0) this._read();
-        else this.push(parts[0] ?? null);
+    this.#link.call("terminal.read", this.#terminal).then(
+      ({ value: exitCode, parts: [bytes] }) => {
+        this.#exitCode = exitCode ?? undefined;
+        if (exitCode !== null) this.push(null);
+        else if (bytes.length > 0) this.push(bytes);
+        else this._read();
       },
       (error) => this.destroy(error),
     );
   }
 
   override _write(bytes: Buffer, _encoding: string, done: (error?: Error) => void): void {
-    this.#link.call("remote.writeTerminal", { terminal: this.#terminal }, { bytes }).then(
+    this.#link.call("terminal.write", this.#terminal, { bytes }).then(
       () => done(),
       // Typing at a shell that has just ended is no fault.
       (error) => done(this.#exitCode === undefined && error.type !== "not_found" ? error : undefined),
@@ -60,6 +61,6 @@ export class RemoteTerminal extends Duplex implements Terminal {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    this.#link.call("remote.closeTerminal", { terminal: this.#terminal }).then(() => done(error), done);
+    this.#link.call("terminal.close", this.#terminal).then(() => done(error), done);
   }
 }

@@ -1,17 +1,17 @@
 // Values on their way to and from crates/remote, which checks each service's own options.
+import type { Unchecked } from "../../protocol";
 import * as check from "../check";
 import type { MachineInfo } from "../types";
 
 /** `undefined` stands for an empty object. */
-export const record: check.Check<Record<string, unknown>> = (value, name) =>
-  value === undefined ? {} : check.object(value, name);
+export const record: check.Check<Unchecked> = (value, name) => (value === undefined ? {} : check.object(value, name));
 
-/** Drops what is null, and turns the named times from milliseconds into dates. */
-export function tidy<T>(wire: object, ...times: string[]): T {
-  const present = Object.entries(wire).filter(([, value]) => value !== null);
-  return Object.fromEntries(present.map(([key, value]) => [key, times.includes(key) ? new Date(value) : value])) as T;
-}
+export const port = check.wholeBetween(1, 65535);
 
-export function toInfo(wire: object): MachineInfo {
-  return tidy(wire, "startedAt", "expiresAt");
+export function toInfo({ startedAt, expiresAt, ...rest }: MachineInfo<number>): MachineInfo {
+  return {
+    ...rest,
+    ...(startedAt !== undefined && { startedAt: new Date(startedAt) }),
+    ...(expiresAt !== undefined && { expiresAt: new Date(expiresAt) }),
+  };
 }

@@ -28,7 +28,11 @@ export class JobKeeper {
   }
 
   /** Runs a script. In an in-process sandbox, what it leaves running becomes a job, if one more may run. */
-  async exec(script: string, options: ExecOptions<"buffer">, caller: unknown): Promise<KeptResult> {
+  async exec(
+    script: string,
+    options: ExecOptions<"buffer"> & { encoding: "buffer" },
+    caller: unknown,
+  ): Promise<KeptResult> {
     const { link, facts } = BaseSandbox.internals(this.box);
     const jobTimeoutMs = this.limits.timeoutMs ?? Infinity;
     const { job: label, ...result } = await exec({ link, limits: facts.limits, jobTimeoutMs }, script, options);

@@ -2,51 +2,10 @@
 
 use std::{fmt, io};
 
+use crate::ErrorKind;
+
 /// The result of a backend call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// The class of a failure, which JavaScript sees as `SunabaError.type`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ErrorKind {
-    /// The call was wrong.
-    Validation,
-    /// A credential is missing or was refused.
-    Auth,
-    /// The caller may not do this.
-    Permission,
-    /// No such file, job or machine.
-    NotFound,
-    /// The backend could not be reached, or the connection broke.
-    Network,
-    /// A service answered with a failure, or with something that we cannot read.
-    Api,
-    /// A wait ended before its outcome was known.
-    Timeout,
-    /// This backend cannot do that.
-    Unsupported,
-    /// The call would destroy or publish something and was not confirmed.
-    RequiresConfirmation,
-    /// A fault of sunaba or of the host.
-    Internal,
-}
-
-impl ErrorKind {
-    /// The name that JavaScript sees.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Validation => "validation",
-            Self::Auth => "auth",
-            Self::Permission => "permission",
-            Self::NotFound => "not_found",
-            Self::Network => "network",
-            Self::Api => "api",
-            Self::Timeout => "timeout",
-            Self::Unsupported => "unsupported",
-            Self::RequiresConfirmation => "requires_confirmation",
-            Self::Internal => "internal",
-        }
-    }
-}
 
 /// Why a call failed.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,16 +5,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::{Cancel, Error, Result};
-
-/// One of a script's two outputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
-    /// Descriptor 1.
-    Stdout,
-    /// Descriptor 2.
-    Stderr,
-}
+use crate::{Cancel, Error, Result, Stopped, Stream};
 
 /// Sees output as it is written. It may block, which slows the script down. A chunk may split a character.
 pub type OnOutput = Arc<dyn Fn(Stream, &[u8]) + Send + Sync>;
@@ -107,40 +98,6 @@ impl Exec {
                 .with_hint("Pass binary data as stdin or in a file."));
         }
         Ok(())
-    }
-}
-
-/// Why a script was ended from outside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stopped {
-    /// It ran out of time.
-    Timeout,
-    /// The caller cancelled it, or closed the sandbox.
-    Aborted,
-    /// It wrote too much.
-    Output,
-    /// It used too much memory.
-    Memory,
-}
-
-impl Stopped {
-    /// The name that JavaScript sees.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Timeout => "timeout",
-            Self::Aborted => "aborted",
-            Self::Output => "output",
-            Self::Memory => "memory",
-        }
-    }
-
-    /// The exit code of a script that was stopped so.
-    pub fn exit_code(self) -> i32 {
-        match self {
-            Self::Timeout => 124,
-            Self::Aborted => 130,
-            Self::Output | Self::Memory => 137,
-        }
     }
 }
 

@@ -5,56 +5,7 @@ use std::io::{self, Read, Write};
 
 use sha2::Digest;
 
-use crate::Result;
-
-/// What a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    /// A regular file.
-    File,
-    /// A directory.
-    Directory,
-    /// A symbolic link.
-    Symlink,
-    /// A device, a pipe or a socket.
-    Other,
-}
-
-impl From<std::fs::FileType> for FileKind {
-    fn from(kind: std::fs::FileType) -> Self {
-        match kind {
-            _ if kind.is_symlink() => Self::Symlink,
-            _ if kind.is_dir() => Self::Directory,
-            _ if kind.is_file() => Self::File,
-            _ => Self::Other,
-        }
-    }
-}
-
-/// What every backend knows of a file.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Metadata {
-    /// What it is.
-    pub kind: FileKind,
-    /// Its length in bytes.
-    pub size: u64,
-    /// The permission bits, without the type.
-    pub mode: u32,
-    /// When it was last written, in milliseconds since 1970.
-    pub modified_ms: f64,
-}
-
-impl From<&std::fs::Metadata> for Metadata {
-    fn from(host: &std::fs::Metadata) -> Self {
-        #[cfg(unix)]
-        let mode = std::os::unix::fs::MetadataExt::mode(host) & 0o7777;
-        #[cfg(not(unix))]
-        let mode = (if host.permissions().readonly() { 0o444 } else { 0o644 }) | if host.is_dir() { 0o111 } else { 0 };
-        let modified = host.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        let modified_ms = modified.unwrap_or_default().as_secs_f64() * 1000.0;
-        Self { kind: host.file_type().into(), size: host.len(), mode, modified_ms }
-    }
-}
+use crate::{FileKind, Result, WriteMode};
 
 /// One name in a directory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,18 +14,6 @@ pub struct DirEntry {
     pub name: String,
     /// What it is; a link is not followed.
     pub kind: FileKind,
-}
-
-/// What becomes of a file that exists.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum WriteMode {
-    /// It is emptied first: Node's flag `w`.
-    #[default]
-    Truncate,
-    /// It is added to: `a`.
-    Append,
-    /// The call fails with `EEXIST`: `wx`.
-    CreateNew,
 }
 
 /// How to open a file for writing.

@@ -18,31 +18,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 pub use cancel::{Cancel, Registration};
-pub use error::{Error, ErrorKind, Result};
-pub use exec::{Collector, Exec, Heir, OnOutput, Output, Stopped, Stream};
-pub use files::{Capacity, DirEntry, FileKind, FileWriter, Metadata, Remove, Sha256, Staged, WriteMode, WriteOptions};
-
-/// What a backend can do. A call that needs something that is `false` here fails as [`ErrorKind::Unsupported`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Capabilities {
-    /// Scripts cannot reach the computer that runs sunaba, except as configured.
-    pub isolated: bool,
-    /// Scripts run on another machine.
-    pub remote: bool,
-    /// The machine is rented: it has a lifetime and must be released.
-    pub leased: bool,
-    /// Jobs outlive this process, and another one can find them by label.
-    pub durable_jobs: bool,
-    /// The lifetime can be lengthened.
-    pub extend: bool,
-    /// The machine can be paused and resumed.
-    pub pause: bool,
-    /// A port can be given an address.
-    pub expose: bool,
-    /// An interactive terminal can be opened.
-    pub terminal: bool,
-}
+pub use error::{Error, Result};
+pub use exec::{Collector, Exec, Heir, OnOutput, Output};
+pub use files::{Capacity, DirEntry, FileWriter, Remove, Sha256, Staged, WriteOptions};
+pub use sunaba_protocol::{Capabilities, ErrorKind, FileKind, Metadata, Stopped, Stream, WriteMode};
 
 /// A computer that runs scripts and holds files. Calls may overlap.
 ///

@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
 use sunaba_backend::Cancel;
 use sunaba_process::{Approver, Errno, Failure, HostProgram, OpenOptions, Outcome, Process, Task};
+use sunaba_protocol::{
+    ApprovalCall, Approve, CommandCall, ListProvided, ProvidedPath, ProvidedStats, ReadProvided, RunCommand,
+    StatProvided, Topic,
+};
 use sunaba_vfs::{DirEntry, Directory, FileType, Handle, Metadata, Step, Timestamp, bytes_file, path};
 
 use crate::host::{Answered, Host, Question};
+use crate::message::text;
 
 /// One sandbox's handlers in JavaScript.
 #[derive(Clone)]
@@ -19,13 +22,9 @@ pub struct Callbacks {
     pub sandbox: u32,
 }
 
-fn text(bytes: &[u8]) -> Value {
-    String::from_utf8_lossy(bytes).into()
-}
-
 impl Callbacks {
-    pub fn ask(&self, topic: &str, input: Value, bytes: Option<Vec<u8>>) -> Question {
-        self.host.ask(self.sandbox, topic, input, bytes)
+    pub fn ask<T: Topic>(&self, input: T::Input, bytes: Option<Vec<u8>>) -> Question<T> {
+        self.host.ask(self.sandbox, input, bytes)
     }
 
     pub fn program(&self, name: String) -> HostProgram {
@@ -34,21 +33,15 @@ impl Callbacks {
     }
 
     fn run_command(&self, name: &str, process: &Process) -> Outcome {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Ended {
-            exit_code: u8,
-            stdout_length: usize,
-            read_stdin: bool,
-        }
         let stdin = process.stream(0).map_or(Ok(Vec::new()), |stdin| process.reader(stdin).read_all())?;
-        let args: Value = process.args().iter().skip(1).map(|arg| text(arg)).collect();
-        let env: Map<_, _> =
-            process.env.iter().map(|(name, value)| (String::from_utf8_lossy(name).into(), text(value))).collect();
-        let input = json!({ "name": name, "args": args, "cwd": text(process.cwd()), "env": env });
-        let answer = process.task().block_on(self.ask("command", input, Some(stdin.clone())))?;
-        let Answered { value, bytes } = answer.map_err(|thrown| Failure::new(thrown.message))?;
-        let ended: Ended = serde_json::from_value(value).map_err(Failure::new)?;
+        let call = CommandCall {
+            name: name.to_owned(),
+            args: process.args().iter().skip(1).map(|arg| text(arg)).collect(),
+            cwd: text(process.cwd()),
+            env: process.env.iter().map(|(name, value)| (text(name), text(value))).collect(),
+        };
+        let answer = process.task().block_on(self.ask::<RunCommand>(call, Some(stdin.clone())))?;
+        let Answered { value: ended, bytes } = answer.map_err(|thrown| Failure::new(thrown.message))?;
         // So that a command in a `while read` loop does not swallow the loop's input.
         if !ended.read_stdin && !stdin.is_empty() {
             process.descriptor(0)?.unread(&stdin)?;
@@ -64,11 +57,10 @@ impl Callbacks {
     pub fn approver(&self) -> Approver {
         let callbacks = self.clone();
         Arc::new(move |process, args| {
-            let input =
-                json!({ "args": args.iter().map(|arg| text(arg)).collect::<Value>(), "cwd": text(process.cwd()) });
-            match process.task().block_on(callbacks.ask("approve", input, None)).map_err(|errno| errno.to_string())? {
-                Ok(Answered { value: Value::String(reason), .. }) => Err(reason),
-                Ok(_) => Ok(()),
+            let call = ApprovalCall { args: args.iter().map(|arg| text(arg)).collect(), cwd: text(process.cwd()) };
+            let answer = process.task().block_on(callbacks.ask::<Approve>(call, None));
+            match answer.map_err(|errno| errno.to_string())? {
+                Ok(Answered { value: reason, .. }) => reason.map_or(Ok(()), Err),
                 Err(thrown) => Err(thrown.message),
             }
         })
@@ -89,32 +81,14 @@ struct Provided {
     path: Vec<u8>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry {
-    #[serde(default)]
-    name: String,
-    directory: bool,
-    #[serde(default)]
-    size: u64,
-    #[serde(default)]
-    mtime_ms: f64,
-}
-
-impl Entry {
-    fn kind(&self) -> FileType {
-        if self.directory { FileType::Directory } else { FileType::File }
-    }
+fn kind_of(directory: bool) -> FileType {
+    if directory { FileType::Directory } else { FileType::File }
 }
 
 impl Provided {
-    fn call(&self, method: &str, name: &[u8]) -> Result<Answered, Errno> {
-        let path = path::normalize(&self.path, name);
-        let question = self.callbacks.ask(
-            "provider",
-            json!({ "target": &*self.target, "method": method, "path": text(&path) }),
-            None,
-        );
+    fn call<T: Topic<Input = ProvidedPath>>(&self, name: &[u8]) -> Result<Answered<T::Answer>, Errno> {
+        let path = text(&path::normalize(&self.path, name));
+        let question = self.callbacks.ask::<T>(ProvidedPath { target: self.target.to_string(), path }, None);
         let answer = match Task::current() {
             Some(task) => task.block_on(question)?,
             None => block_outside_a_call(question, &self.callbacks.host.gone)?,
@@ -148,17 +122,24 @@ impl Directory for Provided {
     }
 
     fn stat(&self, name: &[u8]) -> Result<Metadata, Errno> {
-        let entry: Entry = serde_json::from_value(self.call("stat", name)?.value).map_err(|_| Errno::EIO)?;
-        let modified = Timestamp::from_nanos((entry.mtime_ms * 1e6) as i128);
-        Ok(Metadata::synthetic(entry.kind(), if entry.directory { 0o555 } else { 0o444 }, entry.size, modified))
+        let ProvidedStats { directory, size, mtime_ms } = self.call::<StatProvided>(name)?.value;
+        let modified = Timestamp::from_nanos((mtime_ms.unwrap_or(0.0) * 1e6) as i128);
+        Ok(Metadata::synthetic(kind_of(directory), if directory { 0o555 } else { 0o444 }, size.unwrap_or(0), modified))
     }
 
     fn list(&self) -> Result<Vec<DirEntry>, Errno> {
-        let entries: Vec<Entry> = serde_json::from_value(self.call("readdir", b".")?.value).map_err(|_| Errno::EIO)?;
-        Ok(entries.into_iter().map(|entry| DirEntry { kind: entry.kind(), name: entry.name.into() }).collect())
+        let entries = self.call::<ListProvided>(b".")?.value;
+        Ok(entries
+            .into_iter()
+            .map(|entry| DirEntry { kind: kind_of(entry.directory), name: entry.name.into() })
+            .collect())
     }
 
     fn open(&self, name: &[u8], _: &OpenOptions) -> Result<Handle, Errno> {
-        if self.stat(name)?.is_dir() { Err(Errno::EISDIR) } else { Ok(bytes_file(self.call("readFile", name)?.bytes)) }
+        if self.stat(name)?.is_dir() {
+            Err(Errno::EISDIR)
+        } else {
+            Ok(bytes_file(self.call::<ReadProvided>(name)?.bytes))
+        }
     }
 }

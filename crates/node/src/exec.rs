@@ -4,15 +4,16 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
-use serde::Deserialize;
-use serde_json::json;
-use sunaba_backend::{Exec, Heir, Output, Stopped, Stream};
+use sunaba_backend::{Exec, Heir, Output, Stream};
 use sunaba_local::inprocess::{InProcess, LastingShell};
 use sunaba_process::admission::{Kind, Seat};
+use sunaba_protocol::{
+    Bytes, Ending, ExecParams, ExecReply, FullEnding, Limit, Message, MessageKind, Outgoing, OutputEvent, Part,
+    ShellFacts,
+};
 
 use crate::host::Host;
-use crate::limit::Limit;
-use crate::message::{Message, Part};
+use crate::message::into_text;
 use crate::open::Sandbox;
 use crate::request::Request;
 use crate::{input, open};
@@ -21,65 +22,35 @@ use crate::{input, open};
 const MAX_UNDELIVERED: usize = 1 << 20;
 const MAX_UNDELIVERED_CHUNKS: usize = 1024;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Params {
-    script: String,
-    #[serde(default)]
-    args: Vec<String>,
-    cwd: Option<String>,
-    #[serde(default)]
-    env: Vec<(String, String)>,
-    timeout_ms: Limit<f64>,
-    /// How much of that time has gone in JavaScript's own queue.
-    #[serde(default)]
-    waited_ms: f64,
-    /// Its wait in that queue was given up, so it is only to be reported.
-    #[serde(default)]
-    given_up: bool,
-    /// With none, output is only streamed.
-    max_output_bytes: Limit<usize>,
-    #[serde(default)]
-    streamed: bool,
-    #[serde(default)]
-    binary: bool,
-    /// The number of the lasting shell to run in.
-    shell: Option<u32>,
-    #[serde(default)]
-    stdin_on_demand: bool,
-    /// If given, what the script leaves running becomes a job with this time limit.
-    job_timeout_ms: Option<Limit<f64>>,
-}
-
-impl Params {
-    pub fn into_exec(self, request: &mut Request) -> Exec {
-        let relay = self.streamed.then(|| Relay::new(request));
-        let waited = Limit::At(self.waited_ms).duration().unwrap_or_default();
-        Exec {
-            script: self.script,
-            args: self.args,
-            cwd: self.cwd,
-            env: self.env,
-            stdin: std::mem::take(&mut request.payload.bytes),
-            since: request.since.checked_sub(waited).unwrap_or(request.since),
-            timeout: self.timeout_ms.duration(),
-            max_output_bytes: self.max_output_bytes.finite(),
-            cancel: request.cancel.clone(),
-            on_output: relay.map(|relay| Arc::new(move |stream, bytes: &[u8]| relay.push(stream, bytes)) as _),
-            on_overdue: None,
-            heir: None,
-        }
+/// The script of `params`, with the input, the start and the cancelling of `request`.
+pub fn prepare(params: ExecParams, request: &mut Request) -> Exec {
+    let relay = (params.streamed == Some(true)).then(|| Relay::new(request));
+    let waited = params.waited_ms.and_then(|waited| Limit::At(waited).duration()).unwrap_or_default();
+    Exec {
+        script: params.script,
+        args: params.args.unwrap_or_default(),
+        cwd: params.cwd,
+        env: params.env.unwrap_or_default(),
+        stdin: std::mem::take(&mut request.payload.bytes),
+        since: request.since.checked_sub(waited).unwrap_or(request.since),
+        timeout: params.timeout_ms.duration(),
+        max_output_bytes: params.max_output_bytes.finite(),
+        cancel: request.cancel.clone(),
+        on_output: relay.map(|relay| Arc::new(move |stream, bytes: &[u8]| relay.push(stream, bytes)) as _),
+        on_overdue: None,
+        heir: None,
     }
 }
 
-pub fn serve(mut request: Request) {
-    let (params, sandbox) = match request.params::<Params>().and_then(|params| Ok((params, request.sandbox()?.clone())))
-    {
-        Ok(found) => found,
+pub fn serve(mut request: Request, params: ExecParams) {
+    let sandbox = match request.sandbox() {
+        Ok(sandbox) => sandbox.clone(),
         Err(error) => return request.reply_with(|_| Err(error)),
     };
-    let Params { binary, shell, stdin_on_demand, given_up, job_timeout_ms, .. } = params;
-    let mut exec = params.into_exec(&mut request);
+    let ExecParams { shell, job_timeout_ms, .. } = params;
+    let [binary, stdin_on_demand, given_up] =
+        [params.binary, params.stdin_on_demand, params.given_up].map(Option::unwrap_or_default);
+    let mut exec = prepare(params, &mut request);
     if given_up {
         return request.reply_with(|_| Ok(reply(exec.never_started("the shell's earlier calls"), None, binary)));
     }
@@ -131,28 +102,24 @@ impl Heir for JobHeir {
     }
 
     fn answer(&self, label: &str, output: Output) {
-        let json =
-            json!({ "exitCode": output.exit_code, "stopped": output.stopped.map(Stopped::as_str), "job": label });
         self.host.requests.lock().remove(&self.id);
-        self.host.reply(self.id, Ok(Message { json: json.to_string(), ..reply(output, None, self.binary) }));
+        self.host.reply(self.id, Ok(reply_naming(output, None, Some(label.to_owned()), self.binary)));
     }
 }
 
-fn reply(Output { stdout, stderr, exit_code, stopped }: Output, shell: Option<&LastingShell>, binary: bool) -> Message {
-    let json = if stopped.is_none() && shell.is_none() {
-        exit_code.to_string()
-    } else {
-        let shell = shell.map(|shell| json!({ "cwd": shell.directory(), "exited": shell.has_exited() }));
-        json!({ "exitCode": exit_code, "stopped": stopped.map(Stopped::as_str), "shell": shell }).to_string()
+fn reply(output: Output, shell: Option<&LastingShell>, binary: bool) -> Message {
+    let shell = shell.map(|shell| ShellFacts { cwd: shell.directory(), exited: shell.has_exited() });
+    reply_naming(output, shell, None, binary)
+}
+
+fn reply_naming(output: Output, shell: Option<ShellFacts>, job: Option<String>, binary: bool) -> Message {
+    let Output { stdout, stderr, exit_code, stopped } = output;
+    let value = match (stopped, &shell, &job) {
+        (None, None, None) => Ending::Code(exit_code),
+        _ => Ending::Full(FullEnding { exit_code, stopped, shell, job }),
     };
-    Message { json, parts: vec![part(stdout, binary), part(stderr, binary)] }
-}
-
-pub fn part(bytes: Vec<u8>, binary: bool) -> Part {
-    if binary {
-        return Part::Bytes(bytes);
-    }
-    Part::Text(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    let part = |bytes| if binary { Part::Bytes(bytes) } else { Part::Text(into_text(bytes)) };
+    ExecReply { value, parts: [part(stdout), part(stderr)] }.into_message()
 }
 
 /// Gathers output while JavaScript is busy, so that a million small writes are not a million messages.
@@ -192,16 +159,14 @@ impl Relay {
         drop(undelivered);
         if !announced {
             let relay = self.clone();
-            self.host.send_later("event", self.request, move || relay.deliver());
+            self.host.send_later(MessageKind::Event, self.request, move || relay.deliver().into_message());
         }
     }
 
-    fn deliver(&self) -> Message {
+    fn deliver(&self) -> OutputEvent {
         let Undelivered { chunks, .. } = std::mem::take(&mut *self.undelivered.lock());
         self.delivered.notify_all();
-        let name = |stream| if stream == Stream::Stdout { "stdout" } else { "stderr" };
-        let (streams, parts): (Vec<_>, _) =
-            chunks.into_iter().map(|(stream, bytes)| (name(stream), Part::Bytes(bytes))).unzip();
-        Message { json: json!(streams).to_string(), parts }
+        let (value, parts) = chunks.into_iter().map(|(stream, bytes)| (stream, Bytes(bytes))).unzip();
+        OutputEvent { value, parts }
     }
 }

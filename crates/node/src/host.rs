@@ -1,6 +1,7 @@
 //! One JavaScript thread, as the engine's threads see it.
 
 use std::collections::{HashMap, VecDeque};
+use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU32, Ordering::Relaxed};
@@ -11,12 +12,12 @@ use napi::Env;
 use napi::bindgen_prelude::{Buffer, Either, Function};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use sunaba_backend::{Cancel, Error, Result};
+use sunaba_backend::{Cancel, Result};
 use sunaba_process::wait::lock_without_yielding;
 use sunaba_process::{Task, pool};
+use sunaba_protocol::{Answer, Message, MessageKind, Outgoing, Part, Thrown, Topic, Unchecked};
 
-use crate::message::{Message, Part, Payload};
+use crate::message::{Payload, check_size, failure};
 use crate::open::Sandbox;
 
 const BRIEF: Duration = Duration::from_micros(250);
@@ -26,10 +27,10 @@ const MAX_QUESTION_BYTES: usize = 32 << 20;
 const REPORT_STEP: i64 = 4 << 20;
 
 /// A message as JavaScript gets it: kind, id, JSON and parts.
-pub type Outgoing = (&'static str, u32, String, Vec<Either<String, Buffer>>);
+pub type Delivery = (&'static str, u32, String, Vec<Either<String, Buffer>>);
 
 /// Made on the JavaScript thread when it gets there, so that output can gather until then.
-type Letter = (&'static str, u32, Box<dyn FnOnce() -> Message + Send>);
+type Letter = (MessageKind, u32, Box<dyn FnOnce() -> Message + Send>);
 
 #[derive(Default)]
 struct Mailbox {
@@ -38,9 +39,11 @@ struct Mailbox {
     announced: bool,
 }
 
-enum Answer {
+enum Slot {
     Awaited(Option<Waker>),
     Given(Payload),
+    /// The question could not be sent, for this reason.
+    Refused(&'static str),
 }
 
 pub struct Host {
@@ -51,8 +54,10 @@ pub struct Host {
     /// Raised when the JavaScript thread is gone.
     pub gone: Cancel,
     pub sandboxes: Mutex<HashMap<u32, Arc<Sandbox>>>,
+    /// The options of each `provider()`, by the same numbers.
+    pub providers: Mutex<HashMap<u32, Unchecked>>,
     pub requests: Mutex<HashMap<u32, Cancel>>,
-    questions: Mutex<HashMap<u32, Answer>>,
+    questions: Mutex<HashMap<u32, Slot>>,
     next_question: AtomicU32,
     reported_memory: AtomicI64,
 }
@@ -65,6 +70,7 @@ impl Host {
             sent: AtomicU32::new(0),
             gone: Cancel::new(),
             sandboxes: Mutex::default(),
+            providers: Mutex::default(),
             requests: Mutex::default(),
             questions: Mutex::default(),
             next_question: AtomicU32::new(0),
@@ -72,15 +78,16 @@ impl Host {
         }))
     }
 
-    pub fn send(&self, kind: &'static str, id: u32, message: Message) {
+    pub fn send(&self, kind: MessageKind, id: u32, content: impl Outgoing) {
+        let message = content.into_message();
         self.send_later(kind, id, move || message);
     }
 
     /// Ends request `id`. JavaScript takes the first reply and ignores a second.
     pub fn reply(&self, id: u32, result: Result<Message>) {
-        match result.and_then(|message| message.check_size().map(|()| message)) {
-            Ok(message) => self.send("done", id, message),
-            Err(error) => self.send("failed", id, Message { json: error_json(&error), parts: Vec::new() }),
+        match result.and_then(|message| check_size(&message).map(|()| message)) {
+            Ok(message) => self.send(MessageKind::Done, id, message),
+            Err(error) => self.send(MessageKind::Failed, id, failure(error)),
         }
     }
 
@@ -99,7 +106,7 @@ impl Host {
     }
 
     /// Sends what `write` gives when it is called, on the JavaScript thread.
-    pub fn send_later(&self, kind: &'static str, id: u32, write: impl FnOnce() -> Message + Send + 'static) {
+    pub fn send_later(&self, kind: MessageKind, id: u32, write: impl FnOnce() -> Message + Send + 'static) {
         let letter: Letter = (kind, id, Box::new(write));
         let mut mailbox = self.mailbox.lock();
         if self.gone.is_cancelled() {
@@ -129,7 +136,7 @@ impl Host {
     }
 
     /// The next message. JavaScript sets the pace, so that a flood cannot hold up its event loop.
-    pub fn take(&self) -> Option<Outgoing> {
+    pub fn take(&self) -> Option<Delivery> {
         let mut mailbox = lock_without_yielding(&self.mailbox);
         mailbox.announced = !mailbox.letters.is_empty();
         let (kind, id, write) = mailbox.letters.pop_front()?;
@@ -142,7 +149,7 @@ impl Host {
                 Either::B(Buffer::from(bytes))
             }
         };
-        Some((kind, id, json, parts.into_iter().map(convert).collect()))
+        Some((kind.as_str(), id, json, parts.into_iter().map(convert).collect()))
     }
 
     pub fn cancel(&self, request: u32) {
@@ -151,6 +158,7 @@ impl Host {
     }
 
     pub fn release(&self, sandbox: u32) {
+        self.providers.lock().remove(&sandbox);
         // Freeing many files takes too long for the JavaScript thread.
         if let Some(sandbox) = self.sandboxes.lock().remove(&sandbox) {
             pool::submit(move || drop(sandbox));
@@ -171,86 +179,74 @@ impl Host {
         }
     }
 
-    /// Calls the handler that JavaScript keeps under `topic` for `sandbox`.
-    pub fn ask(self: &Arc<Self>, sandbox: u32, topic: &str, input: Value, bytes: Option<Vec<u8>>) -> Question {
+    /// Calls the handler that JavaScript keeps under the topic `T` for `sandbox`.
+    pub fn ask<T: Topic>(self: &Arc<Self>, sandbox: u32, input: T::Input, bytes: Option<Vec<u8>>) -> Question<T> {
         let id = self.next_question.fetch_add(1, Relaxed);
-        let json = json!({ "sandbox": sandbox, "topic": topic, "input": input }).to_string();
-        let message = Message { json, parts: bytes.map(Part::Bytes).into_iter().collect() };
-        let refusal = match message.check_size() {
+        let mut message = sunaba_protocol::Question { sandbox, topic: T::NAME, input }.into_message();
+        message.parts.extend(bytes.map(Part::Bytes));
+        let refusal = match check_size(&message) {
             _ if message.json.len() > MAX_QUESTION_BYTES => Some("Argument list too long"),
             checked => checked.err().map(|_| "the input is too large"),
         };
-        if let Some(reason) = refusal {
-            let json = json!({ "error": { "message": reason } }).to_string();
-            self.questions.lock().insert(id, Answer::Given(Payload { json, bytes: Vec::new() }));
-        } else {
-            self.questions.lock().insert(id, Answer::Awaited(None));
-            self.send("question", id, message);
+        self.questions.lock().insert(id, refusal.map_or(Slot::Awaited(None), Slot::Refused));
+        if refusal.is_none() {
+            self.send(MessageKind::Question, id, message);
         }
-        Question { host: self.clone(), id }
+        Question { host: self.clone(), id, topic: PhantomData }
     }
 
     pub fn answer(&self, question: u32, payload: Payload) {
-        if let Some(answer) = self.questions.lock().get_mut(&question)
-            && let Answer::Awaited(Some(waker)) = std::mem::replace(answer, Answer::Given(payload))
+        if let Some(slot) = self.questions.lock().get_mut(&question)
+            && let Slot::Awaited(Some(waker)) = std::mem::replace(slot, Slot::Given(payload))
         {
             waker.wake();
         }
     }
 }
 
-pub fn error_json(error: &Error) -> String {
-    json!({ "type": error.kind.as_str(), "message": error.message, "hint": error.hint, "code": error.code }).to_string()
-}
-
 /// An answer to come. Dropping it early aborts the handler's signal.
-pub struct Question {
+pub struct Question<T> {
     host: Arc<Host>,
     id: u32,
+    topic: PhantomData<fn() -> T>,
 }
 
 /// What a handler returned, with its bytes.
-pub struct Answered {
+pub struct Answered<Value> {
     pub value: Value,
     pub bytes: Vec<u8>,
 }
 
-/// What a handler threw.
-#[derive(serde::Deserialize)]
-pub struct Thrown {
-    pub message: String,
-    pub code: Option<String>,
-}
-
-impl Future for Question {
-    type Output = Result<Answered, Thrown>;
+impl<T: Topic> Future for Question<T> {
+    type Output = Result<Answered<T::Answer>, Thrown>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        #[derive(serde::Deserialize)]
-        struct Wire {
-            #[serde(default)]
-            value: Value,
-            error: Option<Thrown>,
-        }
+        let thrown = |message| Err(Thrown { message, code: None });
         let mut questions = self.host.questions.lock();
-        let Some(Answer::Given(Payload { json, bytes })) = questions.remove(&self.id) else {
-            questions.insert(self.id, Answer::Awaited(Some(context.waker().clone())));
-            return Poll::Pending;
+        let Payload { json, bytes } = match questions.remove(&self.id) {
+            Some(Slot::Given(payload)) => payload,
+            Some(Slot::Refused(reason)) => return Poll::Ready(thrown(reason.to_owned())),
+            Some(Slot::Awaited(_)) | None => {
+                questions.insert(self.id, Slot::Awaited(Some(context.waker().clone())));
+                return Poll::Pending;
+            }
         };
         drop(questions);
         // A copy that is made here is charged to the call, which may hold it for long, as an open file does.
         let bytes = if Task::current().is_some() { bytes.clone() } else { bytes };
-        let wire: Wire =
-            serde_json::from_str(&json).map_err(|error| Thrown { message: error.to_string(), code: None })?;
-        Poll::Ready(wire.error.map_or(Ok(Answered { value: wire.value, bytes }), Err))
+        Poll::Ready(match serde_json::from_str(&json) {
+            Ok(Answer::Value(value)) => Ok(Answered { value, bytes }),
+            Ok(Answer::Error(error)) => Err(error),
+            Err(error) => thrown(error.to_string()),
+        })
     }
 }
 
-impl Drop for Question {
+impl<T> Drop for Question<T> {
     fn drop(&mut self) {
-        let unanswered = matches!(self.host.questions.lock().remove(&self.id), Some(Answer::Awaited(_)));
+        let unanswered = matches!(self.host.questions.lock().remove(&self.id), Some(Slot::Awaited(_)));
         if unanswered {
-            self.host.send("withdrawn", self.id, Message::default());
+            self.host.send(MessageKind::Withdrawn, self.id, ());
         }
     }
 }

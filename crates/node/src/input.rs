@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker, ready};
 
 use parking_lot::Mutex;
-use serde_json::Value;
+use sunaba_protocol::ReadStdin;
 use sunaba_vfs::{Errno, FileType, Handle, Metadata, OpenFile, Result, Timestamp};
 
 use crate::callbacks::Callbacks;
@@ -22,7 +22,7 @@ struct Input {
 #[derive(Default)]
 struct State {
     buffer: VecDeque<u8>,
-    asked: Option<Question>,
+    asked: Option<Question<ReadStdin>>,
     ended: bool,
 }
 
@@ -49,7 +49,7 @@ impl Input {
                 readers.push(waker.clone());
             }
             drop(readers);
-            let question = state.asked.get_or_insert_with(|| self.callbacks.ask("stdin", Value::Null, None));
+            let question = state.asked.get_or_insert_with(|| self.callbacks.ask((), None));
             let answer = ready!(Pin::new(question).poll(&mut Context::from_waker(&self.readers.clone().into())));
             state.asked = None;
             state.buffer = answer.map_err(|_| Errno::EIO)?.bytes.into();

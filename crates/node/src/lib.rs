@@ -1,10 +1,11 @@
-//! The Node addon: conversion only. `src/bridge.ts` is its other half.
+//! The Node addon: conversion only. `src/bridge.ts` is its other half, and `sunaba-protocol` defines what they exchange.
 //!
 //! JavaScript sends *requests*: a method's name, JSON parameters and perhaps bytes. They run on the engine's pool,
 //! never on libuv's. All that comes back (results, output, log lines, and *questions* for the embedder's callbacks)
 //! waits in one mailbox per JavaScript thread.
 
 mod callbacks;
+mod dispatch;
 mod engine;
 mod exec;
 mod files;
@@ -13,7 +14,6 @@ mod input;
 #[cfg(feature = "js")]
 mod javascript;
 mod jobs;
-mod limit;
 mod logging;
 mod message;
 mod open;
@@ -21,16 +21,18 @@ mod open;
 mod remote;
 mod request;
 mod state;
+mod transfer;
 
 use std::sync::Arc;
 
-use host::{Host, Outgoing};
+use host::{Delivery, Host};
 use message::Payload;
 use napi::bindgen_prelude::{Function, Uint8ArraySlice};
 use napi::{Env, Error};
 use napi_derive::napi;
 use request::Request;
 use sunaba_meter::Metered;
+use sunaba_protocol::Outgoing;
 
 #[global_allocator]
 static ALLOCATOR: Metered = Metered;
@@ -54,7 +56,7 @@ impl Bridge {
 
     /// The next message. Until this has returned none, there is no further ring.
     #[napi]
-    pub fn take(&self, env: Env) -> Option<Outgoing> {
+    pub fn take(&self, env: Env) -> Option<Delivery> {
         self.0.report_memory(&env);
         self.0.take()
     }
@@ -88,7 +90,7 @@ impl Bridge {
     #[napi]
     pub fn request_now(&self, sandbox: u32, method: String, json: String) -> napi::Result<String> {
         let reply = Request::new(&self.0, 0, sandbox, method, Payload { json, bytes: Vec::new() }).run();
-        reply.map(|reply| reply.json).map_err(|error| Error::from_reason(host::error_json(&error)))
+        reply.map(|reply| reply.json).map_err(|error| Error::from_reason(message::failure(error).into_message().json))
     }
 
     /// Cancels a request, which still ends with its message.

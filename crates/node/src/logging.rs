@@ -4,14 +4,15 @@ use std::cell::RefCell;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use sunaba_process::Task;
+use sunaba_protocol::{LogLevel, LogLine, MessageKind, Outgoing};
 use tracing::field::{Field, Visit};
 use tracing::subscriber::Interest;
 use tracing::{Event, Level, Metadata, Subscriber, span};
 
 use crate::host::Host;
-use crate::message::Message;
+use crate::message::check_size;
 
 /// Where one sandbox's events go.
 pub struct Logger {
@@ -59,10 +60,16 @@ impl Subscriber for Forwarder {
         let Some(logger) = current() else { return };
         let mut fields = Fields::default();
         event.record(&mut fields);
-        let (level, message) = (event.metadata().level().as_str().to_lowercase(), fields.0.remove("message"));
-        let line = Message::from(json!({ "level": level, "message": message, "fields": fields.0 }));
-        if line.check_size().is_ok() {
-            logger.host.send("log", logger.sandbox, line);
+        let level = match *event.metadata().level() {
+            Level::ERROR => LogLevel::Error,
+            Level::WARN => LogLevel::Warn,
+            Level::INFO => LogLevel::Info,
+            _ => LogLevel::Debug,
+        };
+        let message = if let Some(Value::String(text)) = fields.0.remove("message") { text } else { String::new() };
+        let line = LogLine { level, message, fields: fields.0 }.into_message();
+        if check_size(&line).is_ok() {
+            logger.host.send(MessageKind::Log, logger.sandbox, line);
         }
     }
 

@@ -1,8 +1,10 @@
-//! What crosses between the engine and JavaScript.
+//! What keeps a message within what V8 can take in.
+
+use std::marker::PhantomData;
 
 use serde::Serialize;
-use serde_json::Value;
 use sunaba_backend::{Error, Result};
+use sunaba_protocol::{Attached, Failure, Message, Page, Pages, Part};
 
 /// V8 parses JSON into its own heap, and ends the process if that is full.
 const MAX_JSON_BYTES: usize = 256 << 20;
@@ -13,29 +15,23 @@ const MAX_BUFFER_BYTES: usize = u32::MAX as usize;
 /// JavaScript parses a list in pages of about this size, and lets its event loop turn between them.
 const PAGE_BYTES: usize = 64 << 10;
 
-/// Data beside a message's JSON: a string or a Buffer.
-pub enum Part {
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-/// What goes to JavaScript.
-#[derive(Default)]
-pub struct Message {
-    pub json: String,
-    pub parts: Vec<Part>,
-}
-
 /// What comes from JavaScript.
 pub struct Payload {
     pub json: String,
     pub bytes: Vec<u8>,
 }
 
-impl From<Value> for Message {
-    fn from(value: Value) -> Self {
-        Self { json: value.to_string(), parts: Vec::new() }
-    }
+pub fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// As [`text`], without a copy if the bytes are UTF-8.
+pub fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| text(error.as_bytes()))
+}
+
+pub fn failure(Error { kind, message, hint, code }: Error) -> Failure {
+    Failure { kind, message, hint, code }
 }
 
 fn too_large(limit: usize) -> Error {
@@ -44,39 +40,39 @@ fn too_large(limit: usize) -> Error {
         .with_hint("Ask for less at a time, or copy it to the host with pull().")
 }
 
-impl Message {
-    /// A list that a script can make as long as it likes. Each part is a JSON array.
-    pub fn list<T: Serialize>(items: impl IntoIterator<Item = T>) -> Result<Self> {
-        let (mut items, mut parts, mut size) = (items.into_iter().peekable(), Vec::new(), 0);
-        while items.peek().is_some() {
-            let mut page = Vec::new();
-            while page.len() < PAGE_BYTES
-                && let Some(item) = items.next()
-            {
-                page.push(if page.is_empty() { b'[' } else { b',' });
-                serde_json::to_writer(&mut page, &item).map_err(|error| Error::internal(error.to_string()))?;
+/// A list that a script can make as long as it likes. An empty one has one page.
+pub fn pages<T: Serialize>(items: impl IntoIterator<Item = T>) -> Result<Pages<T>> {
+    let (mut items, mut parts, mut size) = (items.into_iter().peekable(), Vec::new(), 0);
+    while parts.is_empty() || items.peek().is_some() {
+        let mut page = vec![b'['];
+        while page.len() < PAGE_BYTES
+            && let Some(item) = items.next()
+        {
+            if page.len() > 1 {
+                page.push(b',');
             }
-            page.push(b']');
-            size += page.len();
-            if size > MAX_JSON_BYTES {
-                return Err(too_large(MAX_JSON_BYTES));
-            }
-            parts.push(Part::Bytes(page));
+            serde_json::to_writer(&mut page, &item).map_err(|error| Error::internal(error.to_string()))?;
         }
-        Ok(Self { json: String::new(), parts })
-    }
-
-    /// Fails if V8 could not take this in.
-    pub fn check_size(&self) -> Result<()> {
-        if self.json.len() > MAX_JSON_BYTES {
+        page.push(b']');
+        size += page.len();
+        if size > MAX_JSON_BYTES {
             return Err(too_large(MAX_JSON_BYTES));
         }
-        self.parts.iter().try_for_each(|part| match part {
-            Part::Text(text) if text.len() > MAX_TEXT_UNITS && text.encode_utf16().count() > MAX_TEXT_UNITS => {
-                Err(too_large(MAX_TEXT_UNITS))
-            }
-            Part::Bytes(bytes) if bytes.len() > MAX_BUFFER_BYTES => Err(too_large(MAX_BUFFER_BYTES)),
-            _ => Ok(()),
-        })
+        parts.push(Page(page, PhantomData));
     }
+    Ok(Attached { value: (), parts })
+}
+
+/// Fails if V8 could not take this in.
+pub fn check_size(message: &Message) -> Result<()> {
+    if message.json.len() > MAX_JSON_BYTES {
+        return Err(too_large(MAX_JSON_BYTES));
+    }
+    message.parts.iter().try_for_each(|part| match part {
+        Part::Text(text) if text.len() > MAX_TEXT_UNITS && text.encode_utf16().count() > MAX_TEXT_UNITS => {
+            Err(too_large(MAX_TEXT_UNITS))
+        }
+        Part::Bytes(bytes) if bytes.len() > MAX_BUFFER_BYTES => Err(too_large(MAX_BUFFER_BYTES)),
+        _ => Ok(()),
+    })
 }

@@ -4,14 +4,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde::de::DeserializeOwned;
-use sunaba_backend::{Cancel, Error, Result};
+use sunaba_backend::{Backend, Cancel, Error, Result};
 use sunaba_process::wait::lock_without_yielding;
+use sunaba_protocol::{Call, Message};
 
 use crate::host::Host;
-use crate::message::{Message, Payload};
+use crate::message::Payload;
 use crate::open::Sandbox;
-use crate::{exec, files, jobs, logging, open};
+use crate::{dispatch, exec, logging};
 
 pub struct Request {
     pub host: Arc<Host>,
@@ -19,7 +19,7 @@ pub struct Request {
     /// The number that JavaScript gave the sandbox, or 0.
     pub sandbox_id: u32,
     sandbox: Option<Arc<Sandbox>>,
-    pub method: String,
+    method: String,
     pub payload: Payload,
     pub cancel: Cancel,
     /// When JavaScript made it.
@@ -34,9 +34,14 @@ impl Request {
         Self { host: host.clone(), id, sandbox_id, sandbox, method, payload, cancel, since: Instant::now() }
     }
 
-    /// The parameters, which the TypeScript side has checked.
-    pub fn params<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(&self.payload.json).map_err(|error| Error::validation(format!("{}: {error}", self.method)))
+    /// The method and its parameters, if `group` has the method.
+    pub fn parse<T>(&self, group: fn(&str, &str) -> Option<serde_json::Result<T>>) -> Result<Option<T>> {
+        let parsed = group(&self.method, &self.payload.json).transpose();
+        parsed.map_err(|error| Error::validation(format!("{}: {error}", self.method)))
+    }
+
+    pub fn backend(&self) -> Result<&dyn Backend> {
+        Ok(&*self.sandbox()?.backend)
     }
 
     pub fn sandbox(&self) -> Result<&Arc<Sandbox>> {
@@ -48,14 +53,12 @@ impl Request {
         self.sandbox.take().ok_or_else(Error::closed)
     }
 
-    pub fn unknown_method(&self) -> Error {
-        Error::internal(format!("the addon has no method {}", self.method))
-            .with_hint("The addon and the JavaScript are of different builds: install sunaba again.")
-    }
-
     /// Runs it and replies, now or when its turn has come.
     pub fn serve(self) {
-        if self.method == "exec" { exec::serve(self) } else { self.reply_with(Self::dispatch) }
+        match self.parse(Call::parse) {
+            Ok(Some(Call::Exec(call))) => exec::serve(self, call.params),
+            call => self.reply_with(|request| request.dispatch(call?)),
+        }
     }
 
     pub fn reply_with(self, work: impl FnOnce(&mut Self) -> Result<Message>) {
@@ -64,7 +67,7 @@ impl Request {
     }
 
     pub fn run(self) -> Result<Message> {
-        self.finish(Self::dispatch)
+        self.finish(|request| request.dispatch(request.parse(Call::parse)?))
     }
 
     fn finish(mut self, work: impl FnOnce(&mut Self) -> Result<Message>) -> Result<Message> {
@@ -74,17 +77,15 @@ impl Request {
         result.unwrap_or_else(|_| Err(Error::internal(format!("{} panicked: this is a bug in sunaba", self.method))))
     }
 
-    fn dispatch(&mut self) -> Result<Message> {
-        match self.method.split('.').next().unwrap_or_default() {
-            "fs" => files::serve(self),
-            "jobs" => jobs::serve(self),
-            "transfer" => jobs::transfer(self),
-            "engine" => crate::engine::serve(self),
-            "state" => crate::state::serve(self),
-            "sandbox" => open::serve(self),
-            #[cfg(feature = "remote")]
-            "remote" => crate::remote::serve(self),
-            _ => Err(self.unknown_method()),
+    fn dispatch(&mut self, call: Option<Call>) -> Result<Message> {
+        if let Some(call) = call {
+            return dispatch::serve(self, call);
         }
+        #[cfg(feature = "remote")]
+        if let Some(reply) = crate::remote::serve(self)? {
+            return Ok(reply);
+        }
+        Err(Error::internal(format!("the addon has no method {}", self.method))
+            .with_hint("The addon and the JavaScript are of different builds: install sunaba again."))
     }
 }

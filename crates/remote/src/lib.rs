@@ -2,7 +2,8 @@
 //!
 //! Each service supplies a control plane (`service`) and a data plane (`link`), both small. Calls, files and jobs are
 //! written once over the latter (`machine`), and the life of a rented machine once over the former (`sandbox`,
-//! `lease`). Options and results are JSON in the shapes of the JavaScript API, so the binding only passes them on.
+//! `lease`). Calls and results have the types of `sunaba-protocol`. A caller's options arrive as JSON, since each
+//! service has its own (`options`).
 
 #![forbid(unsafe_code)]
 #![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the host's side of a remote sandbox")]
@@ -24,6 +25,6 @@ mod service;
 mod ssh;
 
 pub use lease::{list_leases, reap_leases};
-pub use link::{Size, Terminal, TerminalEvent};
+pub use link::{Terminal, TerminalEvent};
 pub use provider::Provider;
 pub use sandbox::Sandbox;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use sunaba_backend::posix::quote;
 use sunaba_backend::{Cancel, Error, ErrorKind, FileWriter, Result, Stream};
+pub(crate) use sunaba_protocol::TerminalSize as Size;
 
 use crate::runtime::Patience;
 
@@ -81,15 +82,6 @@ pub(crate) trait Link: Send + Sync {
 
     /// Drops the connections, which ends the waits on them.
     fn close(&self) {}
-}
-
-/// The size of a terminal, in characters.
-#[derive(Clone, Copy, Debug)]
-pub struct Size {
-    /// Its width.
-    pub columns: u16,
-    /// Its height.
-    pub rows: u16,
 }
 
 /// What a terminal's reader gets next.

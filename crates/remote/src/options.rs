@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use sunaba_backend::{Error, Result};
+use sunaba_protocol::Unchecked;
 
 pub(crate) struct Options {
     given: Map<String, Value>,
@@ -16,6 +17,13 @@ impl Options {
             Value::Null => Self::new(Map::new().into()),
             _ => Err(Error::validation("the options must be an object")),
         }
+    }
+
+    /// What `take` takes of a call's options, which must be all of them.
+    pub fn read<T>(given: Unchecked, take: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mut options = Self::new(given.0)?;
+        let taken = take(&mut options)?;
+        options.finish().map(|()| taken)
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use sunaba_backend::{Cancel, Error, Result, Sha256};
+use sunaba_protocol::ProviderCall;
 
 use crate::lease::{Caps, Ledger};
 use crate::options::Options;
@@ -54,9 +55,9 @@ impl Provider {
         })
     }
 
-    /// Calls the method of JavaScript's `Provider` that has this name, with its arguments as one object.
-    pub fn call(&self, method: &str, args: Value, cancel: &Cancel) -> Result<Value> {
-        self.redacted(self.service.call(method, &mut Options::new(args)?, cancel))
+    /// Gives the reply that belongs to `call`, with its secrets hidden.
+    pub fn call(&self, call: ProviderCall, cancel: &Cancel) -> Result<Value> {
+        self.redacted(self.service.call(call, cancel))
     }
 
     pub(crate) fn redacted(&self, result: Result<Value>) -> Result<Value> {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use sunaba_backend::jobs::Receipt;
 use sunaba_backend::{Cancel, Capabilities, Error, ErrorKind, Result};
+use sunaba_protocol::{ExposedPort, Listing, MachineCall, ProviderCall};
+pub(crate) use sunaba_protocol::{MachineState as Status, WireInfo as Info};
 
 use crate::http::Failure;
 use crate::lease::{Hardware, Lease};
@@ -23,46 +24,6 @@ pub(crate) const REMOTE: Capabilities = Capabilities {
     expose: false,
     terminal: false,
 };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Status {
-    Starting,
-    Running,
-    Paused,
-    /// Its deletion is not confirmed, and it may still be billed.
-    CleanupPending,
-    Ended,
-    #[default]
-    Unknown,
-}
-
-/// A machine as every service describes it. Times are milliseconds since 1970.
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Info {
-    pub id: String,
-    pub state: Status,
-    pub started_at: Option<i64>,
-    pub expires_at: Option<i64>,
-    /// Its template, image or instance type.
-    pub template: Option<String>,
-    pub cpu: Option<f64>,
-    pub memory_mb: Option<f64>,
-    /// The service's own answer.
-    pub details: Value,
-}
-
-impl Info {
-    pub fn new(id: &str, state: Status) -> Self {
-        Self { id: id.to_owned(), state, details: json!({}), ..Self::default() }
-    }
-
-    /// What it has, at a service that rents no GPUs.
-    pub fn hardware(&self) -> Hardware {
-        Hardware { cpu: self.cpu, memory_mb: self.memory_mb, gpus: Some(0.0), ..Hardware::default() }
-    }
-}
 
 /// What became of a create request whose answer was lost.
 pub(crate) enum Found {
@@ -157,7 +118,7 @@ pub(crate) trait Service: Send + Sync {
     }
 
     /// The address of a port, or `None` if it is to be forwarded over the link.
-    fn expose(&self, _id: &str, _port: u16) -> Result<Option<Value>> {
+    fn expose(&self, _id: &str, _port: u16) -> Result<Option<ExposedPort>> {
         Ok(None)
     }
 
@@ -172,19 +133,29 @@ pub(crate) trait Service: Send + Sync {
     }
 
     /// A call about the account that only some services have.
-    fn call(&self, method: &str, _args: &mut Options, _cancel: &Cancel) -> Result<Value> {
-        Err(unsupported(&format!("{method}()")))
+    fn call(&self, call: ProviderCall, _cancel: &Cancel) -> Result<Value> {
+        Err(lacks(call.name()))
     }
 
     /// A call about one machine that only some services have. Its caller asked for the answer, secrets and all.
-    fn call_on(&self, _id: &str, method: &str, _args: &mut Options) -> Result<Value> {
-        Err(unsupported(&format!("{method}()")))
+    fn call_on(&self, _id: &str, call: MachineCall) -> Result<Value> {
+        Err(lacks(call.name()))
     }
 }
 
+/// For a method, such as `provider.images`, that this service does not have.
+pub(crate) fn lacks(method: &str) -> Error {
+    unsupported(&format!("{}()", method.split_once('.').map_or(method, |(_, name)| name)))
+}
+
 /// A list, and whether it is known to have everything.
-pub(crate) fn listing(items: impl Serialize, complete: bool) -> Value {
-    json!({ "items": items, "complete": complete })
+pub(crate) fn listing<T>(items: impl IntoIterator<Item = T>, complete: bool) -> Listing<T> {
+    Listing { items: items.into_iter().collect(), complete }
+}
+
+/// A field of a service's answer, if it is text.
+pub(crate) fn text_of(field: &Value) -> Option<String> {
+    field.as_str().map(str::to_owned)
 }
 
 pub(crate) fn has_ended(id: &str) -> Error {

@@ -27,9 +27,9 @@ function renderSkill(name: string, variables: object): BundledSkill[] {
 
 export async function bundledSkills(box: BaseSandbox, variables: Variables): Promise<BundledSkill[]> {
   const registry = box instanceof Local ? await listCommands(box) : [];
-  const commands = registry.map(({ name, summary = "Added by the operator.", differences = [] }) => ({
+  const commands = registry.map(({ name, hosted, summary, differences }) => ({
     name,
-    summary,
+    summary: hosted ? "Added by the operator." : summary,
     differences,
   }));
   const has = Object.fromEntries(commands.map((command) => [command.name, command]));

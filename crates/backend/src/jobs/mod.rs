@@ -6,39 +6,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
+pub use sunaba_protocol::JobState as State;
 
 use crate::{Backend, Cancel, Error, ErrorKind, Exec, Result, Stream};
 
 /// The most that one call of [`Jobs::logs`] returns of each stream.
 pub const MAX_LOG_BYTES: usize = 1 << 20;
-
-/// Where a job stands. Only `Finished` with exit code 0 is success.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    /// It has not ended.
-    Running,
-    /// It ended with an exit code; 124 if it ran out of time.
-    Finished,
-    /// A caller stopped it.
-    Cancelled,
-    /// Its machine ended, with no exit code.
-    Lost,
-    /// What became of it cannot be observed.
-    Unknown,
-}
-
-impl State {
-    /// The name that JavaScript sees.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Finished => "finished",
-            Self::Cancelled => "cancelled",
-            Self::Lost => "lost",
-            Self::Unknown => "unknown",
-        }
-    }
-}
 
 /// What is known of a job.
 #[derive(Clone, Debug, PartialEq)]

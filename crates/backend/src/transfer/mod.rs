@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub use bulk::{BUNDLE_BYTES, Bulk, Parcel};
 pub use pull::pull;
 pub use push::{OpenSource, push};
+pub use sunaba_protocol::TransferReport as Report;
 
 use crate::{Cancel, Error, ErrorKind, Result, Sha256};
 
@@ -43,17 +44,6 @@ pub struct Options {
     pub cancel: Cancel,
     /// Hears of each block.
     pub on_progress: Option<OnProgress>,
-}
-
-/// What a transfer copied and verified.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
-pub struct Report {
-    /// How many regular files.
-    pub files: u64,
-    /// Their size together.
-    pub bytes: u64,
-    /// Sources that were left out: devices, pipes and sockets, and in a pull the links that lead to no regular file.
-    pub skipped: Vec<String>,
 }
 
 struct Meter<'a> {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use sunaba_backend::{Error, ErrorKind, Result};
 use sunaba_diff::git;
+use sunaba_protocol::AppliedChanges;
 use sunaba_vfs::{Difference, Errno, Handle, Outcome, Selection, Version, path};
 
 use super::InProcess;
@@ -72,17 +73,6 @@ fn text(file: Option<&Handle>) -> Option<String> {
     String::from_utf8(bytes).ok().filter(|text| is_whole && !text.contains('\0'))
 }
 
-/// The paths that `apply_changes` was asked for, by what became of them.
-#[derive(Default)]
-pub struct Applied {
-    /// The host has them now.
-    pub applied: Vec<String>,
-    /// Writing them would have lost something.
-    pub conflicts: Vec<String>,
-    /// They are protected, and were not named.
-    pub withheld: Vec<String>,
-}
-
 fn absolute(target: &[u8], difference: &Difference) -> String {
     String::from_utf8_lossy(&path::join(target, &difference.path)).into_owned()
 }
@@ -134,8 +124,8 @@ impl InProcess {
     }
 
     /// Writes the changes at and below `paths`, or all, to the host.
-    pub fn apply_changes(&self, paths: Option<&[String]>) -> Result<Applied> {
-        let (mut report, mut first_failure) = (Applied::default(), None);
+    pub fn apply_changes(&self, paths: Option<&[String]>) -> Result<AppliedChanges> {
+        let (mut report, mut first_failure) = (AppliedChanges::default(), None);
         for (target, selection) in self.select(paths)? {
             let outcomes = self.system.fs.apply_differences(&target, &selection).map_err(failure("apply", &target))?;
             for (difference, outcome) in outcomes {

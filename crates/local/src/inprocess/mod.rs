@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 pub use catalog::Switches;
-pub use changes::{Applied, Change};
+pub use changes::Change;
 pub use lasting_shell::LastingShell;
 use parking_lot::RwLock;
 use sunaba_backend::{

@@ -1,5 +1,6 @@
 //! Delta. Its HTTP API is private and its vendor requires `delta-cli`, so this drives that program.
 
+mod calls;
 mod cli;
 mod link;
 mod plan;
@@ -9,15 +10,16 @@ use std::sync::Arc;
 use cli::{Cli, NAME, Printed};
 use link::Through;
 use serde_json::{Value, json};
-use sunaba_backend::{Cancel, Capabilities, Error, ErrorKind, Result, jobs};
+use sunaba_backend::{Cancel, Capabilities, Error, ErrorKind, Result};
+use sunaba_protocol::{ExposedPort, Headers, MachineCall, ProviderCall};
 
 use crate::http::{Failure, field};
 use crate::lease::{Hardware, Lease, private};
-use crate::link::{Link, unsupported};
+use crate::link::Link;
 use crate::options::{Options, in_range};
 use crate::runtime::parse_time;
 use crate::secrets::Secrets;
-use crate::service::{Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found, listing};
+use crate::service::{Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found};
 
 const KEY_FLAG: &str = "--idempotency-key";
 
@@ -75,22 +77,6 @@ impl Delta {
         let mut child = self.cli.spawn(args, output.try_clone().map_err(Error::from)?.into(), output.into())?;
         child.wait().map_err(|error| Failure::maybe_done(error.into()))?;
         created(lease)
-    }
-
-    fn execution(&self, id: &str, args: &mut Options) -> Result<Value> {
-        let mut flags = vec![format!("--execution-id={}", args.require::<String>("executionId")?)];
-        for (name, flag) in [("tail", "--tail"), ("context", "--context"), ("maxBytes", "--max-bytes")] {
-            flags.extend(args.take::<u64>(name)?.map(|number| format!("{flag}={number}")));
-        }
-        flags.extend(args.take::<String>("grep")?.map(|pattern| format!("--grep={pattern}")));
-        args.finish()?;
-        let mut snapshot = self.cli.ask(&Self::args("logs", id, &flags)?)?;
-        if let Some(path) = snapshot["log_file"].as_str().filter(|_| snapshot["result_summary"].is_null()) {
-            let log = self.through(id, "").read_log(path)?;
-            let summary = jobs::summary(log["stdout"].as_str().unwrap_or_default().as_bytes());
-            snapshot["result_summary"] = summary.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-        }
-        Ok(snapshot)
     }
 }
 
@@ -197,9 +183,13 @@ impl Service for Delta {
         self.cli.ask(&Self::args("extend", id, &[format!("--max-life={minutes}")])?).map(drop)
     }
 
-    fn expose(&self, id: &str, port: u16) -> Result<Option<Value>> {
+    fn expose(&self, id: &str, port: u16) -> Result<Option<ExposedPort>> {
         let tunnel = self.cli.call(&Self::args("expose", id, &[format!("--port={port}")])?)?;
-        Ok(Some(json!({ "url": field(NAME, &tunnel, "public_url")?, "public": true, "headers": {} })))
+        Ok(Some(ExposedPort {
+            url: field(NAME, &tunnel, "public_url")?.to_owned(),
+            public: true,
+            headers: Headers::new(),
+        }))
     }
 
     fn release(&self, id: &str, results: Option<&Value>) -> Result<Released> {
@@ -216,80 +206,13 @@ impl Service for Delta {
         }
     }
 
-    fn call(&self, method: &str, args: &mut Options, _cancel: &Cancel) -> Result<Value> {
-        let flags = match method {
-            "list" => {
-                let state = args.text("state")?.map(|state| format!("--status={state}"));
-                state.into_iter().chain(args.take::<u32>("days")?.map(|days| format!("--days={days}"))).collect()
-            }
-            "recommend" => plan::hardware(args)?.0,
-            _ => Vec::new(),
-        };
-        args.finish()?;
-        let ask = |verb: &str| self.cli.ask(&[&["sandbox".to_owned(), verb.to_owned()][..], &flags].concat());
-        match method {
-            // It reaches back only some days, and says nothing of paging.
-            "list" => Ok(listing(items(ask("list")?)?.into_iter().map(describe).collect::<Vec<_>>(), false)),
-            "images" => {
-                let image = |image: Value| json!({ "id": image["image_name"], "name": image["image_name"], "description": image["description"], "details": image });
-                Ok(listing(items(ask("images")?)?.into_iter().map(image).collect::<Vec<_>>(), true))
-            }
-            "hardware" => Ok(listing(gpu_types(&ask("resources")?), true)),
-            "recommend" => ask("recommend"),
-            "usage" => self.cli.ask(&["usage"]),
-            _ => Err(unsupported(&format!("{method}()"))),
-        }
+    fn call(&self, call: ProviderCall, _cancel: &Cancel) -> Result<Value> {
+        self.about_account(call)
     }
 
-    fn call_on(&self, id: &str, method: &str, args: &mut Options) -> Result<Value> {
-        let (verb, flags) = match method {
-            "execution" => return self.execution(id, args),
-            "executions" => ("logs", vec![]),
-            "runBackground" => {
-                let command = format!("--command={}", args.require::<String>("command")?);
-                (
-                    "run-bg",
-                    args.take::<u64>("timeoutSeconds")?
-                        .map(|seconds| format!("--timeout={seconds}"))
-                        .into_iter()
-                        .chain([command])
-                        .collect(),
-                )
-            }
-            "cancelExecution" => ("cancel", vec![format!("--execution-id={}", args.require::<String>("executionId")?)]),
-            "tunnels" => ("exposes", vec![]),
-            "unexpose" => ("dispose", vec![format!("--port={}", args.require::<u16>("port")?)]),
-            _ => return Err(unsupported(&format!("{method}()"))),
-        };
-        args.finish()?;
-        self.cli.call(&Self::args(verb, id, &flags)?)
+    fn call_on(&self, id: &str, call: MachineCall) -> Result<Value> {
+        self.about_machine(id, call)
     }
-}
-
-/// The list in an answer whose layout is not documented: the answer itself, or its one array.
-fn items(data: Value) -> Result<Vec<Value>> {
-    let mut arrays =
-        data.as_object().into_iter().flat_map(|fields| fields.values()).chain([&data]).filter_map(Value::as_array);
-    match (arrays.next(), arrays.next()) {
-        (Some(items), None) => Ok(items.clone()),
-        _ if data.is_null() => Ok(Vec::new()),
-        _ => Err(crate::http::unreadable(NAME, &format!("a list in a layout that sunaba does not know: {data}"))),
-    }
-}
-
-fn gpu_types(resources: &Value) -> Vec<Value> {
-    let mut offers = Vec::new();
-    for source in resources["compute_sources"].as_array().into_iter().flatten() {
-        let types: Vec<(Value, &Value)> = match &source["gpu_types"] {
-            Value::Object(named) => named.iter().map(|(name, entry)| (json!(name), entry)).collect(),
-            listed => listed.as_array().into_iter().flatten().map(|entry| (entry["gpu_name"].clone(), entry)).collect(),
-        };
-        offers.extend(types.into_iter().map(|(name, entry)| {
-            let idle = entry["idle_gpu_num"].as_f64().or(entry["vgpu"]["available"].as_f64());
-            json!({ "gpu": name, "cloud": source["source"], "available": idle.map(|idle| idle > 0.0), "details": entry })
-        }));
-    }
-    offers
 }
 
 fn describe(status: Value) -> Info {

@@ -3,16 +3,16 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use sunaba_backend::{Cancel, Error, Result};
+use sunaba_protocol::{BrowserAddresses, ExposedPort, HardwareOffer, Headers, ProviderCall};
 
 use super::{Compatible, Dialect, Page, bailian_files, bailian_templates, host_part, port_host};
 use crate::http::{Endpoint, array, field};
 use crate::lease::Lease;
-use crate::link::unsupported;
 use crate::options::{Options, in_range};
 use crate::secrets::Secrets;
-use crate::service::{Service, if_found, listing, missing_key};
+use crate::service::{Service, if_found, lacks, listing, missing_key};
 
 pub(super) const NAME: &str = "Bailian";
 pub(super) const LIFETIMES: RangeInclusive<u64> = 300..=604_800;
@@ -132,38 +132,44 @@ impl Dialect for Bailian {
         field(NAME, connection, "envdUrl").map(str::to_owned)
     }
 
-    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<Value> {
+    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<ExposedPort> {
         let url = format!("https://{}", port_host(id, port, field(NAME, connection, "domain")?)?);
+        let headers = Headers::from([("X-Access-Token", field(NAME, connection, "envdAccessToken")?.to_owned())]);
         // The vendor does not say that a port is closed to those without the token.
-        Ok(
-            json!({ "url": url, "public": true, "headers": { "X-Access-Token": field(NAME, connection, "envdAccessToken")? } }),
-        )
+        Ok(ExposedPort { url, public: true, headers })
     }
 
-    fn call(&self, method: &str, args: &mut Options, cancel: &Cancel) -> Result<Value> {
-        match method {
-            "images" => Ok(listing(bailian_templates::presets(), true)),
-            "hardware" => {
-                args.finish()?;
-                let sizes = bailian_templates::SIZES.map(|(cpu, memory)| json!({ "cpu": cpu, "memoryMb": memory }));
-                Ok(listing(sizes, true))
+    fn call(&self, call: ProviderCall, cancel: &Cancel) -> Result<Value> {
+        match call {
+            ProviderCall::Images(call) => call.answer_value(|_| Ok(listing(bailian_templates::presets(), true))),
+            ProviderCall::Hardware(call) => call.answer_value(|filter| {
+                Options::new(filter.0)?.finish()?;
+                let offer = |(cpu, memory): (u32, u32)| HardwareOffer {
+                    cpu: Some(cpu.into()),
+                    memory_mb: Some(memory.into()),
+                    ..HardwareOffer::default()
+                };
+                Ok(listing(bailian_templates::SIZES.map(offer), true))
+            }),
+            ProviderCall::CreateTemplate(call) => {
+                call.answer_value(|spec| bailian_templates::submit(self, None, spec, cancel))
             }
-            "createTemplate" => bailian_templates::submit(self, None, args, cancel),
-            "updateTemplate" => bailian_templates::submit(self, Some(args.require("id")?), args, cancel),
-            "uploadFile" => bailian_files::upload(self, args, cancel),
-            "file" => bailian_files::status(self, &args.require::<String>("id")?),
-            _ => Err(unsupported(&format!("{method}()"))),
+            ProviderCall::UpdateTemplate(call) => {
+                call.answer_value(|update| bailian_templates::submit(self, Some(update.id), update.options, cancel))
+            }
+            ProviderCall::UploadFile(call) => call.answer_value(|params| bailian_files::upload(self, params, cancel)),
+            ProviderCall::File(call) => call.answer_value(|id| bailian_files::status(self, &id)),
+            call => Err(lacks(call.name())),
         }
     }
 
-    fn other_addresses(&self, id: &str, connection: &Value) -> Result<Map<String, Value>> {
+    fn browser(&self, id: &str, connection: &Value) -> Result<Option<BrowserAddresses>> {
         let host = port_host(id, BROWSER_PORT, field(NAME, connection, "domain")?)?;
-        let browser = json!({
-            "healthUrl": format!("https://{host}/health"),
-            "cdpUrl": format!("wss://{host}/ws/automation"),
-            "vncUrl": format!("wss://{host}/ws/livestream"),
-        });
-        Ok(Map::from_iter([("browser".to_owned(), browser)]))
+        Ok(Some(BrowserAddresses {
+            health_url: format!("https://{host}/health"),
+            cdp_url: format!("wss://{host}/ws/automation"),
+            vnc_url: format!("wss://{host}/ws/livestream"),
+        }))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Files that Bailian mounts into the instances of a template.
 
 use std::io::Read;
-use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sunaba_backend::{Cancel, Error, ErrorKind, Result};
+use sunaba_protocol::{Details, StoredFile, UploadParams};
 
 use super::bailian::{Bailian, NAME};
 use super::builds::Wait;
@@ -15,8 +15,12 @@ use crate::runtime::Patience;
 
 const MAX_BYTES: u64 = 50 << 20;
 
-pub(super) fn upload(bailian: &Bailian, args: &mut Options, cancel: &Cancel) -> Result<Value> {
-    let path: PathBuf = args.require("path")?;
+pub(super) fn upload(
+    bailian: &Bailian,
+    UploadParams { path, options }: UploadParams,
+    cancel: &Cancel,
+) -> Result<StoredFile> {
+    let args = &mut Options::new(options.0)?;
     let name =
         args.text("name")?.unwrap_or_else(|| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
     let file_type = args.text("type")?.unwrap_or_else(|| "application/octet-stream".to_owned());
@@ -37,29 +41,31 @@ pub(super) fn upload(bailian: &Bailian, args: &mut Options, cancel: &Cancel) -> 
     let patience = Patience::new(cancel, Some(Duration::from_secs(900)));
     let mut file = describe(bailian.files.post(&[]).content_type(&content_type).body(body).patience(patience).call()?)?;
 
-    let id = field(NAME, &file, "id")?.to_owned();
+    let id = file.id.clone();
     let Some(wait) = wait else { return Ok(file) };
-    while file["status"] == "checking" {
+    while file.status == "checking" {
         wait.pause(&format!("the review of file {id}"))
             .map_err(|error| error.with_hint("Do not upload it again: ask file() with this id."))?;
         file = status(bailian, &id)?;
     }
-    if file["status"] == "available" { Ok(file) } else { Err(Error::new(ErrorKind::Api, unavailable(&id, &file))) }
+    if file.status == "available" { Ok(file) } else { Err(Error::new(ErrorKind::Api, unavailable(&id, &file))) }
 }
 
-pub(super) fn status(bailian: &Bailian, id: &str) -> Result<Value> {
+pub(super) fn status(bailian: &Bailian, id: &str) -> Result<StoredFile> {
     describe(bailian.files.get(&[id]).call()?)
 }
 
 pub(super) fn require_available(bailian: &Bailian, id: &str) -> Result<()> {
     let file = status(bailian, id)?;
-    if file["status"] == "available" { Ok(()) } else { Err(Error::validation(unavailable(id, &file))) }
+    if file.status == "available" { Ok(()) } else { Err(Error::validation(unavailable(id, &file))) }
 }
 
-fn unavailable(id: &str, file: &Value) -> String {
-    format!("the file {id} cannot be mounted: its status is {}, not \"available\"", file["status"])
+fn unavailable(id: &str, file: &StoredFile) -> String {
+    format!("the file {id} cannot be mounted: its status is {:?}, not \"available\"", file.status)
 }
 
-fn describe(answer: Value) -> Result<Value> {
-    Ok(json!({ "id": field(NAME, &answer, "id")?, "status": answer["status"], "details": answer }))
+fn describe(answer: Value) -> Result<StoredFile> {
+    let (id, status) =
+        (field(NAME, &answer, "id")?.to_owned(), answer["status"].as_str().unwrap_or("unknown").to_owned());
+    Ok(StoredFile { id, status, details: Details(answer) })
 }

@@ -7,6 +7,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sunaba_backend::{Cancel, Error, Result};
+use sunaba_protocol::{MachineImage, TemplateBuild, Unchecked};
 
 use super::bailian::{Bailian, LIFETIMES, NAME};
 use super::bailian_files;
@@ -27,20 +28,24 @@ struct Mount {
 }
 
 /// The official images. No route lists them.
-pub(super) fn presets() -> [Value; 3] {
+pub(super) fn presets() -> [MachineImage; 3] {
     [
         ("code-interpreter", "代码解释器", "code-interpreter-v1:v0.0.44", "Python, Node.js and data libraries"),
         ("browser", "浏览器", "browser:v0.0.44", "Chromium with a desktop"),
         ("all-in-one", "全能型", "all-in-one:v0.0.44", "The code interpreter and the browser"),
     ]
-    .map(|(id, name, image, description)| json!({ "id": id, "name": name, "image": format!("{IMAGE_ROOT}{image}"), "description": description }))
+    .map(|(id, name, image, description)| MachineImage {
+        id: id.to_owned(),
+        name: name.to_owned(),
+        image: Some(format!("{IMAGE_ROOT}{image}")),
+        description: Some(description.to_owned()),
+        details: None,
+    })
 }
 
 /// Creates a template, or updates the one named.
-pub(super) fn submit(bailian: &Bailian, id: Option<String>, args: &mut Options, cancel: &Cancel) -> Result<Value> {
-    let body = fields(args, id.is_none())?;
-    let wait = Wait::take(args, true, cancel)?;
-    args.finish()?;
+pub(super) fn submit(bailian: &Bailian, id: Option<String>, spec: Unchecked, cancel: &Cancel) -> Result<TemplateBuild> {
+    let (body, wait) = Options::read(spec, |all| Ok((fields(all, id.is_none())?, Wait::take(all, true, cancel)?)))?;
     if body == json!({}) {
         return Err(Error::validation("an update needs at least one field"));
     }
@@ -60,12 +65,12 @@ fn fields(args: &mut Options, creating: bool) -> Result<Value> {
     let mut body = json!({});
     if let Some(preset) = args.text("image")? {
         let found =
-            presets().into_iter().find(|known| known["id"] == preset || known["name"] == preset).ok_or_else(|| {
+            presets().into_iter().find(|known| known.id == preset || known.name == preset).ok_or_else(|| {
                 Error::validation(format!("'{preset}' is not an image preset")).with_hint(
                     "They are code-interpreter, browser and all-in-one. Any other image goes in 'fromImage'.",
                 )
             })?;
-        body = json!({ "fromImage": found["image"], "imageName": found["name"] });
+        body = json!({ "fromImage": found.image, "imageName": found.name });
     }
     for name in ["name", "description", "fromImage", "imageName"] {
         args.pass::<String>(name, name, &mut body)?;

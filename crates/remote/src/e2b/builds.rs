@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sunaba_backend::{Cancel, Error, ErrorKind, Result};
+use sunaba_protocol::{Details, TemplateBuild};
 
 use crate::http::{Endpoint, field};
 use crate::options::Options;
 use crate::runtime::Patience;
+use crate::service::text_of;
 
 pub(super) struct Wait {
     patience: Patience,
@@ -42,7 +44,7 @@ impl Build {
     }
 
     /// The result for a build that was just submitted.
-    pub fn submitted(&self, api: &Endpoint, answer: Value, wait: Option<Wait>) -> Result<Value> {
+    pub fn submitted(&self, api: &Endpoint, answer: Value, wait: Option<Wait>) -> Result<TemplateBuild> {
         match wait {
             Some(_) => self.follow(api, wait),
             None => Ok(self.describe(answer["buildStatus"].as_str().unwrap_or("building"), &answer)),
@@ -50,7 +52,7 @@ impl Build {
     }
 
     /// Its status now, or, with `wait`, once it is ready.
-    pub fn follow(&self, api: &Endpoint, wait: Option<Wait>) -> Result<Value> {
+    pub fn follow(&self, api: &Endpoint, wait: Option<Wait>) -> Result<TemplateBuild> {
         let what = format!("build {} of template {}", self.id, self.template);
         let unsettled = |error: Error| {
             error.with_hint(format!(
@@ -72,7 +74,13 @@ impl Build {
         }
     }
 
-    fn describe(&self, status: &str, answer: &Value) -> Value {
-        json!({ "templateId": self.template, "buildId": self.id, "status": status, "reason": answer["reason"]["message"], "details": answer })
+    fn describe(&self, status: &str, answer: &Value) -> TemplateBuild {
+        TemplateBuild {
+            template_id: self.template.clone(),
+            build_id: self.id.clone(),
+            status: status.to_owned(),
+            reason: text_of(&answer["reason"]["message"]),
+            details: Details(answer.clone()),
+        }
     }
 }

@@ -5,16 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::{Value, json};
 use sunaba_backend::{Cancel, Capabilities, Error, Result};
+use sunaba_protocol::{ExposedPort, Headers, ProviderCall, TemplateBuild};
 
 use super::builds::{Build, Wait};
 use super::{Compatible, Dialect, LEASE_KEY, Page, host_part, port_host};
 use crate::envd::{self, Envd};
 use crate::http::{Endpoint, Failure, Request, array, percent_encode};
 use crate::lease::Lease;
-use crate::link::{Link, unsupported};
+use crate::link::Link;
 use crate::options::Options;
 use crate::secrets::Secrets;
-use crate::service::{REMOTE, Service, missing_key};
+use crate::service::{REMOTE, Service, lacks, missing_key, text_of};
 
 /// Stops a server that repeats its cursor.
 const MAX_PAGES: usize = 200;
@@ -101,7 +102,7 @@ impl E2b {
         }
     }
 
-    fn create_template(&self, args: &mut Options, cancel: &Cancel) -> Result<Value> {
+    fn create_template(&self, args: &mut Options, cancel: &Cancel) -> Result<TemplateBuild> {
         let mut template = json!({ "name": args.require::<String>("name")? });
         args.pass::<u32>("cpu", "cpuCount", &mut template)?;
         args.pass::<u32>("memoryMb", "memoryMB", &mut template)?;
@@ -194,24 +195,20 @@ impl Dialect for E2b {
         self.url(id, envd::PORT, connection)
     }
 
-    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<Value> {
-        let mut headers = json!({});
+    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<ExposedPort> {
+        let mut headers = Headers::new();
         if self.sandbox_url.as_ref().is_some_and(|pattern| !pattern.contains("{port}")) {
-            headers = json!({ "E2b-Sandbox-Id": id, "E2b-Sandbox-Port": port.to_string() });
+            headers.extend([("E2b-Sandbox-Id", id.to_owned()), ("E2b-Sandbox-Port", port.to_string())]);
         }
-        let token = &connection["trafficAccessToken"];
-        if token.is_string() {
-            headers["e2b-traffic-access-token"] = token.clone();
-        }
-        Ok(json!({ "url": self.url(id, port, connection)?, "public": token.is_null(), "headers": headers }))
+        let token = text_of(&connection["trafficAccessToken"]);
+        let public = token.is_none();
+        headers.extend(token.map(|token| ("e2b-traffic-access-token", token)));
+        Ok(ExposedPort { url: self.url(id, port, connection)?, public, headers })
     }
 
-    fn call(&self, method: &str, args: &mut Options, cancel: &Cancel) -> Result<Value> {
-        if method == "createTemplate" {
-            self.create_template(args, cancel)
-        } else {
-            Err(unsupported(&format!("{method}()")))
-        }
+    fn call(&self, call: ProviderCall, cancel: &Cancel) -> Result<Value> {
+        let ProviderCall::CreateTemplate(call) = call else { return Err(lacks(call.name())) };
+        call.answer_value(|spec| self.create_template(&mut Options::new(spec.0)?, cancel))
     }
 }
 

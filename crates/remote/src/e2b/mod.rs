@@ -13,16 +13,20 @@ use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Map, Value, json};
 use sunaba_backend::{Cancel, Capabilities, Error, ErrorKind, Result};
+use sunaba_protocol::{
+    BrowserAddresses, BuildParams, EnvdConnection, ExposedPort, Headers, Identified, MachineCall, ProviderCall,
+    TemplateDetails,
+};
 
 use crate::envd::{self, Envd};
 use crate::http::{Endpoint, Failure, field};
 use crate::lease::{Hardware, Lease};
-use crate::link::{Link, unsupported};
+use crate::link::Link;
 use crate::options::Options;
 use crate::runtime::{now_ms, parse_time};
 use crate::secrets::Secrets;
 use crate::service::{
-    Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found, is_paused, listing,
+    Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found, is_paused, lacks, listing, text_of,
 };
 
 /// The metadata key that ties a sandbox to its lease.
@@ -67,13 +71,13 @@ trait Dialect: Send + Sync {
     fn envd_url(&self, id: &str, connection: &Value) -> Result<String>;
 
     /// What `expose` gives.
-    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<Value>;
+    fn port(&self, id: &str, port: u16, connection: &Value) -> Result<ExposedPort>;
 
-    fn call(&self, method: &str, args: &mut Options, cancel: &Cancel) -> Result<Value>;
+    /// The calls that the services do not share.
+    fn call(&self, call: ProviderCall, cancel: &Cancel) -> Result<Value>;
 
-    /// What `connection` gives besides envd's address.
-    fn other_addresses(&self, _id: &str, _connection: &Value) -> Result<Map<String, Value>> {
-        Ok(Map::new())
+    fn browser(&self, _id: &str, _connection: &Value) -> Result<Option<BrowserAddresses>> {
+        Ok(None)
     }
 }
 
@@ -269,7 +273,7 @@ impl<D: Dialect + 'static> Service for Compatible<D> {
         Ok(())
     }
 
-    fn expose(&self, id: &str, port: u16) -> Result<Option<Value>> {
+    fn expose(&self, id: &str, port: u16) -> Result<Option<ExposedPort>> {
         self.dialect.port(id, port, &self.connection(id)?).map(Some)
     }
 
@@ -277,56 +281,47 @@ impl<D: Dialect + 'static> Service for Compatible<D> {
         if_found(self.dialect.api().request(Method::DELETE, &["sandboxes", id]).call()).map(|_| Released::Done)
     }
 
-    fn call(&self, method: &str, args: &mut Options, cancel: &Cancel) -> Result<Value> {
+    fn call(&self, call: ProviderCall, cancel: &Cancel) -> Result<Value> {
         let api = self.dialect.api();
-        match method {
-            "list" => {
-                let state = args.text("state")?;
-                args.finish()?;
+        match call {
+            ProviderCall::List(call) => call.answer_value(|given| {
+                let state = Options::read(given, |all| all.text("state"))?;
                 let (sandboxes, complete) = self.dialect.list(state.as_deref(), None)?;
-                Ok(listing(sandboxes.into_iter().map(describe).collect::<Vec<_>>(), complete))
+                Ok(listing(sandboxes.into_iter().map(describe), complete))
+            }),
+            ProviderCall::Templates(call) => call.answer_value(|given| {
+                let (templates, complete) = self.dialect.templates(Options::read(given, |all| all.text("cursor"))?)?;
+                Ok(listing(templates.into_iter().map(TemplateDetails), complete))
+            }),
+            ProviderCall::Template(call) => {
+                call.answer_value(|id| Ok(TemplateDetails(api.get(&["templates", &id]).call()?)))
             }
-            "templates" => {
-                let cursor = args.text("cursor")?;
-                args.finish()?;
-                self.dialect.templates(cursor).map(|(templates, complete)| listing(templates, complete))
-            }
-            "template" => Ok(api.get(&["templates", &args.require::<String>("id")?]).call()?),
-            "deleteTemplate" => {
-                let (id, confirm): (String, _) = (args.require("id")?, args.flag("confirm")?);
-                args.finish()?;
-                if !confirm {
-                    return Err(Error::new(
-                        ErrorKind::RequiresConfirmation,
-                        format!("deleting the template {id} cannot be undone"),
-                    )
-                    .with_hint("Pass { confirm: true }."));
+            ProviderCall::DeleteTemplate(call) => call.answer_value(|Identified { id, options }| {
+                if !Options::read(options, |all| all.flag("confirm"))? {
+                    let message = format!("deleting the template {id} cannot be undone");
+                    return Err(
+                        Error::new(ErrorKind::RequiresConfirmation, message).with_hint("Pass { confirm: true }.")
+                    );
                 }
-                Ok(api.request(Method::DELETE, &["templates", &id]).call()?)
-            }
-            "buildStatus" => {
-                let build = builds::Build { template: args.require("templateId")?, id: args.require("buildId")? };
-                let wait = builds::Wait::take(args, false, cancel)?;
-                args.finish()?;
-                build.follow(api, wait)
-            }
-            _ => self.dialect.call(method, args, cancel),
+                Ok(api.request(Method::DELETE, &["templates", &id]).call().map(drop)?)
+            }),
+            ProviderCall::BuildStatus(call) => call.answer_value(|BuildParams { template_id, build_id, options }| {
+                let wait = Options::read(options, |all| builds::Wait::take(all, false, cancel))?;
+                builds::Build { template: template_id, id: build_id }.follow(api, wait)
+            }),
+            call => self.dialect.call(call, cancel),
         }
     }
 
-    fn call_on(&self, id: &str, method: &str, _args: &mut Options) -> Result<Value> {
-        if method != "connection" {
-            return Err(unsupported(&format!("{method}()")));
-        }
-        let connection = self.connection(id)?;
-        let mut details = self.dialect.other_addresses(id, &connection)?;
-        details.insert("envdUrl".to_owned(), self.dialect.envd_url(id, &connection)?.into());
-        let mut headers = json!({ "E2b-Sandbox-Id": id });
-        if connection["envdAccessToken"].is_string() {
-            headers["X-Access-Token"] = connection["envdAccessToken"].clone();
-        }
-        details.insert("headers".to_owned(), headers);
-        Ok(details.into())
+    fn call_on(&self, id: &str, call: MachineCall) -> Result<Value> {
+        let MachineCall::Connection(call) = call else { return Err(lacks(call.name())) };
+        call.answer_value(|_| {
+            let connection = self.connection(id)?;
+            let mut headers = Headers::from([("E2b-Sandbox-Id", id.to_owned())]);
+            headers.extend(text_of(&connection["envdAccessToken"]).map(|token| ("X-Access-Token", token)));
+            let (envd_url, browser) = (self.dialect.envd_url(id, &connection)?, self.dialect.browser(id, &connection)?);
+            Ok(EnvdConnection { envd_url, headers, browser })
+        })
     }
 }
 
@@ -341,7 +336,7 @@ fn describe(sandbox: Value) -> Info {
         state,
         started_at: parse_time(&sandbox["startedAt"]),
         expires_at: parse_time(&sandbox["endAt"]).filter(|_| state != Status::Paused),
-        template: sandbox["templateID"].as_str().map(str::to_owned),
+        template: text_of(&sandbox["templateID"]),
         cpu: sandbox["cpuCount"].as_f64(),
         memory_mb: sandbox["memoryMB"].as_f64(),
         details: sandbox,

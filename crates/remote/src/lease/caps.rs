@@ -1,18 +1,22 @@
 //! The operator's limits on spending.
 
+use std::ops::Deref;
+
 use serde::Deserialize;
 use sunaba_backend::{Error, ErrorKind, Result};
 
+use crate::service::Info;
+
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(crate) struct Caps {
-    max_machines: Option<u32>,
-    pub max_lifetime_seconds: Option<u64>,
-    pub idle_seconds: Option<f64>,
-    max_cpu: Option<f64>,
-    max_memory_mb: Option<f64>,
-    max_gpus: Option<f64>,
-    max_price_per_hour: Option<f64>,
+#[serde(transparent)]
+pub(crate) struct Caps(sunaba_protocol::Caps);
+
+impl Deref for Caps {
+    type Target = sunaba_protocol::Caps;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
 }
 
 /// What a request would rent, as far as its service says.
@@ -24,6 +28,13 @@ pub(crate) struct Hardware {
     pub price_per_hour: Option<f64>,
     /// The figures are at most lower bounds, and the service states the real ones once the machine exists.
     pub is_provisional: bool,
+}
+
+impl Hardware {
+    /// What a machine has, at a service that rents no GPUs.
+    pub fn of(machine: &Info) -> Self {
+        Self { cpu: machine.cpu, memory_mb: machine.memory_mb, gpus: Some(0.0), ..Self::default() }
+    }
 }
 
 impl Caps {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use sunaba_backend::{Error, ErrorKind, Result};
+use sunaba_protocol::{LeaseState, ReapOutcome, ReapReport, WireLease};
 
 use super::{Lease, Ledger, Record, Stage};
 use crate::options::Options;
@@ -13,28 +14,42 @@ use crate::{Provider, Sandbox};
 const REQUEST_GRACE_MS: i64 = 10 * 60 * 1000;
 
 /// The leases in the ledger, as JavaScript's `listLeases()` gives them. It asks no service.
-pub fn list_leases(options: Value) -> Result<Value> {
+pub fn list_leases(options: Value) -> Result<Vec<WireLease>> {
     let mut options = Options::new(options)?;
     let ledger = Ledger::take(&mut options)?;
     options.finish()?;
-    let mut leases = Vec::new();
-    for (name, record) in ledger.records()? {
-        leases.push(match record {
-            Err(error) => {
-                json!({ "lease": name, "state": "unreadable", "inUse": false, "keep": {}, "reason": error.message })
-            }
-            Ok(record) => json!({
-                "lease": name, "state": record.stage, "inUse": ledger.is_held(&name)?, "backend": record.backend,
-                "id": record.id, "pid": record.pid, "createdAt": record.created_at, "expiresAt": record.expires_at,
-                "keep": record.keep,
-            }),
-        });
-    }
-    Ok(leases.into())
+    let describe = |(name, record): (String, Result<Record>)| {
+        Ok(match record {
+            Err(error) => WireLease {
+                lease: name,
+                state: LeaseState::Unreadable,
+                reason: Some(error.message),
+                ..WireLease::default()
+            },
+            Ok(record) => WireLease {
+                in_use: ledger.is_held(&name)?,
+                lease: name,
+                state: match record.stage {
+                    Stage::Creating => LeaseState::Creating,
+                    Stage::Live => LeaseState::Live,
+                    Stage::Detached => LeaseState::Detached,
+                    Stage::Releasing => LeaseState::Releasing,
+                },
+                backend: Some(record.backend),
+                id: record.id,
+                pid: Some(record.pid),
+                created_at: Some(record.created_at),
+                expires_at: record.expires_at,
+                keep: record.keep,
+                reason: None,
+            },
+        })
+    };
+    ledger.records()?.into_iter().map(describe).collect()
 }
 
 /// Does what `close()` would have done for each lease that no process holds, and reports on each.
-pub fn reap_leases(options: Value) -> Result<Value> {
+pub fn reap_leases(options: Value) -> Result<Vec<ReapReport>> {
     let mut options = Options::new(options)?;
     let ledger = Ledger::take(&mut options)?;
     let providers: Vec<Value> = options.take("providers")?.unwrap_or_default();
@@ -43,23 +58,23 @@ pub fn reap_leases(options: Value) -> Result<Value> {
 
     let mut reports = Vec::new();
     for (name, listed) in ledger.records()? {
-        let mut report = json!({ "lease": name });
+        let mut report = ReapReport { lease: name.clone(), ..ReapReport::default() };
         let outcome = listed.and_then(|_| {
             let Some(lease) = ledger.seize(&name)? else { return Ok(None) };
             let Some(record) = lease.record()? else { return Ok(None) };
-            (report["backend"], report["id"]) = (json!(record.backend), json!(record.id));
+            (report.backend, report.id) = (Some(record.backend.clone()), record.id.clone());
             let (provider, same_account) = provider_for(&record, &providers)?;
             let secrets = provider.secrets.clone();
             reap(provider, same_account, lease, record, &mut report).map_err(|error| secrets.redact_error(error))
         });
         match outcome {
             Ok(None) => continue,
-            Ok(Some(outcome)) => report["outcome"] = outcome.into(),
-            Err(error) => (report["outcome"], report["reason"]) = ("failed".into(), error.message.into()),
+            Ok(Some(outcome)) => report.outcome = outcome,
+            Err(error) => (report.outcome, report.reason) = (ReapOutcome::Failed, Some(error.message)),
         }
         reports.push(report);
     }
-    Ok(reports.into())
+    Ok(reports)
 }
 
 /// The provider at the lease's address, and whether it has the key that made the lease. A key from the environment
@@ -92,8 +107,8 @@ fn reap(
     same_account: bool,
     lease: Lease,
     record: Record,
-    report: &mut Value,
-) -> Result<Option<&'static str>> {
+    report: &mut ReapReport,
+) -> Result<Option<ReapOutcome>> {
     let (id, nothing_found) =
         match record.id.clone().map_or_else(|| provider.service.find(&lease), |id| Ok(Found::Machine(id)))? {
             Found::Machine(id) => (Some(id), None),
@@ -105,16 +120,16 @@ fn reap(
         // Whatever was created has expired by now.
         let outlived = record.expires_at.is_some_and(|expiry| now_ms() - expiry > REQUEST_GRACE_MS);
         if let Some(reason) = nothing_found.filter(|_| !outlived) {
-            report["reason"] = reason.into();
-            return Ok(Some("pending"));
+            report.reason = Some(reason);
+            return Ok(Some(ReapOutcome::Pending));
         }
-        return lease.settle().map(|()| Some("gone"));
+        return lease.settle().map(|()| Some(ReapOutcome::Gone));
     };
-    report["id"] = json!(id);
+    report.id = Some(id.clone());
     // Version 0.1.0 could take a machine that was there before the request for its own.
-    if record.notes.get("before").and_then(Value::as_array).is_some_and(|before| before.contains(&report["id"])) {
-        report["reason"] = "this lease did not create the machine, which was left alone".into();
-        return lease.settle().map(|()| Some("gone"));
+    if record.notes.get("before").and_then(Value::as_array).is_some_and(|before| before.contains(&json!(id))) {
+        report.reason = Some("this lease did not create the machine, which was left alone".to_owned());
+        return lease.settle().map(|()| Some(ReapOutcome::Gone));
     }
     if record.id.is_none() {
         // Its owner never had it, so it holds nothing.
@@ -128,17 +143,17 @@ fn reap(
             ));
         }
         if record.stage != Stage::Releasing {
-            report["missing"] = record.keep.keys().cloned().collect();
+            report.missing = record.keep.keys().cloned().collect();
         }
-        return lease.settle().map(|()| Some("gone"));
+        return lease.settle().map(|()| Some(ReapOutcome::Gone));
     }
     if record.stage == Stage::Detached {
         return Ok(None);
     }
     let ending = Sandbox::adopt(provider, lease, &record, id).end_for_reaper()?;
-    (report["kept"], report["missing"]) = (json!(ending.kept), json!(ending.missing));
+    (report.kept, report.missing) = (ending.kept, ending.missing);
     if !ending.released {
-        report["reason"] = "the service has not confirmed the release".into();
+        report.reason = Some("the service has not confirmed the release".to_owned());
     }
-    Ok(Some(if ending.released { "released" } else { "pending" }))
+    Ok(Some(if ending.released { ReapOutcome::Released } else { ReapOutcome::Pending }))
 }

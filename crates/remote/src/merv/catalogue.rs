@@ -1,8 +1,10 @@
 //! What Merv offers to rent.
 
 use serde_json::{Value, json};
+use sunaba_protocol::{Details, HardwareOffer};
 
 use crate::lease::Hardware;
+use crate::service::text_of;
 
 /// Modal has no instance types: a request names one of these, or none, with any cores and memory.
 const MODAL_GPUS: [&str; 8] = ["T4", "L4", "A10G", "L40S", "A100", "A100-80GB", "H100", "B200"];
@@ -34,11 +36,18 @@ pub(super) fn hardware_of(option: &Value) -> Hardware {
     }
 }
 
-pub(super) fn offer(option: Value) -> Value {
+pub(super) fn offer(option: Value) -> HardwareOffer {
     let Hardware { cpu, memory_mb, gpus, price_per_hour, .. } = hardware_of(&option);
-    json!({
-        "instanceType": option["instance_type"], "cloud": option["provider"], "regions": option["regions"], "gpu": option["gpu"],
-        "gpus": gpus, "cpu": cpu, "memoryMb": memory_mb, "pricePerHour": price_per_hour, "available": option["available"],
-        "details": option,
-    })
+    HardwareOffer {
+        instance_type: text_of(&option["instance_type"]),
+        cloud: text_of(&option["provider"]),
+        regions: option["regions"].as_array().map(|regions| regions.iter().filter_map(text_of).collect()),
+        gpu: text_of(&option["gpu"]),
+        gpus,
+        cpu,
+        memory_mb,
+        price_per_hour,
+        available: option["available"].as_bool(),
+        details: Some(Details(option)),
+    }
 }

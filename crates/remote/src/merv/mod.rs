@@ -16,13 +16,14 @@ use russh::keys::ssh_key::private::Ed25519Keypair;
 use serde_json::{Value, json};
 use sunaba_backend::jobs::{Receipt, State};
 use sunaba_backend::{Cancel, Capabilities, Error, ErrorKind, Result};
+use sunaba_protocol::{Details, MachineCall, ProjectDetails, ProviderCall, RunList};
 
 use crate::http::{Endpoint, Failure, array, field, unreadable};
 use crate::lease::{Hardware, Lease, write_private};
 use crate::link::{Link, unsupported};
 use crate::options::{Options, in_range};
 use crate::runtime::{Patience, backoff, now_ms, parse_time};
-use crate::service::{Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found, listing};
+use crate::service::{Extension, Found, Info, REMOTE, Released, Service, Status, has_ended, if_found, lacks, listing};
 use crate::ssh::{self, Address, Client, Login, Trust};
 
 const MAX_LIFETIME_SECONDS: u64 = 86_400;
@@ -312,46 +313,43 @@ impl Service for Merv {
         Ok(Some(runs.iter().filter_map(receipt).collect()))
     }
 
-    fn call(&self, method: &str, args: &mut Options, _cancel: &Cancel) -> Result<Value> {
-        match method {
-            "list" => {
-                let state = args.text("state")?;
-                args.finish()?;
+    fn call(&self, call: ProviderCall, _cancel: &Cancel) -> Result<Value> {
+        match call {
+            ProviderCall::List(call) => call.answer_value(|filter| {
+                let state = Options::read(filter, |all| all.text("state"))?;
                 let all = self.list()?.into_iter().map(describe);
-                Ok(listing(
-                    all.filter(|info| state.as_ref().is_none_or(|state| json!(info.state) == *state))
-                        .collect::<Vec<_>>(),
-                    true,
-                ))
-            }
-            "hardware" => {
+                Ok(listing(all.filter(|info| state.as_ref().is_none_or(|state| json!(info.state) == *state)), true))
+            }),
+            ProviderCall::Hardware(call) => call.answer_value(|given| {
                 let mut filter = json!({});
-                args.pass::<String>("gpu", "gpu", &mut filter)?;
-                args.pass::<String>("region", "region", &mut filter)?;
-                args.finish()?;
-                Ok(listing(self.options(filter)?.into_iter().map(offer).collect::<Vec<_>>(), true))
+                Options::read(given, |all| {
+                    ["gpu", "region"].into_iter().try_for_each(|name| all.pass::<String>(name, name, &mut filter))
+                })?;
+                Ok(listing(self.options(filter)?.into_iter().map(offer), true))
+            }),
+            ProviderCall::Projects(call) => {
+                call.answer_value(|_| Ok(listing(self.brain.projects()?.into_iter().map(ProjectDetails), true)))
             }
-            "projects" => Ok(listing(self.brain.projects()?, true)),
-            _ => Err(unsupported(&format!("{method}()"))),
+            call => Err(lacks(call.name())),
         }
     }
 
-    fn call_on(&self, id: &str, method: &str, args: &mut Options) -> Result<Value> {
+    fn call_on(&self, id: &str, call: MachineCall) -> Result<Value> {
         let mut arguments = json!({ "sandbox_uid": id });
-        let tool = match method {
-            "attach" => {
-                args.pass::<String>("experimentId", "experiment_id", &mut arguments).map(|()| "sandbox.attach")?
-            }
-            "runs" => "sandbox.runs",
-            "transcript" => {
-                args.pass::<u64>("tail", "tail", &mut arguments)?;
-                args.pass::<u64>("since", "since", &mut arguments)?;
-                "sandbox.terminal"
-            }
-            _ => return Err(unsupported(&format!("{method}()"))),
-        };
-        args.finish()?;
-        self.brain.ask(tool, arguments)
+        match call {
+            MachineCall::Attach(call) => call.answer_value(|experiment| {
+                arguments["experiment_id"] = experiment.into();
+                self.brain.ask("sandbox.attach", arguments).map(Details)
+            }),
+            MachineCall::Runs(call) => call.answer_value(|_| self.brain.ask("sandbox.runs", arguments).map(RunList)),
+            MachineCall::Transcript(call) => call.answer_value(|given| {
+                Options::read(given, |all| {
+                    ["tail", "since"].into_iter().try_for_each(|name| all.pass::<u64>(name, name, &mut arguments))
+                })?;
+                self.brain.ask("sandbox.terminal", arguments).map(Details)
+            }),
+            call => Err(lacks(call.name())),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! The calls that a remote sandbox adds to those of every backend.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sunaba_backend::{Backend, Error, Result};
+use sunaba_protocol::{ExposedPort, Extended, Headers, MachineCall};
 
 use super::{DEFAULT_LIFETIME_SECONDS, Life, MAX_SECONDS, Sandbox};
 use crate::link::unsupported;
@@ -10,54 +11,44 @@ use crate::runtime::now_ms;
 use crate::service::{Extension, Info, Status, has_ended, is_paused};
 
 impl Sandbox {
-    /// Calls the method of JavaScript's `RemoteSandbox` that has this name, with its arguments as one object.
-    pub fn call(&self, method: &str, args: Value) -> Result<Value> {
-        self.dispatch(method, &mut Options::new(args)?).map_err(|error| self.provider.secrets.redact_error(error))
+    /// Gives the reply that belongs to `call`.
+    pub fn call(&self, call: MachineCall) -> Result<Value> {
+        self.dispatch(call).map_err(|error| self.provider.secrets.redact_error(error))
     }
 
-    fn dispatch(&self, method: &str, args: &mut Options) -> Result<Value> {
+    fn dispatch(&self, call: MachineCall) -> Result<Value> {
         let can = self.capabilities();
-        let nothing = |()| Value::Null;
-        match method {
-            "extend" if !can.extend => Err(unsupported("extending a lifetime")),
-            "pause" | "resume" if !can.pause => Err(unsupported("pausing and resuming")),
-            "expose" if !can.expose => Err(unsupported("exposing a port")),
-            "release" if !can.leased => Err(unsupported("releasing: the machine is not rented")),
-            "start" => self.start(&mut self.life.lock()).map(|_| Value::Null),
-            "reach" => self.on_machine(|_| Ok(Value::Null)),
-            "info" => self.shown(self.info()?),
-            "extend" => {
-                let (info, granted) = self.extend(in_range("seconds", args.require("seconds")?, 1..=MAX_SECONDS)?)?;
-                let mut shown = self.shown(info)?;
-                shown["extendedSeconds"] = granted.into();
-                Ok(shown)
+        // A machine's description may quote its tokens. The other replies are asked for because they hold them.
+        let shown = |reply| self.provider.redacted(reply);
+        match call {
+            MachineCall::Extend(_) if !can.extend => Err(unsupported("extending a lifetime")),
+            MachineCall::Pause(_) | MachineCall::Resume(_) if !can.pause => Err(unsupported("pausing and resuming")),
+            MachineCall::Expose(_) if !can.expose => Err(unsupported("exposing a port")),
+            MachineCall::Release(_) if !can.leased => Err(unsupported("releasing: the machine is not rented")),
+            MachineCall::Start(call) => call.answer_value(|_| self.start(&mut self.life.lock()).map(drop)),
+            MachineCall::Reach(call) => call.answer_value(|_| self.on_machine(|_| Ok(()))),
+            MachineCall::Info(call) => shown(call.answer_value(|_| self.info())),
+            MachineCall::Extend(call) => {
+                shown(call.answer_value(|seconds| self.extend(in_range("seconds", seconds, 1..=MAX_SECONDS)?)))
             }
-            "pause" => self.pause_machine().map(nothing),
-            "resume" => {
-                let lifetime = args.take("lifetimeSeconds")?;
-                args.finish()?;
-                self.shown(self.resume(lifetime)?)
+            MachineCall::Pause(call) => call.answer_value(|_| self.pause_machine()),
+            MachineCall::Resume(call) => {
+                shown(call.answer_value(|given| self.resume(Options::read(given, |all| all.take("lifetimeSeconds"))?)))
             }
-            "expose" => self.expose(in_range("port", args.require("port")?, 1..=65535)? as u16),
-            "detach" => self.detach(),
-            "release" => {
-                let confirm = args.flag("confirm")?;
-                args.finish()?;
-                if confirm { self.release() } else { self.preview_release() }
+            MachineCall::Expose(call) => call.answer_value(|port| self.expose(port)),
+            MachineCall::Detach(call) => call.answer_value(|_| self.detach()),
+            MachineCall::Release(call) => call.answer_value(|given| {
+                if Options::read(given, |all| all.flag("confirm"))? { self.release() } else { self.preview_release() }
+            }),
+            MachineCall::Finish(call) if self.provider.backend == "delta" => {
+                call.answer_value(|finish| self.close_with(Some(&finish.results.unwrap_or_default().0)))
             }
-            "finish" if self.provider.backend == "delta" => {
-                self.close_with(Some(&args.take("results")?.unwrap_or_default())).map(nothing)
-            }
-            _ => {
+            call => {
                 let _in_use = self.in_use();
                 let id = self.start(&mut self.life.lock())?;
-                self.provider.service.call_on(id, method, args)
+                self.provider.service.call_on(id, call)
             }
         }
-    }
-
-    fn shown(&self, info: Info) -> Result<Value> {
-        self.provider.redacted(Ok(json!(info)))
     }
 
     /// It also answers for a machine that has been released.
@@ -84,7 +75,7 @@ impl Sandbox {
     }
 
     /// Also gives the seconds that were granted: a service may cut an extension to its plan without a word.
-    fn extend(&self, seconds: u64) -> Result<(Info, u64)> {
+    fn extend(&self, seconds: u64) -> Result<Extended> {
         let _in_use = self.in_use();
         let mut life = self.life.lock();
         let id = self.start(&mut life)?;
@@ -107,7 +98,7 @@ impl Sandbox {
         let later = self.refresh(&life, id)?;
         let granted = info.expires_at.map_or(seconds, |before| granted_part(seconds, before, &later));
         life.update(|record| record.granted_seconds -= seconds - granted)?;
-        Ok((later, granted))
+        Ok(Extended { info: later, extended_seconds: granted })
     }
 
     fn pause_machine(&self) -> Result<()> {
@@ -153,12 +144,15 @@ impl Sandbox {
         })
     }
 
-    fn expose(&self, port: u16) -> Result<Value> {
+    fn expose(&self, port: u16) -> Result<ExposedPort> {
         self.on_machine(|machine| {
             let id = self.id().ok_or_else(Error::closed)?;
             match self.provider.service.expose(id, port)? {
                 Some(address) => Ok(address),
-                None => Ok(json!({ "url": format!("http://127.0.0.1:{}", machine.link.forward(port)?), "public": false, "headers": {} })),
+                None => {
+                    let url = format!("http://127.0.0.1:{}", machine.link.forward(port)?);
+                    Ok(ExposedPort { url, public: false, headers: Headers::new() })
+                }
             }
         })
     }

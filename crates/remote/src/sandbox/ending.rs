@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use parking_lot::MutexGuard;
-use serde_json::{Value, json};
+use serde_json::Value;
 use sunaba_backend::jobs::State;
 use sunaba_backend::{Cancel, Error, ErrorKind, Result, transfer};
+use sunaba_protocol::{Detached, Losses, ReleaseResult};
 
 use super::{Life, Sandbox, Setup};
 use crate::Provider;
@@ -149,7 +150,8 @@ impl Sandbox {
         Ok(released)
     }
 
-    pub(super) fn release(&self) -> Result<Value> {
+    pub(super) fn release(&self) -> Result<ReleaseResult> {
+        let result = |state| ReleaseResult { released: state == Status::Ended, state, ..ReleaseResult::default() };
         let mut life = self.quiesce();
         let Some(id) = self.id() else {
             // The answer to its create was lost, so nothing can be said to be released.
@@ -157,44 +159,43 @@ impl Sandbox {
                 return Err(error.clone());
             }
             self.finish(&mut life, Error::closed());
-            return Ok(json!({ "released": true, "state": "ended" }));
+            return Ok(result(Status::Ended));
         };
         // After detach() or close(), and in a sandbox that has not been used, the lease is not in hand.
         if life.lease.is_none() {
             life.lease = self.provider.ledger.join(&self.provider.backend, &self.provider.service.address(), id)?;
         }
         if self.destroy(&mut life, id, None)? == Released::Pending {
-            return Ok(json!({ "released": false, "state": Status::CleanupPending }));
+            return Ok(result(Status::CleanupPending));
         }
         self.finish(&mut life, has_ended(id));
-        Ok(json!({ "released": true, "state": Status::Ended }))
+        Ok(result(Status::Ended))
     }
 
     /// What a release would destroy. It changes nothing.
-    pub(super) fn preview_release(&self) -> Result<Value> {
-        let mut preview = json!({ "released": false, "state": Status::Unknown, "hint": "Pull what you need, then call release({ confirm: true })." });
-        let mut lost = json!({ "files": [], "runningJobs": [], "keep": [] });
+    pub(super) fn preview_release(&self) -> Result<ReleaseResult> {
+        let mut state = Status::Unknown;
+        let mut lost = Losses { files: Some(Vec::new()), running_jobs: Some(Vec::new()), keep: Vec::new() };
         if let Some(id) = self.id() {
-            let state = self.provider.service.info(id)?.state;
-            // Null says that they could not be listed, which is no obstacle to releasing.
-            (lost["files"], lost["runningJobs"]) = (Value::Null, Value::Null);
+            state = self.provider.service.info(id)?.state;
+            // That they cannot be listed is no obstacle to releasing.
+            (lost.files, lost.running_jobs) = (None, None);
             if state != Status::Paused && state != Status::Starting {
                 let _ = self.on_machine(|machine| {
-                    lost["files"] = machine.read_dir(".")?.into_iter().map(|entry| entry.name).collect();
+                    lost.files = Some(machine.read_dir(".")?.into_iter().map(|entry| entry.name).collect());
                     let running = machine.jobs()?.into_iter().filter(|job| job.state == State::Running);
-                    lost["runningJobs"] = running.map(|job| job.label).collect();
+                    lost.running_jobs = Some(running.map(|job| job.label).collect());
                     Ok(())
                 });
             }
-            lost["keep"] = self.life.lock().record()?.into_iter().flat_map(|record| record.keep.into_keys()).collect();
-            preview["state"] = json!(state);
+            lost.keep = self.life.lock().record()?.into_iter().flat_map(|record| record.keep.into_keys()).collect();
         }
-        preview["wouldLose"] = lost;
-        Ok(preview)
+        let hint = Some("Pull what you need, then call release({ confirm: true }).");
+        Ok(ReleaseResult { released: false, state, would_lose: Some(lost), hint })
     }
 
     /// Gives the service's warning, if the machine may not last as long as its lease says.
-    pub(super) fn detach(&self) -> Result<Value> {
+    pub(super) fn detach(&self) -> Result<Detached> {
         let mut life = self.quiesce();
         if life.ended.is_none() && self.id().is_some() {
             self.start(&mut life)?;
@@ -208,7 +209,7 @@ impl Sandbox {
         );
         let warning = self.provider.service.detach_warning().filter(|_| self.id().is_some());
         warning.inspect(|warning| tracing::warn!(id = self.id(), "{warning}"));
-        Ok(warning.map_or_else(|| json!({}), |warning| json!({ "warning": warning })))
+        Ok(Detached { warning })
     }
 
     /// Stops what is in flight and locks the sandbox's life.

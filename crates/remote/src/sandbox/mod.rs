@@ -19,7 +19,7 @@ use sunaba_backend::jobs::Receipt;
 use sunaba_backend::{Cancel, Error, ErrorKind, Result, WriteOptions, posix};
 
 use crate::Provider;
-use crate::lease::{Lease, Record, Stage, VERSION};
+use crate::lease::{Hardware, Lease, Record, Stage, VERSION};
 use crate::link::Link;
 use crate::machine::{Machine, Watch};
 use crate::options::{Options, in_range};
@@ -213,7 +213,7 @@ impl Sandbox {
         tracing::info!(backend = self.provider.backend, id, "rented a machine");
         let recorded = lease.update(|record| (record.id, record.stage) = (Some(id.clone()), Stage::Live));
         life.lease = Some(lease);
-        let check_again = || caps.check_hardware(|| Ok(service.info(id)?.hardware())).map(drop);
+        let check_again = || caps.check_hardware(|| Ok(Hardware::of(&service.info(id)?))).map(drop);
         let allowed = recorded.and_then(|()| if is_checked { Ok(()) } else { check_again() });
         let ready = allowed.and_then(|()| self.furnish(life)).and_then(|()| self.start_watchdog());
         // Nobody has used the machine, so nothing on it is worth its price.
