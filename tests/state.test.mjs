@@ -53,7 +53,7 @@ describe("snapshots", () => {
     const { box } = await overlay(t, {});
     await box.exec("seq 10000 > /tmp/f; touch new");
     const snapshot = await box.snapshot();
-    const flipped = Buffer.from(snapshot).fill(7, 500, 501);
+    const flipped = Buffer.from(snapshot).fill(snapshot[500] ^ 1, 500, 501);
     const newer = sealed(Buffer.from(snapshot).fill(3, 8, 9));
     const cases = [
       [flipped, /checksum/],
