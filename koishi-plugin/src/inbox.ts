@@ -4,7 +4,7 @@ import { saveUpload } from "sunaba/tools";
 import { attachmentsOf, download, nameOf } from "./attachments";
 import { type Actor, actorOf } from "./audit";
 import { channelLabel } from "./folders";
-import { explain, voiceIn } from "./messages";
+import { Complaint, explain, voiceIn } from "./messages";
 
 export const INBOX = "inbox";
 
@@ -12,6 +12,9 @@ export const INBOX = "inbox";
 const JUST_SENT_MS = 5 * 60_000;
 const MAX_REMEMBERED = 1000;
 const MAX_FOR_A_TURN = 20;
+const MAX_ATTEMPTS = 3;
+/** Another attempt would end the same way. */
+const FINAL = ["attachment.too-large", "attachment.source", "attachment.no-http"];
 
 interface Arrival {
   session: Session;
@@ -24,6 +27,7 @@ const isSticker = ({ attrs }: h): boolean => Number(attrs.subType) === 1 || attr
 export class Inbox {
   private arrivals: Arrival[] = [];
   private readonly taken = new WeakSet<h>();
+  private readonly failures = new WeakMap<h, number>();
 
   constructor(
     private readonly ctx: Context,
@@ -73,7 +77,17 @@ export class Inbox {
       );
       return `[attachment saved in the sandbox as ${JSON.stringify(path)}]`;
     } catch (error) {
-      return `[the attachment ${JSON.stringify(name)} was not saved: ${explain(error, voiceIn("en-US"))}]`;
+      const outlook = this.putBack(attachment, error) ? "; it may arrive with the next message" : "";
+      return `[the attachment ${JSON.stringify(name)} was not saved: ${explain(error, voiceIn("en-US"))}${outlook}]`;
     }
+  }
+
+  /** Leaves an attachment for the next turn, if that may help. */
+  private putBack(attachment: h, error: unknown): boolean {
+    const failures = (this.failures.get(attachment) ?? 0) + 1;
+    if (failures >= MAX_ATTEMPTS || (error instanceof Complaint && FINAL.includes(error.key))) return false;
+    if (!this.arrivals.some((each) => each.attachment === attachment)) return false;
+    this.failures.set(attachment, failures);
+    return this.taken.delete(attachment);
   }
 }

@@ -61,6 +61,12 @@ export function explain(error: unknown, say: Voice): string {
   return describeError(error);
 }
 
+/** As `explain`, for a reader who may not learn the host's paths: all that a complaint quotes is left out. */
+export function explainVaguely(error: unknown, say: Voice): string {
+  if (!(error instanceof Complaint)) return "…";
+  return say(error.key, ...error.params.map((param) => explainVaguely(param, say)));
+}
+
 /** For `catch`: names the file that a failure is about. */
 export function about(path: string): (error: unknown) => never {
   return (error) => {

@@ -173,17 +173,17 @@ test("without the auth plugin there are only counts, and wrong settings are show
   const workspace = { mounts: ["资料：/docs"], pythonPackages: "没有" };
   const { run, open, request, errors } = await start(t, { config: {}, "sunaba:main": { workspace } });
   assert.deepEqual(await run("1", "秘密群", "echo hi"), ["hi"]);
-  assert.doesNotMatch(JSON.stringify(await request("sunaba/overview", "en-US")), /秘密群|mock:|echo hi/);
+  assert.doesNotMatch(JSON.stringify(await request("sunaba/overview", "en-US")), /秘密群|mock:|echo hi|资料|没有/);
   const { value } = await request("sunaba/act", "en-US", "run", { id: "mock:1", command: "true" });
   assert.match(value.error, /^Only counts are shown/);
 
   const page = await open("/sunaba", { height: 420 });
   await page.getByText("Only counts are shown").waitFor();
-  await page.getByText("The mount “资料：/docs” is not valid: it has a full-width colon").waitFor();
+  await page.getByText("The mount “…” is not valid: it has a full-width colon").waitFor();
   await shoot(page, "locked");
 
   const settings = await open("/plugins/main", { locale: "zh-CN", height: 4200 });
-  await settings.getByText("挂载“资料：/docs”无效").waitFor();
+  await settings.getByText("挂载“…”无效").waitFor();
   await settings.getByText("已忽略 workspace.pythonPackages").waitFor();
   await settings.getByText("云主机（会产生费用）").waitFor();
   assert.doesNotMatch(await settings.locator("body").innerText(), /\*\*|根目录|apiKey/);

@@ -1,5 +1,7 @@
 // Both versions of YesImBot are stand-ins, written from its source.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { test } from "node:test";
 import { GUEST, h, startApp, until } from "./support/app.mjs";
 
@@ -40,6 +42,28 @@ test("version 3 gets the tools, under the same authority and filter", async (t) 
   assert.match((await invoke(admin, { command: "rm inbox/*" })).error, /spoken into this turn/);
   fork.dispose();
   assert.equal(tools.size, 0);
+});
+
+test("a download that fails is tried again at later turns, but not for ever", async (t) => {
+  const asked = { "/flaky": 0, "/gone": 0 };
+  const server = createServer(({ url }, response) => {
+    response.writeHead(++asked[url] > 1 && url === "/flaky" ? 200 : 503).end("data");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const tools = new Map();
+  const service = { registerTool: (tool) => tools.set(tool.name, tool), unregisterTool: (name) => tools.delete(name) };
+  const { hear } = await start(t, "yesimbot.tool", service);
+  await until(() => tools.size > 0);
+  const file = (title) => h.file(`http://127.0.0.1:${server.address().port}/${title}`, { title });
+  const session = await hear(`${file("flaky")}${file("gone")}`, { channel: "in" });
+  const turn = async () => (await tools.get("sunaba_bash").execute({ session, command: "cat inbox/*; true" })).result;
+
+  assert.match(await turn(), /"flaky" was not saved.*503.*may arrive with the next message/);
+  assert.match(await turn(), /saved in the sandbox as "inbox\/flaky".*stdout:\ndata/s);
+  assert.doesNotMatch(await turn(), /may arrive/);
+  await turn();
+  assert.deepEqual(asked, { "/flaky": 2, "/gone": 3 });
 });
 
 test("version 4 gets them for the turns of those who may", async (t) => {

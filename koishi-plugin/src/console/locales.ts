@@ -5,6 +5,7 @@ export const consoleEnUS = {
     "Only counts are shown, because this console has no login and anyone who reaches it would see every channel's " +
     "files. Enable the auth plugin and log in with authority 4, or switch on console.withoutLogin in sunaba's settings.",
   problems: "Sunaba needs your attention",
+  particulars: "Paths and values are left out here. Koishi's log has them.",
   gone: "This workspace no longer exists.",
   empty: "Nothing yet",
   total: {
@@ -80,6 +81,7 @@ export const consoleZhCN: typeof consoleEnUS = {
     "这里只显示统计数字：控制台没有启用登录，任何能打开它的人都会看到所有频道的文件。" +
     "请启用 auth 插件并以权限 4 登录，或在 sunaba 的配置中开启 console.withoutLogin。",
   problems: "以下问题需要处理，其余功能不受影响",
+  particulars: "这里略去了路径和具体取值，详见 Koishi 的日志。",
   gone: "该工作区已不存在。",
   empty: "暂无",
   total: {

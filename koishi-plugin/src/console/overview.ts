@@ -3,7 +3,7 @@ import type { Context } from "koishi";
 import { processUsage } from "sunaba";
 import { type Config, MIB } from "../config";
 import { channelLabel } from "../folders";
-import { explain, voiceIn, wordsIn } from "../messages";
+import { explain, explainVaguely, voiceIn, wordsIn } from "../messages";
 import type { Workspace } from "../workspace";
 
 /** A running sandbox's files change, so its size is measured more often. */
@@ -37,9 +37,11 @@ export async function overview(ctx: Context, { limits }: Config, locale: string,
   for (const guest of sunaba.guests) workspaces.push(await describe(ctx, guest));
   const { calls, waiting, jobs } = sunaba.capacity.usage;
   const text = (key: string) => say(`console.${key}`);
+  const problems = (await sunaba.recipes.problems()).map((each) => (privileged ? explain : explainVaguely)(each, say));
+  if (!privileged && problems.length > 0) problems.push(text("particulars"));
   return {
     words: wordsIn(locale).console,
-    problems: (await sunaba.recipes.problems()).map((problem) => explain(problem, say)),
+    problems,
     totals: [
       { key: "memory", used: processUsage().memoryBytes, cap: sunaba.memoryCap, bytes: true },
       { key: "disk", used: disk, cap: limits.diskMiB * MIB, bytes: true },
