@@ -109,8 +109,11 @@ describe("exec", () => {
   it("finds installed programs wherever PATH has /usr/bin, and last", async (t) => {
     const box = await sandbox(t, { env: { PATH: "/usr/bin:/bin" } });
     const { stdout } = await box.exec(`cd /usr/local/bin; echo 'echo mine' | tee tea > cat; chmod +x tea cat; cd
-      tea; env tea; command -v tea cat; which -a tea; PATH=/tmp tea; echo $?`);
-    assert.equal(stdout, "mine\nmine\n/usr/local/bin/tea\n/usr/bin/cat\n/usr/local/bin/tea\n127\n");
+      tea; env tea; command -v tea cat; which -a tea; type -a tea cat; PATH=/tmp tea; echo $?`);
+    assert.equal(
+      stdout,
+      "mine\nmine\n/usr/local/bin/tea\n/usr/bin/cat\n/usr/local/bin/tea\ntea is /usr/local/bin/tea\ncat is /usr/bin/cat\ncat is /bin/cat\ncat is /usr/local/bin/cat\n127\n",
+    );
   });
 
   it("lets calls overlap", async (t) => {

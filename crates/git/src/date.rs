@@ -1,6 +1,6 @@
 //! Dates as git reads and shows them.
 
-use sunaba_text::time::jiff::civil::{Date, DateTime};
+use sunaba_text::time::jiff::civil::DateTime;
 use sunaba_text::time::jiff::tz::{Offset, TimeZone};
 use sunaba_text::time::{self, DAYS, MONTHS, strftime};
 
@@ -278,16 +278,14 @@ impl Repo {
         let month = fields.month.unwrap_or(now.month().into());
         // With no year given, a month that is still to come means last year's.
         let year = fields.year.unwrap_or(i64::from(now.year()) - i64::from(month > now.month().into()));
-        let months = year * 12 + month - 1 - fields.months_back;
-        let first = Date::new((months / 12).try_into().ok()?, (months % 12 + 1) as i8, 1)
-            .ok()
-            .filter(|_| (1..=12).contains(&month))?;
+        let first =
+            time::carried([year, month - fields.months_back, 1, 0, 0, 0]).filter(|_| (1..=12).contains(&month))?;
         let [hour, minute, second] = fields.clock.unwrap_or([now.hour(), now.minute(), now.second()].map(i64::from));
         let mut days = fields.day.unwrap_or(now.day().into()) - 1;
         if let Some(weekday) = fields.weekday {
             days -= (i64::from(now.weekday().to_sunday_zero_offset()) - weekday - 1).rem_euclid(7) + 1;
         }
-        let start = TimeZone::UTC.to_timestamp(first.at(0, 0, 0, 0)).ok()?.as_second();
+        let start = TimeZone::UTC.to_timestamp(first).ok()?.as_second();
         let wall = start + days * 86400 + hour * 3600 + minute * 60 + second - fields.seconds_back;
         // The zone's offset depends on the moment, which depends on the offset. A first guess settles daylight saving.
         let guess = wall - i64::from(self.local_time(wall).offset) * 60;

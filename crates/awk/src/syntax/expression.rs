@@ -53,7 +53,9 @@ impl Parser<'_> {
                 Token::And => Level::And,
                 Token::Keyword(Keyword::In) => Level::In,
                 Token::Match | Token::NoMatch => Level::Match,
+                // In `print a > b` this is a redirection.
                 Token::Comparison(Comparison::Greater) if self.in_print => break,
+                // Comparisons do not chain: `a < b < c` is an error.
                 Token::Comparison(_) if !compared => Level::Comparison,
                 _ => break,
             };
@@ -61,6 +63,8 @@ impl Parser<'_> {
                 break;
             }
             compared = found != Level::In;
+            // The loop does not recurse, but the tree that it builds gets deeper, and later passes do. A run of `||` or
+            // `&&` is one flat list.
             if !matches!((&left, found), (Expr::Or(_), Level::Or) | (Expr::And(_), Level::And)) {
                 self.descend()?;
             }
@@ -121,6 +125,8 @@ impl Parser<'_> {
         let mut parts = vec![self.sum()?];
         loop {
             match self.token {
+                // All of the concatenation so far is the command, as in `"ls " dir | getline`. The result then starts
+                // an operand anew.
                 Token::Pipe | Token::TwoWayPipe if !self.in_print => {
                     self.descend()?;
                     let kind = if self.advance()? == Token::Pipe { Redirect::FromCommand } else { Redirect::Coprocess };
@@ -257,6 +263,8 @@ impl Parser<'_> {
         Ok(Expr::Field(Box::new(index)))
     }
 
+    /// The lexer takes `/` and `/=` for operators. Only the parser knows that an operand is due, so it has the text
+    /// read again.
     fn regex(&mut self) -> Parsed<Vec<u8>> {
         let regex = self.lexer.regex().map_err(|message| self.error(message))?;
         self.advance()?;
@@ -292,6 +300,7 @@ impl Parser<'_> {
 
     fn parenthesised(&mut self) -> Parsed<Expr> {
         let items = match <[Expr; 1]>::try_from(self.enclosed(b'(', b')', false)?) {
+            // The group keeps `(a) = 1` from being an assignment.
             Ok([only]) if only.is_assignable() => return Ok(Expr::Group(vec![only])),
             Ok([only]) => return Ok(only),
             Err(items) => items,

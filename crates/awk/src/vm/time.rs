@@ -1,10 +1,9 @@
 //! `systime`, `strftime` and `mktime`.
 
 use sunaba_text::number::integer_prefix;
-use sunaba_text::time::jiff::civil::Date;
 use sunaba_text::time::jiff::tz::{Offset, TimeZone};
 use sunaba_text::time::jiff::{SignedDuration, Timestamp};
-use sunaba_text::time::{strftime, zone};
+use sunaba_text::time::{carried, strftime, zone};
 
 use super::Machine;
 use crate::compile::code::Slot;
@@ -62,10 +61,7 @@ impl Machine<'_> {
 /// C's `mktime`: fields outside their range carry over, and a seventh says whether they are in daylight saving time.
 fn seconds_of(fields: &[i64], zone: &TimeZone) -> Option<i64> {
     let &[year, month, day, hour, minute, second, ref rest @ ..] = fields else { return None };
-    let months = year * 12 + month - 1;
-    let first = Date::new(months.div_euclid(12).try_into().ok()?, months.rem_euclid(12) as i8 + 1, 1).ok()?;
-    let elapsed = SignedDuration::from_secs((((day - 1) * 24 + hour) * 60 + minute) * 60 + second);
-    let civil = first.at(0, 0, 0, 0).checked_add(elapsed).ok()?;
+    let civil = carried([year, month, day, hour, minute, second])?;
     let time = zone.to_timestamp(civil).ok()?;
     let Some(wanted) = rest.first().filter(|flag| **flag >= 0).map(|flag| *flag > 0) else {
         return Some(time.as_second());

@@ -74,6 +74,7 @@ struct Text<'a> {
 impl<'a> Text<'a> {
     fn open(process: &'a Process, name: &[u8]) -> Result<Self, Failure> {
         let mut reader = process.input(name)?;
+        // A pipe may deliver the mark a byte at a time.
         while BOMS.iter().any(|(mark, _)| mark.len() > reader.buffered().len() && mark.starts_with(reader.buffered()))
             && reader.read_more()?
         {}
@@ -158,6 +159,7 @@ impl<'a> Settings<'a> {
         let crlf = if self.mac { b"\r\n" } else { &new_end[..] };
         let lone_cr = if self.mac && !self.to_dos { &new_end[..] } else { b"\r" };
         let lone_lf = if self.to_dos { &new_end[..] } else { b"\n" };
+        // A CR is held back until the next byte, which may be in the next block, shows whether it is half of a CRLF.
         let (mut out, mut after_cr, mut line) = (Vec::new(), false, 1);
         text.each_block(|block| {
             out.clear();

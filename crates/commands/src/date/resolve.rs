@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use sunaba_text::time::jiff::civil::{Date, DateTime};
 use sunaba_text::time::jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use sunaba_text::time::jiff::{self, Span};
-use sunaba_text::time::{timestamp, zone};
+use sunaba_text::time::{carried, timestamp, zone};
 use sunaba_vfs::Timestamp;
 
 use super::Clock;
@@ -143,9 +143,9 @@ impl Clock {
         }
         let shift = items.shift.unwrap_or_default();
         // Days beyond the end of a month run over into the next.
-        let months = shift.months.checked_add(i128::from(civil.year()) * 12 + i128::from(civil.month()) - 1)?;
-        let first = Date::new(months.div_euclid(12).try_into().ok()?, months.rem_euclid(12) as i8 + 1, 1).ok()?;
-        civil = add_days(first.to_datetime(time), shift.days.checked_add(i128::from(civil.day()) - 1)?)?;
+        let shifted = |field: i8, by: i128| i64::try_from(by.checked_add(field.into())?).ok();
+        let (month, day) = (shifted(civil.month(), shift.months)?, shifted(civil.day(), shift.days)?);
+        civil = carried([civil.year().into(), month, day, 0, 0, 0])?.date().to_datetime(time);
         (i128::from(moment(&zone, civil, summer)?) * BILLION + i128::from(time.subsec_nanosecond()))
             .checked_add(shift.nanos)
     }

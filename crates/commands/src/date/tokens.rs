@@ -1,6 +1,7 @@
 //! The words and numbers of a date.
 
 use sunaba_text::number::digits;
+use sunaba_text::time::{DAYS, MONTHS};
 
 pub(super) const BILLION: i128 = 1_000_000_000;
 
@@ -47,8 +48,6 @@ pub(super) enum Token {
     Symbol(u8),
 }
 
-const MONTHS: &str = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER";
-const WEEKDAYS: &str = "SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY";
 /// `second` is a unit, so it has no place here.
 const ORDINALS: &str = "LAST THIS FIRST - THIRD FOURTH FIFTH SIXTH SEVENTH EIGHTH NINTH TENTH ELEVENTH TWELFTH";
 
@@ -89,8 +88,9 @@ fn zone(word: &str, local: &[(String, Option<bool>)]) -> Option<Token> {
 
 fn word(word: &str, local: &[(String, Option<bool>)]) -> Option<Token> {
     let short = word.strip_suffix('.').unwrap_or(word);
-    let named = |list: &'static str| {
-        (0..).zip(list.split(' ')).find(|(_, name)| *name == word || (short.len() == 3 && name.starts_with(short)))
+    let named = |names: &[&str]| {
+        let is_meant = |name: &str| name.eq_ignore_ascii_case(word) || name[..3].eq_ignore_ascii_case(short);
+        (0..).zip(names).find(|(_, name)| is_meant(name)).map(|(index, _)| index)
     };
     let unit = |word| match word {
         "YEAR" => Some(Unit::Months(12)),
@@ -125,8 +125,8 @@ fn word(word: &str, local: &[(String, Option<bool>)]) -> Option<Token> {
         }
         (_, &[letter @ b'N'..=b'Y']) => Token::Zone(i128::from(letter - b'M') * -60),
         _ => {
-            return (named(MONTHS).map(|month| Token::Month(month.0 + 1)))
-                .or_else(|| named(WEEKDAYS).map(|day| Token::Weekday(day.0)))
+            return (named(&MONTHS).map(|month| Token::Month(month + 1)))
+                .or_else(|| named(&DAYS).map(Token::Weekday))
                 .or_else(|| unit(word.strip_suffix('S').unwrap_or(word)).map(Token::Unit))
                 .or_else(|| {
                     (-1..).zip(ORDINALS.split(' ')).find(|pair| pair.1 == word).map(|pair| Token::Ordinal(pair.0))

@@ -194,6 +194,7 @@ impl<'a> Counter<'a> {
         let mut open: Vec<(Usage, Usage)> = Vec::new();
         let (mut status, mut device) = (0, None);
         while let Some(event) = walk.advance()? {
+            // `whole` is added to the parent. With `-S` less is shown, but the total must still count all.
             let (whole, shown) = match (event, walk.metadata()) {
                 (Event::Loop(_), _) => continue,
                 (Event::Unreadable(errno), _) => {
@@ -218,6 +219,7 @@ impl<'a> Counter<'a> {
                     continue;
                 }
                 (Event::Visit, Ok(file)) => {
+                    // Remembering every inode costs memory, so it is done only for files that can be met twice.
                     let may_repeat =
                         !count_links && file.inode != 0 && (self.remembers_all || (file.links > 1 && !file.is_dir()));
                     if self.is_excluded(walk.path())

@@ -92,6 +92,8 @@ impl<'a> Search<'a> {
                         // Its times must be those from before `-delete` has changed them.
                         let _ = walk.metadata();
                     }
+                    // A directory comes up twice, and is judged once: on the way out with `-depth`, or else on the way
+                    // in.
                     if walk.depth() >= plan.min_depth
                         && (event == Event::Leave) == (plan.contents_first && walk.is_dir())
                     {
@@ -241,6 +243,7 @@ impl<'a> Search<'a> {
             );
         }
         let fixed: usize = program.args.iter().map(|arg| arg.len() + 1).sum();
+        // With `-execdir`, a batch can hold the files of one directory only.
         if self.batches[index].directory != directory || fixed + self.batches[index].bytes + file.len() >= LINE_LIMIT {
             self.flush(index)?;
         }

@@ -218,6 +218,7 @@ impl Runner<'_> {
                 (size, lines) = (fixed, 0);
             }
         };
+        // Bad input, such as an open quote, still lets the words before it run.
         let status = report(self.process, ending)?;
         if !batch.is_empty() && (status == 0 || !strict) {
             self.launch(with(&mut batch))?;
@@ -249,12 +250,14 @@ impl Runner<'_> {
             let exit = self.prepare(0).run_program(args).map_err(unstarted)?;
             return self.judge(exit, &name);
         }
+        // A child that runs beside this process cannot report why it did not start, so that is found out first.
         self.process.find_program(&name, self.process.search_path()).map_err(unstarted)?;
         loop {
             let slot = (0..).find(|slot| self.running.iter().all(|job| job.1 != *slot)).unwrap_or(0);
             let args = args.clone();
             match self.prepare(slot).start_attached(move |child| crate::system::become_program(child, args, "")) {
                 Ok(child) => break self.running.push((child, slot, name)),
+                // `-P` may ask for more processes than the sandbox allows.
                 Err(Errno::EAGAIN) if !self.running.is_empty() => self.reap()?,
                 Err(errno) => return Err(Failure::new(format_args!("cannot fork: {errno}"))),
             }

@@ -274,6 +274,7 @@ impl Join<'_> {
                 continue;
             }
             self.settings.key(0, first).clone_into(&mut key);
+            // Each record of a key pairs with each of the other file, so both runs are held whole.
             for side in 0..2 {
                 while let Some(record) =
                     heads[side].take_if(|head| self.settings.compare(self.settings.key(side, head), &key).is_eq())
@@ -288,6 +289,7 @@ impl Join<'_> {
             groups.iter_mut().for_each(|group| self.spare.append(group));
         }
         for (side, mut head) in heads.into_iter().enumerate() {
+            // The rest of a file is read only to be printed, or to have its order checked.
             while let Some(record) = head.filter(|_| self.settings.unpaired[side] || self.order.minds(side)) {
                 head = self.pass_over(side, record)?;
             }

@@ -1,9 +1,9 @@
 //! Dates, as seconds since 1970 or as C's broken-down time.
 
-use sunaba_text::time::jiff::civil::{Date, DateTime};
+use sunaba_text::time::jiff::Timestamp;
+use sunaba_text::time::jiff::civil::DateTime;
 use sunaba_text::time::jiff::tz::TimeZone;
-use sunaba_text::time::jiff::{SignedDuration, Timestamp};
-use sunaba_text::time::{strftime, timestamp, zone};
+use sunaba_text::time::{carried, strftime, timestamp, zone};
 
 use super::Builtin::Native;
 use super::Entry;
@@ -76,12 +76,9 @@ fn break_down(name: &str, input: &Value, zone: &TimeZone) -> Result<Value> {
     Ok(fields.into_iter().map(Value::from).collect())
 }
 
-/// The time that these fields mean, carrying over those that are out of range as C does.
+/// The time that these fields mean, with the month counted from 0.
 pub(super) fn civil([year, month, day, hour, minute, second]: [i32; 6]) -> Option<DateTime> {
-    let year = i16::try_from(i64::from(year) + i64::from(month.div_euclid(12))).ok()?;
-    let start = DateTime::from(Date::new(year, month.rem_euclid(12) as i8 + 1, 1).ok()?);
-    let hours = (i64::from(day) - 1) * 24 + i64::from(hour);
-    start.checked_add(SignedDuration::from_secs((hours * 60 + i64::from(minute)) * 60 + i64::from(second))).ok()
+    carried([year.into(), i64::from(month) + 1, day.into(), hour.into(), minute.into(), second.into()])
 }
 
 fn assemble(name: &str, fields: &[Value], zone: &TimeZone) -> Result<Timestamp> {

@@ -5,8 +5,9 @@ mod strftime;
 use std::sync::LazyLock;
 
 pub use jiff;
-use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::{TimeZone, TimeZoneDatabase};
+use jiff::{SignedDuration, Timestamp};
 
 pub use self::strftime::{DAYS, MONTHS, strftime};
 
@@ -31,6 +32,16 @@ pub fn zone(tz: Option<&[u8]>) -> TimeZone {
 pub fn named_zone(name: &str) -> Option<TimeZone> {
     static DATABASE: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
     DATABASE.get(name).ok().filter(|zone| !zone.is_unknown())
+}
+
+/// The time that these fields mean to C's `mktime`: one that is out of range carries over, so that the 32nd of month 13
+/// is in February. Months count from 1.
+pub fn carried([year, month, day, hour, minute, second]: [i64; 6]) -> Option<DateTime> {
+    let months = i128::from(year) * 12 + i128::from(month) - 1;
+    let first = Date::new(months.div_euclid(12).try_into().ok()?, months.rem_euclid(12) as i8 + 1, 1).ok()?;
+    let [day, hour, minute, second] = [day, hour, minute, second].map(i128::from);
+    let elapsed = (((day - 1) * 24 + hour) * 60 + minute) * 60 + second;
+    DateTime::from(first).checked_add(SignedDuration::from_secs(elapsed.try_into().ok()?)).ok()
 }
 
 /// The instant some seconds and nanoseconds after 1970, or the nearest within the years -9999 to 9999.

@@ -106,6 +106,8 @@ fn run(process: &mut Process) -> Outcome {
     if args.has("t") && status == 0 && quiet < 2 {
         writeln!(out, "No errors detected in compressed data of {}.", name.as_bstr())?;
     }
+    // Info-ZIP's statuses: 1 for a warning, 2 for a damaged member, 9 for no archive, 11 for no match and 50 for a full
+    // disk.
     Ok(if missed && status < 2 { 11 } else { status })
 }
 
@@ -190,6 +192,7 @@ impl Job<'_> {
             });
             process.check()?;
             status = status.max(match outcome {
+                // Any other failure concerns one member, and the rest may still be good.
                 Err(Failure::Io(Errno::ENOSPC)) => {
                     return Err(Failure::with_status(50, format_args!("{}: {}", member.name, Errno::ENOSPC)));
                 }
@@ -246,6 +249,7 @@ impl Job<'_> {
             }
         }
         let default_mode = if is_directory { 0o777 } else { 0o666 } & !process.umask;
+        // Only Unix stores a mode worth having. Set-id bits are never taken from an archive.
         let mode = file
             .unix_mode()
             .filter(|_| file.system() == zip::System::Unix)

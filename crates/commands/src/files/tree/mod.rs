@@ -226,6 +226,7 @@ impl Builder<'_> {
     fn choose_entries(&mut self, walk: &mut Walk, Open { node, is_matched, .. }: &Open) -> Option<String> {
         let (fs, is_root) = (self.process.fs(), walk.depth() == 0);
         let has = |name| self.args.has(name);
+        // No link is followed to a directory that was listed anywhere before, even if that makes no loop.
         if !self.entered.insert(node.file.identity()) && node.link.is_some() && !is_root {
             walk.skip();
             return Some("recursive, not followed".into());

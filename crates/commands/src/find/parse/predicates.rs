@@ -1,18 +1,18 @@
-//! Reads the expression of `find`.
+//! The tests, actions and options of `find`, each with its arguments.
 
 use std::cmp::Ordering;
 
 use bstr::ByteSlice;
-use sunaba_process::{Failure, OpenOptions, Process, Stream, stack};
+use sunaba_process::{Failure, OpenOptions};
 use sunaba_text::glob::{self, Glob};
 use sunaba_text::quote::curly;
 use sunaba_text::regex::{self, Dialect, Extent, Regex};
 use sunaba_vfs::walk::Follow;
 use sunaba_vfs::{Access, Metadata, Timestamp, USER_ID};
 
-use super::expression::{Comparison, Destination, Expression, Plan, Program, WhichTime};
-use super::format::Format;
-use crate::date::Clock;
+use super::Parser;
+use crate::find::expression::{Comparison, Destination, Expression, Program, WhichTime};
+use crate::find::format::Format;
 use crate::mode::ModeChange;
 use crate::report::Context;
 use crate::system::parse_id;
@@ -35,62 +35,6 @@ const DIALECTS: [(&str, Dialect); 13] = [
     ("posix-minimal-basic", Dialect::Basic),
     ("sed", Dialect::Basic),
 ];
-
-macro_rules! refuse {
-    ($($message:tt)*) => { Failure::new(format_args!($($message)*)) };
-}
-
-/// Whether an argument is not a path. `)` and `,` can be paths while they are `leading`.
-pub(super) fn looks_like_expression(arg: &[u8], leading: bool) -> bool {
-    matches!(arg, [b'-', _, ..] | b"!" | b"(") || (!leading && matches!(arg, b")" | b","))
-}
-
-struct Parser<'a> {
-    process: &'a Process,
-    words: &'a [Vec<u8>],
-    /// The latest operator or predicate.
-    previous: &'a [u8],
-    plan: Plan,
-    clock: Clock,
-    /// Where ages are counted from, in nanoseconds: now, or with `-daystart` the coming midnight.
-    origin: i128,
-    dialect: Dialect,
-    has_action: bool,
-    files: Vec<(&'a [u8], Stream)>,
-}
-
-pub(super) fn parse(process: &Process, words: &[Vec<u8>], follow: Follow) -> Result<(Plan, Expression), Failure> {
-    let (min_depth, contents_first, one_mount, ignore_vanished, roots_file, programs) = Default::default();
-    let plan = Plan {
-        follow,
-        min_depth,
-        max_depth: usize::MAX,
-        contents_first,
-        one_mount,
-        ignore_vanished,
-        roots_file,
-        programs,
-    };
-    let clock = Clock::new(process);
-    let (origin, dialect) = (clock.now.as_nanos(), Dialect::Emacs);
-    let mut parser =
-        Parser { process, words, previous: b"", plan, clock, origin, dialect, has_action: false, files: Vec::new() };
-    let mut expression = if words.is_empty() { Expression::Constant(true) } else { parser.sequence()? };
-    if !parser.words.is_empty() {
-        return Err(refuse!("you have too many ')'"));
-    }
-    let has = |word: &str| words.iter().any(|given| given == word.as_bytes());
-    if parser.plan.contents_first && has("-delete") && has("-prune") && !has("-depth") {
-        return Err(refuse!(
-            "The -delete action automatically turns on -depth, but -prune does nothing when -depth is in effect.  \
-             If you want to carry on anyway, just explicitly use the -depth option."
-        ));
-    }
-    if !parser.has_action {
-        expression = Expression::And(vec![expression, Expression::Print(None, b'\n')]);
-    }
-    Ok((parser.plan, expression))
-}
 
 fn record(test: impl Fn(&Metadata) -> bool + 'static) -> Expression {
     Expression::Record(Box::new(test))
@@ -144,6 +88,7 @@ fn size(text: &[u8]) -> Result<Expression, Failure> {
     };
     let limit: Comparison<u64> =
         comparison(number).ok_or_else(|| refuse!("Invalid argument `{}' to -size", text.as_bstr()))?;
+    // Sizes are rounded up to the unit, so `-size -1M` matches only empty files.
     Ok(record(move |file| limit.accepts(file.size.div_ceil(unit))))
 }
 
@@ -158,92 +103,9 @@ fn permissions(text: &[u8]) -> Result<Expression, Failure> {
     }))
 }
 
-impl<'a> Parser<'a> {
-    fn peek(&self) -> Option<&'a [u8]> {
-        self.words.first().map(Vec::as_slice)
-    }
-
-    fn take(&mut self, spellings: &[&str]) -> bool {
-        let Some(word) = self.peek().filter(|word| spellings.iter().any(|known| known.as_bytes() == *word)) else {
-            return false;
-        };
-        (self.previous, self.words) = (word, &self.words[1..]);
-        true
-    }
-
-    fn argument(&mut self) -> Result<&'a [u8], Failure> {
-        self.words
-            .split_off_first()
-            .map(Vec::as_slice)
-            .ok_or_else(|| refuse!("missing argument to `{}'", self.previous.as_bstr()))
-    }
-
+impl Parser<'_> {
     fn invalid(&self, text: &[u8]) -> Failure {
         refuse!("invalid argument `{}' to `{}'", text.as_bstr(), self.previous.as_bstr())
-    }
-
-    /// Reads operands for as long as `continues` says that another follows.
-    fn series(
-        &mut self,
-        operand: fn(&mut Self) -> Result<Expression, Failure>,
-        continues: fn(&mut Self) -> bool,
-        join: fn(Vec<Expression>) -> Expression,
-    ) -> Result<Expression, Failure> {
-        let mut operands = vec![operand(self)?];
-        while continues(self) {
-            operands.push(operand(self)?);
-        }
-        Ok(if operands.len() == 1 { operands.remove(0) } else { join(operands) })
-    }
-
-    fn sequence(&mut self) -> Result<Expression, Failure> {
-        self.series(Self::alternatives, |parser| parser.take(&[","]), Expression::Sequence)
-    }
-
-    fn alternatives(&mut self) -> Result<Expression, Failure> {
-        self.series(Self::conjunction, |parser| parser.take(&["-o", "-or"]), Expression::Or)
-    }
-
-    fn conjunction(&mut self) -> Result<Expression, Failure> {
-        let continues = |parser: &mut Self| {
-            parser.take(&["-a", "-and"]) || !matches!(parser.peek(), None | Some(b")" | b"," | b"-o" | b"-or"))
-        };
-        self.series(Self::operand, continues, Expression::And)
-    }
-
-    fn operand(&mut self) -> Result<Expression, Failure> {
-        stack::check()?;
-        let previous = self.previous.as_bstr();
-        if self.take(&["!", "-not"]) {
-            return Ok(Expression::Not(Box::new(self.operand()?)));
-        }
-        if self.take(&["("]) {
-            let inner = self.sequence()?;
-            let unclosed =
-                || refuse!("invalid expression; I was expecting to find a ')' somewhere but did not see one.");
-            return self.take(&[")"]).then_some(inner).ok_or_else(unclosed);
-        }
-        match self.peek() {
-            None => Err(refuse!("expected an expression after '{previous}'")),
-            Some(b")") if previous == "(" => Err(refuse!("invalid expression; empty parentheses are not allowed.")),
-            Some(b")") => Err(refuse!("expected an expression between '{previous}' and ')'")),
-            Some(word @ (b"-a" | b"-and" | b"-o" | b"-or" | b",")) => Err(refuse!(
-                "invalid expression; you have used a binary operator '{}' with nothing before it.",
-                word.as_bstr()
-            )),
-            Some(word @ [b'-', _, ..]) => {
-                (self.previous, self.words) = (word, &self.words[1..]);
-                self.predicate(&word.to_str_lossy())
-            }
-            Some(word) => {
-                let complaint = refuse!("paths must precede expression: `{}'", word.as_bstr());
-                if self.process.fs().metadata(word).is_err() {
-                    return Err(complaint);
-                }
-                self.process.warn(complaint);
-                Err(refuse!("possible unquoted pattern after predicate `{previous}'?"))
-            }
-        }
     }
 
     fn glob(&mut self) -> Result<Glob, Failure> {
@@ -269,7 +131,7 @@ impl<'a> Parser<'a> {
         followed.map_or_else(|| fs.symlink_metadata(file), Ok).context(|| curly(file))
     }
 
-    fn predicate(&mut self, name: &str) -> Result<Expression, Failure> {
+    pub(super) fn predicate(&mut self, name: &str) -> Result<Expression, Failure> {
         Ok(match name {
             "-true" | "-false" | "-nouser" | "-nogroup" => Expression::Constant(name == "-true"),
             "-name" | "-iname" => Expression::Name(self.glob()?),
@@ -366,6 +228,7 @@ impl<'a> Parser<'a> {
         if name == b"/dev/stdout" {
             return Ok(None);
         }
+        // Two descriptors on one file would each start at 0, and overwrite each other.
         if let Some((_, file)) = self.files.iter().find(|file| file.0 == name) {
             return Ok(Some(file.clone()));
         }
@@ -407,6 +270,7 @@ impl<'a> Parser<'a> {
             match self.argument()? {
                 b";" if program.args.is_empty() => return Err(self.invalid(b";")),
                 b";" => return Ok(program),
+                // A `+` ends the command only right after `{}`. Elsewhere it is an argument.
                 b"+" if !program.asks && program.args.last().is_some_and(has_braces) => break,
                 word => program.args.push(word.to_vec()),
             }

@@ -1,14 +1,16 @@
 //! `dd`.
 
+mod operands;
+mod statistics;
+
 use std::io::SeekFrom;
 use std::time::Instant;
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Disposition, Errno, Failure, OpenOptions, Outcome, Process, Signal, Stream};
-use sunaba_text::printf::Spec;
-use sunaba_text::quote::{self, always, curly};
-use sunaba_text::size;
+use sunaba_text::quote::{self, always};
 
+use self::operands::Operands;
 use super::ebcdic;
 use crate::report::{Context, report};
 
@@ -22,127 +24,6 @@ pub(super) const COMMAND: Command = Command::new("dd", "Copy bytes in blocks.", 
          \x20 iflag=LIST oflag=LIST  append fullblock count_bytes skip_bytes seek_bytes nofollow sync\n\
          \x20 status=LEVEL           none, noxfer or progress",
     );
-
-const CONVERSIONS: &str =
-    "ascii ebcdic ibm notrunc sync swab lcase ucase block unblock sparse excl nocreat noerror fsync fdatasync";
-const FLAGS: &str = "append binary text direct directory dsync sync nonblock noatime nocache noctty nofollow fullblock count_bytes skip_bytes seek_bytes";
-
-/// A number of blocks, or of bytes.
-#[derive(Clone, Copy, Default)]
-struct Amount {
-    count: u64,
-    is_bytes: bool,
-}
-
-impl Amount {
-    fn parse(process: &Process, text: &[u8]) -> Result<Self, Failure> {
-        if text.starts_with(b"0x") {
-            process.warn(format_args!(
-                "warning: {} is a zero multiplier; use {} if that is intended",
-                curly(b"0x"),
-                curly(b"00x")
-            ));
-        }
-        let factor = |factor: &[u8]| {
-            size::parse(factor, 10, "bcEGkKMPTwYZ")
-                .or_else(|error| size::parse(factor.strip_suffix(b"B").ok_or(error)?, 10, ""))
-                .map_or_else(|error| (error == size::Error::Overflow).then_some(u64::MAX), Some)
-        };
-        let count = text.split_str("x").try_fold(1u64, |product, text| Some(product.saturating_mul(factor(text)?)));
-        if count.is_some_and(|count| i64::try_from(count).is_err()) {
-            return Err(Failure::new(format_args!(
-                "invalid number: {}: Value too large for defined data type",
-                curly(text)
-            )));
-        }
-        count
-            .map(|count| Self { count, is_bytes: text.contains(&b'B') })
-            .ok_or_else(|| Failure::new(format_args!("invalid number: {}", curly(text))))
-    }
-
-    fn bytes(self, block: usize, flagged_as_bytes: bool) -> u64 {
-        if self.is_bytes || flagged_as_bytes { self.count } else { self.count.saturating_mul(block as u64) }
-    }
-}
-
-#[derive(Default)]
-struct Operands<'a> {
-    files: [Option<&'a [u8]>; 2],
-    /// `ibs`, `obs`, `bs` and `cbs`.
-    sizes: [Option<usize>; 4],
-    count: Option<Amount>,
-    skip: Amount,
-    seek: Amount,
-    /// Each word of `conv`, `iflag`, `oflag` and `status`, with its key.
-    words: Vec<(&'a [u8], &'a [u8])>,
-}
-
-impl<'a> Operands<'a> {
-    fn parse(process: &Process, operands: &[&'a [u8]]) -> Result<Self, Failure> {
-        let mut parsed = Self::default();
-        for operand in operands {
-            let unknown = || Failure::usage(format_args!("unrecognized operand {}", curly(operand)));
-            let (key, value) = operand.split_once_str("=").ok_or_else(unknown)?;
-            let mut list = |known: &str, what| {
-                value.split_str(",").try_for_each(|word| {
-                    if !known.split(' ').any(|known| known.as_bytes() == word) {
-                        return Err(Failure::usage(format_args!("invalid {what}: {}", curly(word))));
-                    }
-                    parsed.words.push((key, word));
-                    Ok(())
-                })
-            };
-            match key {
-                b"conv" => list(CONVERSIONS, "conversion")?,
-                b"iflag" => list(FLAGS, "input flag")?,
-                b"oflag" => list(FLAGS, "output flag")?,
-                b"status" => list("none noxfer progress", "status level")?,
-                b"if" | b"of" => parsed.files[usize::from(key == b"of")] = Some(value),
-                b"count" => parsed.count = Some(Amount::parse(process, value)?),
-                b"skip" | b"iseek" => parsed.skip = Amount::parse(process, value)?,
-                b"seek" | b"oseek" => parsed.seek = Amount::parse(process, value)?,
-                _ => {
-                    let index = ["ibs", "obs", "bs", "cbs"]
-                        .iter()
-                        .position(|name| name.as_bytes() == key)
-                        .ok_or_else(unknown)?;
-                    let size = usize::try_from(Amount::parse(process, value)?.count).ok().filter(|&size| size > 0);
-                    parsed.sizes[index] =
-                        Some(size.ok_or_else(|| Failure::new(format_args!("invalid number: {}", curly(value))))?);
-                }
-            }
-        }
-        if parsed.has("oflag", "fullblock") {
-            return Err(Failure::usage(format_args!("invalid output flag: {}", curly(b"fullblock"))));
-        }
-        if ["ascii", "ebcdic", "ibm"].iter().filter(|word| parsed.has("conv", word)).count() > 1 {
-            return Err(Failure::new("cannot combine any two of {ascii,ebcdic,ibm}"));
-        }
-        if ["iflag", "oflag"].iter().any(|key| parsed.has(key, "direct") && parsed.has(key, "nocache")) {
-            return Err(Failure::new("cannot combine direct and nocache"));
-        }
-        for (code, implied) in [("ascii", "unblock"), ("ebcdic", "block"), ("ibm", "block")] {
-            if parsed.has("conv", code) && parsed.sizes[3].is_some() {
-                parsed.words.push((b"conv", implied.as_bytes()));
-            }
-        }
-        for (one, other) in [("block", "unblock"), ("lcase", "ucase"), ("excl", "nocreat")] {
-            if parsed.has("conv", one) && parsed.has("conv", other) {
-                return Err(Failure::new(format_args!("cannot combine {one} and {other}")));
-            }
-        }
-        Ok(parsed)
-    }
-
-    fn has(&self, key: &str, word: &str) -> bool {
-        self.words.contains(&(key.as_bytes(), word.as_bytes()))
-    }
-
-    /// The size of input blocks (0) or of output blocks (1).
-    fn block(&self, side: usize) -> usize {
-        self.sizes[2].or(self.sizes[side]).unwrap_or(512)
-    }
-}
 
 struct Copy<'a> {
     process: &'a Process,
@@ -271,6 +152,8 @@ impl Copy<'_> {
         let width = operands.sizes[3].filter(|_| block || unblock);
         let fills = operands.has("iflag", "fullblock")
             || self.input.metadata().is_ok_and(|file| file.kind != sunaba_vfs::FileType::Fifo);
+        // With `bs` and no conversion, each read is written as it came, short or not. Otherwise output is gathered into
+        // whole blocks.
         let reblocks =
             operands.sizes[2].is_none() || swab || lower || upper || width.is_some() || ascii || self.table.is_some();
         let mut left = operands.count.map_or(u64::MAX, |count| count.bytes(size, operands.has("iflag", "count_bytes")));
@@ -330,6 +213,7 @@ impl Copy<'_> {
             self.end_record(width, block);
         }
         self.drain(1)?;
+        // A hole at the end was only sought over, which does not lengthen the file.
         if self.sparse && self.written > 0 {
             let end = std::io::Seek::stream_position(&mut self.output)?.max(self.output.metadata()?.size);
             self.output.handle().set_len(end)?;
@@ -422,61 +306,4 @@ impl Copy<'_> {
         self.written += block.len() as u64;
         Ok(())
     }
-
-    fn level(&self) -> Option<&[u8]> {
-        self.operands.words.iter().rfind(|word| word.0 == b"status").map(|word| word.1)
-    }
-
-    /// Answers `SIGUSR1`, and with `status=progress` reports once a second.
-    fn report_if_due(&mut self) -> Result<(), Errno> {
-        while self.process.task().has_caught() && self.process.task().take_caught().is_some() {
-            self.summarize()?;
-        }
-        if self.level() == Some(b"progress") && self.start.elapsed().as_secs() > self.reported {
-            self.reported = self.start.elapsed().as_secs();
-            self.process.write(2, format!("\r{}", self.transferred(self.reported as f64)).as_bytes())?;
-        }
-        Ok(())
-    }
-
-    fn transferred(&self, seconds: f64) -> String {
-        let bytes = self.written;
-        let sizes = match bytes {
-            ..1000 => String::new(),
-            1000..1024 => format!(" ({})", rounded(bytes as f64, 1000.0, 10.0)),
-            _ => format!(" ({}, {})", rounded(bytes as f64, 1000.0, 10.0), rounded(bytes as f64, 1024.0, 10.0)),
-        };
-        let mut time = Vec::new();
-        Spec::new(b'g', None).push_float(&mut time, seconds);
-        let rate = rounded(bytes as f64 / seconds.max(1e-9), 1000.0, 100.0);
-        format!("{bytes} byte{}{sizes} copied, {} s, {rate}/s", if bytes == 1 { "" } else { "s" }, time.as_bstr())
-    }
-
-    fn summarize(&self) -> Result<(), Errno> {
-        let level = self.level();
-        if level == Some(b"none") {
-            return Ok(());
-        }
-        let ([[whole_in, partial_in], [whole_out, partial_out]], start) =
-            (self.records, if self.reported > 0 { "\n" } else { "" });
-        let mut text = format!("{start}{whole_in}+{partial_in} records in\n{whole_out}+{partial_out} records out\n");
-        if self.truncated > 0 {
-            text += &format!("{} truncated record{}\n", self.truncated, if self.truncated == 1 { "" } else { "s" });
-        }
-        if level != Some(b"noxfer") {
-            text += &(self.transferred(self.start.elapsed().as_secs_f64()) + "\n");
-        }
-        self.process.write(2, text.as_bytes())
-    }
-}
-
-/// A size such as `1.5 MB` or `12 KiB`, with a decimal place if the number is under `precise_below`.
-fn rounded(bytes: f64, base: f64, precise_below: f64) -> String {
-    let (mut value, mut index) = (bytes / base, 0);
-    while value.round() >= base && index < 5 {
-        (value, index) = (value / base, index + 1);
-    }
-    let units =
-        if base == 1000.0 { ["kB", "MB", "GB", "TB", "PB", "EB"] } else { ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"] };
-    format!("{value:.0$} {1}", usize::from((value * 10.0).round() < precise_below * 10.0), units[index])
 }
