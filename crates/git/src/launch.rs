@@ -10,10 +10,9 @@ const USAGE: &str = "usage: git [-v | --version] [-h | --help] [-C <path>] [-c <
            [--work-tree=<path>] [--bare] [-P | --no-pager] [--no-optional-locks] <command> [<args>]";
 
 /// Real commands that are not here, so that asking for one is not taken for a slip of the finger.
-const ABSENT: &str = "sparse-checkout filter-branch fast-export fast-import rerere replace range-diff difftool
-    mergetool send-email patch-id interpret-trailers verify-pack
-    request-pull verify-commit verify-tag show-branch lfs svn daemon credential maintenance
-    commit-graph gui citool instaweb";
+const ABSENT: &str =
+    "fast-export fast-import rerere replace difftool mergetool send-email verify-pack request-pull lfs svn
+    daemon credential maintenance commit-graph gui citool instaweb";
 
 pub fn run(process: &mut Process) -> Outcome {
     let mut words = process.args()[1..].to_vec();
@@ -53,6 +52,14 @@ fn take_global_options(process: &mut Process, words: &mut Vec<Vec<u8>>) -> Resul
             b"-c" => {
                 let earlier = process.env.get("GIT_CONFIG_PARAMETERS").map(|earlier| cat!(earlier, " "));
                 process.env.set("GIT_CONFIG_PARAMETERS", cat!(earlier, shell_quote(&value()?)));
+            }
+            b"--config-env" => {
+                let given = value()?;
+                let Some((key, name)) = given.rsplit_once_str("=") else { die!("invalid config format: ", given) };
+                let Some(found) = process.env.get(&string(name)) else {
+                    die!("missing environment variable '", name, "' for configuration '", key, "'")
+                };
+                words.splice(..0, [cat!("-c"), cat!(key, "=", found)]);
             }
             b"--git-dir" => process.env.set("GIT_DIR", value()?),
             b"--work-tree" => process.env.set("GIT_WORK_TREE", value()?),

@@ -34,6 +34,7 @@ mod repo;
 mod report;
 mod share;
 mod store;
+mod trailers;
 mod work;
 
 /// What nearly every module uses.
@@ -77,7 +78,7 @@ pub static COMMANDS: &[Command] = &[Command::new(
 .differences(&[
     "With no identity configured, commits are by user <user@sandbox>.",
     "There is no terminal: no pager runs, and with no editor set a message is taken as it was offered.",
-    "There is no signing, no SSH, no SHA-256 or reftable repository, and no command for sparse checkouts.",
+    "There is no signing, no SSH, and no SHA-256 or reftable repository.",
 ])
 .failure_status(128)
 .verbatim()];

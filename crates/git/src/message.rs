@@ -1,4 +1,4 @@
-//! Tidying the messages of commits and tags, and their trailers.
+//! Tidying the messages of commits and tags.
 
 use crate::prelude::*;
 
@@ -25,43 +25,6 @@ pub fn paragraphs(parts: &[&[u8]]) -> Vec<u8> {
     parts.iter().map(|part| cat!(chomp(part), "\n")).collect::<Vec<_>>().join(&b'\n')
 }
 
-fn trailer(line: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (key, value) = line.split_once_str(":")?;
-    let key = key.trim_ascii_end();
-    (!key.is_empty() && key.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-'))
-        .then_some((key, value.trim_ascii()))
-}
-
-/// The last paragraph, if it is made of trailers.
-fn trailer_block(message: &[u8]) -> Option<&[u8]> {
-    let block = message.trim_ascii_end().rsplit_once_str("\n\n")?.1;
-    let is_gits =
-        |line: &[u8]| line.starts_with(b"Signed-off-by: ") || line.starts_with(b"(cherry picked from commit ");
-    let lines: Vec<_> = block.lines().filter(|line| !matches!(line, [b' ' | b'\t' | b'#', ..])).collect();
-    let count = lines.iter().filter(|line| is_gits(line) || trailer(line).is_some()).count();
-    (count > 0 && (count == lines.len() || (block.lines().any(is_gits) && count * 4 >= lines.len()))).then_some(block)
-}
-
-pub fn trailers(message: &[u8]) -> Vec<(Vec<u8>, Vec<u8>)> {
-    trailer_block(message)
-        .unwrap_or_default()
-        .lines()
-        .filter_map(trailer)
-        .map(|(key, value)| (key.to_vec(), value.to_vec()))
-        .collect()
-}
-
-/// Adds a line to the trailers, before any comments at the end, unless it is the last one already.
-pub fn add_trailer(message: &mut Vec<u8>, line: &[u8]) {
-    let comments: usize =
-        lines(message).iter().rev().take_while(|line| matches!(line, [b'#' | b'\n', ..])).map(|line| line.len()).sum();
-    let (text, rest) = message.split_at(message.len() - comments);
-    match trailer_block(text) {
-        Some(block) if block.lines().next_back() == Some(line) => {}
-        block => *message = cat!(chomp(text), if block.is_some() { "\n" } else { "\n\n" }, line, "\n", rest),
-    }
-}
-
 impl Repo {
     pub fn comment_mark(&self) -> String {
         self.config()
@@ -83,7 +46,7 @@ impl Repo {
     }
 
     pub fn sign_off(&self, message: &mut Vec<u8>) -> Result {
-        add_trailer(message, &cat!("Signed-off-by: ", self.committer()?.person()));
+        crate::trailers::append(message, &cat!("Signed-off-by: ", self.committer()?.person()));
         Ok(())
     }
 }

@@ -117,6 +117,12 @@ impl Repo {
             .map(<[u8]>::to_vec)
     }
 
+    /// The editor for the list of a rebase.
+    pub fn sequence_editor(&self) -> Option<Vec<u8>> {
+        let config = self.config();
+        self.env("GIT_SEQUENCE_EDITOR").or(config.get("sequence.editor")).map(<[u8]>::to_vec).or_else(|| self.editor())
+    }
+
     /// Lets `editor` change a file. With none set the file stays as it is, since there is no terminal to ask.
     pub fn edit_with(&self, editor: Option<Vec<u8>>, file: &[u8]) -> Result {
         match editor.filter(|editor| editor != b":") {

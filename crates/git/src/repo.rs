@@ -27,8 +27,7 @@ pub struct Repo {
     pub packed_refs: RefCell<crate::refs::Packed>,
     pub attributes: crate::work::attributes::Attributes,
     pub mailmap: std::cell::OnceCell<crate::history::mailmap::Mailmap>,
-    /// The commit that holds the notes.
-    pub notes: std::cell::OnceCell<Option<Id>>,
+
     config: RefCell<Rc<Config>>,
     shallow: RefCell<Option<Rc<HashSet<Id>>>>,
 }
@@ -148,10 +147,24 @@ impl Repo {
             packed_refs: RefCell::default(),
             attributes: Default::default(),
             mailmap: Default::default(),
-            notes: Default::default(),
+
             config: RefCell::new(Rc::new(config)),
             shallow: RefCell::default(),
         })
+    }
+
+    /// Runs `work` as a command of its own would be run: `prepare` sets its variables, directory or streams.
+    pub fn apart<T>(
+        &self,
+        prepare: impl FnOnce(&mut Process) -> Result,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        self.flush()?;
+        let mut process = self.process.share();
+        prepare(&mut process)?;
+        let repo = Self::discover(&Rc::new(process))?;
+        let outcome = work(&repo);
+        repo.flush().and(outcome)
     }
 
     pub fn exists(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::text::shell_quote;
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "bisect",
     summary: "Search for the commit that brought a change",
-    usage: "bisect start [--first-parent] [--term-new=<term> --term-old=<term>] [<bad> [<good>...]] [--] [<path>...]\nbisect (good | bad | old | new | skip) [<revision>...]\nbisect run <command>...\nbisect (reset [<commit>] | log | terms | replay <file>)",
+    usage: "bisect start [--no-checkout] [--first-parent] [--term-new=<term> --term-old=<term>] [<bad> [<good>...]] [--] [<path>...]\nbisect (good | bad | old | new | skip) [<revision>...]\nbisect run <command>...\nbisect (reset [<commit>] | log | terms | visualize | replay <file>)",
     needs: Needs::WorkTree,
     options: &["! +"],
     run: |repo, args| run(repo, &args.raw_operands()),
@@ -32,7 +32,17 @@ fn quoted(words: &[Vec<u8>]) -> Vec<u8> {
     words.iter().flat_map(|word| cat!(" ", shell_quote(word))).collect()
 }
 
+/// Where among `count` commits to try next, when the best was skipped. It is git's own pseudo-random choice.
+fn away_from_skipped(count: usize) -> usize {
+    let random = ((count as u32).wrapping_mul(1_103_515_245).wrapping_add(12_345) >> 16) as usize % 32_768;
+    count * random / 32_768 * random.isqrt() / 32_768_usize.isqrt()
+}
+
 impl Bisection<'_> {
+    /// The commit that is being tested.
+    fn current(&self) -> Result<Option<Id>> {
+        Ok(self.repo.ref_id("BISECT_HEAD")?.or(self.repo.head()?))
+    }
     fn log(&self, line: &[u8]) -> Result {
         self.repo.append_state("BISECT_LOG", &cat!(line, "\n"))
     }
@@ -63,7 +73,11 @@ impl Bisection<'_> {
 
     fn check_out(&self, id: Id) -> Result<Progress> {
         self.repo.write_ref("BISECT_EXPECTED_REV", id, None, b"")?;
-        self.repo.git(&["checkout", "-q", &id.to_string(), "--"])?;
+        if self.repo.has_state("BISECT_HEAD") {
+            self.repo.write_ref("BISECT_HEAD", id, None, b"")?;
+        } else {
+            self.repo.git(&["checkout", "-q", &id.to_string(), "--"])?;
+        }
         say!(self.repo, self.titled(id)?);
         Ok(Progress::Going)
     }
@@ -125,19 +139,23 @@ impl Bisection<'_> {
             return Err(Error::Exit(1));
         }
         let weighed = self.weigh(bad, &good)?;
-        let (all, open) = (weighed.len(), || weighed.iter().filter(|found| !skipped.contains(&found.0)));
-        // git takes the first commit with a parent among the candidates that is about half way.
-        let halfway = open().find(|found| found.2 && skipped.is_empty() && (2 * found.1).abs_diff(all) <= 1);
-        let best = halfway.or_else(|| {
-            open().min_by_key(|found| {
-                (std::cmp::Reverse(found.1.min(all - found.1)), Some(found.0).filter(|_| !skipped.is_empty()))
-            })
+        let (all, mut ranked) = (weighed.len(), weighed.clone());
+        ranked.sort_by_key(|found| {
+            (std::cmp::Reverse(found.1.min(all - found.1)), Some(found.0).filter(|_| !skipped.is_empty()))
         });
-        let Some(&(best, weight, _)) = best else {
+        // git takes the first commit with a parent among the candidates that is about half way.
+        let halfway = weighed.iter().find(|found| found.2 && skipped.is_empty() && (2 * found.1).abs_diff(all) <= 1);
+        let Some(&(mut best, weight, _)) = halfway.or(ranked.first()) else {
             say!(repo, bad, " was both ", self.good, " and ", self.bad);
             return Err(Error::Exit(1));
         };
-        if weight < all {
+        let (tried, open): (Vec<Id>, Vec<Id>) = ranked.iter().map(|found| found.0).partition(|id| skipped.contains(id));
+        if skipped.contains(&best) {
+            let at = away_from_skipped(open.len());
+            let at = if open.get(at) == Some(&bad) { at.saturating_sub(1) } else { at };
+            best = open.get(at).copied().unwrap_or(bad);
+        }
+        if weight < all && best != bad {
             let (power, steps) = (1 << all.ilog2(), all.ilog2() as usize);
             let steps = if all < 3 { 0 } else { steps - usize::from(power >= 3 * (all - power)) };
             say!(
@@ -157,7 +175,11 @@ impl Bisection<'_> {
                 self.bad,
                 " commit could be any of:"
             );
-            weighed.iter().try_for_each(|found| repo.print(&cat!(found.0, "\n")))?;
+            tried.iter().chain(&open).try_for_each(|id| repo.print(&cat!(id, "\n")))?;
+            self.log(b"# only skipped commits left to test")?;
+            for found in weighed.iter().rev() {
+                self.log(&cat!("# possible first ", self.bad, " commit: ", self.titled(found.0)?))?;
+            }
             say!(repo, "We cannot bisect more!");
             return Ok(Progress::OnlySkipped);
         }
@@ -179,19 +201,30 @@ impl Bisection<'_> {
 
     fn clear(&self) -> Result {
         self.repo.refs("refs/bisect/")?.iter().try_for_each(|found| self.repo.delete_ref(&found.0))?;
-        self.repo.remove_state("BISECT_EXPECTED_REV BISECT_ANCESTORS_OK BISECT_LOG BISECT_NAMES BISECT_RUN BISECT_TERMS BISECT_FIRST_PARENT BISECT_START")
+        self.repo.remove_state("BISECT_EXPECTED_REV BISECT_ANCESTORS_OK BISECT_LOG BISECT_NAMES BISECT_RUN BISECT_TERMS BISECT_FIRST_PARENT BISECT_HEAD BISECT_START")
     }
 
     fn start(&mut self, words: &[Vec<u8>]) -> Result {
         let (repo, args) = (
             self.repo,
-            Args::parse(&["first-parent term-bad|term-new= term-good|term-old="], COMMANDS[0].usage, words)?,
+            Args::parse(
+                &["no-checkout first-parent term-bad|term-new= term-good|term-old="],
+                COMMANDS[0].usage,
+                words,
+            )?,
         );
         (self.bad, self.good) = (
             args.text("term-new").unwrap_or_else(|| "bad".to_owned()),
             args.text("term-old").unwrap_or_else(|| "good".to_owned()),
         );
-        let selection = Selection::parse_operands(repo, &args)?;
+        // The first word that is not a revision starts the paths, which need not exist.
+        let mut operands = args.clone();
+        let is_path =
+            |item: &crate::args::Item| item.name.is_empty() && !matches!(repo.resolve(item.bytes()), Ok(Some(_)));
+        if let Some(at) = args.items.iter().position(is_path).filter(|_| args.dashes().is_none()) {
+            operands.items.insert(at, crate::args::Item { name: "--", value: None, on: true });
+        }
+        let selection = Selection::parse_operands(repo, &operands)?;
         let home = match repo.state_line("BISECT_START")? {
             Some(home) => repo.git(&["checkout", &home, "--"]).map(|_| home)?,
             None => repo.branch()?.or(repo.head()?.map(|id| id.to_string())).unwrap_or_default(),
@@ -202,6 +235,9 @@ impl Bisection<'_> {
             "BISECT_NAMES",
             &cat!(quoted(&selection.paths.words().into_iter().map(<[u8]>::to_vec).collect::<Vec<_>>()), "\n"),
         )?;
+        if let Some(head) = repo.head()?.filter(|_| args.has("no-checkout")) {
+            repo.write_ref("BISECT_HEAD", head, None, b"")?;
+        }
         args.has("first-parent").then(|| repo.write_state("BISECT_FIRST_PARENT", b"\n")).transpose()?;
         args.any("term-new term-old")
             .then(|| repo.write_state("BISECT_TERMS", &cat!(self.bad, "\n", self.good, "\n")))
@@ -217,12 +253,25 @@ impl Bisection<'_> {
         if command.is_empty() || self.marked(&self.bad)?.is_empty() || self.marked(&self.good)?.is_empty() {
             fail!(1, "bisect run needs a command, and a ", self.good, " and a ", self.bad, " commit");
         }
+        let test =
+            || repo.print(&cat!("running", line, "\n")).and_then(|()| repo.run_shell(&line, &[], Default::default()));
+        let mut is_first = true;
         loop {
-            say!(repo, "running", line);
-            let term = match repo.run_shell(&line, &[], Default::default())? {
+            let status = test()?;
+            // These may be the shell's own, for a command that it cannot run. A good commit then gives the same.
+            if std::mem::take(&mut is_first) && matches!(status, 126 | 127) {
+                let current = self.current()?.unwrap_or_default();
+                self.check_out(self.marked(&self.good)?[0])?;
+                let at_good = test()?;
+                self.check_out(current)?;
+                if at_good == status {
+                    fail!(1, "bogus exit code ", u32::from(status), " for good revision");
+                }
+            }
+            let term = match status {
                 0 => &*self.good,
                 125 => "skip",
-                status @ (126 | 127) => fail!(1, "bogus exit code ", u32::from(status), " for good revision"),
+
                 status @ 128.. => fail!(
                     status.wrapping_neg(),
                     "bisect run failed: exit code ",
@@ -233,7 +282,7 @@ impl Bisection<'_> {
                 ),
                 _ => &self.bad,
             };
-            self.judge(term, repo.head()?.as_slice())?;
+            self.judge(term, self.current()?.as_slice())?;
             match self.next()? {
                 Progress::Going => {}
                 Progress::Found => return repo.print(b"bisect found first bad commit\n").map(|()| 0),
@@ -260,7 +309,7 @@ impl Bisection<'_> {
                 }
             }
         }
-        ids.extend(repo.head()?.filter(|_| words.is_empty()));
+        ids.extend(self.current()?.filter(|_| words.is_empty()));
         self.judge(term, &ids)
     }
 }
@@ -286,6 +335,7 @@ fn run(repo: &Repo, words: &[Vec<u8>]) -> Result<u8> {
             }
         }
         ("reset", None) => return repo.print(b"We are not bisecting.\n").map(|()| 0),
+        ("reset", Some(_)) if repo.has_state("BISECT_HEAD") => return bisection.clear().map(|()| 0),
         ("reset", Some(home)) => {
             repo.git(&[
                 &b"checkout"[..],
@@ -301,6 +351,20 @@ fn run(repo: &Repo, words: &[Vec<u8>]) -> Result<u8> {
             return Ok(1);
         }
         ("log", _) => return repo.print(&repo.read_state("BISECT_LOG")?.unwrap_or_default()).map(|()| 0),
+        ("visualize" | "view", _) => {
+            let names = crate::launch::split_words(&repo.read_state("BISECT_NAMES")?.unwrap_or_default());
+            let command = rest.first().is_none_or(|word| word.starts_with(b"-")).then(|| cat!("log"));
+            let range = [cat!("--bisect"), cat!("--")].into_iter().chain(names.unwrap_or_default());
+            return repo.git(&command.into_iter().chain(rest.iter().cloned()).chain(range).collect::<Vec<_>>());
+        }
+        ("terms", _) if !rest.is_empty() => {
+            let term = match &rest[0][..] {
+                b"--term-good" | b"--term-old" => good,
+                b"--term-bad" | b"--term-new" => bad,
+                other => fail!(1, "invalid argument ", other, " for 'git bisect terms'."),
+            };
+            return repo.print(&cat!(term, "\n")).map(|()| 0);
+        }
         ("terms", _) => {
             return repo
                 .print(&cat!("Your current terms are ", good, " for the old state\nand ", bad, " for the new state.\n"))

@@ -12,7 +12,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     options: &[
         ref_list::OPTIONS,
         "v|verbose q|quiet t|track=? u|set-upstream-to= unset-upstream r|remotes a|all abbrev=? d|delete D m|move M
-        c|copy C l|list show-current create-reflog f|force",
+        c|copy C l|list show-current create-reflog f|force edit-description",
     ],
     run,
 }];
@@ -77,6 +77,9 @@ pub fn followed(repo: &Repo, start: &str) -> Result<Option<(String, String)>> {
 
 /// Makes a new branch follow where it started: by default, only a remote's branch.
 pub fn track(repo: &Repo, branch: &str, start: &str, is_wanted: Option<bool>, is_quiet: bool) -> Result {
+    if is_wanted.is_none() && repo.config().get("branch.autosetupmerge") == Some(b"inherit") {
+        return inherit(repo, branch, start, is_quiet);
+    }
     let config = repo.config();
     let setting = config.get("branch.autosetupmerge");
     match (followed(repo, start)?, is_wanted) {
@@ -93,6 +96,26 @@ pub fn track(repo: &Repo, branch: &str, start: &str, is_wanted: Option<bool>, is
             Ok(())
         }
         (Some((remote, merge)), _) => set_upstream(repo, branch, &remote, &merge, is_quiet),
+    }
+}
+
+/// Makes a new branch follow what the branch `start` follows.
+fn inherit(repo: &Repo, branch: &str, start: &str, is_quiet: bool) -> Result {
+    let start = if start == "HEAD" { repo.branch()?.unwrap_or_default() } else { short_name(start).to_owned() };
+    let [remote, merge] = ["remote", "merge"].map(|key| repo.config().text(&format!("branch.{start}.{key}")));
+    let Some((remote, merge)) = remote.zip(merge) else {
+        tell!(repo, "warning: asked to inherit tracking from '", start, "', but no remote is set");
+        return Ok(());
+    };
+    set_upstream(repo, branch, &remote, &merge, is_quiet)
+}
+
+/// As `--track` and `--quiet` say.
+pub fn track_as_asked(repo: &Repo, args: &Args, branch: &str, start: &str) -> Result {
+    match args.value("track") {
+        Some(b"inherit") => inherit(repo, branch, start, args.has("quiet")),
+        None | Some(b"direct") => track(repo, branch, start, args.flag("track"), args.has("quiet")),
+        Some(_) => fail!(129, "option `--track' expects \"direct\" or \"inherit\""),
     }
 }
 
@@ -114,7 +137,7 @@ fn create(repo: &Repo, args: &Args, name: &str, start: Option<&String>) -> Resul
     let start = start.cloned().or(repo.branch()?).unwrap_or_else(|| "HEAD".to_owned());
     let id = repo.resolve_commit(&start)?.ok_or_else(|| fatal!("not a valid object name: '", start, "'"))?;
     point(repo, &full, id, &start)?;
-    track(repo, name, &start, args.flag("track"), args.has("quiet"))
+    track_as_asked(repo, args, name, &start)
 }
 
 fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
@@ -300,12 +323,16 @@ will track its remote counterpart, you may want to use
 \"git push -u\" to set the upstream config as you push.";
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
+    if args.typed.iter().any(|word| word == b"--set-upstream") {
+        die!("the '--set-upstream' option is no longer supported. Please use '--track' or '--set-upstream-to' instead");
+    }
     let words = args.words();
     let named = |at: Option<&String>| match at.filter(|&name| name != "HEAD") {
         Some(name) => meant(repo, name),
         None => repo.branch()?.ok_or_else(|| fatal!("HEAD does not point to any branch")),
     };
-    let actions = ["delete D", "move M", "copy C", "set-upstream-to", "unset-upstream", "show-current"];
+    let actions =
+        ["delete D", "move M", "copy C", "set-upstream-to", "unset-upstream", "show-current", "edit-description"];
     if actions.iter().filter(|names| args.any(names)).count() + usize::from(args.has("list") || args.any(FILTERS)) > 1 {
         return Err(args.misuse(b"only one action can be given"));
     }
@@ -332,6 +359,22 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             [old, new] => rename(repo, args, &meant(repo, old)?, new)?,
             _ => die!("too many arguments for a rename operation"),
         }
+    } else if args.has("edit-description") {
+        let branch = named(words.first())?;
+        if repo.ref_id(&format!("refs/heads/{branch}"))?.is_none() {
+            fail!(1, "no branch named '", branch, "'");
+        }
+        let key = format!("branch.{branch}.description");
+        let notes = cat!(
+            "Please edit the description for the branch\n  ",
+            branch,
+            "\nLines starting with '",
+            repo.comment_mark(),
+            "' will be stripped."
+        );
+        let text = cat!(repo.config().get(&key).map(chomp), "\n", repo.commented(&notes));
+        let text = string(&repo.without_comments(&repo.edit_state("EDIT_DESCRIPTION", &text)?));
+        repo.set_config(&key, Some(&*text).filter(|text| !text.is_empty()))?;
     } else if args.has("show-current") {
         repo.print(&cat!(repo.branch()?.map(|name| name + "\n")))?;
     } else if let Some(upstream) = args.text("set-upstream-to") {

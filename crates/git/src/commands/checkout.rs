@@ -8,7 +8,7 @@ use crate::prelude::*;
 use crate::work::pathspec::FROM_FILE;
 
 const SHARED: &str =
-    "q|quiet progress m|merge conflict= d|detach t|track=? orphan= guess ignore-other-worktrees no-recurse-submodules";
+    "q|quiet progress m|merge conflict= d|detach t|track=? orphan= guess ignore-other-worktrees recurse-submodules=?";
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -228,7 +228,7 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
     let mut existed = false;
     if let Some((full, id)) = created.as_ref().zip(target.id).filter(|_| !args.has("orphan")) {
         existed = branch::point(repo, full, id, &target.name)?;
-        branch::track(repo, short_name(full), &target.name, args.flag("track"), is_quiet)?;
+        branch::track_as_asked(repo, args, short_name(full), &target.name)?;
     }
     let from = old_branch.as_deref().map_or_else(|| cat!(old), |name| cat!(short_name(name)));
     let message = cat!("checkout: moving from ", from, " to ", target.new_branch.as_ref().unwrap_or(&target.name));
@@ -264,6 +264,7 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
         repo.report(&said);
     }
     super::stash::abandon_merge(repo)?;
+    super::submodule::follow(repo, args, args.has("force"))?;
     if let Some(name) = repo.branch()?.filter(|_| !is_quiet && (created.is_none() || existed))
         && let Some(tracking) = status::Tracking::of(repo, &name)?
     {

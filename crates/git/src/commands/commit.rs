@@ -17,7 +17,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     options: &[
         "q|quiet F|file= author= date= m|message= c|reedit-message= C|reuse-message= fixup= squash= reset-author
         trailer= s|signoff t|template= e|edit cleanup= status no-gpg-sign a|all i|include o|only n|no-verify verify
-        dry-run amend no-post-rewrite allow-empty allow-empty-message",
+        dry-run amend no-post-rewrite allow-empty allow-empty-message p|patch",
         status::FORMATS,
         FROM_FILE,
     ],
@@ -118,6 +118,9 @@ fn stage(repo: &Repo, args: &Args, index: &mut Index, head: Option<Id>) -> Resul
     if let Some(first) = paths.patterns.first().filter(|_| args.has("all")) {
         die!("paths '", first.original, " ...' with -a does not make sense");
     }
+    if args.has("patch") {
+        return super::interactive::stage_in(repo, index, &paths).map(|()| None);
+    }
     let is_only = args.has("only") || args.value("fixup").is_some_and(|name| name.starts_with(b"reword:"));
     if paths.is_empty() && !is_only {
         return if args.has("all") { repo.stage_tracked(index, &paths).map(|_| None) } else { Ok(None) };
@@ -150,7 +153,7 @@ fn stage(repo: &Repo, args: &Args, index: &mut Index, head: Option<Id>) -> Resul
     Ok((!args.has("include")).then_some(partial))
 }
 
-const EMPTY_AMEND: &str = "You asked to amend the most recent commit, but doing so would make
+pub const EMPTY_AMEND: &str = "You asked to amend the most recent commit, but doing so would make
 it empty. You can repeat your command with --allow-empty, or you can
 remove the commit entirely with \"git reset HEAD^\".";
 
@@ -173,7 +176,8 @@ pub fn explain_empty_pick(repo: &Repo) {
     }
 }
 
-/// Takes a message through the hooks and, if `notes` are given to show under it, the editor.
+/// Takes a message through the hooks and, if `notes` are given to show under it, the editor. What stands below a line
+/// of scissors in them is dropped.
 pub fn finish_message(
     repo: &Repo,
     text: &[u8],
@@ -184,7 +188,7 @@ pub fn finish_message(
 ) -> Result<Vec<u8>> {
     let path = repo.git_path("COMMIT_EDITMSG");
     let shown = repo.shown_path(&path);
-    repo.write_state("COMMIT_EDITMSG", &cat!(text, notes.map(|notes| cat!("\n", repo.commented(notes)))))?;
+    repo.write_state("COMMIT_EDITMSG", &cat!(text, notes.map(|notes| cat!("\n", notes))))?;
     let hook = |name, args: &[&[u8]]| match repo.hook_with(name, args, Run { env, ..Run::default() })? {
         true => Ok(()),
         false => Err(Error::Exit(1)),
@@ -202,11 +206,51 @@ pub fn finish_message(
 }
 
 pub fn editing_notes(repo: &Repo) -> Vec<u8> {
-    cat!(
+    let rest = "' will be ignored, and an empty message aborts the commit.\n";
+    repo.commented(&cat!(
         "Please enter the commit message for your changes. Lines starting\nwith '",
         repo.comment_mark(),
-        "' will be ignored, and an empty message aborts the commit.\n"
-    )
+        rest
+    ))
+}
+
+/// The comments under a message that is being edited: what is being concluded, who wrote it, and `status`.
+fn template(
+    repo: &Repo,
+    args: &Args,
+    cleanup: &str,
+    author: &Signature,
+    shows_date: bool,
+    status: &Status,
+) -> Result<Vec<u8>> {
+    let scissors = repo
+        .commented(&cat!(SCISSORS, "\nDo not modify or remove the line above.\nEverything below it will be ignored."));
+    let mut out = if cleanup == "scissors" { scissors.clone() } else { Vec::new() };
+    let mut concluded = [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick")].into_iter();
+    if let Some((file, what)) = concluded.find(|found| repo.has_state(found.0)) {
+        let advice = cat!(".\nIf this is not correct, please run\n\tgit update-ref -d ", file, "\nand try again.\n");
+        put!(out, repo.commented(&cat!("\nIt looks like you may be committing a ", what, advice)), "\n\n");
+    }
+    match cleanup {
+        "scissors" => {}
+        "strip" | "default" => out.extend(editing_notes(repo)),
+        _ => out.extend(repo.commented(&cat!(
+            "Please enter the commit message for your changes. Lines starting\nwith '",
+            repo.comment_mark(),
+            "' will be kept; you may remove them yourself if you want to.\nAn empty message aborts the commit.\n"
+        ))),
+    }
+    let about = cat!(
+        (author.person() != repo.committer()?.person()).then(|| cat!("Author:    ", author.person(), "\n")),
+        shows_date.then(|| cat!("Date:      ", repo.show_date(author.time, &Style::default()), "\n"))
+    );
+    let gap = (!about.is_empty()).then_some("\n");
+    out.extend(repo.commented(&cat!(gap, about, "\n", status.long(repo, args, Occasion::Template)?)));
+    if args.flag("verbose").unwrap_or(repo.config().is_on("commit.verbose")) {
+        let patch = DiffOptions { patch: true, ..DiffOptions::default() }.text(repo, &status.staged)?;
+        put!(out, (cleanup != "scissors").then_some(scissors), patch);
+    }
+    Ok(out)
 }
 
 /// Fails where one option would make another meaningless.
@@ -356,19 +400,17 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         other => Err(fatal!("Invalid cleanup mode ", other)),
     };
     text = tidy(&text, false)?;
-    let template = (source == "template").then(|| tidy(&text, true)).transpose()?;
+    let unedited = (source == "template").then(|| tidy(&text, true)).transpose()?;
     if args.has("signoff") {
         repo.sign_off(&mut text)?;
     }
-    for trailer in args.values("trailer") {
-        let (key, value) = trailer.split_at(trailer.find_byteset(b":=").unwrap_or(trailer.len()));
-        message::add_trailer(&mut text, &cat!(key.trim_ascii(), ": ", value.get(1..).map(<[u8]>::trim_ascii)));
-    }
+    text = crate::trailers::with_given(repo, &text, &args.values("trailer"));
     let has_status =
         edits && repo.editor().is_some() && args.flag("status").or(repo.config().flag("commit.status")).unwrap_or(true);
-    let status = has_status.then(|| report(committed)?.long(repo, args, Occasion::Template)).transpose()?;
+    let shows_date = inherited.is_some() || args.has("date");
     let notes =
-        edits.then(|| cat!((cleanup == "scissors").then(|| cat!(SCISSORS, "\n")), editing_notes(repo), "\n", status));
+        has_status.then(|| template(repo, args, &cleanup, &author, shows_date, &report(committed)?)).transpose()?;
+    let notes = edits.then(|| notes.unwrap_or_default());
     let source: Vec<&[u8]> = [source.as_bytes()]
         .into_iter()
         .chain((source == "commit").then_some(named.unwrap_or(b"HEAD")))
@@ -377,7 +419,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let text = tidy(&finish_message(repo, &text, notes.as_deref(), &source, verifies, &env)?, true)?;
     if !args.has("allow-empty-message") {
         let is_empty = text.lines().all(|line| line.trim_ascii().is_empty() || line.starts_with(b"Signed-off-by: "));
-        if is_empty || template.as_ref() == Some(&text) {
+        if is_empty || unedited.as_ref() == Some(&text) {
             tell!(
                 repo,
                 if is_empty {
@@ -415,7 +457,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         repo.hook_with("post-rewrite", &[b"amend"], Run { input: Some(&cat!(head, " ", id, "\n")), ..Run::default() })?;
     }
     if !args.has("quiet") {
-        print_summary(repo, id, head.is_none(), inherited.is_some() || args.has("date"))?;
+        print_summary(repo, id, head.is_none(), shows_date)?;
     }
     super::stash::restore_autostash(repo, "MERGE_AUTOSTASH").map(|()| 0)
 }

@@ -14,7 +14,7 @@ pub const COMMANDS: &[Builtin] = &[
         usage: "describe [--tags | --all] [--contains] [--abbrev=<n>] [--dirty[=<mark>]] [<options>] [<commit>...]",
         needs: Needs::Repository,
         options: &[
-            "contains all tags long first-parent abbrev=? exact-match candidates= match= exclude= always dirty=?",
+            "contains all tags long first-parent abbrev=? exact-match candidates= match= exclude= always dirty=? broken=?",
         ],
         run: describe,
     },
@@ -23,7 +23,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Name a commit by its distance from a ref",
         usage: "name-rev [--tags] [--name-only] [--refs=<pattern>] <commit>...",
         needs: Needs::Repository,
-        options: &["name-only tags refs= exclude= always undefined"],
+        options: &["name-only tags refs= exclude= always undefined all stdin|annotate-stdin"],
         run: name_rev,
     },
     Builtin {
@@ -79,10 +79,39 @@ fn name_from_descendant(repo: &Repo, args: &Args, target: Id, only_tags: bool) -
 }
 
 fn name_rev(repo: &Repo, args: &Args) -> Result<u8> {
-    for word in args.words() {
-        let id = repo.commit_named(&word)?;
-        let name = match name_from_descendant(repo, args, id, args.has("tags"))? {
-            Some(name) if args.has("tags") && args.has("name-only") => name.replacen("tags/", "", 1),
+    let find = |id: Id| {
+        let is_commit = repo.store.describe(id)?.is_some_and(|found| matches!(found.0, Kind::Commit | Kind::Tag));
+        let name = is_commit
+            .then(|| name_from_descendant(repo, args, repo.peel(id)?, args.has("tags")))
+            .transpose()?
+            .flatten();
+        let name = name.map(|name| {
+            if repo.peel(id).is_ok_and(|commit| commit != id) { name.trim_end_matches("^0").to_owned() } else { name }
+        });
+        Ok::<_, Error>(
+            name.map(|name| name.replacen("tags/", "", usize::from(args.has("tags") && args.has("name-only")))),
+        )
+    };
+    if args.has("annotate-stdin") {
+        for run in repo.read_input(b"-")?.chunk_by(|a, b| a.is_ascii_hexdigit() == b.is_ascii_hexdigit()) {
+            repo.print(&match Id::parse(run).map(find).transpose()?.flatten() {
+                Some(name) if args.has("name-only") => cat!(name),
+                name => cat!(run, name.map(|name| cat!(" (", name, ")"))),
+            })?;
+        }
+    }
+    let mut words = args.words();
+    if args.has("all") {
+        let mut all = Selection::default();
+        all.add_refs(repo, "refs/", None, false)?;
+        words = Walk::new(repo, &all)?.map(|id| Ok(id?.to_string())).collect::<Result<_>>()?;
+    }
+    for word in words {
+        let Some(id) = repo.resolve(&word)? else {
+            tell!(repo, "Could not get sha1 for ", word, ". Skipping.");
+            continue;
+        };
+        let name = match find(id)? {
             Some(name) => name,
             None if !args.denies("undefined") => "undefined".to_owned(),
             None if args.has("always") => repo.abbreviate(id)?,
@@ -170,15 +199,40 @@ pub fn nearest(repo: &Repo, args: &Args, id: Id) -> Result<Vec<u8>> {
     }
 }
 
+/// `%(describe:OPTIONS)`.
+pub fn as_placeholder(repo: &Repo, options: &str, id: Id) -> Result<Vec<u8>> {
+    let options = options.split_terminator(',').filter(|option| !option.ends_with("=false"));
+    let words: Vec<_> = options.map(|option| cat!("--", option.trim_end_matches("=true"))).collect();
+    Ok(nearest(repo, &Args::parse(&["tags abbrev= match= exclude="], "", &words)?, id).unwrap_or_default())
+}
+
+/// The first commit that holds a blob, and where.
+fn describe_blob(repo: &Repo, args: &Args, blob: Id) -> Result<Vec<u8>> {
+    for id in repo.commits_between(&[], repo.head()?.as_slice())?.into_iter().rev() {
+        let node = repo.node(id)?;
+        let changes = repo.diff_trees(repo.tree_of(node.parents.first().copied())?, node.tree, &Pathspec::default())?;
+        if let Some(change) = changes.iter().find(|change| change.new.id == blob) {
+            return Ok(cat!(nearest(repo, args, id)?, ":", change.path));
+        }
+    }
+    Ok(Vec::new())
+}
+
 fn describe(repo: &Repo, args: &Args) -> Result<u8> {
     let mut words = args.words();
     if args.has("dirty") && !words.is_empty() {
         die!("option '--dirty' and commit-ishes cannot be used together");
     }
-    let is_dirty = args.has("dirty")
-        && !repo.working_changes(repo.head_tree()?, &mut repo.index()?, &Pathspec::default())?.is_empty();
+    let mark = match args.any("dirty broken").then(|| repo.is_dirty()).transpose() {
+        Err(_) if args.has("broken") => Some(args.value("broken").unwrap_or(b"-broken")),
+        is_dirty => (is_dirty? == Some(true)).then(|| args.value("dirty").unwrap_or(b"-dirty")),
+    };
     words.extend(words.is_empty().then(|| "HEAD".to_owned()));
     for word in words {
+        if let Some(blob) = repo.resolve_as(&word, Kind::Blob)? {
+            say!(repo, describe_blob(repo, args, blob)?);
+            continue;
+        }
         let id = repo.commit_named(word)?;
         let name =
             match args.has("contains").then(|| name_from_descendant(repo, args, id, !args.has("all"))).transpose()? {
@@ -187,7 +241,7 @@ fn describe(repo: &Repo, args: &Args) -> Result<u8> {
                 Some(None) if args.has("always") => cat!(repo.abbreviate(id)?),
                 Some(None) => die!("cannot describe '", id, "'"),
             };
-        say!(repo, name, is_dirty.then(|| args.value("dirty").unwrap_or(b"-dirty")));
+        say!(repo, name, mark);
     }
     Ok(0)
 }
@@ -198,37 +252,36 @@ type Group = (Vec<u8>, Vec<Vec<u8>>);
 /// The subjects of `commits`, which are newest first, under each of their authors.
 pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<Group>> {
     let (mut groups, pretty) = (BTreeMap::<Vec<u8>, Vec<Vec<u8>>>::new(), Pretty::parse(repo, args)?);
+    let mut kinds = args.values("group");
+    kinds.extend(args.has("committer").then_some(&b"committer"[..]));
+    kinds.extend(kinds.is_empty().then_some(&b"author"[..]));
+    let label = |who| repo.mapped(who).map(|who| if args.has("email") { who.person() } else { who.name });
     for &id in commits.iter().rev() {
-        let commit = repo.commit(id)?;
-        let format = args
-            .value("group")
-            .and_then(|group| group.strip_prefix(b"format:").or(group.contains(&b'%').then_some(group)));
-        if let Some(format) = format {
-            let name = crate::history::format::expand(repo, &pretty, &Shown::new(repo.commit(id)?), format)?;
-            let subject = if pretty.is_given { pretty.body(repo, &Shown::new(commit))? } else { commit.subject() };
-            groups.entry(name).or_default().push(subject);
-            continue;
-        }
-        let people =
-            match args.text("group").as_deref().unwrap_or(if args.has("committer") { "committer" } else { "author" }) {
-                "author" => vec![commit.author()],
-                "committer" => vec![commit.committer()],
-                other => {
-                    let key = other
-                        .strip_prefix("trailer:")
-                        .ok_or_else(|| Error::Failed(129, cat!("unknown group type: ", other)))?;
-                    crate::message::trailers(commit.message())
+        let (shown, mut names) = (Shown::new(repo.commit(id)?), BTreeSet::new());
+        for kind in &kinds {
+            match (
+                *kind,
+                kind.strip_prefix(b"trailer:"),
+                kind.strip_prefix(b"format:").or(kind.contains(&b'%').then_some(kind)),
+            ) {
+                (b"author", ..) => _ = names.insert(label(shown.commit.author())?),
+                (b"committer", ..) => _ = names.insert(label(shown.commit.committer())?),
+                (_, Some(key), _) => {
+                    for trailer in crate::trailers::Parts::of(shown.commit.message())
+                        .trailers()
                         .iter()
-                        .filter(|found| found.0.eq_ignore_ascii_case(key.as_bytes()))
-                        .map(|found| Signature::parse(&found.1))
-                        .collect()
+                        .filter(|found| found.has_key(key))
+                    {
+                        let value = trailer.unfolded();
+                        names.insert(if value.contains(&b'<') { label(Signature::parse(&value))? } else { value });
+                    }
                 }
-            };
-        let subject = if pretty.is_given { pretty.body(repo, &Shown::new(commit))? } else { commit.subject() };
-        for who in people {
-            let who = repo.mapped(who)?;
-            groups.entry(if args.has("email") { who.person() } else { who.name }).or_default().push(subject.clone());
+                (.., Some(format)) => _ = names.insert(crate::history::format::expand(repo, &pretty, &shown, format)?),
+                _ => fail!(129, "unknown group type: ", kind),
+            }
         }
+        let subject = if pretty.is_given { pretty.body(repo, &shown)? } else { shown.commit.subject() };
+        names.into_iter().for_each(|name| groups.entry(name).or_default().push(subject.clone()));
     }
     Ok(groups.into_iter().collect())
 }

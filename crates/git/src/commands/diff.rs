@@ -7,13 +7,20 @@ use crate::history::pretty::{self, Shown};
 use crate::history::selection::Selection;
 use crate::prelude::*;
 
+/// Options of `log` that git's `diff` takes too, and that mean nothing where no commit is shown.
+const ABOUT_COMMITS: &str = "oneline pretty=? format= no-merges first-parent follow";
+
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
         name: "diff",
         summary: "Show changes between commits, the index and the work tree",
         usage: "diff [<options>] [--cached] [<commit> [<commit>]] [--] [<path>...]\ndiff [<options>] --no-index <path> <path>",
         needs: Needs::Anywhere,
-        options: &[OPTIONS, "staged|cached merge-base no-index 1|base 2|ours 3|theirs c cc output="],
+        options: &[
+            OPTIONS,
+            "staged|cached merge-base no-index 1|base 2|ours 3|theirs c cc output= i|regexp-ignore-case",
+            ABOUT_COMMITS,
+        ],
         run: |repo, args| redirected(repo, args, diff),
     },
     Builtin {
@@ -37,7 +44,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Compare two trees, or a commit with its parent",
         usage: "diff-tree [<options>] [-r] <tree> [<tree>] [<path>...]",
         needs: Needs::Repository,
-        options: &[OPTIONS, pretty::OPTIONS, log::OPTIONS, "no-commit-id merge-base"],
+        options: &[OPTIONS, pretty::OPTIONS, log::OPTIONS, "no-commit-id merge-base stdin always v"],
         run: diff_tree,
     },
 ];
@@ -117,6 +124,11 @@ fn no_index(repo: &Repo, args: &Args, options: &DiffOptions) -> Result<u8> {
     show(repo, &args, options, changes, None)
 }
 
+/// Whether a submodule differs as soon as its own files do.
+fn looks_into_submodules(repo: &Repo, args: &Args) -> bool {
+    args.value("ignore-submodules").or(repo.config().get("diff.ignoresubmodules")) != Some(b"dirty")
+}
+
 /// The work tree against the index. A conflict is shown against both sides, or the one that was asked for.
 fn against_index(repo: &Repo, args: &Args, options: &DiffOptions, paths: &Pathspec) -> Result<u8> {
     repo.require_work_tree()?;
@@ -135,6 +147,9 @@ fn against_index(repo: &Repo, args: &Args, options: &DiffOptions, paths: &Pathsp
         let second = (change.status == b'U' && old.exists() && old != change.new)
             .then(|| Change { is_on_disk: true, ..Change::new(&change.path, old, change.new) });
         changes.extend([change].into_iter().chain(second));
+    }
+    if looks_into_submodules(repo, args) {
+        repo.add_dirty_submodules(&index, paths, &mut changes)?;
     }
     index.save_if_useful(repo);
     Ok(show(repo, args, options, changes, None)? | u8::from(has_combined && args.has("exit-code")))
@@ -167,7 +182,10 @@ fn compare(repo: &Repo, args: &Args, options: &DiffOptions, selection: &Selectio
         (&[Some(tree)], false) => {
             repo.require_work_tree()?;
             let mut index = repo.index()?;
-            let changes = repo.working_changes(tree, &mut index, paths)?;
+            let mut changes = repo.working_changes(tree, &mut index, paths)?;
+            if looks_into_submodules(repo, args) {
+                repo.add_dirty_submodules(&index, paths, &mut changes)?;
+            }
             index.save_if_useful(repo);
             (Some(tree), changes)
         }
@@ -198,18 +216,19 @@ fn compare(repo: &Repo, args: &Args, options: &DiffOptions, selection: &Selectio
 /// Runs a command with its standard output where `--output` says.
 pub fn redirected(repo: &Repo, args: &Args, run: fn(&Repo, &Args) -> Result<u8>) -> Result<u8> {
     let Some(file) = args.value("output") else { return run(repo, args) };
-    let (mut process, mut status) = (repo.process.share(), 0);
+    let mut status = 0;
     repo.write_output(file, |stream| {
-        process.set_descriptor(1, Some(stream.handle().clone()));
-        let redirected = Repo::discover(&Rc::new(process))?;
-        status = run(&redirected, args)?;
-        Ok(redirected.process.stdout().flush()?)
+        let redirect = |process: &mut sunaba_process::Process| {
+            process.set_descriptor(1, Some(stream.handle().clone()));
+            Ok(())
+        };
+        repo.apart(redirect, |repo| run(repo, args)).map(|found| status = found)
     })?;
     Ok(status)
 }
 
 fn diff(repo: &Repo, args: &Args) -> Result<u8> {
-    let mut options = DiffOptions::configured(repo)?.parse(repo, args)?;
+    let mut options = DiffOptions { runs_external: true, ..DiffOptions::configured(repo)? }.parse(repo, args)?;
     options.default_to_patch(true);
     // Two paths, of which one is outside the work tree, imply `--no-index`.
     let operands = args.operands();
@@ -246,12 +265,15 @@ fn plumbing(repo: &Repo, args: &Args) -> Result<u8> {
 fn diff_tree(repo: &Repo, args: &Args) -> Result<u8> {
     let (options, selection) = (plumbing_options(repo, args, Depth::Top)?, Selection::parse_operands(repo, args)?);
     match &selection.starts[..] {
-        [_, _] => compare(repo, args, &options, &selection),
-        [only] => {
-            let mut log = Log::new(repo, args, options, Merges::Off)?;
-            log.bare_ids = (!log.pretty.is_given).then_some(!args.has("no-commit-id"));
-            (log.paths, log.shows_root, log.shows_all) = (selection.paths.clone(), args.has("root"), false);
-            let differs = log.show(&Shown::new(repo.commit(repo.peel(only.id)?)?))?;
+        [_, _] if !args.has("stdin") => compare(repo, args, &options, &selection),
+        starts if starts.len() == 1 || args.has("stdin") => {
+            let (mut log, mut differs) = (Log::new(repo, args, options, Merges::Off)?, false);
+            log.bare_ids = (!log.pretty.is_given && !args.has("v")).then_some(!args.has("no-commit-id"));
+            (log.paths, log.shows_root, log.shows_all) =
+                (selection.paths.clone(), args.has("root"), args.has("always"));
+            for start in starts {
+                differs |= log.show(&Shown::new(repo.commit(repo.peel(start.id)?)?))?;
+            }
             Ok(u8::from(differs && args.any("exit-code quiet")))
         }
         _ => Err(args.misuse(b"one commit or two trees are needed")),

@@ -16,7 +16,8 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     options: &[
         "n|numbered N|no-numbered s|signoff stdout cover-letter numbered-files suffix= start-number= v|reroll-count=
         rfc subject-prefix= o|output-directory= output= k|keep-subject zero-commit p|no-stat to= cc= signature=
-        q|quiet root",
+        q|quiet root
+        base= from=? add-header= in-reply-to= filename-max-length= ignore-if-in-upstream signature-file= no-thread",
         selection::OPTIONS,
         options::OPTIONS,
     ],
@@ -58,6 +59,14 @@ struct Series<'a> {
     total: Option<usize>,
 }
 
+/// What `log --pretty=email` shows below its first line.
+pub fn as_mail(repo: &Repo, commit: &Commit) -> Vec<u8> {
+    let series = Series { repo, args: &Args::default(), diff: DiffOptions::default(), first: 1, total: None };
+    let (subject, body) = subject_and_body(commit.message());
+    let headers = series.headers(commit.id, &commit.author(), 1, &subject, commit.message().is_ascii());
+    cat!(headers[first_line(&headers).len() + 1..], body)
+}
+
 impl Series<'_> {
     fn headers(&self, id: Id, who: &Signature, number: usize, subject: &[u8], is_ascii: bool) -> Vec<u8> {
         let (args, needs_encoding) = (self.args, |text: &[u8]| !text.is_ascii() || text.contains_str("=?"));
@@ -93,7 +102,15 @@ impl Series<'_> {
         cat!(
             "From ",
             if args.has("zero-commit") { Id::NULL } else { id },
-            " Mon Sep 17 00:00:00 2001\nFrom: ",
+            " Mon Sep 17 00:00:00 2001\n",
+            args.value("in-reply-to").map(|id| id.trim_with(|letter| "<> ".contains(letter))).map(|id| cat!(
+                "In-Reply-To: <",
+                id,
+                ">\nReferences: <",
+                id,
+                ">\n"
+            )),
+            "From: ",
             name,
             " <",
             who.email,
@@ -106,6 +123,7 @@ impl Series<'_> {
             (!is_ascii).then_some(
                 "MIME-Version: 1.0\nContent-Type: text/plain; charset=UTF-8\nContent-Transfer-Encoding: 8bit\n"
             ),
+            args.values("add-header").iter().flat_map(|header| cat!(chomp(header), "\n")).collect::<Vec<_>>(),
             recipients("to", "To: "),
             recipients("cc", "Cc: "),
             "\n"
@@ -126,7 +144,21 @@ impl Series<'_> {
         } else {
             "\n"
         });
-        Ok(cat!(self.headers(commit.id, &commit.author(), number, &subject, message.is_ascii()), body, rule, changes))
+        let author = commit.author();
+        let sender = match self.args.last("from").filter(|item| item.on) {
+            Some(item) if item.value.is_some() => Signature::parse(item.bytes()),
+            Some(_) => repo.committer()?,
+            None => author.clone(),
+        };
+        let credit = (sender.person() != author.person()).then(|| cat!("From: ", author.person(), "\n\n"));
+        let is_ascii = message.is_ascii() && credit.as_ref().is_none_or(|credit| credit.is_ascii());
+        Ok(cat!(
+            self.headers(commit.id, &Signature { time: author.time, ..sender }, number, &subject, is_ascii),
+            credit,
+            body,
+            rule,
+            changes
+        ))
     }
 
     fn cover(&self, commits: &[Id]) -> Result<Vec<u8>> {
@@ -154,7 +186,14 @@ impl Series<'_> {
     }
 
     fn file_name(&self, number: usize, subject: &[u8]) -> Vec<u8> {
-        let suffix = self.args.value("suffix").unwrap_or(b".patch");
+        let config = self.repo.config();
+        let suffix = self.args.value("suffix").or(config.get("format.suffix")).unwrap_or(b".patch");
+        let longest = self
+            .args
+            .value("filename-max-length")
+            .and_then(crate::text::number)
+            .or(config.number("format.filenamemaxlength"))
+            .unwrap_or(64);
         let stem = cat!(
             self.args.value("reroll-count").map(|version| cat!("v", version, "-")),
             format!("{number:04}-"),
@@ -163,9 +202,31 @@ impl Series<'_> {
         if self.args.has("numbered-files") {
             cat!(number)
         } else {
-            cat!(stem[..stem.len().min(63_usize.saturating_sub(suffix.len()))], suffix)
+            cat!(stem[..stem.len().min(longest.saturating_sub(suffix.len() + 1).max(4))], suffix)
         }
     }
+}
+
+/// For `--base`. `first` is the oldest commit of the series.
+fn base_line(repo: &Repo, name: &[u8], first: Id) -> Result<Vec<u8>> {
+    let base = match name {
+        b"auto" => repo.merge_bases(repo.commit_named("@{upstream}")?, &[first])?.pop(),
+        _ => repo.resolve_commit(name)?,
+    };
+    let base = base.ok_or_else(|| fatal!("unknown commit ", name))?;
+    if base == first || !repo.is_ancestor(base, first)? {
+        die!("base commit should be the ancestor of revision list");
+    }
+    let mut text = cat!("\nbase-commit: ", base, "\n");
+    for id in repo.commits_between(&[base], &repo.node(first)?.parents)?.into_iter().rev() {
+        let node = repo.node(id)?;
+        if let [parent] = node.parents[..] {
+            let options = DiffOptions { patch: true, full_index: true, renames: None, ..DiffOptions::default() };
+            let patch = options.between(repo, repo.node(parent)?.tree, node.tree)?;
+            put!(text, "prerequisite-patch-id: ", super::messages::stable_patch_id(&patch), "\n");
+        }
+    }
+    Ok(text)
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
@@ -177,6 +238,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         return Ok(0);
     }
     selection.default_to_head(repo)?;
+    if let (true, [one, other]) = (args.has("ignore-if-in-upstream"), &selection.starts[..]) {
+        let range = if one.is_hidden { cat!(one.id, "...", other.id) } else { cat!(other.id, "...", one.id) };
+        (selection.starts, selection.cherry, selection.only_left) = (Vec::new(), Some(true), Some(false));
+        selection.add_word(repo, &range, false)?;
+    }
     let commits = Walk::new(repo, &Selection { reverse: true, max_parents: Some(1), ..selection })?
         .collect::<Result<Vec<_>>>()?;
     let mut diff = DiffOptions { binary: true, ..DiffOptions::configured(repo)? }.parse(repo, args)?;
@@ -191,10 +257,24 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         args.choice("numbered no-numbered").map_or(commits.len() > 1 || has_cover, |choice| choice == "numbered");
     let series =
         Series { repo, args, diff, first, total: is_numbered.then(|| (first + commits.len()).saturating_sub(1)) };
-    let signature = args.last("signature").map_or(&b"2.47.3"[..], |item| item.bytes());
-    let (directory, mut all) = (args.value("output-directory").unwrap_or_default(), Vec::new());
+    let config = repo.config();
+    let signature = match args.value("signature-file") {
+        Some(file) => {
+            repo.read_input(file).map_err(|errno| fatal!("unable to read signature file '", file, "': ", errno))?
+        }
+        None => args
+            .last("signature")
+            .map(|item| item.bytes())
+            .or(config.get("format.signature"))
+            .unwrap_or(b"2.47.3")
+            .to_vec(),
+    };
+    let mut base =
+        args.value("base").zip(commits.first()).map(|(name, &first)| base_line(repo, name, first)).transpose()?;
+    let (directory, mut all) =
+        (args.value("output-directory").or(config.get("format.outputdirectory")).unwrap_or_default(), Vec::new());
     let mut emit = |number: usize, subject: &[u8], text: Vec<u8>| {
-        let text = cat!(text, (!signature.is_empty()).then(|| cat!("-- \n", signature, "\n\n")));
+        let text = cat!(text, base.take(), (!signature.is_empty()).then(|| cat!("-- \n", chomp(&signature), "\n\n")));
         let gap = (number > series.first).then_some("\n");
         if args.has("stdout") {
             return repo.print(&cat!(gap, text));

@@ -18,7 +18,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
         r|recursive max-depth= E|extended-regexp G|basic-regexp F|fixed-strings P|perl-regexp n|line-number column h
         H full-name l|name-only|files-with-matches L|files-without-match z|null o|only-matching c|count color=?
         break heading C|context= B|before-context= A|after-context= threads= p|show-function W|function-context f=
-        e= and or not q|quiet all-match m|max-count="],
+        e= and or not q|quiet all-match m|max-count= recurse-submodules no-textconv"],
     run,
 }];
 
@@ -222,7 +222,8 @@ fn separate(repo: &Repo, args: &Args) -> Result<(Vec<Item>, Args)> {
     let pattern = |text: &[u8]| Item { name: "e", value: Some(text.to_vec()), on: true };
     for item in &args.items {
         match (item.name, item.bytes()) {
-            ("", b"(" | b")") if !needs_pattern => {
+            ("", b"(" | b")") if !needs_pattern || (item.bytes() == b"(" && args.dashes() != Some(0)) => {
+                needs_pattern = false;
                 tokens.push(Item { name: if item.bytes() == b"(" { "(" } else { ")" }, ..item.clone() })
             }
             ("e" | "", text) if item.name == "e" || std::mem::take(&mut needs_pattern) => {
@@ -248,17 +249,27 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     if !args.has("no-index") {
         repo.require()?;
     }
+    let mut args = args.clone();
+    for (key, name) in [("grep.column", "column"), ("grep.fullname", "full-name")] {
+        args.items.insert(0, Item { name, value: None, on: repo.config().is_on(key) });
+    }
+    let args = &args;
     let ((tokens, rest), config) = (separate(repo, args)?, repo.config());
     let mut syntax = regex::Options {
         extent: if args.has("word-regexp") { Extent::Word } else { Extent::Anywhere },
         lines: Lines::Ignored,
         ..regex_options(args, args.has("ignore-case"))
     };
-    if args.choice("basic-regexp extended-regexp fixed-strings perl-regexp").is_none()
-        && (config.is_on("grep.extendedregexp") || config.get("grep.patterntype") == Some(b"extended"))
-    {
-        syntax.dialect = regex::Dialect::Extended;
+    if args.choice("basic-regexp extended-regexp fixed-strings perl-regexp").is_none() {
+        syntax.dialect = match config.get("grep.patterntype") {
+            Some(b"extended") => regex::Dialect::Extended,
+            Some(b"fixed") => regex::Dialect::Fixed,
+            Some(b"perl") => regex::Dialect::Perl,
+            None | Some(b"default") if config.is_on("grep.extendedregexp") => regex::Dialect::Extended,
+            _ => regex::Dialect::Basic,
+        };
     }
+
     let patterns: Vec<&[u8]> = tokens.iter().filter(|token| token.name == "e").map(Item::bytes).collect();
     let around = |side| {
         Ok::<_, Error>(args.number::<u32>(side)?.or(args.number("context")?).or(args.number("#")?).unwrap_or(0) as usize)
@@ -275,6 +286,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         has_found: false,
     };
     let selection = crate::history::selection::Selection::parse_operands(repo, &rest)?;
+    if args.has("recurse-submodules") && (args.any("cached untracked no-index") || selection.is_given) {
+        die!("--recurse-submodules is supported here only for the tracked files of the work tree");
+    }
     let paths = repo.pathspec_or_here(&selection.paths.words())?;
     let depth = args
         .number::<i64>("max-depth")?
@@ -291,8 +305,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         depth.is_none_or(|depth| ancestors(path.get(start..).unwrap_or_default()).count() <= depth)
     };
     for start in &selection.starts {
-        let tree =
-            repo.peel_to(start.id, Kind::Tree)?.ok_or_else(|| fatal!("unable to grep from object of type blob"))?;
+        let Some(tree) = repo.peel_to(start.id, Kind::Tree)? else {
+            search.file(b"", &cat!(repo.prefix, start.name), repo.store.blob(repo.peel(start.id)?)?)?;
+            continue;
+        };
         for (path, version) in
             repo.list_tree(tree, &paths)?.into_iter().filter(|file| file.1.mode.is_regular() && is_near(&file.0))
         {
@@ -300,7 +316,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         }
     }
     if selection.starts.is_empty() {
-        let index = if args.has("no-index") { Index::default() } else { repo.index()? };
+        let mut index = if args.has("no-index") { Index::default() } else { repo.index()? };
+        if args.has("recurse-submodules") {
+            index.entries = super::submodule::all_entries(repo, &index)?;
+        }
         let tracked =
             index.entries.iter().filter(|entry| entry.version.mode.is_regular() && paths.matches(&entry.path));
         let mut files: BTreeMap<Vec<u8>, Id> = tracked.map(|entry| (entry.path.clone(), entry.version.id)).collect();

@@ -148,11 +148,15 @@ impl Repo {
     }
 }
 
+pub fn stage_in(repo: &Repo, index: &mut Index, paths: &Pathspec) -> Result {
+    let chosen = Session::new(repo, ("Stage", ""))?.choose_all(&repo.unstaged_changes(index, paths)?, false)?;
+    index.update(chosen);
+    Ok(())
+}
+
 pub fn stage(repo: &Repo, paths: &Pathspec) -> Result<u8> {
     let mut index = repo.lock_index()?;
-    let chosen = Session::new(repo, ("Stage", ""))?.choose_all(&repo.unstaged_changes(&mut index, paths)?, false)?;
-    index.update(chosen);
-    index.save(repo).map(|()| 0)
+    stage_in(repo, &mut index, paths).and_then(|()| index.save(repo)).map(|()| 0)
 }
 
 pub fn restore(repo: &Repo, paths: &Pathspec, how: &Restore) -> Result<u8> {

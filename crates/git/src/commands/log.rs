@@ -15,7 +15,7 @@ pub const OPTIONS: &[&str] = &[
     pretty::OPTIONS,
     log::OPTIONS,
     options::OPTIONS,
-    "? output= L= g|walk-reflogs grep-reflog= q|quiet no-show-signature",
+    "? output= L= g|walk-reflogs grep-reflog= q|quiet show-signature count",
 ];
 
 pub const COMMANDS: &[Builtin] = &[
@@ -48,7 +48,11 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "List commits",
         usage: "rev-list [<options>] <commit>... [--] [<path>...]",
         needs: Needs::Repository,
-        options: &[selection::OPTIONS, pretty::OPTIONS, "count objects object-names timestamp commit-header quiet"],
+        options: &[
+            selection::OPTIONS,
+            pretty::OPTIONS,
+            "count objects object-names timestamp commit-header quiet header disk-usage=?",
+        ],
         run: rev_list,
     },
     Builtin {
@@ -85,8 +89,14 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
     let wants_sources =
         args.has("source") || matches!(&log.pretty.format, Format::User(format) if format.contains_str("%S"));
     let mut walk = Walk::tracing(repo, &selection, wants_sources)?;
+    if args.has("children") {
+        log.children = Walk::children(repo, &selection)?;
+    }
     while let Some(id) = walk.next().transpose()? {
         let mut shown = as_shown(repo, &walk, log, id)?;
+        if args.has("show-signature") && header(&shown.commit.data, "gpgsig").is_some() {
+            die!("commit ", id, " is signed, and checking signatures is not supported here");
+        }
         if selection.rewrites_parents && !args.has("full-diff") {
             shown.commit.parents = walk.parents(id)?;
         }
@@ -272,12 +282,23 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
     if !selection.is_given {
         return Err(args.misuse(b"no commit was given"));
     }
+    if args.has("bisect") {
+        die!("rev-list --bisect is not supported here");
+    }
     let mut log = Log::new(repo, args, DiffOptions::default(), Merges::Off)?;
     let (mut walk, mut counts, mut commits) = (Walk::new(repo, &selection)?, [0_usize; 3], Vec::new());
-    let is_silent = args.any("count quiet");
+    let (is_silent, mut size) = (args.any("count quiet disk-usage"), 0);
+    if args.has("children") {
+        log.children = Walk::children(repo, &selection)?;
+    }
+    if args.has("header") && !log.pretty.is_given {
+        log.pretty.set_format(repo, b"raw", 0)?;
+        log.pretty.is_given = false;
+    }
     while let Some(id) = walk.next().transpose()? {
         counts[if walk.is(id, EQUIVALENT) { 2 } else { usize::from(!walk.is(id, LEFT)) }] += 1;
         commits.extend(args.has("objects").then_some(id));
+        size += if args.has("disk-usage") { repo.store.size_on_disk(id)? } else { 0 };
         if is_silent {
             continue;
         }
@@ -293,6 +314,7 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
                 .parents
                 .iter()
                 .filter(|_| args.has("parents"))
+                .chain(log.children.get(&id).into_iter().flatten())
                 .flat_map(|parent| cat!(" ", parent))
                 .collect();
             let (time, mark) = (
@@ -305,17 +327,30 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
         if log.pretty.is_given {
             log.pretty.terminates = true;
             log.header(&shown, None)?;
+        } else if args.has("header") {
+            repo.print(&cat!(log.pretty.body(repo, &shown)?, "\0"))?;
         }
     }
     if args.has("objects") {
         list_objects(repo, &selection, &commits, &mut |id, name| {
             counts[1] += 1;
+            size += if args.has("disk-usage") { repo.store.size_on_disk(id)? } else { 0 };
             repo.print(&cat!((!is_silent).then(|| cat!(
                 id,
                 (!args.denies("object-names")).then(|| cat!(" ", first_line(name))),
                 "\n"
             ))))
         })?;
+    }
+    if args.has("disk-usage") {
+        say!(
+            repo,
+            if args.value("disk-usage") == Some(b"human") {
+                super::maintain::human_size(size)
+            } else {
+                size.to_string()
+            }
+        );
     }
     let [left, right, same] = counts;
     match (args.has("left-right"), args.any("cherry-mark cherry")) {

@@ -13,7 +13,8 @@ pub const COMMANDS: &[Builtin] = &[
         needs: Needs::Repository,
         options: &["z t v c|cached d|deleted m|modified o|others i|ignored s|stage directory eol empty-directory
         u|unmerged x|exclude= X|exclude-from= exclude-per-directory= exclude-standard full-name error-unmatch
-        abbrev=? deduplicate format="],
+        abbrev=? deduplicate format=
+            recurse-submodules resolve-undo with-tree= sparse"],
         run: ls_files,
     },
     Builtin {
@@ -29,7 +30,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Show the attributes of paths",
         usage: "check-attr [-a | <attribute>...] [--] (<path>... | --stdin)",
         needs: Needs::Repository,
-        options: &["a|all cached stdin z"],
+        options: &["a|all cached source= stdin z"],
         run: check_attr,
     },
 ];
@@ -103,7 +104,7 @@ fn print_entry(repo: &Repo, args: &Args, tag: &str, entry: &Entry) -> Result {
     let tag = args
         .any("t v")
         .then(|| if args.has("v") && entry.assume_unchanged { tag.to_lowercase() } else { tag.to_owned() } + " ");
-    let stage = (args.any("stage unmerged") && entry.version.exists())
+    let stage = (args.any("stage unmerged resolve-undo") && entry.version.exists())
         .then(|| id().map(|id| cat!(entry.version.mode, " ", id, " ", u32::from(entry.stage), "\t")))
         .transpose()?;
     let ends = args.has("eol").then(|| line_ends(repo, &entry.path, entry.version)).transpose()?;
@@ -117,6 +118,17 @@ fn print_entry(repo: &Repo, args: &Args, tag: &str, entry: &Entry) -> Result {
 
 fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
     let (paths, mut index) = (repo.pathspec_or_here(&args.operands())?, repo.index()?);
+    if args.has("recurse-submodules") {
+        if args.any("others modified deleted unmerged resolve-undo with-tree") {
+            die!("ls-files --recurse-submodules unsupported mode");
+        }
+        index.entries = super::submodule::all_entries(repo, &index)?;
+    }
+    if let Some(name) = args.value("with-tree") {
+        let tree = repo.resolve_as(name, Kind::Tree)?.ok_or_else(|| fatal!("tree-ish ", name, " not found."))?;
+        let removed = repo.index_of(tree)?.entries.into_iter().filter(|entry| !index.contains(&entry.path)).collect();
+        index.update(removed);
+    }
     let mut ignores = if args.has("exclude-standard") { Ignores::standard(repo)? } else { Ignores::none(repo) };
     ignores.add_patterns(&args.values("exclude"));
     ignores.file_name = args.value("exclude-per-directory").map(<[u8]>::to_vec).or(ignores.file_name);
@@ -151,7 +163,7 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let changes = if args.any("modified deleted") { repo.unstaged_changes(&mut index, &paths)? } else { Vec::new() };
     let changed: HashMap<&[u8], bool> = changes.iter().map(|change| (&change.path[..], change.new.exists())).collect();
-    let shows_all = args.any("cached stage unmerged") || !args.any("others modified deleted");
+    let shows_all = args.any("cached stage unmerged") || !args.any("others modified deleted resolve-undo");
     for entry in index.entries.iter().filter(|entry| paths.matches(&entry.path)) {
         if args.has("ignored") && !ignores.ignores(repo, &entry.path, false)? {
             continue;
@@ -171,6 +183,10 @@ fn ls_files(repo: &Repo, args: &Args) -> Result<u8> {
             ("C", args.has("modified") && exists.is_some()),
         ];
         listed.extend(tags.into_iter().filter(|tag| tag.1).map(|tag| (tag.0, entry.clone())));
+    }
+    for (path, versions) in index.resolved.iter().filter(|found| args.has("resolve-undo") && paths.matches(found.0)) {
+        listed
+            .extend(Index::conflict(path, *versions).filter(|entry| entry.version.exists()).map(|entry| ("U", entry)));
     }
     if args.has("deduplicate") && !args.any("t v stage unmerged") {
         listed.dedup_by(|a, b| a.1.path == b.1.path);
@@ -240,8 +256,16 @@ fn check_attr(repo: &Repo, args: &Args) -> Result<u8> {
             b"No file specified"
         }));
     }
-    if args.has("cached") {
-        repo.index()?.entries.iter().try_for_each(|entry| repo.assume_attributes(&entry.path, entry.version))?;
+    let source = args
+        .value("source")
+        .map(|name| repo.resolve_as(name, Kind::Tree)?.ok_or_else(|| fatal!(name, ": not a valid tree-ish source")));
+    if args.any("cached source") {
+        repo.attributes.only_assumed.set(true);
+        source
+            .map_or_else(|| repo.index(), |tree| repo.index_of(tree?))?
+            .entries
+            .iter()
+            .try_for_each(|entry| repo.assume_attributes(&entry.path, entry.version))?;
     }
     // git lists attributes in the order that it first met their names, starting with its built-in `binary` macro.
     let known: Vec<String> =

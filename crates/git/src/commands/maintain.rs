@@ -208,13 +208,15 @@ fn gc(repo: &Repo, args: &Args) -> Result<u8> {
     repack(repo, before).map(|()| 0)
 }
 
-fn count_objects(repo: &Repo, args: &Args) -> Result<u8> {
-    let size = |bytes: u64| match ["KiB", "MiB", "GiB"].into_iter().zip([10, 20, 30]).rfind(|unit| bytes >> unit.1 > 0)
-    {
-        _ if !args.has("human-readable") => (bytes / 1024).to_string(),
+pub fn human_size(bytes: u64) -> String {
+    match ["KiB", "MiB", "GiB"].into_iter().zip([10, 20, 30]).rfind(|unit| bytes >> unit.1 > 0) {
         Some((unit, shift)) => format!("{:.2} {unit}", bytes as f64 / f64::from(1 << shift)),
         None => format!("{bytes} bytes"),
-    };
+    }
+}
+
+fn count_objects(repo: &Repo, args: &Args) -> Result<u8> {
+    let size = |bytes: u64| if args.has("human-readable") { human_size(bytes) } else { (bytes / 1024).to_string() };
     let (loose, packs) = (loose(repo)?, repo.store.packs()?);
     let loose_size = size(loose.iter().map(|found| found.2.blocks * 512).sum());
     if !args.has("verbose") {

@@ -1,9 +1,9 @@
-//! `merge`, `merge-file` and `merge-tree`.
+//! `merge`.
 
 use super::{commit, stash};
 use crate::diff::options::DiffOptions;
 use crate::history::pretty::{Pretty, Shown};
-use crate::merge::text::{Favor, Style, merge_texts};
+
 use crate::merge::{MergeOptions, Merged};
 use crate::message;
 use crate::prelude::*;
@@ -11,36 +11,18 @@ use crate::prelude::*;
 /// The options that `pull` passes on.
 pub const OPTIONS: &str =
     "n summary|stat log=? squash commit e|edit ff ff-only s|strategy= X|strategy-option= v|verbose q|quiet progress
-    allow-unrelated-histories autostash signoff no-verify no-gpg-sign";
+    allow-unrelated-histories autostash signoff no-verify no-gpg-sign cleanup= no-rerere-autoupdate no-verify-signatures";
 
 const STRATEGIES: [&str; 4] = ["octopus", "ort", "ours", "recursive"];
 
-pub const COMMANDS: &[Builtin] = &[
-    Builtin {
-        name: "merge",
-        summary: "Join other lines of history to this one",
-        usage: "merge [<options>] [<commit>...]\nmerge (--continue | --abort | --quit)",
-        needs: Needs::WorkTree,
-        options: &[OPTIONS, "m|message= F|file= into-name= abort quit continue"],
-        run,
-    },
-    Builtin {
-        name: "merge-file",
-        summary: "Merge two versions of a file",
-        usage: "merge-file [<options>] [-L <name>]... <current> <base> <other>",
-        needs: Needs::Anywhere,
-        options: &["p|stdout diff3 zdiff3 ours theirs union marker-size= q|quiet L="],
-        run: merge_file,
-    },
-    Builtin {
-        name: "merge-tree",
-        summary: "Merge two commits without touching the index or the work tree",
-        usage: "merge-tree [--write-tree] [<options>] <commit> <commit>",
-        needs: Needs::Repository,
-        options: &["write-tree messages name-only allow-unrelated-histories merge-base= X|strategy-option="],
-        run: merge_tree,
-    },
-];
+pub const COMMANDS: &[Builtin] = &[Builtin {
+    name: "merge",
+    summary: "Join other lines of history to this one",
+    usage: "merge [<options>] [<commit>...]\nmerge (--continue | --abort | --quit)",
+    needs: Needs::WorkTree,
+    options: &[OPTIONS, "m|message= F|file= into-name= abort quit continue"],
+    run,
+}];
 
 /// A commit to merge.
 pub struct Head {
@@ -170,8 +152,7 @@ fn finish(repo: &Repo, args: &Args, ours: Id, theirs: &[Id], id: Option<Id>, log
 /// Merges each head in turn. None means that the strategy has failed.
 fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -> Result<Option<Merged>> {
     let extra: Vec<String> = args.values("strategy-option").into_iter().map(string).collect();
-    let (mut merged, mut done) =
-        (Merged { tree: repo.node(ours)?.tree, conflicts: BTreeMap::new(), report: Vec::new() }, vec![ours]);
+    let (mut merged, mut done) = (Merged { tree: repo.node(ours)?.tree, ..Merged::default() }, vec![ours]);
     for head in heads.iter().filter(|_| strategy != "ours") {
         if !merged.is_clean() {
             say!(repo, merged.report, "Automated merge did not work.\nShould not be doing an octopus.");
@@ -268,7 +249,11 @@ fn three_way(
         None
     };
     let Some(text) = edited
-        .map(|text| if args.has("edit") { repo.without_comments(&text) } else { message::tidy(&text, None) })
+        .map(|text| match args.value("cleanup").unwrap_or(if args.has("edit") { b"strip" } else { b"whitespace" }) {
+            b"verbatim" => text,
+            b"strip" => repo.without_comments(&text),
+            _ => message::tidy(&text, None),
+        })
         .filter(|text| !text.is_empty())
     else {
         tell!(repo, "Not committing merge; use 'git commit' to complete the merge.");
@@ -418,78 +403,4 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let action =
         repo.reflog_action(&format!("merge {}", heads.iter().map(|head| &*head.label).collect::<Vec<_>>().join(" ")));
     merge(repo, args, heads, &action)
-}
-
-fn merge_file(repo: &Repo, args: &Args) -> Result<u8> {
-    let [ours, base, theirs] = args.operands()[..] else { return Err(args.misuse(b"three files are needed")) };
-    let read = |file: &[u8]| match repo.read_input(file) {
-        Ok(data) if is_binary(&data) => fail!(255, "Cannot merge binary files: ", file),
-        data => data.map_err(|errno| Error::Failed(255, cat!("Could not stat ", file, ": ", errno))),
-    };
-    let options = MergeOptions {
-        // `-L` comes in the order of the operands (ours, base, theirs), but the merge takes the base first.
-        labels: [(1, base), (0, ours), (2, theirs)]
-            .map(|(at, file)| args.values("L").get(at).unwrap_or(&file).to_vec()),
-        style: args
-            .choice("diff3 zdiff3")
-            .map_or_else(|| Style::configured(repo), |name| Style::parse(name.as_bytes()))?,
-        favor: [("ours", Favor::Ours), ("theirs", Favor::Theirs), ("union", Favor::Both)]
-            .into_iter()
-            .find(|favor| args.has(favor.0))
-            .map(|favor| favor.1),
-        ..MergeOptions::default()
-    };
-    let (text, conflicts) = merge_texts(
-        repo,
-        [&read(base)?, &read(ours)?, &read(theirs)?],
-        &options,
-        args.number::<u8>("marker-size")?.map_or(7, usize::from),
-    )?;
-    if args.has("stdout") {
-        repo.print(&text)?
-    } else {
-        repo.process.replace_file(ours, &text)?
-    }
-    Ok(conflicts.min(127) as u8)
-}
-
-fn merge_tree(repo: &Repo, args: &Args) -> Result<u8> {
-    let [ours, theirs] = &args.words()[..] else {
-        return Err(args.misuse(b"two commits are needed; the old form with three trees is not supported here"));
-    };
-    let extra: Vec<String> = args.values("strategy-option").into_iter().map(string).collect();
-    let options = MergeOptions::new(repo, [cat!(args.value("merge-base")), cat!(ours), cat!(theirs)], &extra)?;
-    let (ours, theirs) = (repo.commit_named(ours)?, repo.commit_named(theirs)?);
-    let merged = match args.value("merge-base") {
-        Some(base) => repo.merge_trees(
-            [repo.node(repo.commit_named(base)?)?.tree, repo.node(ours)?.tree, repo.node(theirs)?.tree],
-            &options,
-        )?,
-        None if !args.has("allow-unrelated-histories") && repo.merge_bases(ours, &[theirs])?.is_empty() => {
-            die!("refusing to merge unrelated histories")
-        }
-        None => repo.merge_commits(ours, theirs, &options)?,
-    };
-    say!(repo, repo.store.realize(merged.tree)?);
-    for (path, versions) in &merged.conflicts {
-        for entry in Index::conflict(path, *versions)
-            .filter(|entry| entry.version.exists())
-            .take(if args.has("name-only") { 1 } else { 3 })
-        {
-            say!(
-                repo,
-                (!args.has("name-only")).then(|| cat!(
-                    entry.version.mode,
-                    " ",
-                    entry.version.id,
-                    " ",
-                    u32::from(entry.stage),
-                    "\t"
-                )),
-                repo.display(path)
-            );
-        }
-    }
-    repo.print(&cat!(args.flag("messages").unwrap_or(!merged.is_clean()).then(|| cat!("\n", merged.report))))?;
-    Ok(u8::from(!merged.is_clean()))
 }

@@ -15,6 +15,7 @@ pub mod config;
 pub mod describe;
 pub mod diff;
 pub mod fetch;
+pub mod filter_branch;
 pub mod format_patch;
 pub mod grep;
 pub mod help;
@@ -24,11 +25,14 @@ pub mod log;
 pub mod ls_files;
 pub mod maintain;
 pub mod merge;
+pub mod merge_tree;
+pub mod messages;
 pub mod notes;
 pub mod objects;
 pub mod pick;
 pub mod pull;
 pub mod push;
+pub mod range_diff;
 pub mod rebase;
 pub mod ref_list;
 pub mod reflog;
@@ -38,6 +42,8 @@ pub mod remove;
 pub mod reset;
 pub mod restore;
 pub mod rev_parse;
+pub mod show_branch;
+pub mod sparse_checkout;
 pub mod stash;
 pub mod status;
 pub mod submodule;
@@ -64,6 +70,7 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         describe::COMMANDS,
         diff::COMMANDS,
         fetch::COMMANDS,
+        filter_branch::COMMANDS,
         format_patch::COMMANDS,
         grep::COMMANDS,
         help::COMMANDS,
@@ -72,11 +79,14 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         ls_files::COMMANDS,
         maintain::COMMANDS,
         merge::COMMANDS,
+        merge_tree::COMMANDS,
+        messages::COMMANDS,
         notes::COMMANDS,
         objects::COMMANDS,
         pick::COMMANDS,
         pull::COMMANDS,
         push::COMMANDS,
+        range_diff::COMMANDS,
         rebase::COMMANDS,
         ref_list::COMMANDS,
         reflog::COMMANDS,
@@ -86,6 +96,8 @@ pub fn all() -> impl Iterator<Item = &'static Builtin> {
         reset::COMMANDS,
         restore::COMMANDS,
         rev_parse::COMMANDS,
+        show_branch::COMMANDS,
+        sparse_checkout::COMMANDS,
         stash::COMMANDS,
         status::COMMANDS,
         submodule::COMMANDS,

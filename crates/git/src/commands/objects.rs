@@ -2,6 +2,7 @@
 
 use super::ls_files::fill_format;
 use crate::prelude::*;
+use crate::store::object::header;
 use crate::store::tree::{TreeEntry, entries};
 
 pub const COMMANDS: &[Builtin] = &[
@@ -10,7 +11,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Show the contents, type or size of objects",
         usage: "cat-file (-t | -s | -e | -p | <type>) <object>\ncat-file (--batch | --batch-check)[=<format>] [--batch-all-objects]",
         needs: Needs::Repository,
-        options: &["t s e p filters batch=? batch-check=? batch-all-objects buffer unordered"],
+        options: &["t s e p filters batch=? batch-check=? batch-command=? batch-all-objects buffer unordered"],
         run: cat_file,
     },
     Builtin {
@@ -46,6 +47,14 @@ pub const COMMANDS: &[Builtin] = &[
         run: mktree,
     },
     Builtin {
+        name: "mktag",
+        summary: "Store a tag that is given as text",
+        usage: "mktag",
+        needs: Needs::Repository,
+        options: &[],
+        run: mktag,
+    },
+    Builtin {
         name: "commit-tree",
         summary: "Store a commit",
         usage: "commit-tree <tree> [-p <parent>]... [-m <message>]... [-F <file>]",
@@ -59,9 +68,12 @@ fn tree_line(repo: &Repo, path: &[u8], version: Version) -> Vec<u8> {
     cat!(version.mode, " ", version.mode.kind(), " ", version.id, "\t", repo.quote(path), "\n")
 }
 
-fn batch_one(repo: &Repo, args: &Args, line: &[u8]) -> Result {
-    let format =
-        args.value("batch").or(args.value("batch-check")).unwrap_or(b"%(objectname) %(objecttype) %(objectsize)");
+fn batch_one(repo: &Repo, args: &Args, line: &[u8], with_contents: bool) -> Result {
+    let format = args
+        .value("batch")
+        .or(args.value("batch-check"))
+        .or(args.value("batch-command"))
+        .unwrap_or(b"%(objectname) %(objecttype) %(objectsize)");
     // A name may hold spaces, as in `HEAD:my file`, so the line is split only if the format asks for the rest.
     let (name, rest) =
         line.split_at(line.find_byteset(b" \t").filter(|_| format.contains_str("%(rest)")).unwrap_or(line.len()));
@@ -80,7 +92,7 @@ fn batch_one(repo: &Repo, args: &Args, line: &[u8]) -> Result {
         })
     };
     say!(repo, fill_format(format, &field)?);
-    if args.has("batch") {
+    if with_contents {
         repo.print(&repo.store.read(id)?.data)?;
         say!(repo);
     }
@@ -89,12 +101,24 @@ fn batch_one(repo: &Repo, args: &Args, line: &[u8]) -> Result {
 
 fn cat_file(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("batch-all-objects") {
-        return repo.store.all_ids()?.iter().try_for_each(|id| batch_one(repo, args, &cat!(id))).map(|()| 0);
+        return repo
+            .store
+            .all_ids()?
+            .iter()
+            .try_for_each(|id| batch_one(repo, args, &cat!(id), args.has("batch")))
+            .map(|()| 0);
     }
-    if args.any("batch batch-check") {
+    if args.any("batch batch-check batch-command") {
         let mut input = repo.process.input(b"-")?;
         while let Some(line) = input.next_record(b'\n')? {
-            batch_one(repo, args, line)?;
+            match line.split_once_str(" ") {
+                _ if !args.has("batch-command") => batch_one(repo, args, line, args.has("batch"))?,
+                Some((verb @ (b"info" | b"contents"), name)) => batch_one(repo, args, name, verb == b"contents")?,
+                _ if line == b"flush" => {}
+                _ => die!("unknown command: '", line, "'"),
+            }
+            // The caller may wait for this answer before it asks again.
+            (!args.has("buffer")).then(|| repo.flush()).transpose()?;
         }
         return Ok(0);
     }
@@ -254,6 +278,21 @@ fn mktree(repo: &Repo, args: &Args) -> Result<u8> {
     sorted.sort_by(TreeEntry::order);
     sorted.iter().for_each(|entry| entry.write(&mut data));
     say!(repo, repo.store.write(Kind::Tree, &data)?);
+    Ok(0)
+}
+
+fn mktag(repo: &Repo, _: &Args) -> Result<u8> {
+    let data = repo.read_input(b"-")?;
+    if let Some(fault) = crate::store::check::fault(Kind::Tag, &data) {
+        tell!(repo, "error: tag input does not pass fsck: ", fault);
+        die!("tag on stdin did not pass our strict fsck check");
+    }
+    let (target, claimed) = (header(&data, "object").and_then(Id::parse).unwrap_or_default(), header(&data, "type"));
+    match repo.store.describe(target)? {
+        Some((kind, _)) if claimed == Some(kind.name().as_bytes()) => say!(repo, repo.store.write(Kind::Tag, &data)?),
+        Some((kind, _)) => die!("object '", target, "' tagged as '", claimed, "', but is a '", kind, "' type"),
+        None => die!("could not read tagged object '", target, "'"),
+    }
     Ok(0)
 }
 

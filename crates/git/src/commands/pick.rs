@@ -3,6 +3,7 @@
 use super::status::progress::sequence_in_progress;
 use super::{commit, stash};
 use crate::args::Item;
+use crate::history::pretty::{Pretty, Shown};
 use crate::history::selection::Selection;
 use crate::history::walk::Walk;
 use crate::merge::{MergeOptions, Merged};
@@ -10,7 +11,11 @@ use crate::message;
 use crate::prelude::*;
 
 const OPTIONS: &str =
-    "quit continue abort skip n|no-commit e|edit s|signoff m|mainline= strategy= X|strategy-option= no-gpg-sign";
+    "quit continue abort skip n|no-commit e|edit s|signoff m|mainline= strategy= X|strategy-option= no-gpg-sign
+    cleanup= no-rerere-autoupdate";
+
+/// The options of `log` that choose commits here too.
+const CHOOSING: &str = "# max-count= no-merges first-parent stdin author= grep= after|since= before|until= not reverse";
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -18,10 +23,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Repeat the changes of commits here",
         usage: "cherry-pick [-n] [-x] [-m <parent>] [<options>] <commit>...\ncherry-pick (--continue | --skip | --abort | --quit)",
         needs: Needs::WorkTree,
-        options: &[
-            OPTIONS,
-            "x ff allow-empty allow-empty-message keep-redundant-commits empty= no-merges first-parent",
-        ],
+        options: &[OPTIONS, "x ff allow-empty allow-empty-message keep-redundant-commits empty=", CHOOSING],
         run: |repo, args| Sequence { repo, args: args.clone(), command: "cherry-pick" }.run(),
     },
     Builtin {
@@ -29,13 +31,14 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Undo the changes of commits with new ones",
         usage: "revert [-n] [--no-edit] [-m <parent>] [<options>] <commit>...\nrevert (--continue | --skip | --abort | --quit)",
         needs: Needs::WorkTree,
-        options: &[OPTIONS, "no-merges first-parent"],
+        options: &[OPTIONS, "reference", CHOOSING],
         run: |repo, args| Sequence { repo, args: args.clone(), command: "revert" }.run(),
     },
 ];
 
 /// Each option that `sequencer/opts` keeps, and its key there.
-const SAVED: [(&str, &str); 11] = [
+const SAVED: [(&str, &str); 12] = [
+    ("cleanup", "default-msg-cleanup"),
     ("no-commit", "no-commit"),
     ("edit", "edit"),
     ("signoff", "signoff"),
@@ -120,15 +123,22 @@ impl Sequence<'_> {
                 .strip_prefix(b"Revert \"")
                 .filter(|rest| !rest.starts_with(b"Revert \""))
                 .map_or_else(|| cat!("Revert \"", subject, "\""), |rest| cat!("Reapply \"", rest));
+            let is_cited = self.args.flag("reference").unwrap_or(self.repo.config().is_on("revert.reference"));
+            let name = |id: Id| {
+                let mut pretty = Pretty::default();
+                pretty.set_format(self.repo, if is_cited { b"reference" } else { b"%H" }, 0)?;
+                pretty.body(self.repo, &Shown::new(self.repo.commit(id)?))
+            };
+            let undone = parent.filter(|_| commit.parents.len() > 1).map(name).transpose()?;
             text = cat!(
-                title,
+                if is_cited { cat!("# *** SAY WHY WE ARE REVERTING ON THE TITLE LINE ***") } else { title },
                 "\n\nThis reverts commit ",
-                commit.id,
-                (commit.parents.len() > 1).then(|| cat!(", reversing\nchanges made to ", parent)),
+                name(commit.id)?,
+                undone.map(|parent| cat!(", reversing\nchanges made to ", parent)),
                 ".\n"
             );
         } else if self.args.has("x") {
-            message::add_trailer(&mut text, &cat!("(cherry picked from commit ", commit.id, ")"));
+            crate::trailers::append(&mut text, &cat!("(cherry picked from commit ", commit.id, ")"));
         }
         if self.args.has("signoff") {
             self.repo.sign_off(&mut text)?;
@@ -208,7 +218,18 @@ impl Sequence<'_> {
             // `commit` refuses the empty commit, and prints the status and the advice on how to go on.
             return Ok(repo.git(&["commit", "-n", "--no-edit"])? == 0);
         }
-        let text = review_message(repo, &text, args.has("edit"))?;
+        if args.has("edit") {
+            let mut words = vec![cat!("commit"), cat!("-n"), cat!("-e"), cat!("--allow-empty"), cat!("--no-gpg-sign")];
+            words.extend(args.value("cleanup").map(|mode| cat!("--cleanup=", mode)));
+            let repo = repo.acting_as(&repo.reflog_action(command))?;
+            return Ok(repo.git(&words).unwrap_or_else(|error| repo.complain(&error)) == 0);
+        }
+        let text = match (review_message(repo, &text, false)?, args.value("cleanup")) {
+            (text, None | Some(b"verbatim")) => text,
+            (text, Some(b"strip")) => repo.without_comments(&text),
+            (text, Some(b"default" | b"whitespace" | b"scissors")) => message::tidy(&text, None),
+            (_, Some(other)) => die!("Invalid cleanup mode ", other),
+        };
         let new = repo.write_commit(
             merged.tree,
             head.as_slice(),
@@ -223,7 +244,7 @@ impl Sequence<'_> {
         )?;
         repo.remove_state("CHERRY_PICK_HEAD MERGE_MSG")?;
         repo.hook("post-commit", &[])?;
-        commit::print_summary(repo, new, false, !undoes || !args.has("edit")).map(|()| true)
+        commit::print_summary(repo, new, false, true).map(|()| true)
     }
 
     fn pick_all(&self, commits: &[Id], is_saved: bool) -> Result<u8> {
@@ -255,21 +276,25 @@ impl Sequence<'_> {
     fn start(&self) -> Result<u8> {
         let (repo, mut args) = (self.repo, self.args.clone());
         commit::refuse_signing(repo, &args, "commit.gpgsign")?;
-        if args.operands().is_empty() {
+        if args.operands().is_empty() && !args.has("stdin") {
             return Err(args.misuse(b"a commit is needed"));
         }
         if let Some(strategy) = args.text("strategy").filter(|name| name != "ort" && name != "recursive") {
             die!("--strategy=", strategy, " is not supported here");
         }
-        args.items.retain(|item| matches!(item.name, "" | "no-merges" | "first-parent"));
+        args.items.retain(|item| item.name.is_empty() || CHOOSING.split([' ', '|', '=']).any(|name| name == item.name));
         args.items.iter_mut().filter(|item| item.bytes() == b"-").for_each(|item| item.value = Some(cat!("@{-1}")));
         args.items.push(Item { name: "--", value: None, on: true });
         let selection = Selection::parse(repo, &args)?;
-        let is_range = selection.starts.iter().any(|start| start.is_hidden);
+        let is_range = selection.max_count.is_some() || selection.starts.iter().any(|start| start.is_hidden);
         // A range is picked oldest first but reverted newest first. Commits named one by one keep the order given.
         let commits = Walk::new(
             repo,
-            &Selection { no_walk: Some(false), reverse: is_range && self.command != "revert", ..selection },
+            &Selection {
+                no_walk: (!is_range).then_some(false),
+                reverse: selection.reverse ^ (is_range && self.command != "revert"),
+                ..selection
+            },
         )?
         .collect::<Result<Vec<_>>>()?;
         let is_saved = is_range || commits.len() > 1;

@@ -5,7 +5,8 @@ use crate::date::Style;
 use crate::prelude::*;
 use crate::store::object::{header, split, subject_and_body};
 
-pub const OPTIONS: &str = "format= sort= contains=* no-contains=* merged=* no-merged=* points-at=* i|ignore-case
+pub const OPTIONS: &str =
+    "format= sort= with|contains=* without|no-contains=* merged=* no-merged=* points-at=* i|ignore-case
     color=? omit-empty no-column";
 pub const FILTERS: &str = "contains no-contains merged no-merged points-at";
 
@@ -14,7 +15,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "List refs in a format",
     usage: "for-each-ref [--count=<n>] [--sort=<key>] [--format=<format>] [<pattern>...]",
     needs: Needs::Repository,
-    options: &[OPTIONS, "count= exclude= s|shell"],
+    options: &[OPTIONS, "count= exclude= s|shell p|perl python stdin"],
     run,
 }];
 
@@ -156,7 +157,7 @@ impl<'a> Lister<'a> {
             };
             let Some(who) = line.map(Signature::parse) else { return Ok(Vec::new()) };
             let who = if modifier.contains("mailmap") { repo.mapped(who)? } else { who };
-            return Ok(match (part, modifier) {
+            return Ok(match (part, modifier.trim_start_matches("mailmap,").trim_end_matches(",mailmap")) {
                 ("", _) => cat!(who),
                 ("name", _) => who.name,
                 ("email", "trim") => who.email,
@@ -174,6 +175,12 @@ impl<'a> Lister<'a> {
         Ok(match (field, modifier) {
             ("objectname", _) => cat!(repo.abbreviate_to(id, digits)?),
             ("objecttype", _) => cat!(object.kind),
+            ("objectsize", "disk") => cat!(repo.store.size_on_disk(id)?),
+            ("describe", options) => super::describe::as_placeholder(repo, options, repo.peel(id)?)?,
+            ("contents", "signature") => body.find("-----BEGIN ").map_or_else(Vec::new, |start| body[start..].to_vec()),
+            ("contents", options) if options.starts_with("trailers") => {
+                crate::history::format::trailers(split(data).1, options["trailers".len()..].trim_start_matches(':'))
+            }
             ("objectsize", _) => cat!(object.data.len()),
             ("tree", _) => cat!(
                 header(data, "tree").and_then(Id::parse).map(|tree| repo.abbreviate_to(tree, digits)).transpose()?
@@ -240,6 +247,9 @@ impl<'a> Lister<'a> {
         while let Some((text, rest)) = format.split_once_str("%") {
             out.extend(text);
             let Some((atom, rest)) = rest.strip_prefix(b"(").and_then(|rest| rest.split_once_str(")")) else {
+                if rest.starts_with(b"(") {
+                    return Err(self.args.misuse(&cat!("malformed format string %", rest)));
+                }
                 let byte = rest.get(..2).and_then(|hex| u8::from_str_radix(&string(hex), 16).ok());
                 out.push(byte.unwrap_or(b'%'));
                 *format = &rest[if byte.is_some() { 2 } else { usize::from(rest.starts_with(b"%")) }..];
@@ -269,6 +279,10 @@ impl<'a> Lister<'a> {
                     out.extend(if holds { yes } else { no });
                 }
                 _ if self.args.has("shell") => out.extend(crate::text::shell_quote(&self.atom(&atom, name, id)?)),
+                _ if self.args.any("perl python") => {
+                    let text = self.atom(&atom, name, id)?.replace("\\", "\\\\").replace("'", "\\'");
+                    put!(out, "'", if self.args.has("python") { text.replace("\n", "\\n") } else { text }, "'");
+                }
                 _ => out.extend(self.atom(&atom, name, id)?),
             }
         }
@@ -303,8 +317,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         })
     };
     let (lister, mut refs) = (Lister::new(repo, args)?, repo.refs("refs/")?);
+    let patterns = super::ls_files::given_paths(repo, args, &args.operands())?;
     refs.retain(|(name, _)| {
-        (args.operands().is_empty() || any(args.operands(), name)) && !any(args.values("exclude"), name)
+        (patterns.is_empty() || any(patterns.iter().map(Vec::as_slice).collect(), name))
+            && !any(args.values("exclude"), name)
     });
     let mut refs = lister.select(refs, "")?;
     refs.truncate(args.number("count")?.filter(|&count| count > 0).unwrap_or(usize::MAX));

@@ -7,9 +7,9 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin {
         name: "update-ref",
         summary: "Set or delete a ref",
-        usage: "update-ref [-m <reason>] [--no-deref] (<ref> <new> [<old>] | -d <ref> [<old>])",
+        usage: "update-ref [-m <reason>] [--no-deref] (<ref> <new> [<old>] | -d <ref> [<old>] | --stdin)",
         needs: Needs::Repository,
-        options: &["m= d no-deref"],
+        options: &["m= d no-deref stdin"],
         run: update_ref,
     },
     Builtin {
@@ -17,7 +17,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Read or set a ref that names another",
         usage: "symbolic-ref [-q] [--short] <name>\nsymbolic-ref [-m <reason>] <name> <ref>\nsymbolic-ref -d <name>",
         needs: Needs::Repository,
-        options: &["q|quiet d|delete short m="],
+        options: &["q|quiet d|delete short m= recurse"],
         run: symbolic_ref,
     },
     Builtin {
@@ -46,37 +46,130 @@ pub const COMMANDS: &[Builtin] = &[
     },
 ];
 
+/// A change to one ref. A null id stands for no ref.
+struct Update {
+    name: String,
+    /// None only checks.
+    new: Option<Id>,
+    old: Option<Id>,
+}
+
+impl Update {
+    fn new(repo: &Repo, args: &Args, name: &str, values: [Option<&str>; 2]) -> Result<Self> {
+        let id = |word: &str| {
+            if word.is_empty() {
+                Ok(Id::NULL)
+            } else {
+                repo.resolve(word)?.ok_or_else(|| fatal!(word, ": not a valid SHA1"))
+            }
+        };
+        let name = if args.has("no-deref") { name.to_owned() } else { repo.follow_ref(name)?.0 };
+        Ok(Self { name, new: values[0].map(id).transpose()?, old: values[1].map(id).transpose()? })
+    }
+
+    fn check(&self, repo: &Repo) -> Result {
+        let name = &self.name;
+        if let Some(new) = self.new.filter(|new| !new.is_null()) {
+            match repo.store.describe(new)? {
+                None => die!(
+                    "cannot update ref '",
+                    name,
+                    "': trying to write ref '",
+                    name,
+                    "' with nonexistent object ",
+                    new
+                ),
+                Some((kind, _)) if kind != Kind::Commit && (name == "HEAD" || name.starts_with("refs/heads/")) => {
+                    die!(
+                        "cannot update ref '",
+                        name,
+                        "': trying to write non-commit object ",
+                        new,
+                        " to branch '",
+                        name,
+                        "'"
+                    )
+                }
+                _ => {}
+            }
+        }
+        match (self.old, repo.ref_id(name)?) {
+            (Some(Id::NULL), Some(_)) => die!("cannot lock ref '", name, "': reference already exists"),
+            (Some(old), Some(now)) if old != now => {
+                die!("cannot lock ref '", name, "': is at ", now, " but expected ", old)
+            }
+            (Some(old), None) if !old.is_null() => {
+                die!("cannot lock ref '", name, "': unable to resolve reference '", name, "'")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn make(&self, repo: &Repo, args: &Args) -> Result {
+        match self.new {
+            Some(Id::NULL) => repo.delete_ref(&self.name),
+            Some(new) => repo.write_ref(&self.name, new, self.old, args.value("m").unwrap_or_default()),
+            None => Ok(()),
+        }
+    }
+}
+
+/// `--stdin`. Every change of a batch is checked before any is made.
+fn update_refs(repo: &Repo, args: &Args) -> Result {
+    let (mut batch, mut is_open) = (Vec::<Update>::new(), false);
+    let check = |batch: &[Update]| batch.iter().try_for_each(|update| update.check(repo));
+    let make =
+        |batch: &[Update]| check(batch).and_then(|()| batch.iter().try_for_each(|update| update.make(repo, args)));
+    for line in string(&repo.read_input(b"-")?).lines() {
+        let (name, values) = match line.split(' ').collect::<Vec<_>>()[..] {
+            ["update", name, new] => (name, [Some(new), None]),
+            ["update", name, new, old] => (name, [Some(new), Some(old)]),
+            ["create", name, new] => (name, [Some(new), Some("")]),
+            ["delete", name] => (name, [Some(""), None]),
+            ["delete", name, old] => (name, [Some(""), Some(old)]),
+            ["verify", name] => (name, [None, Some("")]),
+            ["verify", name, old] => (name, [None, Some(old)]),
+            [verb @ ("start" | "prepare" | "commit" | "abort")] => {
+                match verb {
+                    "prepare" => check(&batch)?,
+                    "commit" => make(&std::mem::take(&mut batch))?,
+                    "abort" => batch.clear(),
+                    _ => {}
+                }
+                is_open = matches!(verb, "start" | "prepare");
+                say!(repo, verb, ": ok");
+                continue;
+            }
+            _ => die!("unknown command: ", line),
+        };
+        let update = Update::new(repo, args, name, values)?;
+        if batch.iter().any(|other| other.name == update.name) {
+            die!("multiple updates for ref '", name, "' not allowed");
+        }
+        batch.push(update);
+    }
+    if is_open { Ok(()) } else { make(&batch) }
+}
+
 fn update_ref(repo: &Repo, args: &Args) -> Result<u8> {
     let words = args.words();
-    let id = |at: usize| {
-        words
-            .get(at)
-            .map(|word| {
-                if word.is_empty() {
-                    Ok(Id::NULL)
-                } else {
-                    repo.resolve(word)?.ok_or_else(|| fatal!(word, ": not a valid SHA1"))
-                }
-            })
-            .transpose()
-    };
-    let (new, old) = if args.has("d") { (Some(Id::NULL), id(1)?) } else { (id(1)?, id(2)?) };
-    let Some((name, new)) = words.first().zip(new) else { return Err(args.misuse(b"a ref and a value are needed")) };
-    let name = if args.has("no-deref") { name.clone() } else { repo.follow_ref(name)?.0 };
-    if new.is_null() {
-        if let Some((old, now)) = old.zip(repo.ref_id(&name)?).filter(|(old, now)| old != now && !old.is_null()) {
-            fail!(1, "cannot lock ref '", name, "': is at ", now, " but expected ", old);
+    let word = |at: usize| words.get(at).map(String::as_str);
+    match (word(0), args.has("d")) {
+        (None, false) if args.has("stdin") => update_refs(repo, args)?,
+        (Some(name), true) => {
+            let mut update = Update::new(repo, args, name, [Some(""), word(1)])?;
+            update.old = update.old.filter(|old| !old.is_null());
+            update.check(repo).map_err(|error| Error::Failed(1, error.message().to_vec()))?;
+            update.make(repo, args)?;
         }
-        return repo.delete_ref(&name).map(|()| 0);
+        (Some(name), false) if words.len() > 1 => {
+            let update = Update::new(repo, args, name, [word(1), word(2)])?;
+            let outcome = update.check(repo).and_then(|()| update.make(repo, args));
+            outcome.map_err(|error| fatal!("update_ref failed for ref '", name, "': ", error.message()))?;
+        }
+        _ => return Err(args.misuse(b"a ref and a value are needed")),
     }
-    let write = || match repo.store.describe(new)? {
-        None => die!("cannot update ref '", name, "': trying to write ref '", name, "' with nonexistent object ", new),
-        Some((kind, _)) if kind != Kind::Commit && (name == "HEAD" || name.starts_with("refs/heads/")) => {
-            die!("cannot update ref '", name, "': trying to write non-commit object ", new, " to branch '", name, "'")
-        }
-        _ => repo.write_ref(&name, new, old, args.value("m").unwrap_or_default()),
-    };
-    write().map(|()| 0).map_err(|error| fatal!("update_ref failed for ref '", words[0], "': ", error.message()))
+    Ok(0)
 }
 
 fn symbolic_ref(repo: &Repo, args: &Args) -> Result<u8> {
@@ -86,14 +179,13 @@ fn symbolic_ref(repo: &Repo, args: &Args) -> Result<u8> {
         }
         [name] if args.has("delete") && name == "HEAD" => die!("deleting 'HEAD' is not allowed"),
         [name] if args.has("delete") => repo.delete_ref(name)?,
-        [name] => say!(
-            repo,
-            repo.follow_ref(name).and_then(|(target, _)| if args.has("short") {
-                repo.shorten_ref(&target)
-            } else {
-                Ok(target)
-            })?
-        ),
+        [name] => {
+            let target = match repo.read_ref(name)? {
+                Some(Target::Symbolic(next)) if args.denies("recurse") => next,
+                _ => repo.follow_ref(name)?.0,
+            };
+            say!(repo, if args.has("short") { repo.shorten_ref(&target)? } else { target });
+        }
         [name, target] if name == "HEAD" && !target.starts_with("refs/") => {
             die!("Refusing to point HEAD outside of refs/")
         }

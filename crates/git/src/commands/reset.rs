@@ -8,7 +8,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Move the current branch, or unstage files",
     usage: "reset [--mixed | --soft | --hard | --merge | --keep] [-q] [<commit>]\nreset [-q] [<tree>] [--] <pathspec>...",
     needs: Needs::Repository,
-    options: &[FROM_FILE, "q|quiet refresh mixed soft hard merge keep N|intent-to-add p|patch no-recurse-submodules"],
+    options: &[FROM_FILE, "q|quiet refresh mixed soft hard merge keep N|intent-to-add p|patch recurse-submodules=?"],
     run,
 }];
 
@@ -22,13 +22,14 @@ fn reset_mixed(repo: &Repo, args: &Args, index: &mut Index, tree: Id, paths: &Pa
     index.update(added.iter().filter(|change| change.status == b'A').map(announce).collect());
     let changes = if args.denies("refresh") { Vec::new() } else { repo.unstaged_changes(index, &Pathspec::default())? };
     for (number, change) in changes.iter().enumerate().filter(|_| !args.has("quiet")) {
-        say!(
-            repo,
-            (number == 0).then_some("Unstaged changes after reset:\n"),
-            change.status as char,
-            "\t",
-            change.path
-        );
+        // Unlike `status`, this counts a file as deleted only if nothing has taken its place, or its directory's.
+        let found = (change.status == b'D').then(|| repo.process.fs().symlink_metadata(&repo.work_path(&change.path)));
+        let status = match found {
+            Some(Ok(found)) if found.is_dir() => 'T',
+            Some(Err(Errno::ENOTDIR)) => 'M',
+            _ => change.status as char,
+        };
+        say!(repo, (number == 0).then_some("Unstaged changes after reset:\n"), status, "\t", change.path);
     }
     Ok(())
 }
@@ -108,6 +109,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                 first_line(repo.commit(id)?.message().trim_ascii_start())
             );
         }
+    }
+    if matches!(mode, "hard" | "merge" | "keep") {
+        super::submodule::follow(repo, args, mode == "hard")?;
     }
     super::stash::abandon_merge(repo).map(|()| 0)
 }

@@ -2,14 +2,15 @@
 
 use crate::history::selection::Selection;
 use crate::prelude::*;
+use crate::text::shell_quote;
 
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "rev-parse",
     summary: "Turn names into object ids, and describe the repository",
     usage: "rev-parse [<options>] <argument>...",
-    needs: Needs::Repository,
+    needs: Needs::Anywhere,
     options: &["verify q|quiet short=? abbrev-ref=? symbolic symbolic-full-name not all branches=? tags=? remotes=?
-        glob= exclude= local-env-vars default= revs-only show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir git-path=
+        glob= exclude= local-env-vars default= revs-only no-revs sq sq-quote resolve-git-dir= disambiguate= show-toplevel show-prefix show-cdup git-dir absolute-git-dir git-common-dir git-path=
         path-format= is-inside-git-dir is-inside-work-tree is-bare-repository is-shallow-repository
         show-object-format=? show-ref-format show-superproject-working-tree after|since= before|until="],
     run,
@@ -52,6 +53,16 @@ fn fact(repo: &Repo, args: &Args, item: &crate::args::Item) -> Result<Option<Vec
         "is-shallow-repository" => cat!(repo.has_state("shallow")),
         "show-object-format" => cat!("sha1"),
         "local-env-vars" => cat!(LOCAL_VARIABLES.replace(' ', "\n")),
+        "resolve-git-dir" => match crate::repo::git_directory(&repo.process, item.bytes())? {
+            Some((found, _)) if repo.process.fs().metadata(item.bytes())?.is_file() => found,
+            Some(_) => item.bytes().to_vec(),
+            None => die!("not a gitdir '", item.bytes(), "'"),
+        },
+        "disambiguate" => {
+            let low = Id::from_prefix(item.bytes()).filter(|_| item.bytes().len() >= 4);
+            let found = low.map_or(Ok(Vec::new()), |low| repo.store.with_prefix(low, item.bytes().len()))?;
+            return Ok((!found.is_empty()).then(|| found.iter().map(|id| cat!(id)).collect::<Vec<_>>().join(&b'\n')));
+        }
         "show-ref-format" => cat!("files"),
         "since" => cat!("--max-age=", repo.approximate_date(item.bytes())),
         "until" => cat!("--min-age=", repo.approximate_date(item.bytes())),
@@ -60,6 +71,15 @@ fn fact(repo: &Repo, args: &Args, item: &crate::args::Item) -> Result<Option<Vec
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
+    if let Some((b"--sq-quote", words)) = args.typed.split_first().map(|(first, rest)| (&first[..], rest)) {
+        say!(repo, words.iter().flat_map(|word| cat!(" ", shell_quote(word))).collect::<Vec<_>>());
+        return Ok(0);
+    }
+    if args.items.is_empty() || args.items.iter().any(|item| !matches!(item.name, "local-env-vars" | "resolve-git-dir"))
+    {
+        repo.require()?;
+    }
+    let ended = |text: Vec<u8>| if args.has("sq") { cat!(shell_quote(&text), " ") } else { cat!(text, "\n") };
     let (mut style, mut digits, mut verifies, mut negated, mut are_paths) = ("", Some(40), false, false, false);
     let (mut found, mut excluded) = (Vec::new(), Vec::new());
     let unverified = || if args.has("quiet") { Error::Exit(1) } else { fatal!("Needed a single revision") };
@@ -90,7 +110,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             "" if verifies && !are_paths => return Err(unverified()),
             "" | "--" if verifies || args.has("revs-only") => are_paths = true,
             "" | "--" => {
-                say!(repo, item.name, word);
+                repo.print(&ended(cat!(item.name, word)))?;
                 are_paths = true;
                 if args.dashes().is_none() {
                     repo.verify_path(word, true)?;
@@ -111,7 +131,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             let left = selection.starts.iter().position(|start| start.is_left).unwrap_or(0);
             selection.starts[left.min(1)..left + usize::from(left > 0)].rotate_right(left.min(1));
         }
-        for start in selection.starts {
+        for start in selection.starts.into_iter().filter(|_| !args.has("no-revs")) {
             let name = match style {
                 "" => Some(repo.abbreviate_to(start.id, digits)?),
                 "symbolic" => Some(start.name),
@@ -123,7 +143,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             };
             let name =
                 name.map(|name| if style == "abbrev-ref" { repo.shorten_ref(&name) } else { Ok(name) }).transpose()?;
-            let line = cat!(name.map(|name| cat!(start.is_hidden.then_some("^"), name, "\n")));
+            let line = cat!(name.map(|name| ended(cat!(start.is_hidden.then_some("^"), name))));
             if verifies { found.push(line) } else { repo.print(&line)? }
         }
     }

@@ -104,13 +104,15 @@ impl Stash {
             _ if is_clean => {
                 // The merge staged everything. Like git, unstage it again, except for new files, which stay tracked.
                 let changes = repo.diff_trees(current, merged.tree, &all)?;
-                index.update(
-                    changes
-                        .iter()
-                        .filter(|change| change.old.exists())
-                        .map(|change| Entry::new(&change.path, change.old))
-                        .collect(),
-                );
+                let mut unstaged = Vec::new();
+                for Change { path, old, .. } in changes.iter().filter(|change| change.old.exists()) {
+                    if index.below(path).is_empty() && !ancestors(path).any(|above| index.contains(above)) {
+                        unstaged.push(Entry::new(path, *old));
+                    } else {
+                        tell!(repo, "error: '", path, "' appears as both a file and as a directory");
+                    }
+                }
+                index.update(unstaged);
             }
             _ if with_index => tell!(repo, "Index was not unstashed."),
             _ => {}
@@ -286,7 +288,8 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
     } else {
         repo.diff_trees(stash.trees[0], stash.trees[2], &Pathspec::default())?
     };
-    if let Some(tree) = stash.untracked.filter(|_| args.any("include-untracked only-untracked")) {
+    let includes = args.flag("include-untracked").unwrap_or(repo.config().is_on("stash.showincludeuntracked"));
+    if let Some(tree) = stash.untracked.filter(|_| includes || args.has("only-untracked")) {
         changes.extend(repo.diff_trees(Id::EMPTY_TREE, tree, &Pathspec::default())?);
         changes.sort_by(|a, b| a.path.cmp(&b.path));
     }

@@ -7,9 +7,10 @@ use crate::programs::Run;
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "submodule",
     summary: "Keep other repositories inside this one",
-    usage: "submodule [status | init | sync] [--recursive] [<path>...]\nsubmodule update [--init] [--recursive] [--checkout | --merge | --rebase] [-f] [--depth <depth>] [<path>...]\nsubmodule add [-f] [-b <branch>] <repository> [<path>]\nsubmodule foreach [--recursive] <command>",
+    usage: "submodule [status | init | sync] [--recursive] [<path>...]\nsubmodule update [--init] [--remote] [--recursive] [--checkout | --merge | --rebase] [-f] [--depth <depth>] [<path>...]\nsubmodule add [-f] [-b <branch>] <repository> [<path>]\nsubmodule foreach [--recursive] <command>\nsubmodule deinit [-f] (--all | <path>...)\nsubmodule set-url <path> <url>\nsubmodule set-branch (-b <branch> | -d) <path>\nsubmodule absorbgitdirs [<path>...]",
     needs: Needs::WorkTree,
-    options: &["q|quiet init recursive depth= b|branch= name= f|force checkout merge rebase j|jobs="],
+    options: &["q|quiet init recursive depth= b|branch= name= f|force checkout merge rebase j|jobs=
+        remote N|no-fetch cached all d|default progress"],
     run: |repo, args| run(repo, args, b""),
 }];
 
@@ -20,6 +21,8 @@ struct Module {
     url: String,
     /// How `.gitmodules` wants it updated.
     method: Option<String>,
+    /// What `update --remote` follows.
+    branch: Option<String>,
     commit: Id,
 }
 
@@ -59,6 +62,7 @@ fn modules(repo: &Repo, paths: &Pathspec) -> Result<Vec<Module>> {
         }
         Ok(Module {
             method,
+            branch: declared.text(&format!("submodule.{name}.branch")),
             name: name.to_owned(),
             path: entry.path.clone(),
             url: declared.text(&format!("submodule.{name}.url")).unwrap_or_default(),
@@ -79,6 +83,22 @@ fn name_of(repo: &Repo, path: &[u8]) -> Result<Option<String>> {
     let settings = File::parse(text, b".gitmodules", "local")?.settings;
     let mut keys = settings.iter().filter(|setting| setting.bytes() == path).map(|setting| &setting.key);
     Ok(keys.find_map(|key| key.strip_prefix("submodule.")?.strip_suffix(".path")).map(str::to_owned))
+}
+
+/// The entries of `index`, with those of each submodule that is checked out in place of its own.
+pub fn all_entries(repo: &Repo, index: &Index) -> Result<Vec<Entry>> {
+    sunaba_process::stack::check()?;
+    let mut all = Vec::new();
+    for entry in &index.entries {
+        match (entry.version.mode == Mode::Submodule).then(|| repo.nested(&entry.path)).transpose()?.flatten() {
+            Some(inner) => {
+                let below = all_entries(&inner, &inner.index()?)?.into_iter();
+                all.extend(below.map(|own| Entry { path: cat!(entry.path, "/", own.path), ..own }));
+            }
+            None => all.push(entry.clone()),
+        }
+    }
+    Ok(all)
 }
 
 /// Whether a submodule has staged, changed or untracked files.
@@ -144,7 +164,54 @@ impl Module {
     fn register(&self, repo: &Repo) -> Result<String> {
         let url = absolute_url(repo, &self.url)?;
         repo.set_config(&format!("submodule.{}.active", self.name), Some("true"))?;
-        repo.set_config(&format!("submodule.{}.url", self.name), Some(&url)).map(|()| url)
+        repo.set_config(&format!("submodule.{}.url", self.name), Some(&url))?;
+        let key = format!("submodule.{}.update", self.name);
+        if self.method.is_some() && repo.config().get(&key).is_none() {
+            repo.set_config(&key, self.method.as_deref())?;
+        }
+        Ok(url)
+    }
+
+    /// Sets one of its keys in `.gitmodules`.
+    fn declare(&self, repo: &Repo, key: &str, value: Option<&[u8]>) -> Result {
+        let key = format!("submodule.{}.{key}", self.name);
+        repo.edit_config_file(&repo.work_path(b".gitmodules"), |file| file.replace(&key, value, &|_| true).map(drop))
+    }
+
+    /// Empties its folder and forgets its URL. Its git directory is kept.
+    fn unregister(&self, repo: &Repo, args: &Args, shown: &[u8]) -> Result {
+        let (place, fs) = (repo.work_path(&self.path), repo.process.fs());
+        absorb(repo, &self.path)?;
+        let has_moved = repo
+            .nested(&self.path)?
+            .map(|inner| inner.head())
+            .transpose()?
+            .is_some_and(|head| head != Some(self.commit));
+        if !args.has("force") && (has_moved || has_changes(repo, &self.path)?) {
+            die!("Submodule work tree '", shown, "' contains local modifications; use '-f' to discard them");
+        }
+        let mut said =
+            cat!(if_present(fs.remove_all(&place), &place)?.map(|()| cat!("Cleared directory '", shown, "'\n")));
+        fs.create_dir_all(&place)?;
+        let kept = format!("modules/{}/config", self.name);
+        if is_safe_path(self.name.as_bytes()) && repo.has_state(&kept) {
+            repo.edit_config_file(&repo.git_path(&kept), |file| file.replace("core.worktree", None, &|_| true))?;
+        }
+        if repo.edit_config(|file| file.rename_section(&format!("submodule.{}", self.name), None))? {
+            put!(said, "Submodule '", self.name, "' (", self.url, ") unregistered for path '", shown, "'\n");
+        }
+        if args.has("quiet") { Ok(()) } else { repo.print(&said) }
+    }
+
+    /// The tip of the branch that it follows at its remote.
+    fn latest(&self, repo: &Repo, args: &Args, inner: &Repo, shown: &[u8]) -> Result<Id> {
+        if !args.has("no-fetch") && inner.git(&["fetch"])? != 0 {
+            die!("Unable to fetch in submodule path '", shown, "'");
+        }
+        let branch = repo.config().text(&format!("submodule.{}.branch", self.name)).or_else(|| self.branch.clone());
+        let branch = if branch.as_deref() == Some(".") { repo.branch()? } else { branch };
+        let name = format!("refs/remotes/{}/{}", inner.default_remote()?, branch.as_deref().unwrap_or("HEAD"));
+        inner.ref_id(&name)?.ok_or_else(|| fatal!("Unable to find ", name, " revision in submodule path '", shown, "'"))
     }
 
     /// Clones it, and moves its git directory into the repository's own.
@@ -194,15 +261,17 @@ impl Module {
             die!("Invalid update mode '", method, "' configured for submodule path '", shown, "'");
         }
         let Some(url) = self.registered_url(repo) else { return Ok(()) };
-        let (known, commit) = (repo.nested(&self.path)?, self.commit.to_string());
+        let known = repo.nested(&self.path)?;
         let is_new = known.is_none();
         let inner = known.map_or_else(|| self.fetch(repo, args, &url), Ok)?;
         let is_forced = is_new || args.has("force");
-        if !is_forced && inner.head()? == Some(self.commit) {
+        let wanted = if args.has("remote") { self.latest(repo, args, &inner, shown)? } else { self.commit };
+        let commit = wanted.to_string();
+        if !is_forced && inner.head()? == Some(wanted) {
             return Ok(());
         }
         for fetch in [&["fetch"][..], &["fetch", "origin", &commit]] {
-            (!inner.store.has(self.commit)?).then(|| inner.git(fetch)).transpose()?;
+            (!inner.store.has(wanted)? && !args.has("no-fetch")).then(|| inner.git(fetch)).transpose()?;
         }
         let step = |words: &[&str]| match inner.git(words)? {
             0 => Ok(()),
@@ -227,18 +296,19 @@ impl Module {
         repo.print(&cat!((!args.has("quiet")).then(|| cat!("Submodule path '", shown, "': ", done, commit, "'\n"))))
     }
 
-    fn status(&self, repo: &Repo, shown: &[u8]) -> Result {
+    fn status(&self, repo: &Repo, args: &Args, shown: &[u8]) -> Result {
         let Some(inner) = repo.nested(&self.path)? else {
             return repo.print(&cat!("-", self.commit, " ", shown, "\n"));
         };
-        let head = inner.head()?.unwrap_or_default();
+        let is_current = inner.head()? == Some(self.commit);
+        let head = if args.has("cached") { self.commit } else { inner.head()?.unwrap_or_default() };
         let tries = [&[][..], &["--tags"], &["--all", "--always"]]
             .map(|words| words.iter().map(|word| cat!(word)).collect::<Vec<_>>());
         let name = tries.iter().find_map(|words| {
             super::describe::nearest(&inner, &Args::parse(&["tags all always"], "", words).ok()?, head).ok()
         });
         repo.print(&cat!(
-            if head == self.commit { " " } else { "+" },
+            if is_current { " " } else { "+" },
             head,
             " ",
             shown,
@@ -259,6 +329,7 @@ fn add(repo: &Repo, args: &Args, url: &str, place: Option<&String>) -> Result {
         path,
         url: url.to_owned(),
         method: None,
+        branch: None,
         commit: Id::NULL,
     };
     if repo.nested(&module.path)?.is_none() {
@@ -294,6 +365,15 @@ fn add(repo: &Repo, args: &Args, url: &str, place: Option<&String>) -> Result {
     repo.git(&[&b"add"[..], b"--no-warn-embedded-repo", b"-f", &repo.work_path(&module.path), &file]).map(drop)
 }
 
+/// Brings the submodules to the commits of the index, if `--recurse-submodules` or the configuration asks for it.
+pub fn follow(repo: &Repo, args: &Args, is_forced: bool) -> Result {
+    if !args.flag("recurse-submodules").unwrap_or(repo.config().is_on("submodule.recurse")) {
+        return Ok(());
+    }
+    let force = if is_forced { "--force" } else { "--no-force" };
+    repo.git(&["submodule", "update", "-q", "--recursive", "--checkout", "--no-fetch", force]).map(drop)
+}
+
 /// `above` is the path of `repo` within the outermost repository.
 fn run(repo: &Repo, args: &Args, above: &[u8]) -> Result<u8> {
     sunaba_process::stack::check()?;
@@ -302,7 +382,17 @@ fn run(repo: &Repo, args: &Args, above: &[u8]) -> Result<u8> {
     match (verb, &words[..]) {
         ("add", [_, _, _, _, ..]) => return Err(args.misuse(b"too many arguments")),
         ("add", [_, url, place @ ..]) => return add(repo, args, url, place.first()).map(|()| 0),
-        ("status" | "init" | "sync" | "update" | "foreach", _) => {}
+        ("deinit", [_]) if !args.has("all") => die!("Use '--all' if you really want to deinitialize all submodules"),
+        ("set-branch", _) if !args.any("branch default") => die!("--branch or --default required"),
+        ("set-url", [_, place, url]) => {
+            let found = modules(repo, &repo.pathspec(&rest[..1])?)?.pop();
+            let module =
+                found.ok_or_else(|| fatal!("no submodule mapping found in .gitmodules for path '", place, "'"))?;
+            module.declare(repo, "url", Some(url.as_bytes()))?;
+            return repo.git(&["submodule", "sync", if args.has("quiet") { "-q" } else { "--no-quiet" }, "--", place]);
+        }
+        ("status" | "init" | "sync" | "update" | "foreach" | "deinit" | "absorbgitdirs", _)
+        | ("set-branch", [_, _]) => {}
         _ => return Err(args.misuse(&cat!("'submodule ", verb, "' is not supported here"))),
     }
     let paths = repo.pathspec(if verb == "foreach" || !above.is_empty() { &[] } else { rest })?;
@@ -325,10 +415,15 @@ fn run(repo: &Repo, args: &Args, above: &[u8]) -> Result<u8> {
     }
     for module in &modules {
         match (verb, repo.nested(&module.path)?) {
-            ("status", _) => module.status(repo, &shown(module))?,
+            ("status", _) => module.status(repo, args, &shown(module))?,
+            ("deinit", _) => module.unregister(repo, args, &shown(module))?,
+            ("absorbgitdirs", _) => absorb(repo, &module.path)?,
+            ("set-branch", _) => module.declare(repo, "branch", args.value("branch"))?,
             ("update", _) => module.update(repo, args, &shown(module))?,
             ("sync", inner) if module.registered_url(repo).is_some() => {
-                say!(repo, "Synchronizing submodule url for '", shown(module), "'");
+                if !args.has("quiet") {
+                    say!(repo, "Synchronizing submodule url for '", shown(module), "'");
+                }
                 let url = module.register(repo)?;
                 inner.map_or(Ok(()), |inner| inner.set_config("remote.origin.url", Some(&url)))?;
             }

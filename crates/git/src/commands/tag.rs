@@ -4,14 +4,55 @@ use super::ref_list::{self, FILTERS, Lister};
 use crate::message;
 use crate::prelude::*;
 
-pub const COMMANDS: &[Builtin] = &[Builtin {
-    name: "tag",
-    summary: "List, create or delete tags",
-    usage: "tag [-a] [-f] [-m <message> | -F <file>] <name> [<object>]\ntag -d <name>...\ntag [-n[<lines>]] -l [<options>] [<pattern>...]",
-    needs: Needs::Repository,
-    options: &[ref_list::OPTIONS, "l|list n=? d|delete a|annotate m|message= F|file= e|edit cleanup= f|force no-sign"],
-    run,
-}];
+pub const COMMANDS: &[Builtin] = &[
+    Builtin {
+        name: "tag",
+        summary: "List, create or delete tags",
+        usage: "tag [-a] [-f] [-m <message> | -F <file>] <name> [<object>]\ntag -d <name>...\ntag [-n[<lines>]] -l [<options>] [<pattern>...]",
+        needs: Needs::Repository,
+        options: &[
+            ref_list::OPTIONS,
+            "l|list n=? d|delete a|annotate m|message= F|file= e|edit cleanup= f|force no-sign trailer= v|verify",
+        ],
+        run,
+    },
+    Builtin {
+        name: "verify-tag",
+        summary: "Say that a tag is not signed",
+        usage: "verify-tag <tag>...",
+        needs: Needs::Repository,
+        options: &["v|verbose raw"],
+        run: |repo, args| verify(repo, args, Kind::Tag, args.has("verbose")),
+    },
+    Builtin {
+        name: "verify-commit",
+        summary: "Say that a commit is not signed",
+        usage: "verify-commit <commit>...",
+        needs: Needs::Repository,
+        options: &["v|verbose raw"],
+        run: |repo, args| verify(repo, args, Kind::Commit, false),
+    },
+];
+
+/// It can only fail: either there is no signature, or there is one that cannot be checked here.
+fn verify(repo: &Repo, args: &Args, kind: Kind, shows_object: bool) -> Result<u8> {
+    for name in args.operands() {
+        let Some(object) = repo.resolve(name)?.map(|id| repo.store.read(id)).transpose()? else {
+            fail!(1, kind, " '", name, "' not found.")
+        };
+        if object.kind != kind {
+            fail!(1, name, ": cannot verify a non-", kind, " object of type ", object.kind, ".");
+        }
+        if object.data.contains_str("-----BEGIN ") {
+            die!(name, " is signed, and checking signatures is not supported here");
+        }
+        if kind == Kind::Tag {
+            repo.print(if shows_object { &object.data } else { &[] })?;
+            tell!(repo, "error: no signature found");
+        }
+    }
+    Ok(1)
+}
 
 fn annotate(repo: &Repo, args: &Args, name: &str, target: Id) -> Result<Id> {
     super::commit::refuse_signing(repo, args, "tag.gpgsign")?;
@@ -19,6 +60,7 @@ fn annotate(repo: &Repo, args: &Args, name: &str, target: Id) -> Result<Id> {
         Some(file) => repo.read_input(file).map_err(|errno| fatal!("could not open or read '", file, "': ", errno))?,
         None => message::paragraphs(&args.values("message")),
     };
+    text = crate::trailers::with_given(repo, &text, &args.values("trailer"));
     if args.has("edit") || !args.any("message file") {
         text = repo.edit_state(
             "TAG_EDITMSG",
@@ -63,7 +105,7 @@ fn create(repo: &Repo, args: &Args, name: &str, target: &str) -> Result {
         die!("tag '", name, "' already exists");
     }
     repo.store.kind(id)?;
-    if args.any("annotate message file edit") {
+    if args.any("annotate message file edit trailer") {
         id = annotate(repo, args, name, id)?;
     }
     repo.write_ref(&full, id, Some(old.unwrap_or_default()), b"tag: tagging")?;
@@ -76,6 +118,7 @@ fn create(repo: &Repo, args: &Args, name: &str, target: &str) -> Result {
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (words, mut status) = (args.words(), 0);
     match &words[..] {
+        _ if args.has("verify") => return verify(repo, args, Kind::Tag, true),
         _ if args.has("delete") => {
             if args.any("list annotate message file force") {
                 return Err(args.misuse(b"only one action can be given"));

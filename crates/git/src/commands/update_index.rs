@@ -11,7 +11,7 @@ pub const COMMANDS: &[Builtin] = &[
         usage: "update-index [<options>] [--] [<file>...]",
         needs: Needs::WorkTree,
         options: &[
-            "q add remove force-remove replace refresh really-refresh ignore-missing ignore-submodules unmerged cacheinfo= chmod= assume-unchanged skip-worktree stdin z index-version=",
+            "q add remove force-remove replace refresh really-refresh ignore-missing ignore-submodules unmerged cacheinfo= chmod= assume-unchanged skip-worktree stdin z index-version= index-info g|again",
         ],
         run: update_index,
     },
@@ -61,6 +61,20 @@ fn update_path(repo: &Repo, flags: &Args, index: &mut Index, given: &[u8]) -> Re
     Ok(())
 }
 
+/// A line of `ls-files -s` or `ls-tree -r`. Mode 0 removes.
+fn listed_entry(line: &[u8]) -> Option<Entry> {
+    let (head, path) = line.split_once_str("\t")?;
+    let path = crate::text::unquote(path).map_or_else(|| path.to_vec(), |found| found.0);
+    let (mode, id) = (fields(head).next()?, fields(head).find_map(Id::parse)?);
+    let version = if mode.iter().all(|&digit| digit == b'0') {
+        Version::ABSENT
+    } else {
+        Version { mode: Mode::parse(mode)?, id }
+    };
+    let stage = fields(head).nth(2).and_then(number).filter(|stage| *stage < 4).unwrap_or(0);
+    (is_safe_path(&path) && version.mode != Mode::Tree).then(|| Entry { stage, ..Entry::new(&path, version) })
+}
+
 fn update_index(repo: &Repo, args: &Args) -> Result<u8> {
     let (mut index, mut flags, mut status) = (repo.lock_index()?, Args::default(), 0);
     let mut items = args.items.iter();
@@ -69,6 +83,19 @@ fn update_index(repo: &Repo, args: &Args) -> Result<u8> {
             "" => update_path(repo, &flags, &mut index, item.bytes())?,
             "stdin" => {
                 given_paths(repo, args, &[])?.iter().try_for_each(|path| update_path(repo, &flags, &mut index, path))?
+            }
+            "index-info" => {
+                let input = repo.read_input(b"-")?;
+                let lines = input.split_str(if args.has("z") { "\0" } else { "\n" }).filter(|line| !line.is_empty());
+                let entries = lines.map(|line| listed_entry(line).ok_or_else(|| fatal!("malformed index info ", line)));
+                index.update(entries.collect::<Result<_>>()?);
+            }
+            "again" => {
+                for change in repo.staged_changes(repo.head_tree()?, &index, &Pathspec::default())? {
+                    if change.new.exists() && change.path.starts_with(&repo.prefix) {
+                        update_path(repo, &flags, &mut index, &repo.work_path(&change.path))?;
+                    }
+                }
             }
             "index-version" => index.is_compressed = item.bytes() == b"4",
             "cacheinfo" => {

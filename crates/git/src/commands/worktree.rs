@@ -7,9 +7,11 @@ use crate::refs::WorkTree;
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "worktree",
     summary: "Keep several work trees of one repository",
-    usage: "worktree add [-f] [--detach] [(-b | -B) <new-branch>] <path> [<commit>]\nworktree list [--porcelain]\nworktree (remove [-f] | lock [--reason <text>] | unlock) <path>\nworktree move <path> <new-path>\nworktree prune [-n] [-v]",
+    usage: "worktree add [-f] [--detach | --orphan] [(-b | -B) <new-branch>] <path> [<commit>]\nworktree list [--porcelain]\nworktree (remove [-f] | lock [--reason <text>] | unlock) <path>\nworktree move <path> <new-path>\nworktree prune [-n] [-v]\nworktree repair [<path>...]",
     needs: Needs::Repository,
-    options: &["f|force b= B= d|detach checkout lock reason= q|quiet track porcelain v|verbose n|dry-run"],
+    options: &[
+        "f|force b= B= d|detach checkout lock reason= q|quiet track porcelain v|verbose n|dry-run z orphan guess-remote",
+    ],
     run,
 }];
 
@@ -28,14 +30,28 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
     match &start {
         _ if new.is_some() || args.has("detach") => {}
         None if is_branch(&stem)? => start = Some(stem.clone()),
-        None => new = Some(stem.clone()),
+        None => {
+            let guesses = args.flag("guess-remote").unwrap_or(repo.config().is_on("worktree.guessremote"));
+            start = if guesses { checkout::guess_remote_branch(repo, &stem)? } else { None };
+            new = Some(stem.clone());
+        }
         Some(name) if repo.resolve(name)?.is_some() => {}
         Some(name) => {
             (new, start) = (Some(name.clone()), checkout::guess_remote_branch(repo, name)?.or(Some(name.clone())))
         }
     }
-    let start = start.unwrap_or_else(|| "HEAD".to_owned());
-    let id = repo.resolve_commit(&start)?.ok_or_else(|| fatal!("invalid reference: ", start))?;
+    if args.has("orphan") && start.is_some() {
+        die!("option '--orphan' and commit-ish cannot be used together");
+    }
+    args.exclusive("orphan detach")?;
+    let has_no_commit =
+        start.is_none() && new.is_some() && repo.head()?.is_none() && repo.refs("refs/heads/")?.is_empty();
+    if has_no_commit && !args.has("orphan") {
+        tell!(repo, "No possible source branch, inferring '--orphan'");
+    }
+    let (start, is_orphan) = (start.unwrap_or_else(|| "HEAD".to_owned()), args.has("orphan") || has_no_commit);
+    let id = if is_orphan { Some(Id::NULL) } else { repo.resolve_commit(&start)? };
+    let id = id.ok_or_else(|| fatal!("invalid reference: ", start))?;
     let name = new.clone().or((is_branch(&start)? && !args.has("detach")).then(|| start.clone()));
     let what = match (&new, &name) {
         (Some(new), _) => {
@@ -47,6 +63,25 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
     repo.report(&cat!((!is_quiet).then(|| cat!("Preparing worktree (", what, ")\n"))));
     if fs.symlink_metadata(&place).is_ok() && !fs.read_dir(&place).is_ok_and(|entries| entries.is_empty()) {
         die!("'", given, "' already exists");
+    }
+    if let Some(tree) = repo.work_trees()?.iter().find(|tree| tree.path == place) {
+        let is_locked = lock_reason(repo, tree)?.is_some();
+        if args.count("force") <= usize::from(is_locked) {
+            let (state, force, others) =
+                if is_locked { ("locked", "-f -f", "'unlock' and ") } else { ("already registered", "-f", "") };
+            die!(
+                "'",
+                given,
+                "' is a missing but ",
+                state,
+                " worktree;\nuse 'add ",
+                force,
+                "' to override, or ",
+                others,
+                "'prune' or 'remove' to clear"
+            );
+        }
+        forget(repo, tree)?;
     }
     let full = name.map(|name| format!("refs/heads/{name}"));
     if let Some(tree) = full
@@ -60,7 +95,9 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
         die!("'", tree.branch.as_deref().map(short_name), "' is already used by worktree at '", tree.path, "'");
     }
 
-    if let Some(new) = &new {
+    if let Some(new) = new.as_ref().filter(|_| is_orphan) {
+        branch::vacant(repo, new, false)?;
+    } else if let Some(new) = &new {
         branch::point(
             repo,
             &branch::vacant(repo, new, args.has("B")).map_err(|error| Error::Exit(repo.complain(&error) | 255))?,
@@ -85,7 +122,9 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
         .transpose()?;
     fs.create_dir_all(&place)?;
     link(repo, &place, &repo.git_path(&own))?;
-    let Some(linked) = Repo::open(&repo.process, &place)?.filter(|_| !args.denies("checkout")) else { return Ok(0) };
+    let Some(linked) = Repo::open(&repo.process, &place)?.filter(|_| !args.denies("checkout") && !is_orphan) else {
+        return Ok(0);
+    };
     linked.log_ref("HEAD", Id::NULL, id, b"")?;
     linked.git(&["reset", "--hard", if is_quiet { "-q" } else { "--no-quiet" }])?;
     Ok(u8::from(!linked.hook("post-checkout", &[&cat!(Id::NULL), &cat!(id), b"1"])?))
@@ -129,16 +168,9 @@ fn list(repo: &Repo, args: &Args, trees: &[WorkTree]) -> Result {
                 )
             };
             let lock = lock.map(|reason| cat!("locked", (!reason.is_empty()).then_some(" "), reason, "\n"));
-            say!(
-                repo,
-                "worktree ",
-                tree.path,
-                "\n",
-                state,
-                "\n",
-                lock,
-                is_prunable.then_some("prunable gitdir file points to non-existent location\n")
-            );
+            let prunable = is_prunable.then_some("prunable gitdir file points to non-existent location\n");
+            let text = cat!("worktree ", tree.path, "\n", state, "\n", lock, prunable, "\n");
+            repo.print(&if args.has("z") { text.replace("\n", "\0") } else { text })?;
         } else {
             let state = if is_bare {
                 cat!("(bare)")
@@ -151,14 +183,15 @@ fn list(repo: &Repo, args: &Args, trees: &[WorkTree]) -> Result {
                         .map_or_else(|| cat!("(detached HEAD)"), |name| cat!("[", short_name(name), "]"))
                 )
             };
-            say!(
-                repo,
-                tree.path,
-                padding(&tree.path, width + 2),
-                state,
-                lock.map(|_| " locked"),
-                is_prunable.then_some(" prunable")
-            );
+            let lock = lock.map(|reason| {
+                if args.has("verbose") && !reason.is_empty() { cat!("\n\tlocked: ", reason) } else { cat!(" locked") }
+            });
+            let prunable = if args.has("verbose") {
+                "\n\tprunable: gitdir file points to non-existent location"
+            } else {
+                " prunable"
+            };
+            say!(repo, tree.path, padding(&tree.path, width + 2), state, lock, is_prunable.then_some(prunable));
         }
     }
     Ok(())
@@ -195,6 +228,37 @@ fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
     forget(repo, tree)
 }
 
+/// Mends the links in both directions, after the repository or the work trees at `moved` were moved by hand.
+fn repair(repo: &Repo, moved: &[&[u8]]) -> Result {
+    let fs = repo.process.fs();
+    let here = repo.top.as_deref().filter(|_| moved.is_empty() && repo.git_dir != repo.common_dir);
+    for given in moved.iter().copied().chain(here) {
+        let place = fs.canonicalize(given, sunaba_vfs::Missing::Any)?;
+        let text = repo.read_optional(&cat!(place, "/.git"))?.unwrap_or_default();
+        let named = text
+            .trim_ascii()
+            .strip_prefix(b"gitdir: ")
+            .map(|old| format!("worktrees/{}/gitdir", string(path::basename(old))));
+        let Some(name) = named.filter(|name| repo.has_state(name)) else {
+            fail!(1, "unable to locate repository; .git file broken: ", place, "/.git")
+        };
+        if repo.read_state(&name)? != Some(cat!(place, "/.git\n")) {
+            tell!(repo, "repair: gitdir incorrect: ", repo.git_path(&name));
+            repo.write_state(&name, &cat!(place, "/.git\n"))?;
+        }
+    }
+    for tree in repo.work_trees()?.iter().skip(1).filter(|tree| fs.metadata(&tree.path).is_ok()) {
+        let file = cat!(tree.path, "/.git");
+        let is_sound =
+            matches!(crate::repo::git_directory(&repo.process, &file), Ok(Some(found)) if found.0 == tree.git_dir);
+        if !is_sound && !fs.metadata(&file).is_ok_and(|found| found.is_dir()) {
+            tell!(repo, "repair: .git file broken: ", tree.path);
+            link(repo, &tree.path, &tree.git_dir)?;
+        }
+    }
+    Ok(())
+}
+
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (trees, fs) = (repo.work_trees()?, repo.process.fs());
     match args.operands()[..] {
@@ -202,6 +266,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             return add(repo, args, place, start.first().map(|name| string(name)));
         }
         [b"list"] => list(repo, args, &trees)?,
+        [b"repair", ref moved @ ..] => repair(repo, moved)?,
         [b"prune"] => {
             for tree in trees.iter().filter(|tree| is_prunable(repo, tree).unwrap_or(false)) {
                 repo.report(&cat!(args.any("verbose dry-run").then(|| cat!(
@@ -228,7 +293,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             let lock = cat!(tree.git_dir, "/locked");
             match (verb, lock_reason(repo, tree)?) {
                 _ if tree.git_dir == repo.common_dir => die!("'", given, "' is a main working tree"),
-                (b"lock", Some(_)) => die!("'", given, "' is already locked"),
+                (b"lock", Some(reason)) => {
+                    die!("'", given, "' is already locked", (!reason.is_empty()).then(|| cat!(", reason: ", reason)))
+                }
                 (b"lock", None) => repo.process.write_file(&lock, args.value("reason").unwrap_or_default())?,
                 (b"unlock", None) => die!("'", given, "' is not locked"),
                 (b"unlock", Some(_)) => fs.remove_file(&lock)?,

@@ -39,6 +39,10 @@ impl Functions {
         let Some(driver) = found.value("diff") else { return Ok(Self::default()) };
         let built_in = || DRIVERS.iter().find(|known| known.0 == driver).map(|known| known.1.to_owned());
         let patterns = repo.config().text(&format!("diff.{driver}.xfuncname")).or_else(built_in).unwrap_or_default();
+        Self::matching(&patterns)
+    }
+
+    pub fn matching(patterns: &str) -> Result<Self> {
         let compile = |line: &str| {
             Ok((Regex::new(line.trim_start_matches('!').as_bytes(), Dialect::Extended)?, !line.starts_with('!')))
         };

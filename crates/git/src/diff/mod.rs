@@ -7,6 +7,7 @@ mod output;
 pub mod patch;
 pub mod renames;
 pub mod stat;
+mod submodule;
 pub mod trees;
 pub mod whitespace;
 pub mod words;
@@ -32,6 +33,8 @@ pub struct Change {
     pub similarity: usize,
     /// The new contents are in the work tree, and perhaps not stored.
     pub is_on_disk: bool,
+    /// It is a submodule whose own files have changed.
+    pub is_dirty: bool,
 }
 
 impl Change {
@@ -42,7 +45,7 @@ impl Change {
             _ if old.mode.is_same_type(new.mode) => b'M',
             _ => b'T',
         };
-        Self { path: path.to_vec(), from: None, old, new, status, similarity: 0, is_on_disk: false }
+        Self { path: path.to_vec(), from: None, old, new, status, similarity: 0, is_on_disk: false, is_dirty: false }
     }
 
     pub fn old_path(&self) -> &[u8] {
@@ -76,6 +79,9 @@ impl Repo {
     pub fn new_contents(&self, change: &Change) -> Result<Rc<Vec<u8>>> {
         if change.is_on_disk && change.new.exists() && change.new.mode != Mode::Submodule {
             return self.read_working(&change.path, change.new.mode, change.old, false).map(Rc::new);
+        }
+        if change.is_dirty {
+            return Ok(Rc::new(cat!("Subproject commit ", change.new.id, "-dirty\n")));
         }
         self.contents(change.new)
     }

@@ -11,13 +11,14 @@ use crate::prelude::*;
 
 pub const OPTIONS: &str = "p|u|patch s|no-patch U|unified=? inter-hunk-context= W|function-context raw
     patch-with-raw patch-with-stat stat=? stat-width= stat-name-width= stat-graph-width= stat-count= numstat
-    shortstat summary compact-summary dirstat=? dirstat-by-file=? cumulative name-only name-status check z color=? word-diff=? word-diff-regex=
+    shortstat summary compact-summary X|dirstat=? dirstat-by-file=? cumulative name-only name-status check z color=? word-diff=? word-diff-regex=
     color-words=? M|find-renames=? C|find-copies=? find-copies-harder no-renames l= diff-filter= S= G= find-object=
     pickaxe-all pickaxe-regex R relative=? a|text binary full-index abbrev=? D|irreversible-delete
     w|ignore-all-space b|ignore-space-change ignore-space-at-eol ignore-cr-at-eol ignore-blank-lines
     I|ignore-matching-lines= minimal patience histogram diff-algorithm= indent-heuristic src-prefix= dst-prefix=
     no-prefix default-prefix exit-code quiet ext-diff textconv ignore-submodules=? color-moved=?
-    submodule=? r t";
+    color-moved-ws= submodule=? r t O= skip-to= rotate-to=
+    output-indicator-new= output-indicator-old= output-indicator-context= rename-empty ita-invisible-in-index";
 
 #[derive(Clone)]
 pub enum Pickaxe {
@@ -61,6 +62,14 @@ pub struct DiffOptions {
     pub binary: bool,
     pub omits_deleted: bool,
     pub converts_text: bool,
+    /// Whether a configured program makes the patches.
+    pub runs_external: bool,
+    /// "log" or "diff", or else a submodule is shown as a file that names its commit.
+    pub submodules: Option<String>,
+    /// What starts a line of context, a removed one and an added one.
+    pub signs: [char; 3],
+    /// More lines for the headers of some files.
+    pub remarks: BTreeMap<Vec<u8>, Vec<u8>>,
     pub renames: Option<Renames>,
     pub is_reversed: bool,
     /// Only below this directory, which paths are then shown without.
@@ -75,6 +84,10 @@ pub struct Search {
     pub pickaxe: Option<Pickaxe>,
     pub keeps_all: bool,
     pub skips_submodules: bool,
+    /// Patterns for the files that come first.
+    pub order: Vec<Vec<u8>>,
+    /// The file to start with, and whether those before it follow at the end.
+    pub first: Option<(Vec<u8>, bool)>,
 }
 
 impl Default for DiffOptions {
@@ -108,6 +121,10 @@ impl Default for DiffOptions {
             binary: false,
             omits_deleted: false,
             converts_text: false,
+            runs_external: false,
+            submodules: None,
+            signs: [' ', '-', '+'],
+            remarks: BTreeMap::new(),
             renames: Some(Renames::default()),
             is_reversed: false,
             relative: Vec::new(),
@@ -149,11 +166,22 @@ pub fn parse_score(text: &str) -> Result<usize> {
     Ok(((fraction * FULL as f64).round() as usize).min(FULL))
 }
 
+fn read_order(repo: &Repo, file: &[u8]) -> Result<Vec<Vec<u8>>> {
+    let text = repo.read_input(file).map_err(|errno| fatal!("failed to read orderfile '", file, "': ", errno))?;
+    Ok(text.lines().filter(|line| !matches!(line, [] | [b'#', ..])).map(<[u8]>::to_vec).collect())
+}
+
 impl DiffOptions {
     /// The settings of commands for people, with no format chosen.
     pub fn configured(repo: &Repo) -> Result<Self> {
         let (config, mut options) = (repo.config(), Self { converts_text: true, ..Self::default() });
         options.context = config.number("diff.context").unwrap_or(3);
+        options.between_hunks = config.number("diff.interhunkcontext").unwrap_or(0);
+        options.submodules = config.text("diff.submodule").filter(|style| style != "short");
+        options.filter.skips_submodules = config.get("diff.ignoresubmodules") == Some(b"all");
+        if let Some(file) = config.get("diff.orderfile") {
+            options.filter.order = read_order(repo, &repo.work_path(file))?;
+        }
         options.lines.algorithm = algorithm(config.get("diff.algorithm").unwrap_or(b"myers"))?;
         options.lines.by_indent = !config.is_off("diff.indentheuristic");
         let copies = config.get("diff.renames").is_some_and(|value| value.starts_with(b"cop"));
@@ -222,7 +250,23 @@ impl DiffOptions {
                     let words = [self.dirstat.take().unwrap_or_default(), implied.to_owned(), item.text()];
                     self.dirstat = Some(words.join(",").trim_matches(',').to_owned());
                 }
-                "submodule" if value != b"short" => die!("only --submodule=short is supported here"),
+                "submodule" => {
+                    self.submodules = match value {
+                        b"short" => None,
+                        b"" | b"log" | b"diff" => Some(item.text()),
+                        _ => fail!(129, "failed to parse --submodule option parameter: '", value, "'"),
+                    }
+                }
+                "O" => self.filter.order = read_order(repo, value)?,
+                "skip-to" | "rotate-to" => self.filter.first = Some((value.to_vec(), item.name == "rotate-to")),
+                "rename-empty" => self.renames.iter_mut().for_each(|renames| renames.skips_empty = !item.on),
+                "output-indicator-context" | "output-indicator-old" | "output-indicator-new" => {
+                    let &[sign @ ..0x80] = value else {
+                        fail!(129, item.name, " expects a character, got '", value, "'")
+                    };
+                    self.signs[usize::from(item.name.ends_with("old")) + 2 * usize::from(item.name.ends_with("new"))] =
+                        sign.into();
+                }
                 "name-only" | "name-status" | "check" if self.only.is_some_and(|other| other != item.name) => {
                     die!("options '--name-only', '--name-status', '--check', and '-s' cannot be used together")
                 }
@@ -290,18 +334,18 @@ impl DiffOptions {
                 "no-prefix" => self.prefixes = Default::default(),
                 "default-prefix" => self.prefixes = Self::default().prefixes,
                 "textconv" => self.converts_text = item.on,
-                "ext-diff"
-                    if item.on
-                        && (repo.config().get("diff.external").is_some()
-                            || repo.env("GIT_EXTERNAL_DIFF").is_some()) =>
-                {
-                    die!("--ext-diff is not supported here")
-                }
+                "ext-diff" => self.runs_external = item.on,
                 "r" if self.depth == Depth::Top => self.depth = Depth::Files,
                 "t" => self.depth = Depth::All,
                 // Each way of ignoring white space covers the weaker ones, so the strongest wins.
                 name => self.lines.ignore = self.lines.ignore.max(ignored_space(name).unwrap_or_default()),
             }
+        }
+        self.stat.iter_mut().for_each(|widths| widths.or_configured(repo));
+        if let Some((words, pattern)) =
+            self.words.as_mut().filter(|words| words.regex.is_none()).zip(repo.config().get("diff.wordregex"))
+        {
+            words.regex = Some(Regex::new(pattern, syntax(Dialect::Extended))?);
         }
         // `--name-only` and its like turn the other formats off, whether those came before or after.
         if self.only.is_some() || args.has("quiet") {

@@ -55,6 +55,19 @@ impl DiffOptions {
         changes.retain(|change| {
             (names_none || statuses.contains(&change.status)) && !statuses.contains(&change.status.to_ascii_lowercase())
         });
+        if !self.filter.order.is_empty() {
+            let names = |pattern: &Vec<u8>, path: &[u8]| {
+                ancestors(path).chain([path]).any(|path| fnmatch(pattern, path, false))
+            };
+            changes.sort_by_cached_key(|change| {
+                self.filter.order.iter().take_while(|pattern| !names(pattern, &change.path)).count()
+            });
+        }
+        if let Some((first, rotates)) = &self.filter.first {
+            let before: Vec<_> =
+                changes.drain(..changes.iter().position(|change| change.path >= *first).unwrap_or(0)).collect();
+            changes.extend(before.into_iter().filter(|_| *rotates));
+        }
         Ok(changes)
     }
 

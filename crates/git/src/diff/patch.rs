@@ -39,19 +39,38 @@ impl DiffOptions {
             || changed.all(|line| self.ignored_lines.iter().any(|regex| regex.is_match(line).unwrap_or(false)))
     }
 
-    /// How far the function around `edit` reaches before and after it.
-    fn function_reach(edit: &Edit, old: &[&[u8]], new: &[&[u8]], functions: &Functions) -> (usize, usize) {
+    /// Widens hunks to the functions that they touch, and joins those with no function's start between them.
+    fn with_functions(&self, plain: Vec<Hunk>, old: &[&[u8]], new: &[&[u8]], functions: &Functions) -> Vec<Hunk> {
         let (starts, is_blank) =
-            (|line: &[u8]| functions.heading(line).is_some(), |line: &[u8]| line.trim_ascii().is_empty());
-        if edit.old.start == old.len() && new[edit.new.clone()].iter().any(|line| starts(line)) {
-            return (0, 0);
+            (|line: &&[u8]| functions.heading(line).is_some(), |line: &&[u8]| line.trim_ascii().is_empty());
+        let mut hunks: Vec<Hunk> = Vec::new();
+        for mut hunk in plain {
+            let (first, last) = (hunk.edits[0].clone(), hunk.edits[hunk.edits.len() - 1].old.end);
+            let next = old[last..].iter().position(starts).map(|distance| last + distance);
+            let end = next
+                .map_or(old.len(), |next| next - old[..next].iter().rev().take_while(|line| is_blank(line)).count());
+            let more = end.saturating_sub(hunk.old.end);
+            (hunk.old.end, hunk.new.end) = (hunk.old.end + more, new.len().min(hunk.new.end + more));
+
+            let line = first.old.start.min(old.len().saturating_sub(1));
+            let reaches = |before: &&mut Hunk| {
+                line <= before.old.end + self.context || !old[before.old.end + 1..=line].iter().any(starts)
+            };
+            if let Some(before) = hunks.last_mut().filter(reaches) {
+                (before.old.end, before.new.end) = (hunk.old.end, hunk.new.end);
+                before.edits.append(&mut hunk.edits);
+                continue;
+            }
+            // A whole function that is added at the end needs no other before it.
+            if first.old.start < old.len() || !new[first.new.start..].iter().any(starts) {
+                let mut start = old[..old.len().min(line + 1)].iter().rposition(starts).unwrap_or(0);
+                start -= old[..start].iter().rev().take_while(|line| !is_blank(line) && !starts(line)).count();
+                let more = hunk.old.start.saturating_sub(start);
+                (hunk.old.start, hunk.new.start) = (hunk.old.start - more, hunk.new.start.saturating_sub(more));
+            }
+            hunks.push(hunk);
         }
-        let mut start = old[..old.len().min(edit.old.start + 1)].iter().rposition(|line| starts(line)).unwrap_or(0);
-        start -= old[..start].iter().rev().take_while(|line| !is_blank(line) && !starts(line)).count();
-        let next = (edit.old.end..old.len()).find(|&at| starts(old[at]));
-        let end =
-            next.map_or(old.len(), |next| next - old[..next].iter().rev().take_while(|line| is_blank(line)).count());
-        (edit.old.start - start, end.saturating_sub(edit.old.end))
+        hunks
     }
 
     pub fn hunks(&self, repo: &Repo, old: &[&[u8]], new: &[&[u8]], functions: &Functions) -> Result<Vec<Hunk>> {
@@ -63,26 +82,25 @@ impl DiffOptions {
                 is_shown[at - 1..=at].fill(true);
             }
         }
-        Ok(sunaba_diff::git::hunks(&edits, [old.len(), new.len()], self.between_hunks, |at| {
-            let reach =
-                if self.whole_functions { Self::function_reach(&edits[at], old, new, functions) } else { (0, 0) };
-            is_shown[at].then_some((reach.0.max(self.context), reach.1.max(self.context)))
-        }))
+        let context = |at: usize| is_shown[at].then_some((self.context, self.context));
+        let hunks = sunaba_diff::git::hunks(&edits, [old.len(), new.len()], self.between_hunks, context);
+        Ok(if self.whole_functions { self.with_functions(hunks, old, new, functions) } else { hunks })
     }
 
-    fn lines_of(&self, out: &mut Vec<u8>, sign: char, lines: &[&[u8]], rules: Option<&Rules>) {
+    pub fn lines_of(&self, out: &mut Vec<u8>, sign: char, lines: &[&[u8]], rules: Option<&Rules>) {
+        let shown = self.signs[" -+".find(sign).unwrap_or(0)];
         for line in lines {
             match (&self.words, rules) {
                 (Some(words), _) if words.style == "porcelain" => put!(*out, " ", chomp(line), "\n~\n"),
                 (Some(_), _) => put!(*out, paint(self.is_colored && chomp(line) != b"", "", &chomp(line)), "\n"),
-                (None, None) => push_line(out, sign, line),
+                (None, None) => push_line(out, shown, line),
                 (None, Some(rules)) => {
                     let text = chomp(line).strip_suffix(b"\r").unwrap_or(chomp(line));
                     match sign {
-                        '+' => put!(*out, paint(true, "32", &"+"), rules.painted(chomp(line))),
+                        '+' => put!(*out, paint(true, "32", &shown), rules.painted(chomp(line))),
                         _ => put!(
                             *out,
-                            paint(true, if sign == '-' { "31" } else { "" }, &cat!(sign, text)),
+                            paint(true, if sign == '-' { "31" } else { "" }, &cat!(shown, text)),
                             chomp(line)[text.len()..]
                         ),
                     }
@@ -100,7 +118,11 @@ impl DiffOptions {
         let rules = self.is_colored.then(|| Rules::of(repo, path)).transpose()?;
         let (mut out, mut heading, mut searched) = (Vec::new(), None, 0);
         for hunk in self.hunks(repo, &old, &new, &functions)? {
-            heading = old[searched..hunk.old.start].iter().rev().find_map(|line| functions.heading(line)).or(heading);
+            heading = old[searched.min(hunk.old.start)..hunk.old.start]
+                .iter()
+                .rev()
+                .find_map(|line| functions.heading(line))
+                .or(heading);
             searched = hunk.old.start;
             put!(out, paint(self.is_colored, "36", &hunk.title()));
             put!(
@@ -141,10 +163,40 @@ impl DiffOptions {
         Ok(Some(texts))
     }
 
+    /// What the program that is configured for a file makes of it, if there is one.
+    fn external_patch(&self, repo: &Repo, change: &Change) -> Result<Option<Vec<u8>>> {
+        let config = repo.config();
+        let own = repo
+            .attributes_of(&change.path)?
+            .value("diff")
+            .and_then(|name| config.get(&format!("diff.{name}.command")));
+        let Some(program) = own.or(repo.env("GIT_EXTERNAL_DIFF")).or(config.get("diff.external")) else {
+            return Ok(None);
+        };
+        let (mut words, mut files) = (vec![change.old_path().to_vec()], Vec::new());
+        for (version, text) in [change.old, change.new].into_iter().zip(repo.both_contents(change)?) {
+            let file = repo.scratch_file(&text)?;
+            words.extend(match version.exists() {
+                true => [file.path.clone(), cat!(version.id), cat!(version.mode)],
+                false => [cat!("/dev/null"), cat!("."), cat!(".")],
+            });
+            files.push(file);
+        }
+        let output = repo.run_filter(program, &words.iter().map(Vec::as_slice).collect::<Vec<_>>(), b"")?;
+        output.map(Some).ok_or_else(|| fatal!("external diff died, stopping at ", change.path))
+    }
+
     pub fn file_patch(&self, repo: &Repo, change: &Change) -> Result<Vec<u8>> {
         let (Change { old, new, .. }, names) = (change, self.names(change));
         if change.status == b'U' {
             return Ok(cat!("* Unmerged path ", names[1], "\n"));
+        }
+        if let Some(text) = self.runs_external.then(|| self.external_patch(repo, change)).transpose()?.flatten() {
+            return Ok(text);
+        }
+        let is_submodule = [old, new].iter().all(|side| matches!(side.mode, Mode::Submodule | Mode::Absent));
+        if let Some(style) = self.submodules.as_ref().filter(|_| is_submodule) {
+            return self.submodule_report(repo, change, style == "diff");
         }
         if change.status == b'T' {
             let halves = [(*old, Version::ABSENT), (Version::ABSENT, *new)].map(|(old, new)| Change {
@@ -159,6 +211,9 @@ impl DiffOptions {
         let [first, second] = [0, 1]
             .map(|side| repo.quote(&cat!(self.prefixes[side], names[side].strip_prefix(b"/").unwrap_or(names[side]))));
         let mut head = vec![cat!("diff --git ", first, " ", second)];
+        head.extend(
+            self.remarks.get(&change.path).iter().flat_map(|text| text.lines()).map(|line| cat!("remerge ", line)),
+        );
         match (old.mode, new.mode) {
             (Mode::Absent, mode) => head.push(cat!("new file mode ", mode)),
             (mode, Mode::Absent) => head.push(cat!("deleted file mode ", mode)),
@@ -175,7 +230,7 @@ impl DiffOptions {
         }
         let says_something = head.len() > 1;
         let mut body = Vec::new();
-        if old.id != new.id {
+        if old.id != new.id || change.is_dirty {
             let data = repo.both_contents(change)?;
             let texts = self.as_texts(repo, &change.path, data.clone())?;
             let digits = if self.full_index || (self.binary && texts.is_none()) {
@@ -183,13 +238,15 @@ impl DiffOptions {
             } else {
                 self.abbrev.filter(|&digits| digits < 40)
             };
-            head.push(cat!(
-                "index ",
-                repo.abbreviate_to(old.id, digits)?,
-                "..",
-                repo.abbreviate_to(new.id, digits)?,
-                (old.mode == new.mode).then(|| cat!(" ", new.mode))
-            ));
+            if old.id != new.id {
+                head.push(cat!(
+                    "index ",
+                    repo.abbreviate_to(old.id, digits)?,
+                    "..",
+                    repo.abbreviate_to(new.id, digits)?,
+                    (old.mode == new.mode).then(|| cat!(" ", new.mode))
+                ));
+            }
             let [first, second] =
                 [(first, old), (second, new)].map(|(name, side)| if side.exists() { name } else { cat!("/dev/null") });
             body = match texts {
@@ -234,7 +291,9 @@ impl DiffOptions {
             }
             let faults = rules.faults(line);
             if !faults.is_empty() {
-                put!(out, name, ":", at + 1, ": ", faults, ".\n+", line, "\n");
+                let shown =
+                    if self.is_colored { cat!(paint(true, "32", &"+"), rules.painted(line)) } else { cat!("+", line) };
+                put!(out, name, ":", at + 1, ": ", faults, ".\n", shown, "\n");
             }
         }
         Ok(cat!(out, rules.new_blank_end(&old, &new).map(|at| cat!(name, ":", at + 1, ": new blank line at EOF.\n"))))

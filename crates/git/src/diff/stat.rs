@@ -19,6 +19,12 @@ pub struct Widths {
 }
 
 impl Widths {
+    /// Fills in what is configured and was not given.
+    pub fn or_configured(&mut self, repo: &Repo) {
+        for (width, key) in [(&mut self.name, "diff.statnamewidth"), (&mut self.graph, "diff.statgraphwidth")] {
+            *width = if *width > 0 { *width } else { repo.config().number(key).unwrap_or(0) };
+        }
+    }
     pub fn set(&mut self, item: &Item) -> Result {
         let fields = match item.name {
             "stat-name-width" => vec![&mut self.name],
@@ -178,6 +184,7 @@ pub fn all(repo: &Repo, options: &DiffOptions, changes: &[Change]) -> Result<Vec
         if change.status == b'M'
             && change.old.mode == change.new.mode
             && !tally.is_binary
+            && !change.is_dirty
             && tally.added + tally.removed == 0
         {
             continue;

@@ -30,8 +30,15 @@ pub struct Blame {
     pub since: Option<i64>,
     /// The commits that may be blamed, if not all.
     pub range: Option<HashSet<Id>>,
-    /// Whether lines are followed when they move within a file, and from the other files that a commit changes.
-    pub follows_moves: [bool; 2],
+    /// Whether lines are followed when they move within a file.
+    pub follows_moves: bool,
+    /// Where else they are looked for: with 1 in the other files that a commit changes, with 2 in all files when the
+    /// file is new, and with 3 in all files.
+    pub copies: usize,
+    /// For `--reverse`, where blame passes from each commit to its children.
+    pub children: Option<HashMap<Id, Vec<Id>>>,
+    /// The lines that have been passed on from an ignored commit.
+    pub guessed: HashSet<usize>,
     pending: HashMap<Id, Vec<Suspect>>,
     queue: Queue,
 }
@@ -63,7 +70,7 @@ impl Blame {
             return Ok(());
         }
         if !self.pending.contains_key(&commit) {
-            self.queue.push(commit, repo.node(commit)?.time);
+            self.queue.push(commit, repo.node(commit)?.time * if self.children.is_some() { -1 } else { 1 });
         }
         let suspects = self.pending.entry(commit).or_default();
         match suspects.iter_mut().find(|suspect| suspect.path == path) {
@@ -150,21 +157,27 @@ impl Blame {
         for guesses in [false, true].into_iter().take(1 + usize::from(self.ignored.contains(&commit))) {
             for (parent, path, version) in &sources {
                 let passed = self.inherited(repo, suspect, *version, guesses)?;
+                self.guessed.extend(passed.iter().filter(|_| guesses).map(|line| line.0));
                 self.accuse(repo, *parent, path, *version, passed)?;
             }
         }
-        for (parent, path, version) in if self.follows_moves[0] { &sources[..] } else { &[] } {
+        for (parent, path, version) in if self.follows_moves { &sources[..] } else { &[] } {
             let passed = self.moved(repo, suspect, *version, 20)?;
             self.accuse(repo, *parent, path, *version, passed)?;
         }
-        for &parent in if self.follows_moves[1] { parents } else { &[] } {
-            for change in repo
-                .diff_trees(repo.node(parent)?.tree, tree, &Pathspec::default())?
-                .into_iter()
-                .filter(|change| change.old.mode.is_regular())
-            {
-                let passed = self.moved(repo, suspect, change.old, 40)?;
-                self.accuse(repo, parent, &change.path, change.old, passed)?;
+        for &parent in if self.copies > 0 { parents } else { &[] } {
+            let (old_tree, all) = (repo.node(parent)?.tree, Pathspec::default());
+            let is_new = !sources.iter().any(|source| source.0 == parent && source.1 == suspect.path);
+            let files = if suspect.lines.is_empty() {
+                break;
+            } else if self.copies > 2 || (self.copies == 2 && is_new) {
+                repo.list_tree(old_tree, &all)?
+            } else {
+                repo.diff_trees(old_tree, tree, &all)?.into_iter().map(|change| (change.path, change.old)).collect()
+            };
+            for (path, version) in files.into_iter().filter(|file| file.1.mode.is_regular()) {
+                let passed = self.moved(repo, suspect, version, 40)?;
+                self.accuse(repo, parent, &path, version, passed)?;
             }
         }
         Ok(sources.into_iter().next().map(|source| (source.0, source.1)))
@@ -206,8 +219,10 @@ impl Blame {
             } else {
                 usize::MAX
             })];
+            let next =
+                self.children.as_ref().map_or(parents, |all| all.get(&commit).map_or(&[], Vec::as_slice)).to_vec();
             for mut suspect in self.pending.remove(&commit).unwrap_or_default() {
-                let previous = self.pass(repo, commit, node.tree, parents, &mut suspect)?;
+                let previous = self.pass(repo, commit, node.tree, &next, &mut suspect)?;
                 convict(commit, suspect, previous, is_outside || (parents.is_empty() && !self.shows_root));
             }
         }

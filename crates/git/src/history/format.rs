@@ -140,11 +140,17 @@ pub fn trailers(message: &[u8], options: &str) -> Vec<u8> {
     };
     let (keys, between) =
         (option("key"), option("key_value_separator").last().map_or(cat!(": "), |text| literal(text)));
-    let found = crate::message::trailers(message).into_iter();
-    let found = found.filter(|(key, _)| {
-        keys.is_empty() || keys.iter().any(|wanted| key.eq_ignore_ascii_case(wanted.trim_end_matches(':').as_bytes()))
+    let parts = crate::trailers::Parts::of(message);
+    if options.is_empty() {
+        return parts.block.to_vec();
+    }
+    let found = parts.trailers().into_iter().filter(|trailer| match keys[..] {
+        [] => trailer.key.is_some() || !has("only"),
+        _ => keys.iter().any(|wanted| trailer.has_key(wanted.trim_end_matches(':').as_bytes())),
     });
-    let lines = found.map(|(key, value)| {
+    let lines = found.map(|trailer| {
+        let value = if has("unfold") { trailer.unfolded() } else { trailer.value };
+        let Some(key) = trailer.key else { return value };
         if has("valueonly") {
             value
         } else if has("keyonly") {
@@ -253,14 +259,7 @@ impl Expansion<'_> {
                     .map(|mark| option(mark.0, mark.1));
                     decorations(marks.each_ref().map(Vec::as_slice))?
                 }
-                "describe" => {
-                    let words: Vec<_> = options
-                        .split_terminator(',')
-                        .map(|option| cat!("--", option.trim_end_matches("=true")))
-                        .collect();
-                    let args = Args::parse(&["tags abbrev= match= exclude="], "", &words)?;
-                    crate::commands::describe::nearest(repo, &args, commit.id).unwrap_or_default()
-                }
+                "describe" => crate::commands::describe::as_placeholder(repo, options, commit.id)?,
                 _ => return Ok(None),
             };
             return Ok(Some((text, length)));
@@ -278,6 +277,7 @@ impl Expansion<'_> {
                 (_, None) => b"dDsnNeE".contains(&part).then(Vec::new),
             },
             [b'G', b'?', ..] => Some(cat!(if header(&commit.data, "gpgsig").is_some() { "E" } else { "N" })),
+            [b'G', b'T', ..] => Some(cat!("undefined")),
             [b'G', b'G' | b'S' | b'K' | b'F' | b'P', ..] => Some(Vec::new()),
             _ => None,
         };
@@ -300,7 +300,7 @@ impl Expansion<'_> {
             b'f' => sanitized(first_line(commit.message().trim_ascii_start())),
             b'b' => subject_and_body(commit.message()).1.to_vec(),
             b'B' => commit.message().to_vec(),
-            b'N' => repo.note(commit.id)?.unwrap_or_default(),
+            b'N' => self.pretty.notes(repo, commit.id)?.into_iter().flat_map(|note| note.1).collect(),
             b'm' => cat!(self.shown.side),
             _ => return Ok(None),
         };

@@ -8,6 +8,7 @@ use super::log::Log;
 use super::pretty::Shown;
 use super::selection::{Order, Selection};
 use super::walk::Walk;
+use crate::color::paint;
 use crate::diff::functions::Functions;
 use crate::diff::{Edit, line_edits};
 use crate::prelude::*;
@@ -99,7 +100,13 @@ fn before(range: &Range<usize>, edits: &[Edit]) -> Range<usize> {
 }
 
 /// The tracked lines as `parent` has them, and the patch that `commit` makes to them.
-fn step(repo: &Repo, commit: &Commit, parent: Option<Id>, tracked: &Tracked) -> Result<(Tracked, Vec<u8>)> {
+fn step(
+    repo: &Repo,
+    commit: &Commit,
+    parent: Option<Id>,
+    tracked: &Tracked,
+    is_colored: bool,
+) -> Result<(Tracked, Vec<u8>)> {
     let (mut earlier, mut patch, old_tree) = (Tracked::new(), Vec::new(), repo.tree_of(parent)?);
     for (path, ranges) in tracked {
         let (mut old_path, mut old, new) =
@@ -144,7 +151,16 @@ fn step(repo: &Repo, commit: &Commit, parent: Option<Id>, tracked: &Tracked) -> 
         }
         if !hunks.is_empty() {
             let from = if old.exists() { cat!("a/", old_path) } else { cat!("/dev/null") };
-            put!(patch, "diff --git a/", old_path, " b/", path, "\n--- ", from, "\n+++ b/", path, "\n", hunks);
+            for line in cat!("diff --git a/", old_path, " b/", path, "\n--- ", from, "\n+++ b/", path).lines() {
+                put!(patch, paint(is_colored, "1", &line), "\n");
+            }
+            for line in hunks.lines_with_terminator() {
+                let codes = [(b'@', "36"), (b'-', "31"), (b'+', "32")]
+                    .iter()
+                    .find(|known| known.0 == line[0])
+                    .map(|known| known.1);
+                put!(patch, paint(is_colored, codes.unwrap_or(""), &chomp(line)), "\n");
+            }
         }
         earlier.insert(old_path, normalized(ranges.iter().map(|range| before(range, &edits)).collect()));
     }
@@ -176,8 +192,9 @@ pub fn run(repo: &Repo, log: &mut Log, mut selection: Selection, specs: &[&[u8]]
         let Some(tracked) = pending.remove(&commit.id) else { continue };
         let parents = commit.parents.iter().copied().map(Some).chain(commit.parents.is_empty().then_some(None));
         let parents = parents.take(if filters.first_parent { 1 } else { usize::MAX });
-        let mut steps =
-            parents.map(|parent| Ok((parent, step(repo, &commit, parent, &tracked)?))).collect::<Result<Vec<_>>>()?;
+        let mut steps = parents
+            .map(|parent| Ok((parent, step(repo, &commit, parent, &tracked, log.diff.is_colored)?)))
+            .collect::<Result<Vec<_>>>()?;
         if let Some(same) = steps.iter().position(|(_, (_, patch))| patch.is_empty()) {
             steps = vec![steps.swap_remove(same)];
         } else if filters.accepts(repo, commit.id)? {
@@ -196,9 +213,14 @@ pub fn run(repo: &Repo, log: &mut Log, mut selection: Selection, specs: &[&[u8]]
     if is_reversed {
         found.reverse();
     }
-    for (commit, patch) in found {
+    let ids: Vec<Id> = found.iter().map(|found| found.0.id).collect();
+    for (at, (commit, patch)) in found.into_iter().enumerate() {
+        if let Some(graph) = &mut log.graph {
+            let older = ids[at + 1..].iter().copied().filter(|&id| repo.is_ancestor(id, commit.id).unwrap_or(false));
+            graph.advance(commit.id, repo.independent(&older.collect::<Vec<_>>())?, '*');
+        }
         log.header(&Shown::new(commit), None)?;
-        repo.print(&cat!(shows_patch.then(|| cat!("\n", patch))))?;
+        log.print_beside(&cat!(shows_patch.then(|| cat!("\n", patch))))?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::color::paint;
 use crate::diff::options::DiffOptions;
 use crate::prelude::*;
 
-pub const OPTIONS: &str = "m c cc dd diff-merges= root full-diff follow";
+pub const OPTIONS: &str = "m c cc dd diff-merges= root full-diff follow remerge-diff log-size";
 
 /// How the changes of a merge are shown.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +17,8 @@ pub enum Merges {
     Combined,
     /// Combined, without hunks that take one parent's version.
     Dense,
+    /// Against what merging the parents again gives.
+    Remerged,
 }
 
 pub struct Log<'r> {
@@ -35,6 +37,11 @@ pub struct Log<'r> {
     /// For `diff-tree`: a commit is its id alone, or if `Some(false)` nothing.
     pub bare_ids: Option<bool>,
     pub has_shown: bool,
+    /// For `--children`.
+    pub children: HashMap<Id, Vec<Id>>,
+    /// Only merges show their changes.
+    is_for_merges: bool,
+    shows_size: bool,
     shows_parents: bool,
     shows_source: bool,
     marks: Option<&'static str>,
@@ -52,12 +59,15 @@ impl<'r> Log<'r> {
                 ("c", _) | ("diff-merges", b"c" | b"combined") => Merges::Combined,
                 ("cc", _) | ("diff-merges", b"cc" | b"dense-combined") => Merges::Dense,
                 ("dd", _) | ("diff-merges", b"1" | b"first-parent") => Merges::FirstParent,
+                ("remerge-diff", _) | ("diff-merges", b"r" | b"remerge") => Merges::Remerged,
                 ("diff-merges", b"" | b"off" | b"none") => Merges::Off,
                 ("diff-merges", other) => die!("invalid value for '--diff-merges': '", other, "'"),
                 _ => merges,
             };
         }
-        diff.default_to_patch(args.any("c cc dd"));
+        diff.default_to_patch(args.any("c cc dd remerge-diff"));
+        let is_for_merges = args.has("diff-merges") && merges != Merges::Off && !diff.prints();
+        diff.default_to_patch(is_for_merges);
         let pretty = Pretty::parse(repo, args)?;
         let graph = args.has("graph").then(|| {
             let mut graph = Graph::default();
@@ -76,6 +86,9 @@ impl<'r> Log<'r> {
             shows_root: args.has("root") || !repo.config().is_off("log.showroot"),
             bare_ids: None,
             has_shown: false,
+            children: HashMap::default(),
+            is_for_merges,
+            shows_size: args.has("log-size"),
             shows_parents: args.has("parents"),
             shows_source: args.has("source"),
             marks: args.choice("left-right").or(args.choice("cherry-mark cherry")),
@@ -112,11 +125,14 @@ impl<'r> Log<'r> {
         if let Some(is_shown) = self.bare_ids {
             return repo.print(&cat!(is_shown.then_some(cat!(name(commit.id)?, end))));
         }
-        if !matches!(pretty.format, Format::User(_)) {
+        if pretty.format == Format::Mail {
+            put!(out, "From ", commit.id, " Mon Sep 17 00:00:00 2001\n");
+        } else if !matches!(pretty.format, Format::User(_)) {
             let mark = self.mark(shown).filter(|_| self.graph.is_none()).map(|mark| cat!(mark, " "));
             let mut title = cat!((!is_oneline).then_some("commit "), mark, name(commit.id)?);
-            for &parent in commit.parents.iter().filter(|_| self.shows_parents) {
-                put!(title, " ", name(parent)?);
+            let children = self.children.get(&commit.id).into_iter().flatten();
+            for &relative in commit.parents.iter().filter(|_| self.shows_parents).chain(children) {
+                put!(title, " ", name(relative)?);
             }
             put!(title, from.map(name).transpose()?.map(|from| cat!(" (from ", from, ")")));
             put!(
@@ -141,6 +157,7 @@ impl<'r> Log<'r> {
             }
         }
         let body = pretty.body(repo, shown)?;
+        put!(out, self.shows_size.then(|| cat!("log size ", body.len(), "\n")));
         self.ends_in_newline = body.ends_with(b"\n");
         out.extend(match &mut self.graph {
             Some(graph) => graph.beside(&body),
@@ -182,7 +199,27 @@ impl<'r> Log<'r> {
 
     /// Shows the changes against one parent, if any are left by the filters.
     fn against(&mut self, shown: &Shown, parent: Option<Id>, names_parent: bool) -> Result<bool> {
-        let (repo, old) = (self.repo, self.repo.tree_of(parent)?);
+        self.against_tree(shown, self.repo.tree_of(parent)?, parent.filter(|_| names_parent))
+    }
+
+    /// Shows how a merge differs from what git makes of its parents, conflict markers and all.
+    fn remerged(&mut self, shown: &Shown, parents: [Id; 2]) -> Result<bool> {
+        let repo = self.repo;
+        let [ours, theirs] =
+            parents.map(|id| Ok::<_, Error>(cat!(repo.abbreviate(id)?, " (", repo.commit(id)?.subject(), ")")));
+        let options = crate::merge::MergeOptions::new(repo, [Vec::new(), ours?, theirs?], &[])?;
+        let merged = repo.merge_commits(parents[0], parents[1], &options)?;
+        let told = |text: &[u8]| {
+            lines(text).into_iter().filter(|line| !line.starts_with(b"Auto-merging ")).collect::<Vec<_>>().concat()
+        };
+        self.diff.remarks = merged.messages.into_iter().map(|(path, text)| (path, told(&text))).collect();
+        let outcome = self.against_tree(shown, merged.tree, None);
+        self.diff.remarks.clear();
+        outcome
+    }
+
+    fn against_tree(&mut self, shown: &Shown, old: Id, from: Option<Id>) -> Result<bool> {
+        let repo = self.repo;
         let mut changes = repo.compare_trees(old, shown.commit.tree, &self.paths, self.diff.depth)?;
         if self.follows {
             changes = self.follow(old, shown.commit.tree, changes)?;
@@ -191,7 +228,7 @@ impl<'r> Log<'r> {
         if changes.is_empty() {
             return Ok(false);
         }
-        self.header(shown, parent.filter(|_| names_parent))?;
+        self.header(shown, from)?;
         if self.is_separated() && self.pretty.format != Format::Oneline {
             self.print_beside(if self.diff.stat.is_some() && self.diff.patch { b"---\n" } else { b"\n" })?;
         }
@@ -203,9 +240,11 @@ impl<'r> Log<'r> {
     fn with_changes(&mut self, shown: &Shown) -> Result<bool> {
         let commit = &shown.commit;
         match (&commit.parents[..], self.merges) {
+            ([] | [_], _) if self.is_for_merges => Ok(false),
             ([], _) => Ok(self.shows_root && self.against(shown, None, false)?),
             (&[parent], _) | (&[parent, ..], Merges::FirstParent) => self.against(shown, Some(parent), false),
-            (_, Merges::Off) => Ok(false),
+            (&[ours, theirs], Merges::Remerged) => self.remerged(shown, [ours, theirs]),
+            (_, Merges::Off | Merges::Remerged) => Ok(false),
             (parents, Merges::Separate) => {
                 parents.iter().try_fold(false, |any, &parent| Ok(self.against(shown, Some(parent), true)? || any))
             }

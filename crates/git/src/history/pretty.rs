@@ -11,7 +11,7 @@ use crate::refs::LogEntry;
 use crate::store::object::split;
 
 pub const OPTIONS: &str = "pretty=? format= oneline abbrev-commit abbrev=? date= relative-date decorate=?
-    decorate-refs= decorate-refs-exclude= source use-mailmap|mailmap notes expand-tabs color=? encoding=";
+    decorate-refs= decorate-refs-exclude= source use-mailmap|mailmap show-notes|notes=? expand-tabs=? color=? encoding= clear-decorations";
 
 /// What goes before, between and after decorations, between HEAD and its branch, and before a tag.
 pub const USUAL_MARKS: [&[u8]; 5] = [b" (", b", ", b")", b" -> ", b"tag: "];
@@ -25,6 +25,7 @@ pub enum Format {
     Full,
     Fuller,
     Raw,
+    Mail,
     User(Vec<u8>),
 }
 
@@ -68,18 +69,22 @@ pub struct Pretty {
     pub is_colored: bool,
     shows_full_refs: bool,
     is_unmapped: bool,
-    keeps_tabs: bool,
-    shows_notes: Option<bool>,
+    /// The columns between tab stops, if given. Zero keeps tabs.
+    tab_width: Option<usize>,
+    /// The refs whose notes are shown, if that was said.
+    notes: Option<Vec<String>>,
+    decorates_all: bool,
     /// Patterns for decorations, and whether each includes or excludes.
     filters: Vec<(Vec<u8>, bool)>,
     names: OnceCell<Names>,
+    note_holders: OnceCell<Vec<(Id, String)>>,
 }
 
-fn without_tabs(line: &[u8]) -> Vec<u8> {
+fn without_tabs(line: &[u8], stop: usize) -> Vec<u8> {
     let mut out = Vec::new();
     for piece in line.split_inclusive(|&byte| byte == b'\t') {
         match piece.strip_suffix(b"\t") {
-            Some(text) => put!(out, text, " ".repeat(8 - utf8::width(text) % 8)),
+            Some(text) => put!(out, text, " ".repeat(stop - utf8::width(text) % stop)),
             None => out.extend(piece),
         }
     }
@@ -93,14 +98,15 @@ impl Pretty {
             abbreviates_commit: config.is_on("log.abbrevcommit"),
             is_colored: crate::color::is_wanted(repo, args, "diff"),
             is_unmapped: !args.flag("mailmap").or(config.flag("log.mailmap")).unwrap_or(true),
-            keeps_tabs: args.denies("expand-tabs"),
-            shows_notes: args.flag("notes"),
+
             date: config.text("log.date").map_or(Ok(Style::default()), |name| Style::parse(&name))?,
             ..Self::default()
         };
         if let Some(format) = config.get("format.pretty") {
             pretty.set_format(repo, format, 0)?;
         }
+        let excluded = config.all("log.excludedecoration").into_iter().filter(|_| !args.has("decorate-refs"));
+        pretty.filters = excluded.map(|pattern| (pattern.into_bytes(), false)).collect();
         let mut decoration = config.get("log.decorate").unwrap_or(b"no");
         for item in &args.items {
             match item.name {
@@ -114,7 +120,12 @@ impl Pretty {
                 "decorate-refs" | "decorate-refs-exclude" => {
                     pretty.filters.push((item.bytes().to_vec(), item.name == "decorate-refs"))
                 }
-                "encoding" if !matches!(&*item.text().to_lowercase(), "utf-8" | "utf8") => {
+                "clear-decorations" => (pretty.filters, pretty.decorates_all) = (Vec::new(), true),
+                "expand-tabs" if item.value.is_some() => pretty.tab_width = Some(item.number::<u8>()?.into()),
+                "expand-tabs" => pretty.tab_width = Some(if item.on { 8 } else { 0 }),
+                "notes" if item.on => pretty.notes.get_or_insert_default().push(repo.notes_ref(item.value.as_deref())),
+                "notes" => pretty.notes = Some(Vec::new()),
+                "encoding" if !matches!(&*item.text().to_lowercase(), "utf-8" | "utf8" | "none") => {
                     die!("--encoding=", item.bytes(), " is not supported here")
                 }
                 _ => {}
@@ -135,6 +146,7 @@ impl Pretty {
             b"full" => (Format::Full, false),
             b"fuller" => (Format::Fuller, false),
             b"raw" => (Format::Raw, false),
+            b"email" => (Format::Mail, false),
             b"reference" => (user(if self.has_date { b"%C(auto)%h (%s, %ad)" } else { b"%C(auto)%h (%s, %as)" }), true),
             _ if name.starts_with(b"format:") => (user(&name[7..]), false),
             _ if name.is_empty() || name.contains(&b'%') || name.starts_with(b"tformat:") => {
@@ -142,7 +154,12 @@ impl Pretty {
             }
             _ => match repo.config().get(&format!("pretty.{}", string(name).to_lowercase())).filter(|_| depth < 10) {
                 Some(alias) => return self.set_format(repo, alias, depth + 1),
-                None => die!("invalid --pretty format: ", name),
+                None => {
+                    let known = ["raw", "full", "short", "email", "medium", "fuller", "oneline", "reference"];
+                    let meant = known.iter().find(|known| known.as_bytes().starts_with(&name.to_ascii_lowercase()));
+                    let meant = meant.ok_or_else(|| fatal!("invalid --pretty format: ", name))?;
+                    return self.set_format(repo, meant.as_bytes(), depth);
+                }
             },
         };
         Ok(())
@@ -162,7 +179,7 @@ impl Pretty {
                 fnmatch(&pattern, name.as_bytes(), false) || is_below(name.as_bytes(), &pattern)
             };
             let any = |includes| self.filters.iter().any(|filter| filter.1 == includes && matches(&filter.0));
-            let is_usual = short_name(name) != name || name == "HEAD" || name == "refs/stash";
+            let is_usual = self.decorates_all || short_name(name) != name || name == "HEAD" || name == "refs/stash";
             !any(false) && if self.filters.iter().any(|filter| filter.1) { any(true) } else { is_usual }
         };
         let mut names: HashMap<Id, Vec<String>> = HashMap::default();
@@ -241,6 +258,7 @@ impl Pretty {
         let mut out = match &self.format {
             Format::User(format) => return super::format::expand(repo, self, shown, format),
             Format::Oneline => return Ok(commit.subject()),
+            Format::Mail => return Ok(crate::commands::format_patch::as_mail(repo, commit)),
             Format::Raw => split(&commit.data).0.to_vec(),
             _ => {
                 let parents = commit
@@ -261,27 +279,45 @@ impl Pretty {
         out.push(b'\n');
         let lines = commit.message().lines().map(<[u8]>::trim_ascii_end).skip_while(|line| line.is_empty());
         for line in lines.take_while(|line| self.format != Format::Short || !line.is_empty()) {
-            let keeps_tabs = self.keeps_tabs || matches!(self.format, Format::Short | Format::Raw);
-            put!(out, "    ", if keeps_tabs { line.to_vec() } else { without_tabs(line) }, "\n");
+            let stop = self.tab_width.unwrap_or(if matches!(self.format, Format::Short | Format::Raw) { 0 } else { 8 });
+            put!(out, "    ", if stop == 0 { line.to_vec() } else { without_tabs(line, stop) }, "\n");
         }
         out.truncate(out.trim_ascii_end().len());
         out.push(b'\n');
-        if let Some(note) =
-            self.shows_notes.unwrap_or(!self.is_given).then(|| repo.note(commit.id)).transpose()?.flatten()
+        for (name, note) in
+            if self.is_given && self.notes.is_none() { Vec::new() } else { self.notes(repo, commit.id)? }
         {
-            put!(out, "\nNotes:\n");
+            let name = name.trim_start_matches("refs/").trim_start_matches("notes/");
+            put!(out, "\nNotes", (name != "commits").then(|| cat!(" (", name, ")")), ":\n");
             note.lines().for_each(|line| put!(out, "    ", line, "\n"));
         }
         Ok(out)
     }
+
+    /// The notes on a commit, each with the ref that holds it.
+    pub fn notes(&self, repo: &Repo, id: Id) -> Result<Vec<(String, Vec<u8>)>> {
+        let holders = self.note_holders.get_or_init(|| {
+            let names = self.notes.clone().unwrap_or_else(|| vec![repo.notes_ref(None)]);
+            names.into_iter().filter_map(|name| Some((repo.ref_id(&name).ok()??, name))).collect()
+        });
+        let each = holders.iter().map(|(holder, name)| Ok(repo.note(*holder, id)?.map(|note| (name.clone(), note))));
+        each.filter_map(Result::transpose).collect()
+    }
 }
 
 impl Repo {
-    /// What `refs/notes/commits` says of an object.
-    pub fn note(&self, id: Id) -> Result<Option<Vec<u8>>> {
-        let Some(notes) = *self.notes.get_or_init(|| self.ref_id("refs/notes/commits").ok().flatten()) else {
-            return Ok(None);
-        };
+    /// The full name of the ref for notes that is `given`, or else configured.
+    pub fn notes_ref(&self, given: Option<&[u8]>) -> String {
+        match given.map(string) {
+            Some(name) => format!("refs/notes/{}", name.trim_start_matches("refs/").trim_start_matches("notes/")),
+            None => string(
+                self.env("GIT_NOTES_REF").or(self.config().get("core.notesref")).unwrap_or(b"refs/notes/commits"),
+            ),
+        }
+    }
+
+    /// What the commit `notes` says of an object.
+    fn note(&self, notes: Id, id: Id) -> Result<Option<Vec<u8>>> {
         let mut path = cat!(id);
         // Each level of directories takes two digits.
         for slash in [2, 5, 8] {

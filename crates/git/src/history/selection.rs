@@ -8,8 +8,8 @@ pub const OPTIONS: &str = "# n|max-count= skip= after|since= before|until= since
     author= committer= grep= all-match invert-grep i|regexp-ignore-case basic-regexp E|extended-regexp
     F|fixed-strings P|perl-regexp merges no-merges min-parents= max-parents= first-parent not all branches=? tags=?
     remotes=? glob= exclude= reflog stdin cherry-mark cherry-pick cherry left-only right-only left-right boundary
-    full-history simplify-merges
-    ancestry-path simplify-by-decoration date-order author-date-order topo-order reverse no-walk=?
+    full-history simplify-merges ancestry-path=? sparse dense children bisect single-worktree
+    exclude-first-parent-only simplify-by-decoration date-order author-date-order topo-order reverse no-walk=?
     do-walk parents graph merge ignore-missing";
 
 #[derive(Clone)]
@@ -56,6 +56,12 @@ pub struct Selection {
     pub no_walk: Option<bool>,
     pub full_history: bool,
     pub ancestry_path: bool,
+    /// The commits that an ancestry path must pass through, if not the hidden ones.
+    pub waypoints: Vec<Id>,
+    /// Commits that change none of the paths are listed too.
+    pub is_sparse: bool,
+    /// A hidden commit hides only its first parent.
+    pub hides_first_parent: bool,
     pub by_decoration: bool,
     /// A merge that changes nothing is left out, unless it joins lines that are shown.
     pub simplifies_merges: bool,
@@ -185,8 +191,18 @@ impl Selection {
                     }));
                     // `--exclude` holds only for the next option that adds refs.
                     excluded.clear();
-                    for head in repo.work_trees()?.iter().filter_map(|tree| tree.head).filter(|_| item.name == "all") {
+                    let mut trees = if item.name == "all" { repo.work_trees()? } else { Vec::new() };
+                    trees.retain(|tree| tree.git_dir == repo.git_dir || !args.has("single-worktree"));
+                    for head in trees.iter().filter_map(|tree| tree.head) {
                         selection.add(head, "HEAD", negated);
+                    }
+                }
+                "bisect" => {
+                    let terms = string(&repo.read_state("BISECT_TERMS")?.unwrap_or_else(|| cat!("bad\ngood")));
+                    for (term, is_hidden) in terms.lines().zip([negated, !negated]) {
+                        let marked = repo.refs("refs/bisect/")?.into_iter();
+                        let marked = marked.filter(|found| found.0.starts_with(&format!("refs/bisect/{term}")));
+                        marked.for_each(|(name, id)| selection.add(id, &name, is_hidden));
                     }
                 }
                 "reflog" => {
@@ -251,7 +267,12 @@ impl Selection {
                 "left-only" | "right-only" => selection.only_left = Some(item.name == "left-only"),
                 "boundary" => selection.boundary = true,
                 "full-history" => selection.full_history = true,
-                "ancestry-path" => (selection.ancestry_path, selection.full_history) = (true, true),
+                "ancestry-path" => {
+                    (selection.ancestry_path, selection.full_history) = (true, true);
+                    selection.waypoints.extend(item.value.as_ref().map(|name| repo.commit_named(name)).transpose()?);
+                }
+                "sparse" | "dense" => selection.is_sparse = item.name == "sparse",
+                "exclude-first-parent-only" => selection.hides_first_parent = true,
                 "simplify-by-decoration" | "simplify-merges" => {
                     selection.by_decoration |= item.name == "simplify-by-decoration";
                     selection.full_history = true;
@@ -264,7 +285,7 @@ impl Selection {
                 "reverse" => selection.reverse ^= true,
                 "no-walk" => selection.no_walk = Some(item.bytes() != b"unsorted"),
                 "do-walk" => selection.no_walk = None,
-                "parents" | "graph" => selection.rewrites_parents = true,
+                "parents" | "graph" | "children" => selection.rewrites_parents = true,
                 "merge" => selection.add_conflict(repo)?,
                 _ => {}
             }
@@ -273,6 +294,7 @@ impl Selection {
             selection.order = Order::Topological;
         }
         args.exclusive("reverse graph")?;
+        args.exclusive("parents children")?;
         Ok(selection)
     }
 

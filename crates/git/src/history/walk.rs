@@ -137,10 +137,11 @@ impl<'r> Walk<'r> {
 
     /// Hides the parents of `id`, and such of their ancestors as have been met.
     fn hide_ancestors(&mut self, id: Id) -> Result {
-        let mut pending = self.parents(id)?;
+        let count = if self.selection.hides_first_parent { 1 } else { usize::MAX };
+        let mut pending: Vec<Id> = self.parents(id)?.into_iter().take(count).collect();
         while let Some(id) = pending.pop() {
             if self.mark(id, HIDDEN) && self.is(id, SEEN) {
-                pending.extend(self.parents(id)?);
+                pending.extend(self.parents(id)?.into_iter().take(count));
             }
         }
         Ok(())
@@ -152,6 +153,9 @@ impl<'r> Walk<'r> {
             return Ok(());
         }
         let (repo, node) = (self.repo, self.repo.node(id)?);
+        if self.selection.is_sparse && node.parents.len() == 1 {
+            return Ok(());
+        }
         let paths = self.selection.paths.clone();
         let differs = |old: Id| if paths.is_empty() { Ok(false) } else { repo.trees_differ(old, node.tree, &paths) };
         let (mut relevant, mut other) = (None, false);
@@ -185,9 +189,8 @@ impl<'r> Walk<'r> {
         if !is_hidden {
             self.simplify(id)?;
         }
-        for parent in
-            self.parents(id)?.into_iter().take(if self.selection.first_parent && !is_hidden { 1 } else { usize::MAX })
-        {
+        let is_narrow = if is_hidden { self.selection.hides_first_parent } else { self.selection.first_parent };
+        for parent in self.parents(id)?.into_iter().take(if is_narrow { 1 } else { usize::MAX }) {
             self.mark(parent, self.marks[&id] & (LEFT | HIDDEN));
             if is_hidden {
                 self.hide_ancestors(parent)?;
@@ -239,11 +242,20 @@ impl<'r> Walk<'r> {
             list.iter().for_each(|&id| _ = self.mark(id, if self.is(id, LEFT) == side { 0 } else { SHOWN }));
         }
         if self.selection.ancestry_path {
-            let mut descendants = HashSet::default();
-            for &id in self.sort(&list)?.iter().rev() {
-                if self.parents(id)?.iter().any(|parent| self.is(*parent, BOTTOM) || descendants.contains(parent)) {
+            let (sorted, waypoints) = (self.sort(&list)?, self.selection.waypoints.clone());
+            let mut descendants: HashSet<Id> = waypoints.iter().copied().collect();
+            let mut ancestors = descendants.clone();
+            for id in sorted.iter().filter(|_| !waypoints.is_empty()) {
+                if ancestors.contains(id) {
+                    ancestors.extend(self.parents(*id)?);
+                }
+            }
+            for &id in sorted.iter().rev() {
+                let leads =
+                    |parent: &Id| (waypoints.is_empty() && self.is(*parent, BOTTOM)) || descendants.contains(parent);
+                if self.parents(id)?.iter().any(leads) {
                     descendants.insert(id);
-                } else {
+                } else if !ancestors.contains(&id) {
                     self.mark(id, HIDDEN);
                 }
             }
@@ -276,7 +288,7 @@ impl<'r> Walk<'r> {
     }
 
     /// Orders `list` so that no parent comes before its child.
-    fn sort(&self, list: &[Id]) -> Result<VecDeque<Id>> {
+    pub fn sort(&self, list: &[Id]) -> Result<VecDeque<Id>> {
         let mut children: HashMap<Id, usize> = list.iter().map(|&id| (id, 0)).collect();
         for &id in list {
             for parent in self.parents(id)? {
@@ -318,6 +330,7 @@ impl<'r> Walk<'r> {
         }
         // A merge that changes nothing still ties together the lines that a graph shows.
         Ok(!self.is(id, SAME)
+            || self.selection.is_sparse
             || (self.selection.rewrites_parents
                 && self.parents(id)?.iter().filter(|&&parent| self.is_relevant(parent)).count() > 1))
     }
@@ -384,6 +397,19 @@ impl<'r> Walk<'r> {
         let edge: Vec<Id> = self.edge.iter().rev().copied().filter(|&id| !self.is(id, SHOWN)).collect();
         edge.iter().for_each(|&id| _ = self.mark(id, BOUNDARY));
         Ok(self.answer.insert(self.sort(&edge)?).pop_front())
+    }
+
+    /// The children of each commit among all that `selection` reaches, however few of them are shown.
+    pub fn children(repo: &'r Repo, selection: &Selection) -> Result<HashMap<Id, Vec<Id>>> {
+        let everything =
+            Selection { starts: selection.starts.clone(), paths: selection.paths.clone(), ..Selection::default() };
+        let mut walk =
+            Self::new(repo, &Selection { rewrites_parents: true, first_parent: selection.first_parent, ..everything })?;
+        let mut children = HashMap::<Id, Vec<Id>>::default();
+        while let Some(id) = walk.next().transpose()? {
+            walk.parents(id)?.into_iter().for_each(|parent| children.entry(parent).or_default().insert(0, id));
+        }
+        Ok(children)
     }
 
     /// Takes back the count of the last commit, which the caller did not show after all.

@@ -57,6 +57,7 @@ impl MergeOptions {
     }
 }
 
+#[derive(Default)]
 pub struct Merged {
     /// With conflict markers in its files. It is only imagined.
     pub tree: Id,
@@ -64,6 +65,8 @@ pub struct Merged {
     pub conflicts: BTreeMap<Vec<u8>, [Version; 3]>,
     /// The lines that tell what happened.
     pub report: Vec<u8>,
+    /// The same lines, by path.
+    pub messages: BTreeMap<Vec<u8>, Vec<u8>>,
 }
 
 impl Merged {

@@ -29,7 +29,13 @@ fn plain(verb: &'static str, rest: Vec<u8>) -> Step {
 }
 
 /// Lays out `commits`, oldest first, a line of history at a time. Of the ordinary ones, only `picks` are kept.
-pub fn lay_out(repo: &Repo, commits: &[Id], picks: Vec<Step>, base: Option<Id>) -> Result<Vec<Step>> {
+pub fn lay_out(
+    repo: &Repo,
+    commits: &[Id],
+    picks: Vec<Step>,
+    base: Option<Id>,
+    moves_cousins: bool,
+) -> Result<Vec<Step>> {
     let inside: HashSet<Id> = commits.iter().copied().collect();
     let mut steps: HashMap<Id, Step> = picks.into_iter().filter_map(|step| Some((step.id?, step))).collect();
     let (mut labels, mut tips, mut has_child) = (Labels::default(), Vec::new(), HashSet::default());
@@ -76,7 +82,11 @@ pub fn lay_out(repo: &Repo, commits: &[Id], picks: Vec<Step>, base: Option<Id>) 
             line.push(id);
             next = repo.node(id)?.parents.first().copied();
         }
-        match next.filter(|&id| Some(id) != base) {
+        if !line.is_empty() {
+            let title = labels.0.get(&tip).map(|label| repo.commented(&cat!("Branch ", label)));
+            list.push(Step::remark(cat!("\n", title)));
+        }
+        match next.filter(|id| Some(*id) != base && (!moves_cousins || inside.contains(id))) {
             _ if line.is_empty() => {}
             Some(id) => list.push(plain(
                 "reset",
@@ -86,6 +96,7 @@ pub fn lay_out(repo: &Repo, commits: &[Id], picks: Vec<Step>, base: Option<Id>) 
                     repo.commit(id)?.subject()
                 ),
             )),
+            None if next.is_none() && base.is_some() && !moves_cousins => list.push(plain("reset", cat!("[new root]"))),
             None => list.push(plain("reset", cat!("onto"))),
         }
         for id in line.iter().rev() {
@@ -116,6 +127,13 @@ impl State<'_> {
     }
 
     pub fn reset(&self, step: &Step) -> Result {
+        if step.rest.starts_with(b"[new root]") {
+            // A commit on this placeholder gets no parent.
+            let root = self.repo.write_commit(Id::EMPTY_TREE, &[], &self.repo.author()?, b"")?;
+            let root = self.id("squash-onto")?.unwrap_or(root);
+            self.write("squash-onto", &cat!(root, "\n"))?;
+            return fast_forward(self.repo, root, &self.log("reset", b"'[new root]'"));
+        }
         let [(name, id)] = &self.labelled(step)?[..] else { fail!(1, "reset needs one label") };
         fast_forward(self.repo, *id, &self.log("reset", &cat!("'", name, "'")))
     }

@@ -1,6 +1,8 @@
 //! `rebase`. All its state is in `rebase-merge`, in git's own files, so that either git can go on with it.
 
+mod melding;
 mod merges;
+mod moved_refs;
 mod plan;
 mod steps;
 
@@ -17,7 +19,8 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     options: &["onto= keep-base no-verify q|quiet v|verbose n|no-stat stat signoff committer-date-is-author-date
         ignore-date|reset-author-date f|no-ff|force-rebase continue skip abort quit edit-todo show-current-patch
         m|merge i|interactive empty= k|keep-empty autosquash update-refs autostash x|exec= fork-point s|strategy=
-        X|strategy-option= root reapply-cherry-picks no-gpg-sign r|rebase-merges"],
+        X|strategy-option= root reapply-cherry-picks no-gpg-sign r|rebase-merges=?
+        ignore-whitespace reschedule-failed-exec allow-empty-message no-rerere-autoupdate"],
     run,
 }];
 
@@ -219,9 +222,12 @@ impl Job {
         } else {
             b"drop"
         });
+        let reschedules =
+            args.flag("reschedule-failed-exec").unwrap_or(state.repo.config().is_on("rebase.reschedulefailedexec"));
         let marks = [
             ("interactive", true),
-            ("no-reschedule-failed-exec", true),
+            ("reschedule-failed-exec", reschedules),
+            ("no-reschedule-failed-exec", !reschedules),
             ("quiet", args.has("quiet")),
             ("verbose", args.has("verbose")),
             ("signoff", args.has("signoff")),
@@ -232,11 +238,13 @@ impl Job {
             ("ignore_date", args.has("reset-author-date")),
         ];
         marks.iter().filter(|mark| mark.1).try_for_each(|mark| state.write(mark.0, b""))?;
-        if args.has("strategy-option") {
+        let mut extra = args.values("strategy-option");
+        extra.extend(args.has("ignore-whitespace").then_some(&b"ignore-space-change"[..]));
+        if !extra.is_empty() {
             state.write("strategy", b"ort\n")?;
             state.write(
                 "strategy_opts",
-                &args.values("strategy-option").iter().flat_map(|option| cat!(" \"", option, "\"")).collect::<Vec<_>>(),
+                &extra.iter().flat_map(|option| cat!(" \"", option, "\"")).collect::<Vec<_>>(),
             )?;
         }
         if args.has("root") && !args.has("onto") { state.write("squash-onto", &cat!(self.onto, "\n")) } else { Ok(()) }
@@ -250,7 +258,7 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     }
     require_clean(repo, "rebase", Some("Please commit or stash them."), 1)?;
     let is_forced = args.any("force-rebase signoff committer-date-is-author-date reset-author-date");
-    if !args.any("interactive exec autosquash rebase-merges") && job.is_done(repo)? {
+    if !args.any("interactive exec autosquash") && job.is_done(repo)? {
         let name = job
             .branch
             .as_deref()
@@ -273,7 +281,8 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     if !args.has("no-verify") && !repo.hook("pre-rebase", &args.operands())? {
         die!("The pre-rebase hook refused to rebase.");
     }
-    if let Some(base) = repo.merge_bases(job.onto, &[job.tip])?.pop().filter(|_| args.any("stat verbose")) {
+    let shows_stat = args.any("stat verbose") || (repo.config().is_on("rebase.stat") && !args.any("no-stat quiet"));
+    if let Some(base) = repo.merge_bases(job.onto, &[job.tip])?.pop().filter(|_| shows_stat) {
         repo.print(&cat!(args.has("verbose").then(|| cat!("Changes from ", base, " to ", job.onto, ":\n"))))?;
         repo.print(&crate::diff::options::DiffOptions::default().with_stat().between(
             repo,
@@ -284,14 +293,15 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     job.save(state, args)?;
     let mut steps = plan::make(repo, args, job)?;
     if args.has("interactive") {
-        state.write_todo(&steps)?;
-        match state.edit_todo(Some(job))? {
+        match state.edit_todo(Some(&steps), Some(job))? {
             Ok(edited) if edited.is_empty() => fail!(1, "nothing to do"),
             Ok(edited) => steps = edited,
             // The list can be mended, so the rebase stays begun.
             Err(error) => return state.detach(job, job.onto).and(Err(error)),
         }
     }
+    steps.retain(|step| !step.is_remark());
+    state.plan_moves(&steps)?;
     let mut start = job.onto;
     while !is_forced
         && let Some(id) = steps
@@ -302,6 +312,9 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     {
         repo.append_state("rebase-merge/done", &steps.remove(0).text(repo, false)?)?;
         start = id;
+        if steps.first().is_some_and(Step::melds) {
+            state.write("rewritten-pending", &cat!(id, "\n"))?;
+        }
     }
     state.write_todo(&steps)?;
     state.detach(job, start).map(|()| Some(steps))
@@ -333,6 +346,25 @@ impl State<'_> {
     }
 }
 
+fn refuse_bad_values(args: &Args) -> Result {
+    if args.operands().len() > 2 - usize::from(args.has("root")) {
+        return Err(args.misuse(b"too many arguments"));
+    }
+    if let Some(other) = args.text("empty").filter(|mode| !matches!(&**mode, "drop" | "keep" | "stop" | "ask")) {
+        die!("unrecognized empty type '", other, "'; valid values are \"drop\", \"keep\", and \"stop\".");
+    }
+    if let Some(other) =
+        args.text("rebase-merges").filter(|mode| !matches!(&**mode, "rebase-cousins" | "no-rebase-cousins"))
+    {
+        die!("Unknown rebase-merges mode: ", other);
+    }
+    match args.values("exec").into_iter().find(|command| command.contains(&b'\n') || command.trim_ascii().is_empty()) {
+        Some(command) if command.contains(&b'\n') => fail!(1, "exec commands cannot contain newlines"),
+        Some(_) => fail!(1, "empty exec command"),
+        None => args.exclusive("keep-base onto").and_then(|()| args.exclusive("keep-base root")),
+    }
+}
+
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let state = State { repo };
     if repo.has_state("rebase-apply") {
@@ -352,7 +384,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         }
         (Some("abort"), _) => state.abort().map(|()| 0),
         (Some("quit"), _) => stash::keep_autostash(repo, AUTOSTASH).and_then(|()| state.end()).map(|()| 0),
-        (Some("edit-todo"), _) => state.write_todo(&state.edit_todo(None)??).map(|()| 0),
+        (Some("edit-todo"), _) => {
+            state.write_todo(&state.edit_todo(state.read_todo().ok().as_deref(), None)??).map(|()| 0)
+        }
         (Some(_), _) => repo.git(&["show", "REBASE_HEAD", "--"]),
         (None, true) => die!(
             "It seems that there is already a rebase-merge directory, and\nI wonder if you are in the middle of another rebase.  If that is the\ncase, please try\n\tgit rebase (--continue | --abort | --skip)\nIf that is not the case, please\n\trm -fr \"",
@@ -364,6 +398,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             if let Some(strategy) = args.text("strategy").filter(|name| name != "ort" && name != "recursive") {
                 die!("--strategy=", strategy, " is not supported here");
             }
+            refuse_bad_values(args)?;
             let job = Job::parse(repo, args)?;
             match begin(&state, args, &job) {
                 Ok(Some(steps)) => state.perform(steps),

@@ -1,9 +1,13 @@
 //! The list of things that a rebase will do.
 
 use super::{Job, State};
+use crate::history::pretty::{Pretty, Shown};
 use crate::history::selection::{Order, Selection};
 use crate::history::walk::{EQUIVALENT, Walk};
 use crate::prelude::*;
+
+/// The verb of a blank line or a comment, which only the editor sees.
+const REMARK: &str = "#";
 
 /// Each verb, its abbreviation, and whether a commit follows.
 const VERBS: [(&str, &str, bool); 13] = [
@@ -29,21 +33,33 @@ r, reword <commit> = use commit, but edit the commit message
 e, edit <commit> = use commit, but stop for amending
 s, squash <commit> = use commit, but meld into previous commit
 f, fixup [-C | -c] <commit> = like \"squash\" but keep only the previous
-                   commit's log message, or with -C only this one's
+                   commit's log message, unless -C is used, in which case
+                   keep only this commit's message; -c is same as -C but
+                   opens the editor
 x, exec <command> = run command (the rest of the line) using shell
 b, break = stop here (continue rebase later with 'git rebase --continue')
 d, drop <commit> = remove commit
-l, label <label> = give the current HEAD a name
-t, reset <label> = go back to a label
-m, merge [-C <commit> | -c <commit>] <label> = merge a label, with the message of <commit>
-u, update-ref <ref> = set <ref> to this position when the rebase ends
+l, label <label> = label current HEAD with a name
+t, reset <label> = reset HEAD to a label
+m, merge [-C <commit> | -c <commit>] <label> [# <oneline>]
+        create a merge commit using the original merge commit's
+        message (or the oneline, if no original merge commit was
+        specified); use -c <commit> to reword the commit message
+u, update-ref <ref> = track a placeholder for the <ref> to be updated
+                      to this position in the new commits. The <ref> is
+                      updated at the end of the rebase
 
 These lines can be re-ordered; they are executed from top to bottom.
 
-If you remove a line here THAT COMMIT WILL BE LOST.
+";
 
-However, if you remove everything, the rebase will be aborted.
+const HOW_TO_MEND: &str = "You can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'.
+Or you can abort the rebase with 'git rebase --abort'.";
 
+const ABOUT_DROPPING: &str = "To avoid this message, use \"drop\" to explicitly remove a commit.
+
+Use 'git config rebase.missingCommitsCheck' to change the level of warnings.
+The possible behaviours are: ignore, warn, error.
 ";
 
 #[derive(Clone, Default)]
@@ -57,19 +73,36 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn remark(lines: Vec<u8>) -> Self {
+        Self { verb: REMARK, rest: lines, ..Self::default() }
+    }
+
+    pub fn is_remark(&self) -> bool {
+        self.verb == REMARK
+    }
+
     pub fn melds(&self) -> bool {
         matches!(self.verb, "squash" | "fixup")
     }
 
     pub fn text(&self, repo: &Repo, is_short: bool) -> Result<Vec<u8>> {
         let id = self.id.map(|id| repo.abbreviate_to(id, (!is_short).then_some(40))).transpose()?;
+        if self.is_remark() {
+            return Ok(self.rest.clone());
+        }
+        let is_letter = is_short && repo.config().is_on("rebase.abbreviatecommands");
+        let verb = VERBS.iter().find(|verb| is_letter && verb.0 == self.verb).map_or(self.verb, |verb| verb.1);
         let words = [
-            Some(cat!(self.verb)),
+            Some(cat!(verb)),
             self.flag.as_ref().map(|flag| cat!(flag)),
             id.map(String::into_bytes),
             Some(self.rest.clone()).filter(|rest| !rest.is_empty()),
         ];
-        Ok(cat!(words.into_iter().flatten().collect::<Vec<_>>().join(&b' '), "\n"))
+        Ok(cat!(
+            words.into_iter().flatten().collect::<Vec<_>>().join(&b' '),
+            "\n",
+            (is_short && self.verb == "update-ref").then_some("\n")
+        ))
     }
 
     fn parse(repo: &Repo, mut line: &[u8]) -> Result<Self> {
@@ -91,19 +124,27 @@ impl Step {
                 repo.resolve_commit(&name)?.ok_or_else(|| Error::Failed(1, cat!("could not parse '", name, "'")))?,
             );
         }
-        Ok(Self { rest: line.to_vec(), ..step })
+        match verb {
+            "label" | "reset" | "exec" | "update-ref" if line.is_empty() => fail!(1, "missing arguments for ", verb),
+            "break" | "noop" if !line.is_empty() => fail!(1, verb, " does not accept arguments: '", line, "'"),
+            "update-ref" if !line.starts_with(b"refs/") || !is_ref_name(&string(line)) => {
+                fail!(1, "update-ref requires a fully qualified refname e.g. refs/heads/", line)
+            }
+            _ => Ok(Self { rest: line.to_vec(), ..step }),
+        }
     }
 }
 
 /// Moves each `fixup!`, `squash!` and `amend!` commit behind the one that it names.
 fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
-    let mut groups: Vec<Vec<Step>> = Vec::new();
+    let (mut groups, mut subjects) = (Vec::<Vec<Step>>::new(), HashMap::default());
     for mut step in picks {
-        if step.id.is_none() {
+        let Some(id) = step.id else {
             groups.push(vec![step]);
             continue;
-        }
-        let subject = step.rest.clone();
+        };
+        let subject = repo.commit(id)?.subject();
+        subjects.insert(step.id, subject.clone());
         let mut target = &subject[..];
         // Marks can pile up, as in `squash! fixup! Subject`. The first gives the verb, and the rest are skipped.
         while let Some(rest) =
@@ -116,9 +157,9 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
             groups.iter().position(|group| group[0].id.is_some() && group.iter().any(test))
         };
         // The best match wins: the whole subject, then a commit's name, then the start of a subject.
-        let found = find(&|other| other.rest == target)
+        let found = find(&|other| subjects[&other.id] == target)
             .or_else(|| find(&|other| named.is_some() && other.id == named))
-            .or_else(|| find(&|other| other.rest.starts_with(target)));
+            .or_else(|| find(&|other| subjects[&other.id].starts_with(target)));
         match found.filter(|_| target != subject) {
             Some(at) => {
                 (step.verb, step.flag) = (
@@ -133,19 +174,10 @@ fn autosquash(repo: &Repo, picks: Vec<Step>) -> Result<Vec<Vec<Step>>> {
     Ok(groups)
 }
 
-/// Puts an `update-ref` after each commit for the other branches that point at it.
-fn with_ref_updates(repo: &Repo, job: &Job, picks: Vec<Step>) -> Result<Vec<Step>> {
-    let (branches, mut steps) = (repo.refs("refs/heads/")?, Vec::new());
-    for step in picks {
-        let commit = step.id;
-        steps.push(step);
-        for (name, id) in &branches {
-            if commit == Some(*id) && Some(name) != job.branch.as_ref() && repo.work_tree_of(name)?.is_none() {
-                steps.push(Step { verb: "update-ref", rest: cat!(name), ..Step::default() });
-            }
-        }
-    }
-    Ok(steps)
+pub fn keeps_merges(repo: &Repo, args: &Args) -> bool {
+    let config = repo.config();
+    args.flag("rebase-merges")
+        .unwrap_or(config.get("rebase.rebasemerges").is_some() && !config.is_off("rebase.rebasemerges"))
 }
 
 pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
@@ -159,6 +191,9 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
     selection.cherry = (!args.flag("reapply-cherry-picks").unwrap_or(args.has("keep-base"))).then_some(false);
     selection.add_word(repo, &cat!(job.upstream.unwrap_or(job.onto), "...", job.tip), false)?;
     job.fork_point.into_iter().for_each(|id| selection.add(id, "", true));
+    let mut pretty = Pretty::default();
+    let format = repo.config().text("rebase.instructionformat").filter(|format| !format.is_empty());
+    pretty.set_format(repo, &cat!("format:", format.as_deref().unwrap_or("%s")), 0)?;
     let (mut walk, mut picks, mut has_skipped) = (Walk::new(repo, &selection)?, Vec::new(), false);
     while let Some(id) = walk.next().transpose()? {
         let commit = repo.commit(id)?;
@@ -176,26 +211,28 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
                 verb: "pick",
                 flag: None,
                 id: Some(id),
-                rest: cat!(commit.subject(), is_empty.then_some(" # empty")),
+                rest: cat!(first_line(&pretty.body(repo, &Shown::new(commit))?), is_empty.then_some(" # empty")),
             });
         }
     }
     if has_skipped {
         repo.advise("skippedCherryPicks", b"use --reapply-cherry-picks to include skipped commits");
     }
-    if args.has("rebase-merges") {
+    if keeps_merges(repo, args) {
         let all = Walk::new(repo, &Selection { max_parents: None, ..selection })?.collect::<Result<Vec<_>>>()?;
         let base = job
             .upstream
             .map(|upstream| repo.merge_bases(upstream, &[job.tip]))
             .transpose()?
             .and_then(|bases| bases.first().copied());
-        picks = super::merges::lay_out(repo, &all, picks, job.fork_point.or(base))?;
+        let mode = args.text("rebase-merges").or_else(|| repo.config().text("rebase.rebasemerges"));
+        let moves_cousins = mode.as_deref() == Some("rebase-cousins");
+        picks = super::merges::lay_out(repo, &all, picks, job.fork_point.or(base), moves_cousins)?;
     }
     let config = repo.config();
     // Before fixups move: a branch that ends in one keeps its place, and so all of its commits.
     if args.flag("update-refs").unwrap_or(config.is_on("rebase.updaterefs")) {
-        picks = with_ref_updates(repo, job, picks)?;
+        picks = super::moved_refs::with_ref_updates(repo, job, picks)?;
     }
     let groups = match args.flag("autosquash").unwrap_or(args.has("interactive") && config.is_on("rebase.autosquash")) {
         true => autosquash(repo, picks)?,
@@ -244,37 +281,58 @@ impl State<'_> {
             }
         }
         if !is_sound {
-            tell!(
-                repo,
-                "You can fix this with 'git rebase --edit-todo' and then run 'git rebase --continue'.\nOr you can abort the rebase with 'git rebase --abort'."
-            );
+            tell!(repo, HOW_TO_MEND);
             return Err(Error::Exit(1));
         }
         Ok(steps)
     }
 
-    /// Lets the sequence editor change the list. The inner error is for a list that cannot be read.
-    pub fn edit_todo(&self, job: Option<&Job>) -> Result<Result<Vec<Step>>> {
+    /// Warns or fails, as configured, if `after` has lost commits of `before`.
+    fn check_dropped(&self, before: &[Step], after: &[Step]) -> Result {
+        let (repo, level) = (self.repo, self.repo.config().text("rebase.missingcommitscheck").unwrap_or_default());
+        let is_dropped = |step: &&Step| after.iter().all(|other| other.id != step.id);
+        let mut list = Vec::new();
+        for (id, step) in before.iter().rev().filter(is_dropped).filter_map(|step| Some((step.id?, step))) {
+            put!(list, " - ", repo.abbreviate(id)?, " ", step.rest, "\n");
+        }
+        if list.is_empty() || after.is_empty() || !matches!(&*level, "warn" | "error") {
+            return Ok(());
+        }
+        tell!(repo, "Warning: some commits may have been dropped accidentally.");
+        tell!(repo, "Dropped commits (newer to older):\n", list, ABOUT_DROPPING, "\n", HOW_TO_MEND);
+        if level == "error" { Err(Error::Exit(1)) } else { Ok(()) }
+    }
+
+    /// Writes the list as the editor is to see it. `job` is given for the first time.
+    fn offer(&self, steps: &[Step], job: Option<&Job>) -> Result {
         let repo = self.repo;
-        if let Some(job) = job {
-            let steps = self.read_todo()?;
+        let list = steps.iter().map(|step| step.text(repo, true)).collect::<Result<Vec<_>>>()?.concat();
+        let removing = match repo.config().get("rebase.missingcommitscheck") {
+            Some(b"error") => "Do not remove any line. Use 'drop' explicitly to remove a commit.\n\n",
+            _ => "If you remove a line here THAT COMMIT WILL BE LOST.\n\n",
+        };
+        let notes = if let Some(job) = job {
             let (onto, tip) = (repo.abbreviate(job.onto)?, repo.abbreviate(job.tip)?);
             let from = job.upstream.map(|id| repo.abbreviate(id)).transpose()?.map(|id| id + "..");
-            let notes = cat!("Rebase ", from, tip, " onto ", onto, " (", counted(steps.len(), "command"), ")\n", HELP);
-            self.write(
-                "git-rebase-todo",
-                &cat!(
-                    steps.iter().map(|step| step.text(repo, true)).collect::<Result<Vec<_>>>()?.concat(),
-                    "\n",
-                    repo.commented(&notes)
-                ),
-            )?;
-        }
-        let editor = repo
-            .env("GIT_SEQUENCE_EDITOR")
-            .map(<[u8]>::to_vec)
-            .or_else(|| repo.config().get("sequence.editor").map(<[u8]>::to_vec));
-        repo.edit_with(editor.or_else(|| repo.editor()), &repo.git_path("rebase-merge/git-rebase-todo"))?;
-        Ok(self.read_todo())
+            let count = counted(steps.iter().filter(|step| !step.is_remark()).count(), "command");
+            let last = "However, if you remove everything, the rebase will be aborted.\n\n";
+            cat!("Rebase ", from, tip, " onto ", onto, " (", count, ")\n", HELP, removing, last)
+        } else {
+            let editing = "You are editing the todo file of an ongoing interactive rebase.\n";
+            cat!(HELP, removing, editing, "To continue rebase after editing, run:\n    git rebase --continue\n\n")
+        };
+        self.write("git-rebase-todo", &cat!(list, job.map(|_| "\n"), repo.commented(&notes)))
+    }
+
+    /// Lets the sequence editor change `steps`, or if there are none the file as it is. The inner error is for a list
+    /// that cannot be used.
+    pub fn edit_todo(&self, steps: Option<&[Step]>, job: Option<&Job>) -> Result<Result<Vec<Step>>> {
+        let repo = self.repo;
+        steps.map_or(Ok(()), |steps| self.offer(steps, job))?;
+        repo.edit_with(repo.sequence_editor(), &repo.git_path("rebase-merge/git-rebase-todo"))?;
+        Ok(self.read_todo().and_then(|edited| {
+            self.check_dropped(steps.unwrap_or_default(), &edited)?;
+            self.plan_moves(&edited).map(|()| edited)
+        }))
     }
 }

@@ -1,8 +1,9 @@
 //! Carrying out the list of a rebase, stopping and going on.
 
 use super::State;
+use super::melding::CHAIN_FILES;
 use super::plan::Step;
-use crate::commands::commit::{explain_empty_pick, print_summary};
+use crate::commands::commit::explain_empty_pick;
 use crate::commands::pick::{fast_forward, replay, review_message};
 use crate::diff::options::DiffOptions;
 use crate::prelude::*;
@@ -12,6 +13,18 @@ const RESOLVE: &[u8] = b"Resolve all conflicts manually, mark them as resolved w
 \"git add/rm <conflicted_files>\", then run \"git rebase --continue\".
 You can instead skip this commit: run \"git rebase --skip\".
 To abort and get back to the state before \"git rebase\", run \"git rebase --abort\".";
+
+const STAGED: &str = "you have staged changes in your working tree
+If these changes are meant to be squashed into the previous commit, run:
+
+  git commit --amend \n
+If they are meant to go into a new commit, run:
+
+  git commit \n
+In both cases, once you're done, continue with:
+
+  git rebase --continue
+";
 
 pub fn author_script(author: &Signature) -> Vec<u8> {
     cat!(
@@ -54,6 +67,33 @@ impl State<'_> {
         repo.hook("post-commit", &[]).map(|_| id)
     }
 
+    /// Runs `commit` with `options`, for all that it does around an editor. Says whether a commit was made.
+    pub fn commit_by_command(&self, step: &str, author: &Signature, options: &[&[u8]]) -> Result<bool> {
+        let date = cat!("@", if self.has("ignore_date") { self.repo.now() } else { author.time });
+        let prepare = |process: &mut sunaba_process::Process| {
+            process.env.set("GIT_REFLOG_ACTION", cat!(self.repo.reflog_action("rebase"), " (", step, ")"));
+            process.env.set("GIT_AUTHOR_NAME", &author.name[..]);
+            process.env.set("GIT_AUTHOR_EMAIL", &author.email[..]);
+            process.env.set("GIT_AUTHOR_DATE", &date[..]);
+            if self.has("cdate_is_adate") {
+                process.env.set("GIT_COMMITTER_DATE", &date[..]);
+            }
+            Ok(())
+        };
+        let words = [&[&b"commit"[..], b"--allow-empty", b"--no-gpg-sign"], options].concat();
+        self.repo.apart(prepare, |repo| Ok(repo.git(&words).unwrap_or_else(|error| repo.complain(&error)) == 0))
+    }
+
+    /// Notes for the `post-rewrite` hook that `old` has become HEAD, or will once its chain of fixups has ended.
+    fn note_rewritten(&self, old: Id, is_last: bool) -> Result {
+        let pending = cat!(self.read("rewritten-pending")?, old, "\n");
+        if !is_last {
+            return self.write("rewritten-pending", &pending);
+        }
+        self.repo.append_state("rebase-merge/rewritten-list", &pending.replace("\n", cat!(" ", self.head()?, "\n")))?;
+        self.remove("rewritten-pending")
+    }
+
     /// Leaves what `--continue` and the user need to finish with `commit`.
     fn stop_at(&self, commit: &Commit, text: &[u8], amends: bool) -> Result {
         let (repo, patch) = (self.repo, DiffOptions { patch: true, ..DiffOptions::default() });
@@ -65,61 +105,6 @@ impl State<'_> {
             self.write("amend", &cat!(self.head()?, "\n"))?;
         }
         repo.write_ref("REBASE_HEAD", commit.id, None, b"")
-    }
-
-    /// The message so far of a chain of squashes and fixups, with `commit` added.
-    fn melded_message(&self, step: &Step, commit: &Commit) -> Result<Vec<u8>> {
-        let (repo, chain) = (self.repo, self.read("current-fixups")?.unwrap_or_default());
-        let (number, note) = (chain.lines().count() + 2, |text: Vec<u8>| repo.commented(&text));
-        let mut earlier = match self.read("message-squash")?.filter(|_| number > 2) {
-            Some(text) => text[first_line(&text).len()..].to_vec(),
-            None => {
-                cat!("\n", note(cat!("This is the 1st commit message:")), "\n", repo.commit(self.head()?)?.message())
-            }
-        };
-        let mark = repo.comment_mark();
-        if step.flag.is_some() && !chain.contains_str("squash") {
-            earlier = earlier
-                .lines_with_terminator()
-                .flat_map(|line| {
-                    if line == b"\n" || line.starts_with(mark.as_bytes()) { line.to_vec() } else { note(line.to_vec()) }
-                })
-                .collect();
-        }
-        let own = if step.verb == "fixup" && step.flag.is_none() {
-            cat!(note(cat!("The commit message #", number, " will be skipped:")), "\n", note(commit.message().to_vec()))
-        } else {
-            let is_marked =
-                ["fixup!", "squash!", "amend!"].iter().any(|mark| commit.message().starts_with(mark.as_bytes()));
-            let (subject, body) = commit.message().split_at(if is_marked {
-                crate::store::object::split(commit.message()).0.len()
-            } else {
-                0
-            });
-            cat!(note(cat!("This is the commit message #", number, ":")), "\n", note(subject.to_vec()), body)
-        };
-        let text = cat!(mark, " This is a combination of ", number, " commits.", earlier, "\n", own);
-        self.write("message-squash", &text)?;
-        self.write("current-fixups", &cat!(chain, (number > 2).then_some("\n"), step.verb, " ", commit.id))?;
-        Ok(text)
-    }
-
-    fn meld(&self, step: &Step, tree: Id, text: &[u8], is_last: bool) -> Result {
-        let (repo, head) = (self.repo, self.repo.commit(self.head()?)?);
-        let edits = is_last
-            && (self.read("current-fixups")?.is_some_and(|chain| chain.contains_str("squash"))
-                || step.flag.as_deref() == Some("-c"));
-        // Lines of the first message that look like comments must survive a plain fixup.
-        let text = match () {
-            () if edits => review_message(repo, text, true)?,
-            () if step.verb == "fixup" && step.flag.is_none() => head.message().to_vec(),
-            () => repo.without_comments(text),
-        };
-        let id = self.commit(tree, head.author(), &text, true, step.verb)?;
-        if is_last {
-            self.remove("current-fixups message-squash message-fixup")?;
-        }
-        if edits { print_summary(repo, id, false, true) } else { Ok(()) }
     }
 
     /// The status to stop with, if the rebase cannot go on.
@@ -143,7 +128,7 @@ impl State<'_> {
             false,
             &extra.iter().map(|word| string(word).trim_start_matches("--").to_owned()).collect::<Vec<_>>(),
         )?;
-        let mut text = if step.melds() { self.melded_message(step, commit)? } else { commit.message().to_vec() };
+        let mut text = if step.melds() { self.extend_chain(step, commit)? } else { commit.message().to_vec() };
         if self.has("signoff") && !step.melds() {
             repo.sign_off(&mut text)?;
         }
@@ -160,27 +145,48 @@ impl State<'_> {
                 first_line(commit.message()),
                 " -- patch contents already upstream"
             );
-        } else if !merged.is_clean() || is_redundant {
-            let short = repo.abbreviate(commit.id)?;
-            self.stop_at(commit, &text, step.melds())?;
-            repo.write_state("MERGE_MSG", &cat!(text, merged.conflict_note(repo)))?;
-            if merged.is_clean() {
-                repo.write_ref("CHERRY_PICK_HEAD", commit.id, None, b"")?;
-                explain_empty_pick(repo);
-                repo.git(&["status"])?;
-            } else {
-                repo.print(&merged.report).and_then(|()| repo.flush())?;
-                tell!(repo, "error: could not apply ", short, "... ", first_line(commit.message()));
-                repo.advise("mergeConflict", RESOLVE);
-            }
-            tell!(repo, "Could not apply ", short, "... ", step.rest);
-            return Ok(Some(1));
-        } else if step.melds() {
-            self.meld(step, merged.tree, &text, is_last)?;
-        } else {
-            self.commit(merged.tree, commit.author(), &review_message(repo, &text, false)?, false, step.verb)?;
+            return Ok(None);
         }
-        Ok(None)
+        let goes_well = merged.is_clean() && !is_redundant;
+        if goes_well && !step.melds() {
+            let text = review_message(repo, &text, false)?;
+            return self.commit(merged.tree, commit.author(), &text, false, step.verb).map(|_| None);
+        }
+        let is_emptied = goes_well && self.would_be_emptied(merged.tree, commit)?;
+        if goes_well && !is_emptied && self.meld(step, merged.tree, &text, is_last)? {
+            return Ok(None);
+        }
+        let short = repo.abbreviate(commit.id)?;
+        put!(text, (!step.melds()).then(|| merged.conflict_note(repo)));
+        self.stop_at(commit, &text, step.melds())?;
+        repo.write_state("MERGE_MSG", &text)?;
+        if is_emptied {
+            tell!(repo, crate::commands::commit::EMPTY_AMEND);
+        } else if !merged.is_clean() {
+            repo.print(&merged.report).and_then(|()| repo.flush())?;
+            tell!(repo, "error: could not apply ", short, "... ", first_line(commit.message()));
+            repo.advise("mergeConflict", RESOLVE);
+        } else if is_redundant {
+            repo.write_ref("CHERRY_PICK_HEAD", commit.id, None, b"")?;
+            explain_empty_pick(repo);
+            let to_errors = |process: &mut sunaba_process::Process| {
+                process.set_descriptor(1, process.descriptor(2).ok().cloned());
+                Ok(())
+            };
+            repo.apart(to_errors, |repo| repo.git(&["status", "--long"]))?;
+        }
+        tell!(repo, "Could not apply ", short, "... ", step.rest);
+        Ok(Some(1))
+    }
+
+    /// Whether melding `commit`, which gives `tree`, undoes all that HEAD has changed.
+    fn would_be_emptied(&self, tree: Id, commit: &Commit) -> Result<bool> {
+        let (repo, head) = (self.repo, self.repo.node(self.head()?)?);
+        let is_empty = commit.tree == repo.tree_of(commit.parents.first().copied())?;
+        Ok(!is_empty
+            && tree != head.tree
+            && head.parents.len() < 2
+            && tree == repo.tree_of(head.parents.first().copied())?)
     }
 
     fn execute(&self, command: &[u8]) -> Result<Option<u8>> {
@@ -211,17 +217,6 @@ impl State<'_> {
         Ok((status != 0 || is_dirty).then_some(1))
     }
 
-    /// The refs to move at the end: each with its old and new value.
-    fn moved_refs(&self) -> Result<Vec<(String, Id, Id)>> {
-        let text = self.read("update-refs")?.unwrap_or_default();
-        Ok(text
-            .lines()
-            .collect::<Vec<_>>()
-            .chunks_exact(3)
-            .filter_map(|lines| Some((string(lines[0]), Id::parse(lines[1])?, Id::parse(lines[2])?)))
-            .collect())
-    }
-
     fn step(&self, step: &Step, is_last: bool) -> Result<Option<u8>> {
         let repo = self.repo;
         let Some(commit) =
@@ -233,19 +228,7 @@ impl State<'_> {
                 "label" => self.label(step)?,
                 "reset" => self.reset(step)?,
                 "break" => tell!(repo, "Stopped at ", repo.one_line(self.head()?)?.replacen(" ", " (", 1), ")"),
-                "update-ref" => {
-                    let name = string(&step.rest);
-                    let others = self.moved_refs()?.into_iter().filter(|moved| moved.0 != name);
-                    let mut all: Vec<_> =
-                        others.chain([(name.clone(), repo.ref_id(&name)?.unwrap_or_default(), self.head()?)]).collect();
-                    all.sort();
-                    self.write(
-                        "update-refs",
-                        &all.into_iter()
-                            .flat_map(|(name, old, new)| cat!(name, "\n", old, "\n", new, "\n"))
-                            .collect::<Vec<_>>(),
-                    )?;
-                }
+                "update-ref" => self.note_move(&string(&step.rest))?,
                 _ => {}
             }
             return Ok((step.verb == "break").then_some(0));
@@ -253,34 +236,26 @@ impl State<'_> {
         if let Some(status) = self.apply(step, &commit, is_last)? {
             return Ok(Some(status));
         }
-        repo.append_state("rebase-merge/rewritten-list", &cat!(commit.id, " ", self.head()?, "\n"))?;
         let made = repo.commit(self.head()?)?;
-        if step.verb == "reword" {
-            match review_message(repo, made.message(), true) {
-                Ok(text) => {
-                    print_summary(repo, self.commit(made.tree, made.author(), &text, true, "reword")?, false, true)?
-                }
-                Err(error) => {
-                    return self.stop_at(&commit, made.message(), true).map(|()| Some(repo.complain(&error).min(1)));
-                }
-            }
+        if step.verb == "reword" && !self.commit_by_command("reword", &made.author(), &[b"--amend", b"-e"])? {
+            self.stop_at(&commit, made.message(), true)?;
+            self.tell_of_amending();
+            return Ok(Some(1));
         } else if step.verb == "edit" {
             self.stop_at(&commit, made.message(), true)?;
-            tell!(
-                repo,
-                "Stopped at ",
-                repo.abbreviate(commit.id)?,
-                "...  ",
-                step.rest,
-                "\nYou can amend the commit now, with\n\n  git commit --amend \n"
-            );
-            tell!(repo, "Once you are satisfied with your changes, run\n\n  git rebase --continue");
+            tell!(repo, "Stopped at ", repo.abbreviate(commit.id)?, "...  ", step.rest);
+            self.tell_of_amending();
             return Ok(Some(0));
         }
-        Ok(None)
+        self.note_rewritten(commit.id, is_last).map(|()| None)
     }
 
-    fn finish(&self) -> Result {
+    fn tell_of_amending(&self) {
+        tell!(self.repo, "You can amend the commit now, with\n\n  git commit --amend \n");
+        tell!(self.repo, "Once you are satisfied with your changes, run\n\n  git rebase --continue");
+    }
+
+    fn finish(&self) -> Result<u8> {
         let (repo, branch, head, is_quiet) = (self.repo, self.line("head-name")?, self.head()?, self.has("quiet"));
         if branch.starts_with("refs/") {
             repo.write_ref(
@@ -305,19 +280,12 @@ impl State<'_> {
                 crate::programs::Run { input: Some(&list), ..Default::default() },
             )?;
         }
-        let mut moved = self.moved_refs()?;
-        moved.retain(|moved| !moved.2.is_null());
-        moved.sort();
-        moved
-            .iter()
-            .try_for_each(|(name, old, new)| repo.write_ref(name, *new, Some(*old), b"rewritten during rebase"))?;
-        self.end()?;
+        crate::commands::stash::restore_autostash(repo, super::AUTOSTASH)?;
         if !is_quiet {
             tell!(repo, "Successfully rebased and updated ", branch, ".");
-            repo.report(&cat!((!moved.is_empty()).then_some("Updated the following refs with --update-refs:\n")));
-            moved.iter().for_each(|moved| tell!(repo, "\t", moved.0));
         }
-        Ok(())
+        let has_moved_all = self.make_moves()?;
+        self.end().map(|()| u8::from(!has_moved_all))
     }
 
     pub fn perform(&self, mut steps: Vec<Step>) -> Result<u8> {
@@ -348,6 +316,9 @@ impl State<'_> {
             match self.step(&step, !steps.first().is_some_and(Step::melds)) {
                 Ok(None) if step.verb == "exec" => steps = self.read_todo()?,
                 Ok(None) => {}
+                Ok(Some(status)) if step.verb == "exec" && self.has("reschedule-failed-exec") => {
+                    return self.write_todo(&[vec![step], steps].concat()).map(|()| status);
+                }
                 Ok(Some(status)) => return Ok(status),
                 Err(error) => {
                     repo.complain(&error);
@@ -358,7 +329,7 @@ impl State<'_> {
                 }
             }
         }
-        self.finish().map(|()| 0)
+        self.finish()
     }
 
     /// Commits what the user has staged for the step that stopped, and goes on.
@@ -375,29 +346,30 @@ impl State<'_> {
             return Ok(1);
         }
         let (steps, tree, amended) = (self.read_todo()?, index.tree(repo)?, self.id("amend")?);
-        if tree != head.tree || repo.has_state("MERGE_HEAD") {
+        let (stopped, goes_on) = (self.id("stopped-sha")?, steps.first().is_some_and(Step::melds));
+        if tree != head.tree || (repo.has_state("MERGE_HEAD") && self.has("message")) {
             if amended.is_some_and(|id| id != head.id) {
                 fail!(
                     1,
                     "\nYou have uncommitted changes in your working tree. Please, commit them\nfirst and then run 'git rebase --continue' again."
                 );
             }
-            let Some((text, author)) = self
-                .read("message")?
-                .zip(self.read("author-script")?.and_then(|script| parse_author_script(repo, &script)))
-            else {
-                fail!(
-                    1,
-                    "you have staged changes in your working tree. Commit them, or add them to the last\ncommit with 'git commit --amend', and then run 'git rebase --continue'."
-                )
-            };
-            let author = if amended.is_some() { head.author() } else { author };
-            let id = self.commit(tree, author, &review_message(repo, &text, true)?, amended.is_some(), "continue")?;
-            print_summary(repo, id, false, amended.is_some())?;
+            let author = self.read("author-script")?.and_then(|script| parse_author_script(repo, &script));
+            let Some(author) = author.filter(|_| self.has("message")) else { fail!(1, STAGED) };
+            let file = repo.git_path("rebase-merge/message");
+            let amend: &[u8] = if amended.is_some() { b"--amend" } else { b"--no-amend" };
+            repo.remove_state("CHERRY_PICK_HEAD")?;
+            if !self.commit_by_command("continue", &author, &[b"-n", b"-e", amend, b"-F", &file])? {
+                fail!(1, "could not commit staged changes.");
+            }
+            self.remove(CHAIN_FILES)?;
+        } else if amended == Some(head.id) && stopped.is_some() && self.has("current-fixups") {
+            repo.remove_state("MERGE_MSG")?;
+            self.shorten_chain(goes_on)?;
+        } else if !goes_on {
+            self.remove(CHAIN_FILES)?;
         }
-        if tree == head.tree || !steps.first().is_some_and(Step::melds) {
-            self.remove("current-fixups message-squash message-fixup")?;
-        }
+        stopped.map_or(Ok(()), |old| self.note_rewritten(old, !goes_on))?;
         repo.clear_merge_state()?;
         self.perform(steps)
     }

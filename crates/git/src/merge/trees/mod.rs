@@ -14,6 +14,8 @@ struct Slot {
     names: [Vec<u8>; 3],
     /// It is in conflict for where it is, whatever its contents.
     is_disputed: bool,
+    /// A rename has brought its versions together, so equal ones do not settle it.
+    is_renamed: bool,
 }
 
 struct Merge<'a> {
@@ -23,6 +25,8 @@ struct Merge<'a> {
     slots: BTreeMap<Vec<u8>, Slot>,
     /// For each side, new paths by old ones.
     renames: [BTreeMap<Vec<u8>, Vec<u8>>; 3],
+    /// For each side, whether it has removed a file whose new place would matter.
+    seeks_renames: [bool; 3],
     results: BTreeMap<Vec<u8>, Version>,
     conflicts: BTreeMap<Vec<u8>, [Version; 3]>,
     messages: BTreeMap<Vec<u8>, Vec<u8>>,
@@ -103,7 +107,7 @@ impl Merge<'_> {
     fn resolve(&mut self, mut path: Vec<u8>, slot: &Slot) -> Result {
         let ([base, ours, theirs], labels) = (slot.versions, &self.options.labels);
         let is_one_sided = ours.exists() != theirs.exists();
-        let plain = if slot.is_disputed && is_one_sided && base.exists() {
+        let plain = if (slot.is_disputed || slot.is_renamed) && is_one_sided && base.exists() {
             None
         } else if ours == theirs || base == theirs {
             Some(ours)
@@ -118,8 +122,11 @@ impl Merge<'_> {
             .range(directory.clone()..)
             .take_while(|found| found.0.starts_with(&directory))
             .any(|found| found.1.exists());
-        if is_directory && plain.is_none_or(Version::exists) {
-            let side = if self.repo.lookup(self.trees[1], &path)?.mode == Mode::Tree { 2 } else { 1 };
+        let side = if is_directory && self.repo.lookup(self.trees[1], &path)?.mode == Mode::Tree { 2 } else { 1 };
+        // git also tells of a file that the directory has simply replaced, if it had to look inside for renames.
+        let is_told = is_one_sided && self.seeks_renames[3 - side];
+        let is_displaced = is_directory && plain.is_none_or(Version::exists);
+        if is_displaced || (is_directory && is_told) {
             let new = self.aside(&path, side)?;
             self.note(
                 &new,
@@ -134,8 +141,9 @@ impl Merge<'_> {
                 ),
             );
             self.results.insert(std::mem::replace(&mut path, new), Version::ABSENT);
-            is_clean = false;
+            is_clean = !is_displaced;
         }
+        let mut is_settled = plain.is_some() && ours.exists() && theirs.exists() && !slot.is_disputed;
         let result = if let Some(version) = plain {
             version
         } else if is_one_sided {
@@ -173,6 +181,7 @@ impl Merge<'_> {
                 self.note(&path, cat!("CONFLICT (", reason, "): Merge conflict in ", path));
             }
             is_clean &= went_well;
+            is_settled = went_well && is_displaced;
             merged
         } else {
             let moves = [false, !theirs.mode.is_regular(), !ours.mode.is_regular()];
@@ -200,8 +209,6 @@ impl Merge<'_> {
             return Ok(());
         };
         if !is_clean {
-            let is_settled = plain.is_some() && ours.exists() && theirs.exists() && !slot.is_disputed;
-            let side = if self.repo.lookup(self.trees[1], &directory)?.mode == Mode::Tree { 2 } else { 1 };
             self.conflicts.insert(
                 path.clone(),
                 if is_settled {
@@ -218,8 +225,10 @@ impl Merge<'_> {
 
 impl Repo {
     pub fn merge_trees(&self, trees: [Id; 3], options: &MergeOptions) -> Result<Merged> {
-        let (slots, renames, results, conflicts, messages) = Default::default();
-        let mut merge = Merge { repo: self, options, trees, slots, renames, results, conflicts, messages };
+        let (slots, renames, seeks_renames, results, conflicts, messages) = Default::default();
+        let mut merge =
+            Merge { repo: self, options, trees, slots, renames, seeks_renames, results, conflicts, messages };
+        let mut each = Vec::new();
         for side in [1, 2] {
             let changes = self.diff_trees(trees[0], trees[side], &Pathspec::default())?;
             for change in &changes {
@@ -228,14 +237,9 @@ impl Repo {
                 }
                 merge.slot(&change.path).versions[side] = change.new;
             }
-            if let Some(settings) = options.renames {
-                merge.renames[side] = self
-                    .find_renames(changes, settings, None)?
-                    .into_iter()
-                    .filter_map(|change| Some((change.from?, change.path)))
-                    .collect();
-            }
+            each.push(changes);
         }
+        (1..).zip(each).try_for_each(|(side, changes)| merge.find_renames(side, changes))?;
         merge.follow_directories()?;
         merge.follow_renames()?;
         // What lies in a directory is settled before a file of the directory's name.
@@ -247,7 +251,8 @@ impl Repo {
         Ok(Merged {
             tree: self.edit_tree(trees[1], &edits)?,
             conflicts: merge.conflicts,
-            report: merge.messages.into_values().flatten().collect(),
+            report: merge.messages.values().flatten().copied().collect(),
+            messages: merge.messages,
         })
     }
 }

@@ -1,9 +1,35 @@
 //! What renamed files and directories mean for a merge.
 
 use super::{Merge, Slot};
+use crate::diff::renames::{FULL, Renames};
 use crate::prelude::*;
 
 impl Merge<'_> {
+    /// Pairs the files that `side` has removed with those that it has added. As in git, a file that was changed as well
+    /// is looked for only if the other side has touched it, or has added to a directory that went with it.
+    pub(super) fn find_renames(&mut self, side: usize, changes: Vec<Change>) -> Result {
+        let mut lost = HashSet::default();
+        let added = self.slots.iter().filter(|(_, slot)| {
+            slot.versions[3 - side].exists() && !slot.versions[0].exists() && !slot.versions[side].exists()
+        });
+        for directory in added.filter_map(|(path, _)| ancestors(path).next_back()).collect::<HashSet<_>>() {
+            if self.repo.lookup(self.trees[side], directory)?.mode != Mode::Tree {
+                lost.insert(directory);
+            }
+        }
+        let matters = |change: &Change| {
+            self.slots[&change.path].versions[3 - side] != change.old
+                || ancestors(&change.path).any(|above| lost.contains(above))
+        };
+        self.seeks_renames[side] = changes.iter().any(|change| change.status == b'D' && matters(change));
+        let Some(settings) = self.options.renames.filter(|_| self.seeks_renames[side]) else { return Ok(()) };
+        let exact = self.repo.find_renames(changes, Renames { min_score: FULL, ..settings }, None)?;
+        let (mut paired, mut rest): (Vec<_>, Vec<_>) = exact.into_iter().partition(|change| change.from.is_some());
+        rest.retain(|change| change.status != b'D' || matters(change));
+        paired.extend(self.repo.find_renames(rest, settings, None)?);
+        self.renames[side] = paired.into_iter().filter_map(|change| Some((change.from?, change.path))).collect();
+        Ok(())
+    }
     /// Where `side` has moved directories that it no longer has: to where most of their files went.
     fn moved_directories(&self, side: usize) -> Result<BTreeMap<Vec<u8>, Vec<u8>>> {
         let mut votes: BTreeMap<&[u8], BTreeMap<&[u8], usize>> = BTreeMap::new();
@@ -151,6 +177,7 @@ impl Merge<'_> {
                 }
                 None if !source.versions[other].mode.is_same_type(moved.versions[side].mode) => {
                     (self.slot(new).versions[0], self.slot(old).versions[0]) = (source.versions[0], Version::ABSENT);
+                    self.slot(new).is_renamed = true;
                 }
                 None => {
                     if collides {
