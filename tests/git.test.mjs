@@ -10,7 +10,7 @@ import { describe, it } from "node:test";
 import { promisify } from "node:util";
 import { deflateSync } from "node:zlib";
 import { filesIn, folder, output, sandbox } from "./support/fixtures.mjs";
-import { IDENTITY, randomSession } from "./support/git.mjs";
+import { IDENTITY, randomMerges, randomSession } from "./support/git.mjs";
 
 const VERSION = spawnSync("git", ["--version"], { encoding: "utf8" }).stdout ?? "";
 const needsGit = { skip: (!VERSION || process.platform === "win32") && "needs git and bash" };
@@ -40,6 +40,12 @@ describe("random sessions", needsSameGit, () => {
       const [expected, actual] = await Promise.all([real(folder(t), script), (await ours(t, source))(script)]);
       assert.deepEqual(actual.split("\n$ "), expected.split("\n$ "));
       await real(join(source, "repo"), "git fsck --strict");
+    });
+
+    it(`merge moved and replaced files in the same way: seed ${seed}`, async (t) => {
+      const script = randomMerges(seed, 12);
+      const [expected, actual] = await Promise.all([real(folder(t), script), (await ours(t, folder(t)))(script)]);
+      assert.deepEqual(actual.split("\n$ "), expected.split("\n$ "));
     });
   }
 });

@@ -12,7 +12,7 @@ const USAGE: &str = "usage: git [-v | --version] [-h | --help] [-C <path>] [-c <
 /// Real commands that are not here, so that asking for one is not taken for a slip of the finger.
 const ABSENT: &str =
     "fast-export fast-import rerere replace difftool mergetool send-email verify-pack request-pull lfs svn
-    daemon credential maintenance commit-graph gui citool instaweb";
+    daemon credential commit-graph gui citool instaweb";
 
 pub fn run(process: &mut Process) -> Outcome {
     let mut words = process.args()[1..].to_vec();

@@ -6,6 +6,7 @@ use super::Edit;
 use crate::patch::unified_range;
 
 /// Edits that are shown together, and the lines that are shown with them.
+#[derive(Clone)]
 pub struct Hunk {
     /// The old lines.
     pub old: Range<usize>,

@@ -13,7 +13,7 @@ const ADD: Builtin = Builtin {
     options: &[
         FROM_FILE,
         "n|dry-run v|verbose f|force u|update A|all ignore-removal N|intent-to-add renormalize refresh ignore-errors
-        ignore-missing chmod= warn-embedded-repo p|patch",
+        ignore-missing chmod= warn-embedded-repo p|patch e|edit",
     ],
     run,
 };
@@ -53,10 +53,30 @@ fn refused(repo: &Repo, index: &Index, paths: &Pathspec) -> Result<BTreeSet<Vec<
     Ok(found)
 }
 
+/// Stages what the editor makes of the patch of all that is not staged.
+fn stage_edited(repo: &Repo, paths: &Pathspec) -> Result<u8> {
+    let options = crate::diff::options::DiffOptions { patch: true, context: 7, ..Default::default() };
+    let patch = options.text(repo, &repo.unstaged_changes(&mut repo.index()?, paths)?)?;
+    if repo.edit_state("ADD_EDIT.patch", &patch)?.is_empty() {
+        die!("empty patch. aborted");
+    }
+    let (file, top) = (repo.git_path("ADD_EDIT.patch"), repo.require_work_tree()?);
+    let apply = |repo: &Repo| {
+        Ok(repo.git(&[&b"apply"[..], b"--recount", b"--cached", &file]).unwrap_or_else(|error| repo.complain(&error)))
+    };
+    if repo.apart(|process| Ok(process.chdir(top)?), apply)? != 0 {
+        die!("could not apply '", file, "'");
+    }
+    repo.remove_state("ADD_EDIT.patch").map(|()| 0)
+}
+
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let paths = repo.pathspec_from(args, &args.operands())?;
     if args.has("patch") {
         return super::interactive::stage(repo, &paths);
+    }
+    if args.has("edit") {
+        return stage_edited(repo, &paths);
     }
     if args.has("all") && args.has("update") {
         die!("options '-A' and '-u' cannot be used together");

@@ -205,7 +205,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         let parent = tip.map_or_else(|| repo.commit_named("HEAD"), |tip| repo.peel(tip.id))?;
         (
             Err((repo.node(parent)?.tree, vec![parent])),
-            Version { mode: Mode::File, id: repo.store.imagine(Kind::Blob, data) },
+            Version { mode: Mode::File, id: repo.store.imagine(Kind::Blob, data)? },
         )
     } else if let Some(tip) = tip {
         let commit = repo.peel(tip.id)?;

@@ -10,7 +10,8 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     usage: "clone [<options>] <repository> [<directory>]",
     needs: Needs::Nothing,
     options: &["v|verbose q|quiet progress n|no-checkout bare mirror l|local no-hardlinks o|origin= b|branch= depth=
-        single-branch tags c|config= filter= recursive|recurse-submodules j|jobs="],
+        single-branch tags c|config= filter= recursive|recurse-submodules j|jobs= sparse
+        shallow-submodules remote-submodules template="],
     run,
 }];
 
@@ -156,6 +157,7 @@ fn run(outside: &Repo, args: &Args) -> Result<u8> {
         is_bare,
         &init::default_branch(outside),
     )?;
+    init::copy_template(&repo, args)?;
     for setting in args.values("config") {
         let (key, value) = setting.split_once_str("=").unwrap_or((setting, b"true"));
         repo.edit_config(|file| file.add(&string(key), value))?;
@@ -170,17 +172,16 @@ fn run(outside: &Repo, args: &Args) -> Result<u8> {
     if repo.head_ref()?.is_none() && repo.wants_advice("detachedHead") {
         tell!(repo, "Note: switching to '", head, "'.\n\n", super::checkout::DETACHED);
     }
+    if args.has("sparse") {
+        repo.git(&["sparse-checkout", "set"])?;
+    }
     let mut index = repo.lock_index()?;
     repo.reset_hard(&mut index, repo.node(head)?.tree)?;
     index.save(&repo)?;
     if args.has("recurse-submodules") {
-        repo.git(&[
-            "submodule",
-            "update",
-            "--init",
-            "--recursive",
-            if args.has("quiet") { "-q" } else { "--no-quiet" },
-        ])?;
+        let passed = [("quiet", "-q"), ("shallow-submodules", "--depth=1"), ("remote-submodules", "--remote")];
+        let passed = passed.into_iter().filter(|option| args.has(option.0)).map(|option| option.1);
+        repo.git(&["submodule", "update", "--init", "--recursive"].into_iter().chain(passed).collect::<Vec<_>>())?;
     }
     Ok(u8::from(!repo.hook("post-checkout", &[&cat!(Id::NULL), &cat!(head), b"1"])?))
 }

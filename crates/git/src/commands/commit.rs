@@ -180,15 +180,16 @@ pub fn explain_empty_pick(repo: &Repo) {
 /// of scissors in them is dropped.
 pub fn finish_message(
     repo: &Repo,
+    file: &str,
     text: &[u8],
     notes: Option<&[u8]>,
     source: &[&[u8]],
     verifies: bool,
     env: &[(&str, &[u8])],
 ) -> Result<Vec<u8>> {
-    let path = repo.git_path("COMMIT_EDITMSG");
+    let path = repo.git_path(file);
     let shown = repo.shown_path(&path);
-    repo.write_state("COMMIT_EDITMSG", &cat!(text, notes.map(|notes| cat!("\n", notes))))?;
+    repo.write_state(file, &cat!(text, notes))?;
     let hook = |name, args: &[&[u8]]| match repo.hook_with(name, args, Run { env, ..Run::default() })? {
         true => Ok(()),
         false => Err(Error::Exit(1)),
@@ -200,18 +201,21 @@ pub fn finish_message(
     if verifies {
         hook("commit-msg", &[&shown])?;
     }
-    let text = repo.read_state("COMMIT_EDITMSG")?.unwrap_or_default();
+    let text = repo.read_state(file)?.unwrap_or_default();
     let cut = text.find(repo.commented(SCISSORS.as_bytes())).filter(|_| notes.is_some());
     Ok(text[..cut.unwrap_or(text.len())].to_vec())
 }
 
 pub fn editing_notes(repo: &Repo) -> Vec<u8> {
     let rest = "' will be ignored, and an empty message aborts the commit.\n";
-    repo.commented(&cat!(
-        "Please enter the commit message for your changes. Lines starting\nwith '",
-        repo.comment_mark(),
-        rest
-    ))
+    cat!(
+        "\n",
+        repo.commented(&cat!(
+            "Please enter the commit message for your changes. Lines starting\nwith '",
+            repo.comment_mark(),
+            rest
+        ))
+    )
 }
 
 /// The comments under a message that is being edited: what is being concluded, who wrote it, and `status`.
@@ -225,20 +229,22 @@ fn template(
 ) -> Result<Vec<u8>> {
     let scissors = repo
         .commented(&cat!(SCISSORS, "\nDo not modify or remove the line above.\nEverything below it will be ignored."));
-    let mut out = if cleanup == "scissors" { scissors.clone() } else { Vec::new() };
+    let mut out = if cleanup == "scissors" { cat!("\n", scissors) } else { Vec::new() };
     let mut concluded = [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick")].into_iter();
     if let Some((file, what)) = concluded.find(|found| repo.has_state(found.0)) {
         let advice = cat!(".\nIf this is not correct, please run\n\tgit update-ref -d ", file, "\nand try again.\n");
-        put!(out, repo.commented(&cat!("\nIt looks like you may be committing a ", what, advice)), "\n\n");
+        put!(out, repo.commented(&cat!("\nIt looks like you may be committing a ", what, advice)), "\n");
     }
     match cleanup {
         "scissors" => {}
         "strip" | "default" => out.extend(editing_notes(repo)),
-        _ => out.extend(repo.commented(&cat!(
+        _ => {
+            put!(out, "\n", repo.commented(&cat!(
             "Please enter the commit message for your changes. Lines starting\nwith '",
             repo.comment_mark(),
             "' will be kept; you may remove them yourself if you want to.\nAn empty message aborts the commit.\n"
-        ))),
+        )))
+        }
     }
     let about = cat!(
         (author.person() != repo.committer()?.person()).then(|| cat!("Author:    ", author.person(), "\n")),
@@ -416,7 +422,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         .chain((source == "commit").then_some(named.unwrap_or(b"HEAD")))
         .filter(|word| !word.is_empty())
         .collect();
-    let text = tidy(&finish_message(repo, &text, notes.as_deref(), &source, verifies, &env)?, true)?;
+    let text = tidy(&finish_message(repo, "COMMIT_EDITMSG", &text, notes.as_deref(), &source, verifies, &env)?, true)?;
     if !args.has("allow-empty-message") {
         let is_empty = text.lines().all(|line| line.trim_ascii().is_empty() || line.starts_with(b"Signed-off-by: "));
         if is_empty || unedited.as_ref() == Some(&text) {

@@ -223,6 +223,9 @@ fn describe(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("dirty") && !words.is_empty() {
         die!("option '--dirty' and commit-ishes cannot be used together");
     }
+    if !args.any("always contains") && candidates(repo, args)?.is_empty() {
+        die!("No names found, cannot describe anything.");
+    }
     let mark = match args.any("dirty broken").then(|| repo.is_dirty()).transpose() {
         Err(_) if args.has("broken") => Some(args.value("broken").unwrap_or(b"-broken")),
         is_dirty => (is_dirty? == Some(true)).then(|| args.value("dirty").unwrap_or(b"-dirty")),

@@ -14,7 +14,11 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "Get objects and refs from another repository",
         usage: "fetch [<options>] [<repository> [<refspec>...]]\nfetch (--all | --multiple <repository>...) [<options>]",
         needs: Needs::Repository,
-        options: &[OPTIONS, "v|verbose q|quiet progress m|multiple n|no-tags u|update-head-ok"],
+        options: &[
+            OPTIONS,
+            "v|verbose q|quiet progress m|multiple n|no-tags u|update-head-ok
+            write-fetch-head filter= no-auto-gc no-auto-maintenance",
+        ],
         run,
     },
     Builtin {
@@ -22,7 +26,7 @@ pub const COMMANDS: &[Builtin] = &[
         summary: "List the refs of another repository",
         usage: "ls-remote [<options>] [<repository> [<pattern>...]]",
         needs: Needs::Anywhere,
-        options: &["q|quiet t|tags b|h|heads|branches refs get-url exit-code symref"],
+        options: &["q|quiet t|tags b|h|heads|branches refs get-url exit-code symref sort="],
         run: ls_remote,
     },
 ];
@@ -202,7 +206,7 @@ impl Fetch<'_> {
                 None => self.report('*', kind.unwrap_or("branch"), short_name(&found.name), "FETCH_HEAD", ""),
             }
         }
-        if !self.args.has("dry-run") {
+        if !self.args.has("dry-run") && !self.args.denies("write-fetch-head") {
             self.repo.append_state("FETCH_HEAD", &heads)?;
         }
         Ok(status)
@@ -334,7 +338,10 @@ pub fn fetch(repo: &Repo, args: &Args, remote: &str, words: &[String], action: &
 pub fn fetch_all(repo: &Repo, args: &Args, command: &str) -> Result<u8> {
     let (words, action) =
         (args.words(), repo.reflog_action(&string(&[&[cat!(command)], &args.typed[..]].concat().join(&b' '))));
-    if !args.any("append dry-run") {
+    if args.has("filter") {
+        tell!(repo, "warning: --filter is not supported here; fetching all objects");
+    }
+    if !args.any("append dry-run") && !args.denies("write-fetch-head") {
         repo.write_state("FETCH_HEAD", b"")?;
     }
     match words.split_first() {
@@ -383,7 +390,7 @@ fn ls_remote(repo: &Repo, args: &Args) -> Result<u8> {
             && (words.len() < 2
                 || words[1..].iter().any(|pattern| fnmatch(&cat!("*/", pattern), &cat!("/", name), false)))
     });
-    for (name, id) in &refs {
+    for (name, id) in &super::ref_list::Lister::by_names(repo, args).select(refs.clone(), "")? {
         say!(
             repo,
             head.as_ref()

@@ -223,7 +223,7 @@ fn base_line(repo: &Repo, name: &[u8], first: Id) -> Result<Vec<u8>> {
         if let [parent] = node.parents[..] {
             let options = DiffOptions { patch: true, full_index: true, renames: None, ..DiffOptions::default() };
             let patch = options.between(repo, repo.node(parent)?.tree, node.tree)?;
-            put!(text, "prerequisite-patch-id: ", super::messages::stable_patch_id(&patch), "\n");
+            put!(text, "prerequisite-patch-id: ", super::messages::stable_patch_id(&patch)?, "\n");
         }
     }
     Ok(text)

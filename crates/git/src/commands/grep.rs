@@ -129,7 +129,10 @@ impl Search<'_> {
         let (mut shown, mut printed) = (BTreeMap::new(), None);
         for &at in selected {
             let mut range = at.saturating_sub(self.context[0])..lines.len().min(at + 1 + self.context[1]);
-            let heading = functions.as_ref().and_then(|_| (0..=at).rev().find(starts_function));
+            let reach = at + usize::from(args.has("function-context"));
+            let heading = functions.as_ref().and_then(|_| (0..reach).rev().find(starts_function));
+            let is_new = |heading: &usize| !shown.contains_key(heading) && selected.binary_search(heading).is_err();
+            let title = heading.filter(is_new);
             if args.has("function-context") {
                 let next = (at + 1..lines.len()).find(starts_function).unwrap_or(lines.len());
                 let is_lead_in = |at: &usize| !starts_function(at) && !lines[*at].trim_ascii().is_empty();
@@ -140,13 +143,7 @@ impl Search<'_> {
                         .max(next - lines[..next].iter().rev().take_while(|line| line.trim_ascii().is_empty()).count());
             }
             range.for_each(|near| _ = shown.entry(near).or_insert("-"));
-            shown.extend(
-                heading
-                    .filter(|heading| selected.binary_search(heading).is_err())
-                    .map(|heading| (heading, "="))
-                    .into_iter()
-                    .chain([(at, ":")]),
-            );
+            shown.extend(title.map(|heading| (heading, "=")).into_iter().chain([(at, ":")]));
         }
         let has_groups = self.context != [0, 0] || args.has("function-context");
         if self.has_found && (args.has("break") || has_groups) {

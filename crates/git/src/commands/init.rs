@@ -7,7 +7,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     summary: "Create a repository",
     usage: "init [-q] [--bare] [-b <branch>] [<directory>]",
     needs: Needs::Nothing,
-    options: &["q|quiet bare b|initial-branch= object-format= ref-format="],
+    options: &["q|quiet bare b|initial-branch= object-format= ref-format= template="],
     run,
 }];
 
@@ -21,6 +21,8 @@ Names commonly chosen instead of 'master' are 'main', 'trunk' and
 'development'. The just-created branch can be renamed via this command:
 
 \tgit branch -m <name>";
+
+const NO_EXCLUDES: &[u8] = b"# Patterns to ignore in this repository alone. Lines that start with '#' are comments.\n";
 
 pub fn default_branch(repo: &Repo) -> String {
     repo.config().text("init.defaultbranch").unwrap_or_else(|| "master".to_owned())
@@ -41,7 +43,7 @@ pub fn create(outside: &Repo, git_dir: &[u8], is_bare: bool, branch: &str) -> Re
         path => process.write_file(&path, text),
     };
     add("description", b"Unnamed repository; edit this file 'description' to name the repository.\n")?;
-    add("info/exclude", b"# Patterns to ignore in this repository alone. Lines that start with '#' are comments.\n")?;
+    add("info/exclude", NO_EXCLUDES)?;
     // A folder of a Windows host keeps no modes, and takes no notice of case.
     let probe = cat!(git_dir, "/description");
     let mode = fs.metadata(&probe)?.mode;
@@ -64,6 +66,40 @@ pub fn create(outside: &Repo, git_dir: &[u8], is_bare: bool, branch: &str) -> Re
     )?;
     add("HEAD", &cat!("ref: refs/heads/", branch, "\n"))?;
     Repo::open(process, git_dir)?.ok_or_else(|| fatal!("not a git repository: '", git_dir, "'"))
+}
+
+fn copy_missing(repo: &Repo, from: &[u8], to: &[u8]) -> Result {
+    sunaba_process::stack::check()?;
+    let fs = repo.process.fs();
+    for entry in fs.read_dir(from)?.iter().filter(|entry| !entry.name.starts_with(b".")) {
+        let [from, to] = [from, to].map(|directory| path::join(directory, &entry.name));
+        let found = fs.symlink_metadata(&from)?;
+        match fs.symlink_metadata(&to) {
+            _ if found.is_dir() => {
+                fs.create_dir_all(&to).map_err(Error::from).and_then(|()| copy_missing(repo, &from, &to))?
+            }
+            Ok(_) if !to.ends_with(b"/info/exclude") || repo.process.read_file(&to)? != NO_EXCLUDES => {}
+            _ if found.is_symlink() => fs.symlink(&fs.read_link(&from)?, &to)?,
+            _ => {
+                repo.process.write_file(&to, &repo.process.read_file(&from)?)?;
+                fs.set_mode(&to, found.mode & 0o777)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Copies the hooks and other files of the template directory, if one is named, into a repository that lacks them.
+pub fn copy_template(repo: &Repo, args: &Args) -> Result {
+    let configured = repo.config().get("init.templatedir").map(|path| crate::config::expand_home(&repo.process, path));
+    match args.value("template").or(repo.env("GIT_TEMPLATE_DIR")).or(configured.as_deref()) {
+        None | Some(b"") => {}
+        Some(from) if repo.process.fs().read_dir(from).is_err() => {
+            tell!(repo, "warning: templates not found in ", from)
+        }
+        Some(from) => copy_missing(repo, from, &repo.git_dir)?,
+    }
+    Ok(())
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
@@ -92,6 +128,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         _ => {}
     }
     let made = create(repo, &git_dir, is_bare, &given.unwrap_or_else(|| default_branch(repo)))?;
+    copy_template(&made, args)?;
     if let Some(top) =
         repo.env("GIT_WORK_TREE").map(|top| path::normalize(&place, top)).filter(|top| cat!(top, "/.git") != git_dir)
     {

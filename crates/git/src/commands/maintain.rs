@@ -19,6 +19,17 @@ pub const COMMANDS: &[Builtin] = &[
         run: gc,
     },
     Builtin {
+        name: "maintenance",
+        summary: "Run gc",
+        usage: "maintenance run [--auto] [--task=gc]",
+        needs: Needs::Repository,
+        options: &["quiet auto task="],
+        run: |repo, args| match (&args.operands()[..], args.values("task").into_iter().find(|task| task != b"gc")) {
+            ([b"run"], None) => gc(repo, args),
+            _ => Err(args.misuse(b"only 'run', with the task 'gc', is supported here")),
+        },
+    },
+    Builtin {
         name: "repack",
         summary: "Put all objects into one pack",
         usage: "repack [-a] [-d] [-q]",

@@ -176,6 +176,15 @@ fn compute(repo: &Repo, args: &Args, ours: Id, heads: &[Head], strategy: &str) -
     Ok(Some(merged))
 }
 
+fn editing_notes(repo: &Repo) -> Vec<u8> {
+    repo.commented(&cat!(
+        "Please enter a commit message to explain why this merge is necessary,\n",
+        "especially if it merges an updated upstream into a topic branch.\n\nLines starting with '",
+        repo.comment_mark(),
+        "' will be ignored, and an empty message aborts\nthe commit.\n"
+    ))
+}
+
 fn refuse_strategy(repo: &Repo, name: &str) -> Error {
     tell!(repo, "Could not find merge strategy '", name, "'.\nAvailable strategies are: ", STRATEGIES.join(" "), ".");
     Error::Exit(1)
@@ -242,9 +251,9 @@ fn three_way(
         repo.sign_off(&mut text)?;
     }
     // `MERGE_HEAD` and `MERGE_MSG` are written by now, so if a hook refuses, `git commit` can still conclude the merge.
-    let (verifies, notes) = (!args.has("no-verify"), args.has("edit").then(|| commit::editing_notes(repo)));
+    let (verifies, notes) = (!args.has("no-verify"), args.has("edit").then(|| editing_notes(repo)));
     let edited = if !verifies || repo.hook("pre-merge-commit", &[])? {
-        commit::finish_message(repo, &text, notes.as_deref(), &[b"merge"], verifies, &[]).ok()
+        commit::finish_message(repo, "MERGE_MSG", &text, notes.as_deref(), &[b"merge"], verifies, &[]).ok()
     } else {
         None
     };

@@ -125,68 +125,68 @@ struct PatchHash {
 }
 
 impl PatchHash {
-    fn end_file(&mut self) {
+    fn end_file(&mut self) -> Result {
         let mut carry = 0;
-        for (sum, byte) in self.sum.iter_mut().zip(Id::checksum(&std::mem::take(&mut self.pending)).0) {
+        for (sum, byte) in self.sum.iter_mut().zip(Id::checksum(&std::mem::take(&mut self.pending))?.0) {
             carry += u16::from(*sum) + u16::from(byte);
             (*sum, carry) = (carry as u8, carry >> 8);
         }
+        Ok(())
     }
 
     /// Says whether the patch goes on.
-    fn take(&mut self, line: &[u8], is_stable: bool, is_verbatim: bool) -> bool {
+    fn take(&mut self, line: &[u8], is_stable: bool, is_verbatim: bool) -> Result<bool> {
         let starts_file = line.starts_with(b"diff ");
         self.has_begun |= starts_file;
         match self.left {
-            _ if !self.has_begun => return true,
+            _ if !self.has_begun => return Ok(true),
             _ if self.is_binary => {
                 self.is_binary = !starts_file;
-                return true;
+                return Ok(true);
             }
-            _ if line.starts_with(b"\\ ") && !is_verbatim => return true,
+            _ if line.starts_with(b"\\ ") && !is_verbatim => return Ok(true),
             _ if line.starts_with(b"\\ ") => {}
             None if line.starts_with(b"GIT binary patch") || line.starts_with(b"Binary files") => {
                 self.is_binary = true;
                 put!(self.pending, self.blobs);
-                is_stable.then(|| self.end_file());
-                return true;
+                is_stable.then(|| self.end_file()).transpose()?;
+                return Ok(true);
             }
             None if line.starts_with(b"index ") => {
                 self.blobs = fields(line).nth(1).unwrap_or_default().replace("..", "");
-                return true;
+                return Ok(true);
             }
             None if line.starts_with(b"--- ") => self.left = Some([1, 1]),
-            None if !line[0].is_ascii_alphabetic() => return false,
+            None if !line[0].is_ascii_alphabetic() => return Ok(false),
             Some([0, 0]) if line.starts_with(b"@@ -") => {
                 let count = |at| fields(line).nth(at)?.split_once_str(",").and_then(|range| number(range.1));
                 self.left = Some([1, 2].map(|at| count(at).unwrap_or(1)));
-                return true;
+                return Ok(true);
             }
             Some([0, 0]) if starts_file => {
-                is_stable.then(|| self.end_file());
+                is_stable.then(|| self.end_file()).transpose()?;
                 self.left = None;
             }
-            Some([0, 0]) => return false,
+            Some([0, 0]) => return Ok(false),
             _ => {}
         }
         for (left, sign) in self.left.iter_mut().flatten().zip(b"-+") {
             *left = left.saturating_sub(usize::from(line[0] == *sign || line[0] == b' '));
         }
         self.pending.extend(line.iter().filter(|byte| is_verbatim || !byte.is_ascii_whitespace()));
-        true
+        Ok(true)
     }
 
     fn finish(mut self, repo: &Repo, commit: Id) -> Result {
-        self.end_file();
+        self.end_file()?;
         if self.has_begun { repo.print(&cat!(Id(self.sum), " ", commit, "\n")) } else { Ok(()) }
     }
 }
 
-pub fn stable_patch_id(patch: &[u8]) -> Id {
+pub fn stable_patch_id(patch: &[u8]) -> Result<Id> {
     let mut hash = PatchHash::default();
-    patch.lines_with_terminator().all(|line| hash.take(line, true, false));
-    hash.end_file();
-    Id(hash.sum)
+    patch.lines_with_terminator().try_for_each(|line| hash.take(line, true, false).map(drop))?;
+    hash.end_file().map(|()| Id(hash.sum))
 }
 
 fn patch_id(repo: &Repo, args: &Args) -> Result<u8> {
@@ -196,7 +196,7 @@ fn patch_id(repo: &Repo, args: &Args) -> Result<u8> {
     for line in repo.read_input(b"-")?.lines_with_terminator() {
         let named = line.strip_prefix(b"commit ").or(line.strip_prefix(b"From ")).unwrap_or(line);
         let next = named.get(..40).and_then(Id::parse);
-        if next.is_some() || !hash.take(line, mode != "unstable", mode == "verbatim") {
+        if next.is_some() || !hash.take(line, mode != "unstable", mode == "verbatim")? {
             std::mem::take(&mut hash).finish(repo, commit)?;
             commit = next.unwrap_or_default();
         }

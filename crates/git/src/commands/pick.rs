@@ -77,6 +77,7 @@ pub fn review_message(repo: &Repo, text: &[u8], edits: bool) -> Result<Vec<u8>> 
     }
     let text = commit::finish_message(
         repo,
+        "COMMIT_EDITMSG",
         text,
         edits.then(|| commit::editing_notes(repo)).as_deref(),
         &[b"message"],

@@ -11,7 +11,7 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
     usage: "push [<options>] [<repository> [<refspec>...]]",
     needs: Needs::Repository,
     options: &["v|verbose q|quiet branches|all mirror d|delete tags n|dry-run porcelain f|force force-with-lease=?
-        u|set-upstream progress prune no-verify follow-tags atomic o|push-option="],
+        u|set-upstream progress prune no-verify follow-tags atomic o|push-option= force-if-includes thin no-signed no-recurse-submodules"],
     run,
 }];
 
@@ -234,6 +234,14 @@ fn judge(repo: &Repo, args: &Args, remote: &str, planned: &mut Planned) -> Resul
     planned.rejection = expected
         .map_or(fault, |expected| (expected != *old && old != new).then_some("stale info"))
         .filter(|_| !planned.is_forced);
+    let asks_inclusion = args.flag("force-if-includes").unwrap_or(repo.config().is_on("push.useforceifincludes"));
+    let is_by_tracking = lease.is_some_and(|lease| !lease.contains(':'));
+    if asks_inclusion && is_by_tracking && fault.is_some() && planned.rejection.is_none() && !planned.is_forced {
+        // The branch must have held their tip at some time, or it was fetched and never looked at.
+        let log = repo.reflog(&repo.follow_ref(&planned.from)?.0)?;
+        let was_seen = log.iter().any(|entry| repo.is_ancestor(*old, entry.new).unwrap_or(false));
+        planned.rejection = (!was_seen).then_some("remote ref updated since checkout");
+    }
     planned.is_forced = fault.is_some();
     Ok(())
 }
@@ -279,6 +287,7 @@ fn push(
     specs: &[Refspec],
     sets_upstream: bool,
 ) -> Result<Vec<&'static str>> {
+    repo.report(&cat!(args.has("verbose").then(|| cat!("Pushing to ", anonymous(url), "\n"))));
     let mut connection = repo.connect(url, true)?;
     let theirs = connection.advertisement()?;
     let mut planned = plan(repo, args, specs, &theirs)?;
@@ -337,7 +346,11 @@ fn push(
         {
             super::branch::set_upstream(repo, branch, remote, &update.name, args.has("quiet"))?;
         }
-        match repo.tracking_ref(remote, &update.name) {
+        let tracking = repo.tracking_ref(remote, &update.name);
+        if let Some(name) = tracking.as_ref().filter(|_| args.has("verbose")) {
+            tell!(repo, "updating local tracking ref '", name, "'");
+        }
+        match tracking {
             Some(tracking) if update.new.is_null() => repo.delete_ref(&tracking)?,
             Some(tracking) => repo.update_ref(&tracking, update.new, b"update by push")?,
             None => {}

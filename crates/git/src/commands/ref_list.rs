@@ -38,6 +38,11 @@ impl<'a> Lister<'a> {
         Ok(Self { repo, args, head: repo.head_ref()? })
     }
 
+    /// For the refs of another repository.
+    pub fn by_names(repo: &'a Repo, args: &'a Args) -> Self {
+        Self { repo, args, head: None }
+    }
+
     /// Applies `--contains` and its like, and `--sort` or else the order that `sort_key` configures.
     pub fn select(&self, mut refs: Vec<(String, Id)>, sort_key: &str) -> Result<Vec<(String, Id)>> {
         let repo = self.repo;

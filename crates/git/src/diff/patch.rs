@@ -278,7 +278,7 @@ impl DiffOptions {
     /// The report of `--check`.
     pub fn check(&self, repo: &Repo, change: &Change) -> Result<Vec<u8>> {
         let (texts, name, mut out) = (repo.both_contents(change)?, self.names(change)[1], Vec::new());
-        if repo.is_binary_diff(&change.path, &texts[1..])? {
+        if change.status == b'U' || repo.is_binary_diff(&change.path, &texts[1..])? {
             return Ok(out);
         }
         let (old, new, rules) = (lines(&texts[0]), lines(&texts[1]), Rules::of(repo, &change.path)?);

@@ -216,7 +216,7 @@ impl Repo {
     }
 
     fn resolve_in_reflog(&self, name: &str, selector: &str) -> Result<Option<Id>> {
-        let Some(full) = self.logged_ref(name)? else { return Ok(None) };
+        let Some(full) = self.logged_ref(name)?.filter(|_| !selector.starts_with('-')) else { return Ok(None) };
         let (log, name) = (self.reflog(&full)?, if name.is_empty() { short_name(&full) } else { name });
         let Some(oldest) = log.first() else { return if selector == "0" { self.ref_id(&full) } else { Ok(None) } };
         // From nine digits on, git reads the number as seconds since 1970.

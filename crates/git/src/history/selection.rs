@@ -198,6 +198,7 @@ impl Selection {
                     }
                 }
                 "bisect" => {
+                    selection.is_given = true;
                     let terms = string(&repo.read_state("BISECT_TERMS")?.unwrap_or_else(|| cat!("bad\ngood")));
                     for (term, is_hidden) in terms.lines().zip([negated, !negated]) {
                         let marked = repo.refs("refs/bisect/")?.into_iter();

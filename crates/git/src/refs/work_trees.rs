@@ -32,7 +32,11 @@ impl Repo {
                 .read_file(&cat!(tree.git_dir, "/", file))
                 .is_ok_and(|text| text.trim_ascii() == name.as_bytes())
         };
-        if holds("rebase-merge/head-name", name) || holds("rebase-apply/head-name", name) {
+        let moved = self.process.read_file(&cat!(tree.git_dir, "/rebase-merge/update-refs")).unwrap_or_default();
+        if moved.lines().any(|line| line == name.as_bytes())
+            || holds("rebase-merge/head-name", name)
+            || holds("rebase-apply/head-name", name)
+        {
             return Some("rebased");
         }
         holds("BISECT_START", name.strip_prefix("refs/heads/")?).then_some("bisected")

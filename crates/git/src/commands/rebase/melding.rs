@@ -3,7 +3,9 @@
 
 use super::State;
 use super::plan::Step;
+use crate::commands::pick::review_message;
 use crate::prelude::*;
+use crate::programs::Run;
 
 pub const CHAIN_FILES: &str = "current-fixups message-squash message-fixup";
 
@@ -70,7 +72,9 @@ impl State<'_> {
         let author = self.repo.commit(self.head()?)?.author();
         let settled = if is_last { self.read("message-fixup")? } else { Some(text.to_vec()) };
         if let Some(text) = settled {
-            self.commit(tree, author, &text, true, step.verb)?;
+            let (old, text) = (self.head()?, review_message(self.repo, &text, false)?);
+            let input = cat!(old, " ", self.commit(tree, author, &text, true, step.verb)?, "\n");
+            self.repo.hook_with("post-rewrite", &[b"amend"], Run { input: Some(&input), ..Run::default() })?;
         } else {
             self.repo.write_state("MERGE_MSG", text)?;
             let file = self.repo.git_path("rebase-merge/message-squash");

@@ -96,7 +96,7 @@ pub fn lay_out(
                     repo.commit(id)?.subject()
                 ),
             )),
-            None if next.is_none() && base.is_some() && !moves_cousins => list.push(plain("reset", cat!("[new root]"))),
+            None if next.is_none() && !moves_cousins => list.push(plain("reset", cat!("[new root]"))),
             None => list.push(plain("reset", cat!("onto"))),
         }
         for id in line.iter().rev() {
@@ -168,7 +168,7 @@ impl State<'_> {
                 author,
                 &review_message(repo, &text, step.flag.as_deref() == Some("-c"))?,
                 false,
-                "merge",
+                "pick",
             )?;
             return repo.clear_merge_state().map(|()| None);
         }

@@ -256,6 +256,7 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     if args.flag("autostash").unwrap_or(repo.config().is_on("rebase.autostash")) {
         stash::autostash(repo, AUTOSTASH)?;
     }
+    repo.index()?.unmerged().iter().try_for_each(|path| repo.print(&cat!(path, ": needs merge\n")))?;
     require_clean(repo, "rebase", Some("Please commit or stash them."), 1)?;
     let is_forced = args.any("force-rebase signoff committer-date-is-author-date reset-author-date");
     if !args.any("interactive exec autosquash") && job.is_done(repo)? {

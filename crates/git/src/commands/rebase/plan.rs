@@ -211,7 +211,9 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
                 verb: "pick",
                 flag: None,
                 id: Some(id),
-                rest: cat!(first_line(&pretty.body(repo, &Shown::new(commit))?), is_empty.then_some(" # empty")),
+                rest: cat!(first_line(&pretty.body(repo, &Shown::new(commit))?), is_empty.then_some(" # empty"))
+                    .trim_ascii_start()
+                    .to_vec(),
             });
         }
     }
@@ -226,7 +228,7 @@ pub(super) fn make(repo: &Repo, args: &Args, job: &Job) -> Result<Vec<Step>> {
             .transpose()?
             .and_then(|bases| bases.first().copied());
         let mode = args.text("rebase-merges").or_else(|| repo.config().text("rebase.rebasemerges"));
-        let moves_cousins = mode.as_deref() == Some("rebase-cousins");
+        let moves_cousins = mode.as_deref() == Some("rebase-cousins") || (args.has("root") && args.has("onto"));
         picks = super::merges::lay_out(repo, &all, picks, job.fork_point.or(base), moves_cousins)?;
     }
     let config = repo.config();

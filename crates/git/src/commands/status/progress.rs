@@ -62,9 +62,15 @@ pub fn position(repo: &Repo) -> Result<Vec<u8>> {
 
 fn steps(repo: &Repo, file: &str) -> Result<Vec<Vec<u8>>> {
     let text = repo.without_comments(&repo.read_state(file)?.unwrap_or_default());
-    let shorten = |line: &[u8]| match fields(line).take(3).find_map(Id::parse) {
-        Some(id) => Ok(line.replacen(id.to_string(), repo.abbreviate(id)?, 1)),
-        None => Ok(line.to_vec()),
+    // As in git, the second word is shortened if it names an object, even where it is a ref to update.
+    let shorten = |line: &[u8]| {
+        let mut words = line.splitn_str(3, " ");
+        let (verb, name, rest) = (words.next().unwrap_or_default(), words.next(), words.next());
+        let name = name.filter(|_| !matches!(verb, b"exec" | b"x" | b"label" | b"l"));
+        match name.and_then(|name| repo.resolve(name).ok()?) {
+            Some(id) => Ok(cat!(verb, " ", repo.abbreviate(id)?, " ", rest)),
+            None => Ok(line.to_vec()),
+        }
     };
     text.lines().filter(|line| !line.is_empty()).map(shorten).collect()
 }
