@@ -18,6 +18,7 @@ mod name_list;
 mod report;
 mod rg;
 mod sed;
+mod sieve;
 mod system;
 mod text;
 

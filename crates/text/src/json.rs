@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use crate::scan::{below, equal, find};
 use crate::utf8;
 
 /// What is escaped besides what JSON demands.
@@ -15,23 +16,11 @@ pub enum Also {
     NonAscii,
 }
 
-/// The length of the prefix that holds no quote, backslash or control character (DEL is one), found eight bytes at a time.
+/// The length of the prefix that holds no quote, backslash or control character (DEL is one).
 #[inline]
 pub fn plain_prefix(text: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    // Subtracting borrows into the top bit of each byte that is under the limit. A borrow may also mark the bytes
-    // after it wrongly, but only the first mark is used.
-    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word;
-    let (words, tail) = text.as_chunks::<8>();
-    for (at, word) in words.iter().enumerate() {
-        let word = u64::from_le_bytes(*word);
-        let is = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let special = (below(word, 0x20) | is(b'"') | is(b'\\') | is(0x7f)) & (ONES * 0x80);
-        if special != 0 {
-            return at * 8 + special.trailing_zeros() as usize / 8;
-        }
-    }
-    words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, ..0x20 | b'"' | b'\\' | 0x7f)).count()
+    let marks = |word| below(word, 0x20) | equal(word, b'"') | equal(word, b'\\') | equal(word, 0x7f);
+    find(text, 0, marks, |byte| matches!(byte, ..0x20 | b'"' | b'\\' | 0x7f))
 }
 
 /// Appends `text` in quotes.

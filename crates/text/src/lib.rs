@@ -15,6 +15,7 @@ pub mod number;
 pub mod printf;
 pub mod quote;
 pub mod regex;
+pub mod scan;
 pub mod size;
 pub mod time;
 pub mod utf8;

@@ -30,3 +30,11 @@ mkdir d; for i in $(seq 100 700); do seq "$i" $((i + 300)) >d/$i; done
 printf 'x\0\n1000\n' >d/binary; printf 1000 >d/unended; : >d/empty; ln -s missing d/link
 for options in -l -n -c -L -vc '-A1 -h' '-m1 -x'; do grep -r $options 1000 d | LC_ALL=C sort | cksum; done
 grep -R '^1000' d/* | cksum; grep -rq 1000 d; echo $?; grep -r absent d; echo $?; grep -rvl . d; grep -rl '^$' d
+#### rg finds the few among many files
+mkdir d; for i in $(seq 100 700); do seq "$i" $((i + 300)) >d/$i; done
+printf '\xef\xbb\xbf1000\n' >d/marked; printf '\xff\xfe1\x000\x000\x000\x00\n\x00' >d/wide; printf 'x\0\n1000\n' >d/binary
+for options in -l -n -c '-c --include-zero' --files-without-match -vc -A1 -P -a -U; do rg --sort path $options '^1000$' d d/binary | cksum; done
+rg -q 1000 d; echo $?; rg absent d; echo $?
+#### cut gives a large file the result of one pass
+seq 300000 | sed 's/..../&,/' >f; printf 'a,b' >>f
+for options in -f2 -sf1 '-f2,1 --output-delimiter=--' '-f1 --complement'; do cut -d, $options f f | cksum; done; cut -c2-3 <f | cksum

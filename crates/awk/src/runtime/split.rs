@@ -5,6 +5,7 @@ use std::ops::Range;
 use sunaba_process::Process;
 use sunaba_text::number::digits;
 use sunaba_text::regex::Regex;
+use sunaba_text::scan::{below, equal, find};
 
 use super::text::Encoding;
 use super::{Run, fatal};
@@ -59,29 +60,6 @@ impl Fields {
     }
 }
 
-/// The first position from `at` on where `flags` marks a byte, looking at a word at a time: fields are too short
-/// to repay a call to `memchr`. Only the lowest mark of a word need be right.
-#[inline(always)]
-fn find(text: &[u8], mut at: usize, flags: impl Fn(u64) -> u64, is_wanted: impl Fn(u8) -> bool) -> usize {
-    while let Some(word) = text[at..].first_chunk() {
-        match flags(u64::from_le_bytes(*word)) & each(0x80) {
-            0 => at += 8,
-            marks => return at + marks.trailing_zeros() as usize / 8,
-        }
-    }
-    text[at..].iter().position(|&byte| is_wanted(byte)).map_or(text.len(), |offset| at + offset)
-}
-
-const fn each(byte: u8) -> u64 {
-    u64::from_ne_bytes([byte; 8])
-}
-
-/// Sets the high bit of the first byte that is less than `limit`.
-#[inline(always)]
-fn below(word: u64, limit: u8) -> u64 {
-    word.wrapping_sub(each(limit)) & !word
-}
-
 fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n')
 }
@@ -126,7 +104,7 @@ impl Splitter {
             }
             Self::Bytes(first, second) => {
                 for _ in 0..count {
-                    let flags = |word| below(word ^ each(first), 1) | below(word ^ each(second), 1);
+                    let flags = |word| equal(word, first) | equal(word, second);
                     let end = find(text, at, flags, |byte| byte == first || byte == second);
                     spans.push(at..end);
                     if end == text.len() {

@@ -1,5 +1,7 @@
 //! Finds the files to search.
 
+use std::sync::Arc;
+
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Failure, OpenOptions, Outcome, Process, Reader};
 use sunaba_vfs::walk::{Event, Follow};
@@ -8,6 +10,7 @@ use sunaba_vfs::{FileType, Metadata, path};
 use super::printer::Printer;
 use super::search::Search;
 use super::settings::{Directories, Report, Settings};
+use crate::sieve::{Sieve, Test};
 
 pub(super) struct Walk<'a> {
     process: &'a Process,
@@ -74,9 +77,13 @@ impl<'a> Walk<'a> {
         let (fs, flags) = (self.process.fs(), &self.settings.flags);
         let root = if name.is_empty() { b"." } else { path::trim_trailing_slashes(name) };
         let mut walk = fs.walk(root, if flags.follow_links { Follow::Always } else { Follow::Root });
+        let mut sieve = Sieve::new(self.process, self.settings.terminator, self.sieve_test());
         while let Some(event) = walk.advance()? {
             let is_root = walk.depth() == 0;
             let shown = if name.is_empty() && !is_root { walk.relative_path() } else { walk.path() };
+            if !matches!(event, Event::Visit | Event::Leave) {
+                sieve.drain(&mut |path| self.found(path))?;
+            }
             match event {
                 Event::Leave => {}
                 Event::Unreadable(errno) => self.complain(shown, errno)?,
@@ -87,20 +94,33 @@ impl<'a> Walk<'a> {
                 Event::Visit if walk.is_dir() => {}
                 _ if !walk.is_dir() && flags.files.skips(walk.name()) => {}
                 Event::Failed(errno) => self.complain(shown, errno)?,
+                Event::Visit if walk.kind() == FileType::File => sieve.add(shown, &mut |path| self.found(path))?,
                 Event::Visit => {
                     let is_wanted = match walk.kind() {
-                        FileType::File => true,
                         // This one dangles, as opening it will say.
                         FileType::Symlink => flags.follow_links,
                         _ => flags.read_devices.unwrap_or(flags.follow_links),
                     };
                     if is_wanted {
-                        self.file(shown, self.open(shown), true)?;
+                        sieve.drain(&mut |path| self.found(path))?;
+                        self.found(shown)?;
                     }
                 }
             }
         }
-        Ok(())
+        sieve.drain(&mut |path| self.found(path))
+    }
+
+    fn sieve_test(&self) -> Option<Test> {
+        let Settings { flags, regex, report, .. } = self.settings;
+        let shows_only_matches = matches!(report, Report::Lines | Report::NamesWith) && !flags.invert;
+        let regex = regex.clone();
+        let test: Test = Arc::new(move |_, block| regex.find_line(block, 0) != Ok(None));
+        (shows_only_matches && self.output_file.is_none()).then_some(test)
+    }
+
+    fn found(&mut self, path: &[u8]) -> Result<(), Failure> {
+        self.file(path, self.open(path), true)
     }
 
     fn file(&mut self, name: &[u8], input: Result<Reader<'_>, Errno>, show_name: bool) -> Result<(), Failure> {

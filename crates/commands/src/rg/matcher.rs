@@ -1,15 +1,15 @@
 //! The patterns: Rust's syntax on `regex-automata`, or Perl's on the engine that `grep -P` uses.
 
-use std::cell::RefCell;
 use std::convert::Infallible;
 use std::ops::Range;
 
 use memchr::{memchr, memrchr};
+use parking_lot::Mutex;
 use regex_automata::util::{captures::Captures, interpolate};
 use regex_automata::{Input, PatternID, meta};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
 use regex_syntax::hir::{self, Class, Hir, HirKind, Look};
-use sunaba_process::Failure;
+use sunaba_process::{Failure, Process};
 use sunaba_text::regex::{self as perl, Dialect, Extent, Lines};
 
 use super::settings::{Binary, Case, Settings, Syntax};
@@ -24,8 +24,8 @@ const MAX_WORK: usize = 400_000_000;
 const HARMLESS_SPAN: usize = 100;
 
 enum Engine {
-    Rust(meta::Regex, RefCell<Captures>),
-    Perl(perl::Regex, RefCell<perl::Captures>),
+    Rust(meta::Regex, Mutex<Captures>),
+    Perl(perl::Regex, Mutex<perl::Captures>),
 }
 
 pub(super) struct Matcher {
@@ -139,13 +139,8 @@ impl Matcher {
         };
         let regex = perl::Regex::new(pattern.as_bytes(), options)
             .map_err(|error| Failure::new(format_args!("PCRE2: error compiling pattern: {error}")))?;
-        let engine = Engine::Perl(regex, RefCell::default());
+        let engine = Engine::Perl(regex, Mutex::default());
         Ok(Self { engine, terminator, crlf, spans_lines: settings.multiline, needs_lone_lines: crlf, span: 1 })
-    }
-
-    /// How much text to search between checks for cancellation.
-    pub fn step(&self) -> usize {
-        (STEP_WORK / self.span).max(1)
     }
 
     /// Refuses a search of `len` bytes that might keep the thread for long.
@@ -173,6 +168,26 @@ impl Matcher {
     pub fn lines_around(&self, block: &[u8], span: Range<usize>) -> Range<usize> {
         let start = memrchr(self.terminator, &block[..span.start]).map_or(0, |offset| offset + 1);
         start..self.line_end(block, span.end - usize::from(!span.is_empty()))
+    }
+
+    /// Where a search of `block` from `start` should pause, to check for cancellation.
+    pub fn step_end(&self, block: &[u8], start: usize) -> Result<usize, Failure> {
+        let end = self.line_end(block, block.len().min(start + (STEP_WORK / self.span).max(1)));
+        self.afford(end - start).map(|()| end)
+    }
+
+    /// Whether any line of `block` has a match.
+    pub fn is_in(&self, process: &Process, block: &[u8]) -> Result<bool, Failure> {
+        let mut start = 0;
+        while start < block.len() {
+            process.check()?;
+            let end = self.step_end(block, start)?;
+            if self.find_line(&block[..end], start)?.is_some() {
+                return Ok(true);
+            }
+            start = end;
+        }
+        Ok(false)
     }
 
     /// The first line from `start` on that has a match, with its terminator.
@@ -211,14 +226,14 @@ impl Matcher {
         match &self.engine {
             _ if !template.contains(&b'$') => out.extend_from_slice(template),
             Engine::Rust(regex, captures) => {
-                let captures = &mut *captures.borrow_mut();
+                let captures = &mut *captures.lock();
                 regex.search_captures(&Input::new(text).range(start..), captures);
                 let group = |index| captures.get_group(index).map_or(&[][..], |span| &text[span.range()]);
                 let index = |name: &str| regex.group_info().to_index(PatternID::ZERO, name);
                 interpolate::bytes(template, |index, out| out.extend_from_slice(group(index)), index, out);
             }
             Engine::Perl(regex, captures) => {
-                let captures = &mut *captures.borrow_mut();
+                let captures = &mut *captures.lock();
                 regex.captures_at(text, start, captures).map_err(Failure::new)?;
                 let group = |index| if index <= regex.group_count() { captures.text(index, text) } else { &[] };
                 let index = |name: &str| (1..=regex.group_count()).find(|&group| regex.group_name(group) == Some(name));

@@ -12,6 +12,7 @@ mod types;
 
 use std::cell::Cell;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process};
@@ -19,8 +20,9 @@ use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process};
 use self::files::{Finder, Target};
 use self::matcher::Matcher;
 use self::report::Report;
-use self::settings::{Mode, Settings};
+use self::settings::{Decoding, Mode, Settings};
 use self::types::Types;
+use crate::sieve::{Sieve, Test};
 
 pub(crate) static COMMANDS: &[Command] = &[Command::new(
     "rg",
@@ -220,19 +222,45 @@ fn run(process: &mut Process) -> Outcome {
     let found = match settings.mode {
         Mode::Files => list_files(process, &settings, &mut finder)?,
         _ if settings.patterns.is_empty() && !settings.invert || settings.max_count == Some(0) => false,
-        _ => {
-            let matcher = Matcher::new(&settings)?;
-            let mut report = Report::new(process, &settings, &matcher);
-            let visited = finder.for_each(&mut |target| report.search(target, &complaints))?;
-            if !visited && settings.is_path_implied {
-                complaints.add(
-                    "No files were searched: all were hidden, ignored or filtered out. Try --files, -uu or a PATH.",
-                );
-            }
-            report.finish()?
-        }
+        _ => search(&settings, &mut finder, &complaints)?,
     };
     Ok(if complaints.any.get() && !(found && settings.quiet) { 2 } else { (!found).into() })
+}
+
+/// Says whether anything was found.
+fn search(settings: &Settings, finder: &mut Finder, complaints: &Complaints) -> Result<bool, Failure> {
+    let (process, matcher) = (complaints.process, Arc::new(Matcher::new(settings)?));
+    let mut report = Report::new(process, settings, &matcher);
+    let test = sieve_test(settings, &matcher);
+    let is_sifted = test.is_some();
+    let mut sieve = Sieve::new(process, settings.style.terminator(), test);
+    // Only -q ends a search early, and that is not sifted.
+    let found =
+        |report: &mut Report, path: &[u8]| report.search(Target { path, is_operand: false }, complaints).map(drop);
+    let visited = finder.for_each(&mut |target| {
+        if is_sifted && !target.is_operand {
+            return sieve.add(target.path, &mut |path| found(&mut report, path)).map(|()| true);
+        }
+        sieve.drain(&mut |path| found(&mut report, path))?;
+        report.search(target, complaints)
+    })?;
+    sieve.drain(&mut |path| found(&mut report, path))?;
+    if !visited && settings.is_path_implied {
+        complaints.add("No files were searched: all were hidden, ignored or filtered out. Try --files, -uu or a PATH.");
+    }
+    report.finish()
+}
+
+fn sieve_test(settings: &Settings, matcher: &Arc<Matcher>) -> Option<Test> {
+    let shows_others = matches!(settings.mode, Mode::NamesWithout | Mode::Json)
+        || settings.invert
+        || settings.passthru
+        || settings.include_zero
+        || settings.stats;
+    let is_by_plain_lines = !matcher.spans_lines && !matches!(settings.decoding, Decoding::From(_));
+    let matcher = matcher.clone();
+    let test: Test = Arc::new(move |helper, block| matcher.is_in(helper, block).unwrap_or(true));
+    (is_by_plain_lines && !shows_others && !settings.quiet).then_some(test)
 }
 
 fn list_files(process: &Process, settings: &Settings, finder: &mut Finder) -> Result<bool, Failure> {

@@ -129,8 +129,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let mut end = self.searched;
         while !self.done && self.searched < block.len() {
             if self.searched == end {
-                end = self.matcher.line_end(block, block.len().min(end + self.matcher.step()));
-                self.matcher.afford(end - self.searched)?;
+                end = self.matcher.step_end(block, end)?;
             }
             self.process.check()?;
             let matched = self.matcher.find_line(&block[..end], self.searched)?.unwrap_or(end..end);

@@ -1,6 +1,9 @@
 //! `cut`.
 
-use sunaba_process::{Command, Failure, Opt, Outcome, Process};
+use std::sync::Arc;
+
+use sunaba_process::{Command, Failure, Opt, Outcome, Process, Reader};
+use sunaba_text::scan;
 
 use super::common::{self, ZERO_TERMINATED};
 use super::ranges::{Kind, Ranges};
@@ -19,10 +22,11 @@ pub(super) const COMMAND: Command = Command::new("cut", "Print chosen parts of e
     ])
     .details("LIST is N, N-M, N- or -M, counted from 1, or several of these with commas.");
 
-struct Cut<'a> {
+struct Cut {
     ranges: Ranges,
+    by_field: bool,
     delimiter: u8,
-    joiner: &'a [u8],
+    joiner: Vec<u8>,
     only_delimited: bool,
     terminator: u8,
 }
@@ -46,18 +50,19 @@ fn run(process: &mut Process) -> Outcome {
         return Err(Failure::usage("suppressing non-delimited lines makes sense\n\tonly when operating on fields"));
     }
     let ranges = Ranges::parse(list.bytes(), if by_field { Kind::Fields } else { Kind::Positions })?;
-    let cut = Cut {
+    let cut = Arc::new(Cut {
+        by_field,
         ranges: if args.has("complement") { ranges.complement() } else { ranges },
         delimiter,
         joiner: match args.last("output-delimiter").map(|option| option.bytes()) {
-            Some([]) => b"\0",
-            Some(text) => text,
-            None if by_field => std::slice::from_ref(&delimiter),
-            None => b"",
+            Some([]) => vec![0],
+            Some(text) => text.to_vec(),
+            None if by_field => vec![delimiter],
+            None => Vec::new(),
         },
         only_delimited: args.has("only-delimited"),
         terminator: common::terminator(&args),
-    };
+    });
     let out = process.stdout();
     process.for_each_input(&args.operands, |_, input| {
         if by_field && delimiter == cut.terminator {
@@ -71,22 +76,29 @@ fn run(process: &mut Process) -> Outcome {
                 }
             });
         }
-        while let Some(block) = input.next_lines(cut.terminator)? {
-            process.reserve(block.len().saturating_mul(cut.joiner.len()))?;
-            out.append(|out| {
-                for line in common::records(block, cut.terminator) {
-                    if by_field { cut.fields(line, false, out) } else { cut.bytes(line, out) }
+        let shared = cut.clone();
+        let filter = move |part: &mut Process| shared.lines(part, &mut part.input(b"-")?).map(|()| 0);
+        process.filter_in_parts(input.stream(), cut.terminator, filter, |output| out.write_all(output))?;
+        cut.lines(process, input)
+    })
+}
+
+impl Cut {
+    fn lines(&self, process: &Process, input: &mut Reader<'_>) -> Result<(), Failure> {
+        while let Some(block) = input.next_lines(self.terminator)? {
+            process.reserve(block.len().saturating_mul(self.joiner.len()))?;
+            process.stdout().append(|out| {
+                for line in common::records(block, self.terminator) {
+                    if self.by_field { self.fields(line, false, out) } else { self.bytes(line, out) }
                 }
             })?;
         }
         Ok(())
-    })
-}
+    }
 
-impl Cut<'_> {
     fn bytes(&self, line: &[u8], out: &mut Vec<u8>) {
         for (index, range) in self.ranges.0.iter().take_while(|range| range.start < line.len()).enumerate() {
-            out.extend_from_slice(if index > 0 { self.joiner } else { b"" });
+            out.extend_from_slice(if index > 0 { &self.joiner[..] } else { b"" });
             out.extend_from_slice(&line[range.start..range.end.min(line.len())]);
         }
         out.push(self.terminator);
@@ -94,9 +106,8 @@ impl Cut<'_> {
 
     #[inline]
     fn fields(&self, line: &[u8], is_delimited: bool, out: &mut Vec<u8>) {
-        let field_end = |start: usize| {
-            line[start..].iter().position(|&byte| byte == self.delimiter).map_or(line.len(), |len| start + len)
-        };
+        let field_end =
+            |start| scan::find(line, start, |word| scan::equal(word, self.delimiter), |byte| byte == self.delimiter);
         let (mut index, mut start, mut end) = (0, 0, field_end(0));
         if end == line.len() && !is_delimited {
             if !self.only_delimited {
@@ -105,7 +116,7 @@ impl Cut<'_> {
             }
             return;
         }
-        let mut joiner: &[u8] = b"";
+        let mut is_first = true;
         'ranges: for range in &self.ranges.0 {
             for wanted in range.clone() {
                 while index < wanted {
@@ -114,7 +125,9 @@ impl Cut<'_> {
                     }
                     (index, start, end) = (index + 1, end + 1, field_end(end + 1));
                 }
-                out.extend_from_slice(std::mem::replace(&mut joiner, self.joiner));
+                if !std::mem::take(&mut is_first) {
+                    out.extend_from_slice(&self.joiner);
+                }
                 out.extend_from_slice(&line[start..end]);
             }
         }

@@ -8,13 +8,13 @@ mod key;
 mod order;
 mod runs;
 mod settings;
+mod table;
 
 use std::cmp::Ordering;
 
 use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Output, Process, Reader};
 use sunaba_text::quote;
 
-use self::order::{Entry, Strings};
 use self::runs::Runs;
 use self::settings::{Check, Settings};
 use super::common::{self, ZERO_TERMINATED};
@@ -108,53 +108,6 @@ fn run(process: &mut Process) -> Outcome {
         }
     }
     common::with_output(process, settings.output, cannot_write, |out| runs.finish(out)).map(|()| 0)
-}
-
-/// Gives `emit` the lines of `text` in order.
-fn sort(
-    process: &Process,
-    settings: &Settings<'_>,
-    text: &[u8],
-    mut emit: impl FnMut(&[u8]) -> Result<(), Failure>,
-) -> Result<(), Failure> {
-    let count = memchr::memchr_iter(settings.terminator, text).count();
-    process.reserve(count.saturating_mul(size_of::<Entry>() + 2 * size_of::<usize>()))?;
-    let mut starts = Vec::with_capacity(count + 1);
-    starts.push(0);
-    starts.extend(memchr::memchr_iter(settings.terminator, text).map(|end| end + 1));
-    let lines = Strings { bytes: text, starts: &starts, gap: 1 };
-
-    let (mut key_bytes, mut key_starts) = (Vec::new(), vec![0]);
-    if !settings.keys.is_empty() {
-        key_starts.reserve_exact(count);
-        for index in 0..count {
-            settings.encode(process, lines.get(index), &mut key_bytes)?;
-            key_starts.push(key_bytes.len());
-        }
-    }
-    let keys =
-        if settings.keys.is_empty() { lines } else { Strings { bytes: &key_bytes, starts: &key_starts, gap: 0 } };
-
-    let mut entries: Vec<Entry> = (0..count).map(Entry::new).collect();
-    order::sort(process, &mut entries, keys, &mut |equal| {
-        if settings.keys.is_empty() {
-        } else if settings.keeps_input_order() {
-            equal.sort_unstable_by_key(|entry| entry.index);
-        } else {
-            order::sort(process, equal, lines, &mut |_| Ok(()))?;
-            if settings.reverse {
-                equal.reverse();
-            }
-        }
-        Ok(())
-    })?;
-    if settings.keys.is_empty() && settings.reverse {
-        entries.reverse();
-    }
-    if settings.unique {
-        entries.dedup_by_key(|entry| keys.get(entry.index));
-    }
-    entries.iter().try_for_each(|entry| emit(lines.get(entry.index)))
 }
 
 /// A line with its encoded keys.

@@ -6,7 +6,8 @@ use sunaba_process::{Draft, Failure, Output, Process, Reader};
 use sunaba_text::quote;
 
 use super::settings::Settings;
-use super::{failed, merge, sort};
+use super::table::sort;
+use super::{failed, merge};
 use crate::text::common;
 
 /// A part may take this share of the memory that is left, since a pipeline may have several sorts.
@@ -59,19 +60,17 @@ impl<'a> Runs<'a> {
     pub fn finish(mut self, out: Output<'_>) -> Result<(), Failure> {
         let settings = self.settings;
         if self.runs.is_empty() {
-            return sort(self.process, settings, &self.text, |line| settings.print(out, line));
+            return sort(self.process, settings, self.text, |line| settings.print(out, line));
         }
         self.spill()?;
-        self.text = Vec::new();
         merge(self.process, settings, self.readers(0)?, |line| settings.print(out, line))
     }
 
     fn spill(&mut self) -> Result<(), Failure> {
-        let (process, settings) = (self.process, self.settings);
+        let (process, settings, text) = (self.process, self.settings, std::mem::take(&mut self.text));
         let run =
-            self.write(0, |out| sort(process, settings, &self.text, |line| out.write_line(line, settings.terminator)))?;
+            self.write(0, |out| sort(process, settings, text, |line| out.write_line(line, settings.terminator)))?;
         self.runs.push(run);
-        self.text.clear();
         self.cost = 0;
         while let Some(first) = self.runs.len().checked_sub(FAN_IN)
             && self.runs[first..].iter().all(|run| run.level == self.runs[first].level)
