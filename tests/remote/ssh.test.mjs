@@ -101,6 +101,7 @@ describe("ssh", { skip: unavailable }, () => {
   for (const [sessions, maxConnections] of [
     [1, Infinity],
     [2, 1],
+    [1, 1],
   ]) {
     it(`finds a channel for every call with MaxSessions ${sessions} and up to ${maxConnections} connections`, async (t) => {
       const host = await serve(t, Sshd, { settings: [`MaxSessions ${sessions}`], maxConnections });

@@ -152,9 +152,15 @@ impl Client {
                 self.connect(&address)
             }
             _ => Err(error),
-        })?;
-        connections.push(connection.clone());
-        Ok(connection)
+        });
+        match (connection, connections.iter().find(|connection| Arc::strong_count(connection) == 1)) {
+            // The host may allow no more connections. An idle one has room, at least without its SFTP session.
+            (Err(error), Some(idle)) if error.kind == ErrorKind::Network => {
+                idle.forget_sftp();
+                Ok(idle.clone())
+            }
+            (connection, _) => connection.inspect(|connection| connections.push(connection.clone())),
+        }
     }
 
     /// Whether a command or a transfer is using a connection that lives.
