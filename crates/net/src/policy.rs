@@ -7,15 +7,13 @@ use crate::address::is_public;
 use crate::{Error, ErrorKind, Request};
 
 /// The operator's settings, as `NetworkOptions` in `index.d.ts` describes them.
-#[derive(Default, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default)]
 pub struct Options {
     /// URL prefixes, and perhaps `public`. Without it, all public addresses.
     pub allow: Option<Vec<String>>,
     /// The methods that are allowed. Without it, all.
     pub methods: Option<Vec<String>>,
     /// For each URL prefix or host name, the headers to add.
-    #[serde(default)]
     pub headers: Vec<(String, Vec<(String, String)>)>,
     /// The URL of an HTTP proxy.
     pub proxy: Option<String>,

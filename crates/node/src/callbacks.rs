@@ -10,10 +10,10 @@ use sunaba_protocol::{
     ApprovalCall, Approve, CommandCall, ListProvided, ProvidedPath, ProvidedStats, ReadProvided, RunCommand,
     StatProvided, Topic,
 };
+use sunaba_text::utf8::text;
 use sunaba_vfs::{DirEntry, Directory, FileType, Handle, Metadata, Step, Timestamp, bytes_file, path};
 
 use crate::host::{Answered, Host, Question};
-use crate::message::text;
 
 /// One sandbox's handlers in JavaScript.
 #[derive(Clone)]
@@ -36,9 +36,9 @@ impl Callbacks {
         let stdin = process.stream(0).map_or(Ok(Vec::new()), |stdin| process.reader(stdin).read_all())?;
         let call = CommandCall {
             name: name.to_owned(),
-            args: process.args().iter().skip(1).map(|arg| text(arg)).collect(),
-            cwd: text(process.cwd()),
-            env: process.env.iter().map(|(name, value)| (text(name), text(value))).collect(),
+            args: process.args().iter().skip(1).map(|arg| text(arg).into_owned()).collect(),
+            cwd: text(process.cwd()).into_owned(),
+            env: process.env.iter().map(|(name, value)| (text(name).into_owned(), text(value).into_owned())).collect(),
         };
         let answer = process.task().block_on(self.ask::<RunCommand>(call, Some(stdin.clone())))?;
         let Answered { value: ended, bytes } = answer.map_err(|thrown| Failure::new(thrown.message))?;
@@ -57,7 +57,10 @@ impl Callbacks {
     pub fn approver(&self) -> Approver {
         let callbacks = self.clone();
         Arc::new(move |process, args| {
-            let call = ApprovalCall { args: args.iter().map(|arg| text(arg)).collect(), cwd: text(process.cwd()) };
+            let call = ApprovalCall {
+                args: args.iter().map(|arg| text(arg).into_owned()).collect(),
+                cwd: text(process.cwd()).into_owned(),
+            };
             let answer = process.task().block_on(callbacks.ask::<Approve>(call, None));
             match answer.map_err(|errno| errno.to_string())? {
                 Ok(Answered { value: reason, .. }) => reason.map_or(Ok(()), Err),
@@ -87,7 +90,7 @@ fn kind_of(directory: bool) -> FileType {
 
 impl Provided {
     fn call<T: Topic<Input = ProvidedPath>>(&self, name: &[u8]) -> Result<Answered<T::Answer>, Errno> {
-        let path = text(&path::normalize(&self.path, name));
+        let path = text(&path::normalize(&self.path, name)).into_owned();
         let question = self.callbacks.ask::<T>(ProvidedPath { target: self.target.to_string(), path }, None);
         let answer = match Task::current() {
             Some(task) => task.block_on(question)?,

@@ -11,9 +11,9 @@ use sunaba_protocol::{
     Bytes, Ending, ExecParams, ExecReply, FullEnding, Limit, Message, MessageKind, Outgoing, OutputEvent, Part,
     ShellFacts,
 };
+use sunaba_text::utf8::into_text;
 
 use crate::host::Host;
-use crate::message::into_text;
 use crate::open::Sandbox;
 use crate::request::Request;
 use crate::{input, open};

@@ -3,9 +3,10 @@
 use sunaba_backend::Result;
 use sunaba_backend::jobs::{Cursor, Logs, Receipt};
 use sunaba_protocol::{Attached, LogPosition, LogsParams, Pages, StartParams, WaitParams, WireReceipt};
+use sunaba_text::utf8::into_text;
 
 use crate::exec;
-use crate::message::{into_text, pages};
+use crate::message::pages;
 use crate::request::Request;
 
 pub fn start(request: &mut Request, StartParams { label, exec }: StartParams) -> Result<String> {

@@ -21,15 +21,6 @@ pub struct Payload {
     pub bytes: Vec<u8>,
 }
 
-pub fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
-}
-
-/// As [`text`], without a copy if the bytes are UTF-8.
-pub fn into_text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| text(error.as_bytes()))
-}
-
 pub fn failure(Error { kind, message, hint, code }: Error) -> Failure {
     Failure { kind, message, hint, code }
 }

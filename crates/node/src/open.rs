@@ -12,11 +12,11 @@ use sunaba_process::{Extension, HostProgram};
 use sunaba_protocol::{
     CommandInfo, Inherited, LocalParams, MountMode, MountParams, NativeFacts, NativeParams, NativeShell, PythonParams,
 };
+use sunaba_text::utf8::into_text;
 use sunaba_vfs::{Image, MountKind};
 
 use crate::callbacks::Callbacks;
 use crate::logging::Logger;
-use crate::message::text;
 use crate::request::Request;
 
 /// An open sandbox of any backend.
@@ -97,7 +97,7 @@ pub fn local(request: &Request, params: LocalParams) -> Result<String> {
     extensions.extend(logger.clone().map(|logger| logger as Extension));
     let image = image(request, &params)?;
     let python_packages = params.python.as_ref().is_some_and(|options| options.packages.is_some());
-    let saved_cwd = image.as_ref().map(|image| text(&image.cwd));
+    let saved_cwd = image.as_ref().map(|image| into_text(image.cwd.clone()));
     let cwd = params.cwd.or(saved_cwd).unwrap_or_else(|| "/home/workspace".to_owned());
     let commands = params.commands.into_iter().map(|name| (name.clone().into(), callbacks.program(name)));
     // The embedder's own come last, and so win.
@@ -180,6 +180,7 @@ pub fn commands(request: &Request) -> Result<Vec<CommandInfo>> {
         help: command.help(),
         differences: command.differences.to_vec(),
     });
-    let hosted = registry.hosted().map(|name| CommandInfo { name: text(name), hosted: true, ..CommandInfo::default() });
+    let hosted =
+        registry.hosted().map(|name| CommandInfo { name: into_text(name), hosted: true, ..CommandInfo::default() });
     Ok(built_in.chain(hosted).collect())
 }
