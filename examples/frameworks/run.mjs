@@ -1,4 +1,4 @@
-// Runs one example with a scripted model: node run.mjs ai-sdk|harness|openai-agents|mastra|deepagents|pi
+// Runs one example with a scripted model: node run.mjs ai-sdk|harness|openai-agents|mastra|deepagents|pi|just-bash
 import { createSandbox } from "sunaba";
 import { SCRIPTED } from "./scripted.mjs";
 

@@ -42,6 +42,15 @@ export const SCRIPTED = {
       }),
     ),
 
+  "just-bash": (steps) =>
+    languageModel(
+      turns(steps, {
+        bash: (command) => ["bash", { command }],
+        write: (path, content) => ["writeFile", { path, content }],
+        read: (path) => ["readFile", { path }],
+      }),
+    ),
+
   // A harness brings its own model and tools, and works on the session that it is given.
   harness: (steps) => ({
     specificationVersion: "harness-v1",

@@ -183,7 +183,8 @@ export class Session {
     const kit = await createToolkit(this.box, { bundledSkills: false, jobs: false });
     const { image, text, isError } = await kit.call("read_file", { path: this.#path(path, runAs) });
     if (!image) throw invalid(isError ? text : `${path} is not a picture that can be shown`);
-    return { type: "image" as const, image: { data: toBytes(image.data, "base64"), mediaType: image.mediaType } };
+    const data = new Uint8Array(toBytes(image.data, "base64"));
+    return { type: "image" as const, image: { data, mediaType: image.mediaType } };
   }
 
   createEditor(runAs?: string) {

@@ -285,3 +285,14 @@ it("takes the settings of defenseInDepth that hold here, and refuses the others"
     assert.throws(() => new ours.Bash(options), { type: "unsupported", message: way });
   }
 });
+
+it("lets a custom command replace echo, or a program whatever PATH is", async () => {
+  await same(async ({ Bash, defineCommand }) => {
+    const own = (name) => defineCommand(name, async () => ({ stdout: `own ${name}\n`, stderr: "", exitCode: 0 }));
+    const bash = new Bash({ env: { PATH: "/usr/bin:/bin" }, customCommands: [own("echo"), own("db:query")] });
+    const first = await bash.exec("echo a; db:query");
+    for (const name of ["ls", "pwd", "db:late"]) bash.registerCommand(own(name));
+    return [first, await bash.exec("ls | cat; pwd; db:late")].map(outcome);
+  });
+  await assert.rejects(new ours.Bash({ files: { "/bin/x": "" } }).exec("x"), /\/usr\/local\/bin/);
+});

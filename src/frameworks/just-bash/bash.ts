@@ -29,6 +29,8 @@ const SHELL_VARIABLES = {
   HOSTNAME: "sandbox",
   OPTIND: "1",
 };
+/** Builtins here that are commands in just-bash, so that a custom one may take their place. */
+const REPLACEABLE_BUILTINS = ["echo", "false", "printf", "pwd", "true"];
 /** just-bash's exit codes for a script that is stopped. */
 const STOP_CODES = { timeout: 124, aborted: 124, output: 126, memory: 126 };
 
@@ -54,6 +56,8 @@ export class Bash {
   readonly #logger?: BashLogger;
   readonly #isDefended: boolean;
   readonly #custom = new Map<string, CustomCommand>();
+  /** What each script starts with, by the custom command that the shell would not find first without it. */
+  readonly #preludes = new Map<string, string>();
   readonly #open: () => Promise<LazyFiles>;
   #opened?: Promise<LazyFiles>;
 
@@ -94,6 +98,9 @@ export class Bash {
     const lazy = new LazyFiles(box);
     for (const [name, file] of files) {
       const path = posix.resolve("/", name);
+      if (this.#defaults && /^(\/usr)?\/bin\//.test(path)) {
+        throw unsupported(`The file ${path}, among the built-in programs,`, "Put it in /usr/local/bin.");
+      }
       if (typeof file === "function") {
         await lazy.add(path, file);
         continue;
@@ -166,6 +173,8 @@ export class Bash {
     if (!this.#defaults) throw unsupported("A custom command on an open sandbox", "Give createSandbox its commands.");
     this.#refuseUntrusted(command);
     this.#custom.set(name, command);
+    const enable = REPLACEABLE_BUILTINS.includes(name) ? `enable -n ${name}; ` : "";
+    this.#preludes.set(name, this.#opened ? `${enable}hash -p /usr/local/bin/${name} ${name}; ` : enable);
     this.#opened = this.#opened?.then(async (lazy) => {
       await lazy.box.fs.writeFile(`/usr/local/bin/${name}`, `exec ${DISPATCHER} ${name} "$@"\n`, { mode: 0o755 });
       return lazy;
@@ -196,7 +205,8 @@ export class Bash {
     const dropped = replaceEnv
       ? exported.filter((name) => name !== "PATH" && /^\w+$/.test(name) && !(name in given))
       : [];
-    const result = await this.#run(dropped.length > 0 ? `unset ${dropped.join(" ")}; ${script}` : script, {
+    const prelude = [...dropped.map((name) => `unset ${name}; `), ...this.#preludes.values()].join("");
+    const result = await this.#run(prelude + script, {
       cwd: posix.resolve(this.#cwd, cwd ?? "."),
       env: replaceEnv ? given : { ...this.#env, ...given },
       stdin: stdinKind === "bytes" ? toBytes(stdin ?? "", "latin1") : stdin,

@@ -68,7 +68,7 @@ const initialFile: check.Check<SeedFile | LazyFileProvider> = (value, name) => {
 
 export const customCommand: check.Check<CustomCommand> = (value, name) => {
   const command = check.object(value, name);
-  if (!/^\w[\w.+-]*$/.test(check.string(command.name, `${name}.name`))) {
+  if (!/^[\w@][\w.+:@-]*$/.test(check.string(command.name, `${name}.name`))) {
     throw check.invalid(`${JSON.stringify(command.name)} cannot be the name of a command`);
   }
   check.callable<Command["execute"]>(command.load ?? command.execute, `${name}.execute`);
