@@ -44,6 +44,8 @@ export interface Methods {
   /** Gives those that were in force. */
   "engine.setLimits": { params: NewLimits; reply: LimitsInForce };
   "engine.usage": { params: Nothing; reply: ProcessUsage };
+  /** Sets the bytes that this thread uses outside the engine, and says whether the process's limit has room. */
+  "engine.holdMemory": { params: number; reply: boolean };
   /** Whether a script needs more lines. */
   "engine.isIncomplete": { params: string; reply: boolean };
   "remote.create": { params: RemoteParams; reply: undefined };

@@ -1,8 +1,13 @@
 // What `read_file` does with pictures and documents.
 import assert from "node:assert/strict";
 import { createCipheriv } from "node:crypto";
+import { once } from "node:events";
+import { join } from "node:path";
 import { test } from "node:test";
+import { Worker } from "node:worker_threads";
 import { PhotonImage } from "@silvia-odwyer/photon-node";
+import { processUsage, setProcessLimits } from "sunaba";
+import { ROOT } from "./support/fixtures.mjs";
 import { PNG, toolkit } from "./support/toolkit.mjs";
 
 const LOSSY_WEBP = "UklGRjwAAABXRUJQVlA4IDAAAADQAQCdASoQABAAAUAmJaACdLoB+AADsAD+8ut//NgVzXPv9//S4P0uD9Lg/9KQAAA=";
@@ -69,6 +74,23 @@ test("a damaged picture, or one that claims to be huge, is not sent", async (t) 
   const huge = Buffer.from(PNG);
   for (const offset of [16, 20]) huge.writeUInt32BE(60_000, offset);
   assert.match((await read(t, huge)).text, /60000×60000 it is too large/);
+});
+
+test("decoding counts against the memory limit of the process, and gives it back", async (t) => {
+  const { kit } = await toolkit(t, { files: { large: picture(2000, 2000).get_bytes(), small: PNG } });
+  const used = processUsage().memoryBytes;
+  const before = setProcessLimits({ maxMemoryBytes: used + (64 << 20) });
+  t.after(() => setProcessLimits(before));
+  assert.match(await kit.call("read_file", { path: "large" }).then(({ text }) => text), /less memory is free/);
+  for (let round = 0; round < 3; round++) assert.ok((await kit.call("read_file", { path: "small" })).image);
+  assert.ok(processUsage().memoryBytes < used + (1 << 20));
+});
+
+test("the decoder cannot grow past what was set aside for it", async () => {
+  const source = `const { PhotonImage } = require(${JSON.stringify(join(ROOT, "dist/tools/pictures/decoder.js"))}).loadDecoder(8 << 20);
+    new PhotonImage(new Uint8Array(4 << 20), 1024, 1024);
+    require("node:assert").throws(() => new PhotonImage(new Uint8Array(4 << 20), 1024, 1024), WebAssembly.RuntimeError);`;
+  assert.deepEqual(await once(new Worker(source, { eval: true, execArgv: [] }), "exit"), [0]);
 });
 
 test("a document is named, with what opens it", async (t) => {

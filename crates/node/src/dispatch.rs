@@ -54,6 +54,7 @@ pub fn serve(request: &mut Request, call: Call) -> Result<Message> {
 
         Call::SetLimits(call) => call.answer(|limits| Ok(engine::set_limits(&limits))),
         Call::Usage(call) => call.answer(|Nothing {}| Ok(engine::usage())),
+        Call::HoldMemory(call) => call.answer(|bytes| Ok(engine::hold_memory(bytes))),
         Call::IsIncomplete(call) => call.answer(|script| Ok(sunaba_shell::is_incomplete(script.as_bytes()))),
     }
 }

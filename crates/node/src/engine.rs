@@ -1,5 +1,7 @@
 //! Requests that belong to no sandbox.
 
+use std::cell::Cell;
+
 use sunaba_process::admission::{self, Caps};
 use sunaba_protocol::{Limit, LimitsInForce, NewLimits, ProcessUsage};
 
@@ -24,4 +26,24 @@ pub fn set_limits(limits: &NewLimits) -> LimitsInForce {
 
 pub fn usage() -> ProcessUsage {
     ProcessUsage { memory_bytes: sunaba_meter::total_used() }
+}
+
+/// A JavaScript thread's share of the memory limit. It goes back even if the thread is terminated.
+struct Hold(Cell<u64>);
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        sunaba_meter::release_total(self.0.get());
+    }
+}
+
+/// After a refusal the thread holds nothing.
+pub fn hold_memory(bytes: u64) -> bool {
+    thread_local!(static HOLD: Hold = const { Hold(Cell::new(0)) });
+    HOLD.with(|Hold(held)| {
+        sunaba_meter::release_total(held.take());
+        let fits = sunaba_meter::claim_total(bytes);
+        held.set(if fits { bytes } else { 0 });
+        fits
+    })
 }

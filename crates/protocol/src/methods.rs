@@ -52,6 +52,8 @@ methods! {
         /// Gives those that were in force.
         "engine.setLimits" => SetLimits(NewLimits) -> LimitsInForce;
         "engine.usage" => Usage(Nothing) -> ProcessUsage;
+        /// Sets the bytes that this thread uses outside the engine, and says whether the process's limit has room.
+        "engine.holdMemory" => HoldMemory(u64) -> bool;
         /// Whether a script needs more lines.
         "engine.isIncomplete" => IsIncomplete(String) -> bool;
     }
