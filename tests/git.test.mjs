@@ -122,6 +122,31 @@ c base f; git checkout -qb side; c s f; c t g; git format-patch --stdout main > 
     });
   }
 
+  for (const [edits, options] of [
+    ["2d; 3s/pick/fixup/; 4s/pick/squash/", ""],
+    ["1s/pick/edit/; 2s/pick/fixup -C/; 4s/pick/reword/", "--update-refs"],
+    ["2a break", "--rebase-merges --autostash --exec 'git log -1 --oneline >> .git/ran'"],
+    ["2d; 4s/pick/edit/", "--signoff -X patience"],
+  ]) {
+    it(`takes turns with the host's git in rebase -i ${options} (${edits})`, async (t) => {
+      const setup = `git init -q -b main; c() { echo $1 >> $2; git add .; git commit -qm $1; }
+c base f; git branch side; c a g; c b f; git branch half; c c f; c d h; git checkout -q side; c s i; git checkout -q main`;
+      const steps = [
+        `GIT_SEQUENCE_EDITOR="sed -i '${edits}'" git rebase -i ${options} side || :`,
+        ...Array(3).fill("[ ! -d .git/rebase-merge ] || { echo more >> f; git add f; git rebase --continue || :; }"),
+      ];
+      const results = [];
+      for (const ourTurn of [undefined, 0, 1]) {
+        const source = folder(t);
+        const [host, git] = [(script) => real(source, script), await ours(t, source)];
+        await host(setup);
+        for (const [turn, step] of steps.entries()) await (turn % 2 === ourTurn ? git : host)(step);
+        results.push(await host("git fsck --strict --no-dangling; git status; git log --all --format='%H%d %B'"));
+      }
+      assert.deepEqual(results, Array(3).fill(results[0]));
+    });
+  }
+
   it("keeps its checkout sparse", async (t) => {
     const source = folder(t);
     await real(

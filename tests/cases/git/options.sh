@@ -61,7 +61,7 @@ git mktag < <(printf 'object %s\ntype commit\ntag x\ntagger A <a@b> 1 +0000\n\nh
 git hook run --ignore-missing pre-commit
 git check-mailmap 'A <a@b>'
 printf 'Subj\n\nBody\n' | git interpret-trailers --trailer 'Acked-by: A' --trailer 'x=y'; git log -1 --format=%B topic~2 | git interpret-trailers --parse
-git rev-list --header -1 HEAD | tr '\0' @; git var GIT_SEQUENCE_EDITOR; git maintenance run --quiet; git count-objects
+git rev-list --header -1 HEAD | tr '\0' @; git var GIT_SEQUENCE_EDITOR; git maintenance run --quiet; ls .git/refs/heads
 printf 'S\n\nA: 1\nB: 2\n---\npatch\n' | git interpret-trailers --if-exists replace --where after --trailer a=3 --where start --trailer C=
 printf 'info HEAD\ncontents HEAD:README.md\n' | git cat-file --batch-command
 
@@ -223,3 +223,30 @@ export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10
 git init -q -b main repo; cd repo
 n=0; c() { n=$((n+1)); export GIT_{AUTHOR,COMMITTER}_DATE="$((1709287200+n*3600)) +0000"; mkdir -p "$(dirname "$1")"; echo "${2:-$1}" >> "$1"; git add -A; git commit -qm "${3:-Change $1 $n}"; }
 seq 9 > a; c z; git switch -qc side; rm a; ln -s z a; c y; git switch -q main; git mv a b; c x; git merge side; git ls-files -s
+
+#### blame --ignore-rev pairs lines by their likeness
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z}
+git init -q -b main repo; cd repo
+for line in 'import sys' 'value=load(path,mode)' 'print(value)' 'total=value+1' 'import os'; do echo "$line" >> f; git add f; git commit -qm "$line"; done
+printf '%s\n' 'import os' 'import sys' '' 'value = load(' '    path, mode' ')' 'print(value)' 'total = value + 1' zzz > f; git commit -qam format
+git -c blame.markUnblamableLines=true blame -s -n --ignore-rev HEAD f
+
+#### log with paths, merges, checks and binary patches
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z}
+git init -q -b main repo; cd repo; seq 9 > n; printf 'a\0b' > bin; git add .; git commit -qm one
+git switch -qc side; mkdir src; git mv n src; echo 'x ' > t; printf c >> bin; git add .; git commit -qm two
+git switch -q main; git commit -q --allow-empty -m three; git merge -q --no-edit side
+git log --oneline -m -- t; git log --oneline --follow -- src; git log --oneline --check; echo $?
+git show --oneline --color-words side -- t; git diff --dirstat -p --binary HEAD~; git rev-list --oneline --parents --left-right side...main
+git log --ancestry-path; echo $?; git checkout -; git checkout @{-9}; echo $?
+
+#### diff --color-moved
+git init -q repo; cd repo; seq -f 'this is line number %g' 14 > f; echo short > g; git add .
+{ sed -n '9,10p' f; sed -n '6,7p' f; sed -n '1,5p;8p;11,13p' f; echo short; } > t; mv t f; echo 'this is line number 14 which stays' > g
+git diff --color --color-moved; git diff --color --color-moved=plain; git diff --color --color-moved=blocks; git diff --color-moved --stat
+
+#### merge tells of an autostash, and keeps its messages in order
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z}
+git init -q -b main repo; cd repo; seq 9 > f; git add .; git commit -qm one; git switch -qc side; echo s >> f; git commit -qam side
+git switch -q main; sed -i 1d f; git commit -qam two; git merge --squash side 2>&1; git reset -q --hard
+echo m >> f; git commit -qam three; git merge --autostash side 2>&1; git rebase side 2>&1

@@ -153,7 +153,7 @@ fn stage(repo: &Repo, args: &Args, index: &mut Index, head: Option<Id>) -> Resul
     Ok((!args.has("include")).then_some(partial))
 }
 
-pub const EMPTY_AMEND: &str = "You asked to amend the most recent commit, but doing so would make
+const EMPTY_AMEND: &str = "You asked to amend the most recent commit, but doing so would make
 it empty. You can repeat your command with --allow-empty, or you can
 remove the commit entirely with \"git reset HEAD^\".";
 
@@ -165,12 +165,6 @@ pub fn explain_empty_pick(repo: &Repo) {
     );
     if repo.has_state("rebase-merge") {
         tell!(repo, "Otherwise, please use 'git rebase --skip'");
-    } else if repo.has_state("sequencer") {
-        tell!(
-            repo,
-            "and then use:\n\n    git cherry-pick --continue\n\nto resume cherry-picking the remaining commits."
-        );
-        tell!(repo, "If you wish to skip this commit, use:\n\n    git cherry-pick --skip\n");
     } else {
         tell!(repo, "Otherwise, please use 'git cherry-pick --skip'");
     }
@@ -377,6 +371,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         // Nothing runs: this only gives the hint about a hook that is not executable.
         repo.hook("pre-commit", &[])?;
     }
+    let (mut text, source) = draft(repo, args, reused.as_ref())?;
     let committed = partial.as_mut().unwrap_or(&mut index);
     let tree = committed.tree(repo)?;
     let may_be_empty = args.has("allow-empty")
@@ -393,7 +388,6 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         return Ok(1);
     }
 
-    let (mut text, source) = draft(repo, args, reused.as_ref())?;
     let is_given =
         args.any("message file reuse-message") || args.value("fixup").is_some_and(|name| !name.contains(&b':'));
     let edits = args.flag("edit").unwrap_or(!is_given);

@@ -86,6 +86,9 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
         // With `--follow` the path changes at each rename, so the walk must not leave commits out by the first name.
         log.paths = if log.follows { std::mem::take(&mut selection.paths) } else { selection.paths.clone() };
     }
+    // A merge whose changes are shown against single parents is not simplified away.
+    selection.full_history |= log.merges == Merges::Remerged
+        || (args.any("m dd diff-merges") && matches!(log.merges, Merges::Separate | Merges::FirstParent));
     let wants_sources =
         args.has("source") || matches!(&log.pretty.format, Format::User(format) if format.contains_str("%S"));
     let mut walk = Walk::tracing(repo, &selection, wants_sources)?;
@@ -97,7 +100,7 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
         if args.has("show-signature") && header(&shown.commit.data, "gpgsig").is_some() {
             die!("commit ", id, " is signed, and checking signatures is not supported here");
         }
-        if selection.rewrites_parents && !args.has("full-diff") {
+        if (selection.rewrites_parents || selection.is_sparse) && !args.has("full-diff") {
             shown.commit.parents = walk.parents(id)?;
         }
         if !log.show(&shown)? {
@@ -111,6 +114,9 @@ fn list_commits(repo: &Repo, args: &Args, log: &mut Log, mut selection: Selectio
 fn list_reflogs(repo: &Repo, args: &Args, log: &mut Log, selection: &Selection) -> Result {
     let mut entries = Vec::new();
     for start in &selection.starts {
+        if start.is_hidden {
+            die!("cannot walk reflogs for ", start.name);
+        }
         let (name, selector) = split_selector(&start.name).unwrap_or((&start.name, "0"));
         let Some(full) = repo.logged_ref(name)? else { continue };
         let (name, first) = (if name.is_empty() { &full } else { name }, selector.parse::<usize>());
@@ -169,7 +175,7 @@ fn run_log(repo: &Repo, args: &Args, diff: DiffOptions, needs_changes: bool) -> 
     } else {
         list_commits(repo, args, &mut log, selection)?;
     }
-    Ok(0)
+    Ok(log.status(args))
 }
 
 fn log(repo: &Repo, args: &Args) -> Result<u8> {
@@ -189,7 +195,10 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
     let mut log = Log::new(repo, args, diff, Merges::Dense)?;
     // As in git, a count or a range makes `show` walk the history as `log` does.
     if selection.max_count.is_some() || args.has("do-walk") || selection.starts.iter().any(|start| start.is_hidden) {
-        return list_commits(repo, args, &mut log, selection).map(|()| 0);
+        return list_commits(repo, args, &mut log, selection).map(|()| log.status(args));
+    }
+    if args.has("graph") {
+        die!("options '--no-walk' and '--graph' cannot be used together");
     }
     let mut seen = HashSet::default();
     for start in &selection.starts {
@@ -232,7 +241,7 @@ fn show(repo: &Repo, args: &Args) -> Result<u8> {
             id = target;
         }
     }
-    Ok(0)
+    Ok(log.status(args))
 }
 
 /// The tags, trees and blobs that `commits` and the named objects hold and the hidden commits do not, with their names.
@@ -287,6 +296,7 @@ fn rev_list(repo: &Repo, args: &Args) -> Result<u8> {
     }
     let mut log = Log::new(repo, args, DiffOptions::default(), Merges::Off)?;
     let (mut walk, mut counts, mut commits) = (Walk::new(repo, &selection)?, [0_usize; 3], Vec::new());
+    log.is_list = true;
     let (is_silent, mut size) = (args.any("count quiet disk-usage"), 0);
     if args.has("children") {
         log.children = Walk::children(repo, &selection)?;

@@ -144,7 +144,7 @@ fn finish(repo: &Repo, args: &Args, ours: Id, theirs: &[Id], id: Option<Id>, log
     if let Some(id) = id.filter(|_| shows_stat) {
         repo.print(&DiffOptions::default().with_stat().between(repo, repo.node(ours)?.tree, repo.node(id)?.tree)?)?;
     }
-    repo.flush()?;
+    id.map_or(Ok(()), |_| repo.flush())?;
     repo.hook("post-merge", &[if args.has("squash") { b"1" } else { b"0" }])?;
     if id.is_some() { stash::restore_autostash(repo, "MERGE_AUTOSTASH") } else { Ok(()) }
 }
@@ -239,7 +239,7 @@ fn three_way(
             true => tell!(repo, "Automatic merge went well; stopped before committing as requested"),
             false => say!(repo, "Automatic merge failed; fix conflicts and then commit the result."),
         }
-        repo.print(if repo.has_state("MERGE_AUTOSTASH") {
+        repo.print(if args.flag("autostash").unwrap_or(repo.config().is_on("merge.autostash")) {
             b"When finished, apply stashed changes with `git stash pop`\n"
         } else {
             b""

@@ -9,7 +9,11 @@ const DECLARATION: &str = "!^[ \t]*(catch|do|for|if|instanceof|new|return|switch
 ^[ \t]*(([A-Za-z_<>&][][?&<>.,A-Za-z_0-9]*[ \t]+)+[A-Za-z_][A-Za-z_0-9]*[ \t]*\\([^;]*)$";
 
 /// For each value of the `diff` attribute, expressions on lines of their own. One after `!` rules a line out.
-const DRIVERS: [(&str, &str); 11] = [
+const DRIVERS: [(&str, &str); 15] = [
+    ("css", "![:;][[:space:]]*$\n^[:[@.#]?[_A-Za-z0-9].*$"),
+    ("perl", "^package .*\n^(sub [[:alnum:]_':]+[^;]*)$\n^=head[0-9] .*"),
+    ("kotlin", "^[ \t]*(([a-z]+[ \t]+)*(fun|class|interface)[ \t]+.*)$"),
+    ("tex", "^(\\\\((sub)*section|chapter|part)\\*?\\{.*)$"),
     ("python", "^[ \t]*((class|(async[ \t]+)?def)[ \t].*)$"),
     ("ruby", "^[ \t]*((class|module|def)[ \t].*)$"),
     ("golang", "^[ \t]*(func[ \t]*.*|type[ \t].*(struct|interface)[ \t]*\\{?)"),

@@ -2,6 +2,7 @@
 
 pub mod combined;
 pub mod functions;
+mod moved;
 pub mod options;
 mod output;
 pub mod patch;

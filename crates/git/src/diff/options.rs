@@ -3,6 +3,7 @@
 use sunaba_diff::git::{Algorithm, Ignore};
 use sunaba_text::regex::{self, Dialect, Lines, Regex};
 
+use super::moved;
 use super::renames::{FULL, Renames};
 use super::stat::Widths;
 use super::trees::Depth;
@@ -62,6 +63,9 @@ pub struct DiffOptions {
     pub binary: bool,
     pub omits_deleted: bool,
     pub converts_text: bool,
+    pub moved: Option<moved::Style>,
+    /// The white space that may change in a line that counts as moved.
+    pub moved_ignore: Ignore,
     /// Whether a configured program makes the patches.
     pub runs_external: bool,
     /// "log" or "diff", or else a submodule is shown as a file that names its commit.
@@ -121,6 +125,8 @@ impl Default for DiffOptions {
             binary: false,
             omits_deleted: false,
             converts_text: false,
+            moved: None,
+            moved_ignore: Ignore::Nothing,
             runs_external: false,
             submodules: None,
             signs: [' ', '-', '+'],
@@ -360,8 +366,17 @@ impl DiffOptions {
         {
             self.depth = Depth::Files;
         }
-        if self.is_colored && args.has("color-moved") && args.value("color-moved") != Some(b"no") {
-            die!("--color-moved is not supported here");
+        if self.is_colored && self.words.is_none() {
+            let (config, given) = (repo.config(), args.last("color-moved"));
+            let style = given.map(|item| if item.on { item.bytes() } else { b"no" }).or(config.get("diff.colormoved"));
+            self.moved = style.map_or(Ok(None), moved::Style::parse)?;
+            for word in
+                args.text("color-moved-ws").iter().flat_map(|words| words.split(',')).filter(|word| *word != "no")
+            {
+                let ignore =
+                    ignored_space(word).ok_or_else(|| fatal!("--color-moved-ws=", word, " is not supported here"))?;
+                self.moved_ignore = self.moved_ignore.max(ignore);
+            }
         }
         if self.is_reversed {
             // The prefixes follow their sides: `-R` prints `--- b/file` and `+++ a/file`.

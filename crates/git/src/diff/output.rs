@@ -120,14 +120,21 @@ impl DiffOptions {
         if self.counts_lines() {
             head.extend(stat::all(repo, self, changes)?);
         }
+        let mut unseparated = 0;
         if let Some(parameters) = &self.dirstat {
-            head.extend(stat::by_directory(repo, self, changes, parameters)?);
+            let text = stat::by_directory(repo, self, changes, parameters)?;
+            // Alone, this is followed by no blank line.
+            unseparated = if parameters.contains("lines") { 0 } else { text.len() };
+            head.extend(text);
         }
         for change in changes.iter().filter(|_| self.summary) {
             head.extend(stat::summary(repo, change));
         }
-        put!(head, (self.patch && !head.is_empty()).then_some(if self.nul { "\0" } else { "\n" }));
+        put!(head, (self.patch && head.len() > unseparated).then_some(if self.nul { "\0" } else { "\n" }));
         out(&head)?;
+        if let Some(style) = self.moved.filter(|_| self.patch) {
+            return out(&self.with_moves(repo, changes, style)?).map(|()| has_faults);
+        }
         for change in changes.iter().filter(|_| self.patch) {
             out(&self.file_patch(repo, change)?)?;
         }

@@ -18,7 +18,10 @@ fn binary_literal(data: &[u8]) -> Result<Vec<u8>> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::new(2));
     encoder.write_all(data)?;
     let mut out = cat!("literal ", data.len(), "\n");
-    for line in encoder.finish()?.chunks(52) {
+    let mut packed = encoder.finish()?;
+    // Level 2 here packs as zlib's fastest does. The second byte only says which level it was.
+    packed[1] = 0x01;
+    for line in packed.chunks(52) {
         out.push(if line.len() <= 26 { b'A' - 1 } else { b'a' - 27 } + line.len() as u8);
         for group in line.chunks(4) {
             let value = (0..4).fold(0, |value, at| value << 8 | u32::from(*group.get(at).unwrap_or(&0)));

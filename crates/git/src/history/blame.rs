@@ -43,27 +43,6 @@ pub struct Blame {
     queue: Queue,
 }
 
-/// The pairs of neighbouring characters in a line, with case and white space evened out.
-fn pairs(line: &[u8]) -> HashSet<[u8; 2]> {
-    let even: Vec<u8> = [&b" "[..], line, b" "]
-        .concat()
-        .iter()
-        .map(|byte| if byte.is_ascii_whitespace() { b' ' } else { byte.to_ascii_lowercase() })
-        .collect();
-    even.windows(2).map(|pair| [pair[0], pair[1]]).filter(|pair| pair != b"  ").collect()
-}
-
-/// The old line of `edit` that the new line `at` is most like.
-fn most_alike(edit: &Edit, old: &[&[u8]], new: &[&[u8]], at: usize) -> Option<usize> {
-    let (own, expected) =
-        (pairs(new[at]), edit.old.start + ((at - edit.new.start) * 2 + 1) * edit.old.len() / (edit.new.len() * 2));
-    let near = edit.old.start.max(expected.saturating_sub(10))..edit.old.end.min(expected + 11);
-    near.map(|line| (pairs(old[line]).intersection(&own).count() * (1000 - line.abs_diff(expected)), line))
-        .filter(|found| found.0 > 0)
-        .max()
-        .map(|found| found.1)
-}
-
 impl Blame {
     fn accuse(&mut self, repo: &Repo, commit: Id, path: &[u8], version: Version, lines: Vec<(usize, usize)>) -> Result {
         if lines.is_empty() {
@@ -92,9 +71,10 @@ impl Blame {
         let (old, new) = without_common_tail(&texts[0], &texts[1]);
         let (old, new) = (lines(old), lines(new));
         let (edits, mut passed) = (line_edits(repo, &old, &new, self.options)?, Vec::new());
+        let alike = guesses.then(|| super::likeness::origins(repo, &edits, &lines(&texts[0]), &new)).transpose()?;
         suspect.lines.retain(|&(line, at)| {
             let source = match edits[..edits.partition_point(|edit| edit.new.start <= at)].last() {
-                Some(edit) if at < edit.new.end => guesses.then(|| most_alike(edit, &old, &new, at)).flatten(),
+                Some(edit) if at < edit.new.end => alike.as_ref().and_then(|alike| alike.get(&at).copied()),
                 edit => Some(edit.map_or(at, |edit| at - edit.new.end + edit.old.end)),
             };
             passed.extend(source.map(|source| (line, source)));

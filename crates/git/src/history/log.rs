@@ -37,6 +37,11 @@ pub struct Log<'r> {
     /// For `diff-tree`: a commit is its id alone, or if `Some(false)` nothing.
     pub bare_ids: Option<bool>,
     pub has_shown: bool,
+    /// Whether any change has been shown, and whether `--check` has objected to one.
+    has_changes: bool,
+    has_faults: bool,
+    /// For `rev-list`: no space follows a mark, and the ids of parents are whole.
+    pub is_list: bool,
     /// For `--children`.
     pub children: HashMap<Id, Vec<Id>>,
     /// Only merges show their changes.
@@ -68,7 +73,8 @@ impl<'r> Log<'r> {
         diff.default_to_patch(args.any("c cc dd remerge-diff"));
         let is_for_merges = args.has("diff-merges") && merges != Merges::Off && !diff.prints();
         diff.default_to_patch(is_for_merges);
-        let pretty = Pretty::parse(repo, args)?;
+        let mut pretty = Pretty::parse(repo, args)?;
+        pretty.is_colored |= diff.is_colored;
         let graph = args.has("graph").then(|| {
             let mut graph = Graph::default();
             graph.is_colored = pretty.is_colored;
@@ -86,6 +92,9 @@ impl<'r> Log<'r> {
             shows_root: args.has("root") || !repo.config().is_off("log.showroot"),
             bare_ids: None,
             has_shown: false,
+            has_changes: false,
+            has_faults: false,
+            is_list: false,
             children: HashMap::default(),
             is_for_merges,
             shows_size: args.has("log-size"),
@@ -126,13 +135,16 @@ impl<'r> Log<'r> {
             return repo.print(&cat!(is_shown.then_some(cat!(name(commit.id)?, end))));
         }
         if pretty.format == Format::Mail {
-            put!(out, "From ", commit.id, " Mon Sep 17 00:00:00 2001\n");
+            put!(out, "From ", commit.id, " Mon Sep 17 00:00:00 2001\n", self.graph.as_mut().map(Graph::next_row));
         } else if !matches!(pretty.format, Format::User(_)) {
-            let mark = self.mark(shown).filter(|_| self.graph.is_none()).map(|mark| cat!(mark, " "));
+            let mark = self
+                .mark(shown)
+                .filter(|_| self.graph.is_none())
+                .map(|mark| cat!(mark, (!self.is_list).then_some(" ")));
             let mut title = cat!((!is_oneline).then_some("commit "), mark, name(commit.id)?);
             let children = self.children.get(&commit.id).into_iter().flatten();
             for &relative in commit.parents.iter().filter(|_| self.shows_parents).chain(children) {
-                put!(title, " ", name(relative)?);
+                put!(title, " ", if self.is_list { relative.to_string() } else { name(relative)? });
             }
             put!(title, from.map(name).transpose()?.map(|from| cat!(" (from ", from, ")")));
             put!(
@@ -184,6 +196,9 @@ impl<'r> Log<'r> {
     /// What `tree` changes in the file that is followed, which is then looked for under its old name.
     fn follow(&mut self, old: Id, tree: Id, changes: Vec<Change>) -> Result<Vec<Change>> {
         let [Change { status: b'A', path, .. }] = &changes[..] else { return Ok(changes) };
+        if self.paths.patterns.iter().any(|pattern| pattern.path != *path) {
+            return Ok(changes);
+        }
         let mut all = self.repo.diff_trees(old, tree, &Pathspec::default())?;
         all.retain(|change| change.status != b'A' || change.path == *path);
         let settings = crate::diff::renames::Renames { copies: true, ..self.diff.renames.unwrap_or_default() };
@@ -233,7 +248,8 @@ impl<'r> Log<'r> {
             self.print_beside(if self.diff.stat.is_some() && self.diff.patch { b"---\n" } else { b"\n" })?;
         }
         self.diff.margin = self.graph.as_ref().map_or(0, |graph| graph.width);
-        self.diff.clone().write(repo, &changes, &mut |text| self.print_beside(text))?;
+        self.has_faults |= self.diff.clone().write(repo, &changes, &mut |text| self.print_beside(text))?;
+        self.has_changes = true;
         Ok(true)
     }
 
@@ -251,7 +267,7 @@ impl<'r> Log<'r> {
             (parents, _) => {
                 self.header(shown, None)?;
                 if self.is_separated() {
-                    self.print_beside(b"\n")?;
+                    self.print_beside(if self.diff.nul { b"\0" } else { b"\n" })?;
                 }
                 let trees =
                     parents.iter().map(|&parent| self.repo.tree_of(Some(parent))).collect::<Result<Vec<_>>>()?;
@@ -265,6 +281,11 @@ impl<'r> Log<'r> {
                 self.print_beside(&text).map(|()| true)
             }
         }
+    }
+
+    /// The status to end with.
+    pub fn status(&self, args: &Args) -> u8 {
+        u8::from(self.has_changes && args.has("exit-code")) | (u8::from(self.has_faults) * 2)
     }
 
     /// Says whether anything was printed.

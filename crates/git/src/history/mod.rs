@@ -4,6 +4,7 @@ pub mod ancestry;
 pub mod blame;
 pub mod format;
 pub mod graph;
+mod likeness;
 pub mod line_log;
 pub mod log;
 pub mod mailmap;

@@ -82,6 +82,9 @@ impl<'r> Walk<'r> {
                 .collect::<Result<_>>()?;
         }
         let has_hidden = selection.starts.iter().any(|start| start.is_hidden);
+        if selection.ancestry_path && !has_hidden && selection.waypoints.is_empty() {
+            die!("--ancestry-path given but there are no bottom commits");
+        }
         if let Some(by_date) = selection.no_walk.filter(|_| !has_hidden) {
             for &id in &named {
                 walk.simplify(id)?;
@@ -404,7 +407,7 @@ impl<'r> Walk<'r> {
         let everything =
             Selection { starts: selection.starts.clone(), paths: selection.paths.clone(), ..Selection::default() };
         let mut walk =
-            Self::new(repo, &Selection { rewrites_parents: true, first_parent: selection.first_parent, ..everything })?;
+            Self::new(repo, &Selection { is_sparse: true, first_parent: selection.first_parent, ..everything })?;
         let mut children = HashMap::<Id, Vec<Id>>::default();
         while let Some(id) = walk.next().transpose()? {
             walk.parents(id)?.into_iter().for_each(|parent| children.entry(parent).or_default().insert(0, id));

@@ -257,6 +257,7 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
         stash::autostash(repo, AUTOSTASH)?;
     }
     repo.index()?.unmerged().iter().try_for_each(|path| repo.print(&cat!(path, ": needs merge\n")))?;
+    repo.flush()?;
     require_clean(repo, "rebase", Some("Please commit or stash them."), 1)?;
     let is_forced = args.any("force-rebase signoff committer-date-is-author-date reset-author-date");
     if !args.any("interactive exec autosquash") && job.is_done(repo)? {
@@ -304,13 +305,13 @@ fn begin(state: &State, args: &Args, job: &Job) -> Result<Option<Vec<Step>>> {
     steps.retain(|step| !step.is_remark());
     state.plan_moves(&steps)?;
     let mut start = job.onto;
-    while !is_forced
-        && let Some(id) = steps
-            .first()
-            .filter(|step| step.verb == "pick")
-            .and_then(|step| step.id)
-            .filter(|&id| repo.node(id).is_ok_and(|node| node.parents == [start]))
-    {
+    // What would change nothing is done at once: leading drops, and picks that are in place.
+    while let Some(step) = steps.first().filter(|_| !is_forced) {
+        let id = match (step.verb, step.id) {
+            ("drop", _) => start,
+            ("pick", Some(id)) if repo.node(id)?.parents == [start] => id,
+            _ => break,
+        };
         repo.append_state("rebase-merge/done", &steps.remove(0).text(repo, false)?)?;
         start = id;
         if steps.first().is_some_and(Step::melds) {
@@ -386,7 +387,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("abort"), _) => state.abort().map(|()| 0),
         (Some("quit"), _) => stash::keep_autostash(repo, AUTOSTASH).and_then(|()| state.end()).map(|()| 0),
         (Some("edit-todo"), _) => {
-            state.write_todo(&state.edit_todo(state.read_todo().ok().as_deref(), None)??).map(|()| 0)
+            state.write_todo(&state.edit_todo(state.read_todo("").ok().as_deref(), None)??).map(|()| 0)
         }
         (Some(_), _) => repo.git(&["show", "REBASE_HEAD", "--"]),
         (None, true) => die!(

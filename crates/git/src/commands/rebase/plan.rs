@@ -259,7 +259,8 @@ impl State<'_> {
         )
     }
 
-    pub fn read_todo(&self) -> Result<Vec<Step>> {
+    /// `advice` is what to say after the faults of a list that cannot be read.
+    pub fn read_todo(&self, advice: &str) -> Result<Vec<Step>> {
         let (repo, mut steps, mut is_sound) = (self.repo, Vec::new(), true);
         let (text, mark) = (self.read("git-rebase-todo")?.unwrap_or_default(), repo.comment_mark());
         for (number, line) in (1_usize..)
@@ -283,7 +284,7 @@ impl State<'_> {
             }
         }
         if !is_sound {
-            tell!(repo, HOW_TO_MEND);
+            repo.report(&cat!((!advice.is_empty()).then(|| cat!(advice, "\n"))));
             return Err(Error::Exit(1));
         }
         Ok(steps)
@@ -332,7 +333,7 @@ impl State<'_> {
         let repo = self.repo;
         steps.map_or(Ok(()), |steps| self.offer(steps, job))?;
         repo.edit_with(repo.sequence_editor(), &repo.git_path("rebase-merge/git-rebase-todo"))?;
-        Ok(self.read_todo().and_then(|edited| {
+        Ok(self.read_todo(HOW_TO_MEND).and_then(|edited| {
             self.check_dropped(steps.unwrap_or_default(), &edited)?;
             self.plan_moves(&edited).map(|()| edited)
         }))

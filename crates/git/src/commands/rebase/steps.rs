@@ -14,6 +14,8 @@ const RESOLVE: &[u8] = b"Resolve all conflicts manually, mark them as resolved w
 You can instead skip this commit: run \"git rebase --skip\".
 To abort and get back to the state before \"git rebase\", run \"git rebase --abort\".";
 
+const PLEASE_MEND: &str = "error: please fix this using 'git rebase --edit-todo'.";
+
 const STAGED: &str = "you have staged changes in your working tree
 If these changes are meant to be squashed into the previous commit, run:
 
@@ -25,6 +27,12 @@ In both cases, once you're done, continue with:
 
   git rebase --continue
 ";
+
+/// Sends standard output where standard error goes.
+fn to_errors(process: &mut sunaba_process::Process) -> Result {
+    process.set_descriptor(1, process.descriptor(2).ok().cloned());
+    Ok(())
+}
 
 pub fn author_script(author: &Signature) -> Vec<u8> {
     cat!(
@@ -161,7 +169,13 @@ impl State<'_> {
         self.stop_at(commit, &text, step.melds())?;
         repo.write_state("MERGE_MSG", &text)?;
         if is_emptied {
-            tell!(repo, crate::commands::commit::EMPTY_AMEND);
+            // `commit` refuses, and says why.
+            let words = ["commit", "-n", "--amend", "--no-edit"];
+            if is_last && !self.has("message-fixup") {
+                repo.git(&words)?
+            } else {
+                repo.apart(to_errors, |repo| repo.git(&words))?
+            };
         } else if !merged.is_clean() {
             repo.print(&merged.report).and_then(|()| repo.flush())?;
             tell!(repo, "error: could not apply ", short, "... ", first_line(commit.message()));
@@ -169,10 +183,7 @@ impl State<'_> {
         } else if is_redundant {
             repo.write_ref("CHERRY_PICK_HEAD", commit.id, None, b"")?;
             explain_empty_pick(repo);
-            let to_errors = |process: &mut sunaba_process::Process| {
-                process.set_descriptor(1, process.descriptor(2).ok().cloned());
-                Ok(())
-            };
+
             repo.apart(to_errors, |repo| repo.git(&["status", "--long"]))?;
         }
         tell!(repo, "Could not apply ", short, "... ", step.rest);
@@ -314,7 +325,7 @@ impl State<'_> {
                 ));
             }
             match self.step(&step, !steps.first().is_some_and(Step::melds)) {
-                Ok(None) if step.verb == "exec" => steps = self.read_todo()?,
+                Ok(None) if step.verb == "exec" => steps = self.read_todo(PLEASE_MEND)?,
                 Ok(None) => {}
                 Ok(Some(status)) if step.verb == "exec" && self.has("reschedule-failed-exec") => {
                     return self.write_todo(&[vec![step], steps].concat()).map(|()| status);
@@ -345,7 +356,7 @@ impl State<'_> {
             say!(repo, "You must edit all merge conflicts and then\nmark them as resolved using git add");
             return Ok(1);
         }
-        let (steps, tree, amended) = (self.read_todo()?, index.tree(repo)?, self.id("amend")?);
+        let (steps, tree, amended) = (self.read_todo(PLEASE_MEND)?, index.tree(repo)?, self.id("amend")?);
         let (stopped, goes_on) = (self.id("stopped-sha")?, steps.first().is_some_and(Step::melds));
         if tree != head.tree || (repo.has_state("MERGE_HEAD") && self.has("message")) {
             if amended.is_some_and(|id| id != head.id) {
