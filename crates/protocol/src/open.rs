@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use crate::Limit;
 
+/// Names with their values, in order.
+type Pairs = Vec<(String, String)>;
+
 words! {
     /// `ro` refuses writes, `rw` makes them on the host, and `overlay` keeps them in memory.
     pub enum MountMode {
@@ -21,7 +24,7 @@ incoming! {
         pub fork_of: Option<u32>,
         /// The request's bytes are a snapshot to restore.
         pub restores: bool,
-        pub env: Vec<(String, String)>,
+        pub env: Pairs,
         pub mounts: Vec<MountParams>,
         /// The names that the topic `command` serves.
         pub commands: Vec<String>,
@@ -52,7 +55,7 @@ incoming! {
         pub allow: Option<Vec<String>>,
         pub methods: Option<Vec<String>>,
         /// For each URL prefix or host name, the headers to add.
-        pub headers: Option<Vec<(String, Vec<(String, String)>)>>,
+        pub headers: Option<Vec<(String, Pairs)>>,
         pub proxy: Option<String>,
     }
 
@@ -75,7 +78,7 @@ incoming! {
     pub struct NativeParams {
         pub shell: Option<String>,
         pub cwd: Option<PathBuf>,
-        pub env: Vec<(String, String)>,
+        pub env: Pairs,
         pub inherit_env: Inherited,
         pub logs: bool,
     }
