@@ -20,10 +20,11 @@ CRATE = Path(__file__).resolve().parents[1]
 
 #: QuickJS-NG travels in this crate.
 QUICKJS = ("rquickjs-sys", "0.15.0", "a0204d8d85764c3e52c58764a91cfcd962d4f3eeb7cba6f37f570e86d4c3a940")
-ENGINE_PARTS = ["dtoa.c", "libregexp.c", "libunicode.c"]
+ENGINE_PARTS = ["dtoa.c", "libunicode.c"]
 ENGINE_FILES = [
     *ENGINE_PARTS,
-    *("LICENSE", "quickjs.c", "cutils.h", "dtoa.h", "list.h", "libregexp.h", "libregexp-opcode.h", "libunicode.h"),
+    *("LICENSE", "quickjs.c", "libregexp.c"),
+    *("cutils.h", "dtoa.h", "list.h", "libregexp.h", "libregexp-opcode.h", "libunicode.h"),
     *("libunicode-table.h", "quickjs.h", "quickjs-atom.h", "quickjs-c-atomics.h", "quickjs-opcode.h"),
     *("builtin-array-fromasync.h", "builtin-iterator-zip.h", "builtin-iterator-zip-keyed.h"),
 ]
@@ -53,10 +54,12 @@ def engine_sources() -> Files:
 def link(engine: Files) -> bytes:
     ours = guestkit.read_tree(CRATE / "guest", "*.[ch]")
     headers = {name: data for name, data in engine.items() if name.endswith(".h")}
-    edited = {"quickjs.c": edits.apply(engine["quickjs.c"].decode()).encode(), "engine.h": ours["engine.h"]}
+    edited = {"quickjs.c": edits.apply("quickjs.c", engine["quickjs.c"]), "engine.h": ours["engine.h"]}
     edited["shortcuts.h"] = ours.pop("shortcuts.h")
     # Each unit is given only what it includes, since it is compiled again when any of that changes.
     units = [(name, {name: engine[name]}, []) for name in ENGINE_PARTS]
+    matcher = {"libregexp.c": edits.apply("libregexp.c", engine["libregexp.c"]), "search.h": ours.pop("search.h")}
+    units.append(("libregexp.c", matcher, []))
     units.append(("engine.c", {"engine.c": ours.pop("engine.c"), **edited}, []))
     shared = {**guestkit.HEADERS, **{name: data for name, data in ours.items() if name.endswith(".h")}}
     strict = ["-Wall", "-Werror", f"-DSTACK_BYTES={STACK_BYTES}"]

@@ -41,3 +41,38 @@ console.log(bytes[0], attempt(() => early), attempt(() => { early = 1; }), JSON.
 let early;
 E
 node a.js
+
+#### a search finds each place where a pattern can begin
+node <<'JS'
+let state = 1;
+const pick = (items) => items[((state = (Math.imul(state, 1103515245) + 12345) >>> 0) >>> 8) % items.length];
+const ATOMS = String.raw`a b K é ÿ 字 😀 @ \x60 \n \d \w \W \s \S . [a-c] [^a] [?-\x80] [é-字] []`.split(" ");
+const MARKS = String.raw`^ ^ $ \b \B (?=a) (?!b) (?<=a)`.split(" ");
+const piece = (depth) => pick([0, 1, 2, 3]) === 0 ? pick(MARKS)
+  : (depth && pick([0, 1, 2]) === 0 ? `${pick(["(", "(?:"])}${pattern(depth - 1)})` : pick(ATOMS)) + pick(["", "", "", "?", "*", "+", "*?", "{2}", "{0,2}", "{1,3}"]);
+const sequence = (depth) => Array.from({ length: pick([1, 2, 2, 3]) }, () => piece(depth)).join("");
+const pattern = (depth) => Array.from({ length: pick([1, 1, 2]) }, () => sequence(depth)).join("|");
+const LATIN = [..."aabbckK1 \n\xa0éÿ@`?\x7f\x80"], WIDE = [...LATIN, ..."字😀\u212a\u2003"];
+// A sticky pattern does not search, so trying it at each place says what a search must find.
+const wrong = [];
+let matches = 0;
+for (let round = 0; round < 1500; round++) {
+  const source = pattern(1), flags = pick(["", "", "i", "m", "u", "iu", "s"]), letters = pick([LATIN, WIDE]);
+  const text = Array.from({ length: pick([0, 1, 6, 12]) }, () => pick(letters));
+  const [searching, sticky] = ["g", "y"].map((flag) => new RegExp(source, flags + flag));
+  const subject = text.join(""), places = flags.includes("u") ? text : subject.split("");
+  const from = pick([0, 0, 1]) ? (places[0]?.length ?? 0) : 0;
+  let expected = null;
+  for (let index = from ? 1 : 0, at = from; !expected && index <= places.length; at += places[index++]?.length) {
+    sticky.lastIndex = at;
+    expected = sticky.exec(subject);
+  }
+  searching.lastIndex = from;
+  const found = searching.exec(subject), show = (match) => JSON.stringify([match?.index, match]);
+  // V8 can find an empty match inside a surrogate pair.
+  if (show(found) !== show(expected) && !(flags.includes("u") && /^[\udc00-\udfff]/.test(subject.slice(found?.index)))) wrong.push([searching, subject]);
+  matches += Boolean(expected);
+}
+console.log(wrong, matches > 500 && matches < 1400);
+console.log("#!a\n#!b".replace(/^#!/g, "//"), "#!a\n#!b".replace(/^#!/gm, "//"), " a ".replace(/^\s+|\s+$/g, "_"), /k/iu.test("-\u212a"));
+JS
