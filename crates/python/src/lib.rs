@@ -6,6 +6,7 @@
 //!
 //! `host` has the functions that the module imports, and `calls` answers what Python code asks for directly.
 
+mod bytecode;
 mod calls;
 mod host;
 mod interpreter;

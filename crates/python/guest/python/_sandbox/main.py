@@ -27,7 +27,7 @@ from collections.abc import Callable
 
 from _sandbox_native import configure, make_immortal, reseed
 
-from . import missing, paths, streams, system
+from . import bytecode, missing, paths, streams, system
 from .host import call
 from .options import USAGE, Options, UsageError
 from .parallel import forked  # noqa: F401 (an entry point of main.c)
@@ -256,6 +256,7 @@ def prepare_snapshot() -> None:
     if paths.bundled:
         preload_packages()
     configure("write_bytecode", 1)
+    bytecode.install()
     sys.path_importer_cache.clear()
     gc.collect()
     immortalize(gc.get_objects())
