@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
@@ -35,6 +35,21 @@ describe("the option", () => {
     const { stdout, stderr } = await python(box, "import house; print(house.rule); open(house.__file__, 'w')");
     assert.equal(stdout, "42\n");
     assert.match(stderr, /Read-only file system/);
+  });
+
+  it("compiles a read-only module once for each sandbox and content", async (t) => {
+    // Only the compiler gives this warning.
+    const packages = folder(t, { "house.py": "rule = 1 is 1 and 42\n", "broken.py": "(" });
+    const [box, other] = [await open(t, { python: { packages } }), await open(t, { python: { packages } })];
+    const load = async (where, flags = "") => {
+      const { stdout, stderr } = await where.exec(`python3 ${flags} -c 'import house; print(house.rule)'`);
+      return `${stdout.trim()} ${stderr.includes("SyntaxWarning") ? "compiled" : "kept"}`;
+    };
+    assert.deepEqual([await load(box), await load(box), await load(other)], ["42 compiled", "42 kept", "42 compiled"]);
+    assert.equal(await load(box, "-O"), "42 compiled");
+    writeFileSync(join(packages, "house.py"), "rule = 1 is 1 and 43\n");
+    assert.deepEqual([await load(box), await load(box)], ["43 compiled", "43 kept"]);
+    assert.doesNotMatch((await python(box, "import broken")).stderr, /importlib|_sandbox/);
   });
 
   it("makes commands of the console scripts in the operator's packages", async (t) => {
@@ -138,6 +153,18 @@ def change(index): table[index] = 0; return table[:4].count(0), table[-1]
 with m.Pool(4, maxtasksperchild=1) as pool: print(pool.map(change, range(4), 1), table[:4].count(0))`;
     const box = await open(t, { limits: { maxMemoryBytes: 200 << 20 } });
     assert.equal(await output(python(box, code)), `[${Array(4).fill("(1, 120)").join(", ")}] 0\n`);
+  });
+
+  it("refuse a worker that would get only a copy of shared memory", async (t) => {
+    const box = await open(t);
+    const start = (mapping) =>
+      python(box, `import mmap, multiprocessing\n${mapping}\nmultiprocessing.Process(target=print, args=[1]).start()`);
+    for (const mapping of ["m = mmap.mmap(-1, 8)", "m = mmap.mmap(-1, 8); m.resize(9000)"]) {
+      assert.match((await start(mapping)).stderr, /OSError: .* cannot share an anonymous mmap/);
+    }
+    for (const mapping of ["m = mmap.mmap(-1, 8, flags=mmap.MAP_PRIVATE)", "m = mmap.mmap(-1, 8); m.close()"]) {
+      assert.equal(await output(start(mapping)), "1\n");
+    }
   });
 
   it("count threads as processes", async (t) => {

@@ -243,3 +243,18 @@ thread = threading.Thread(target=os.write, args=(writer, b'x' * 66_000)); thread
 for _ in range(64): os.read(reader, 64)
 thread.join(); print('written')
 PY
+
+#### exec checks its arguments before it starts anything
+python3 <<'PY'
+import os
+for argv, env in [
+    (['env'], None), (['env'], 5), (['env'], {'A=B': 'c'}), (['env'], {'': 'c'}), (['env'], {'A': 1}),
+    (['env'], {'A': 'b\0'}), (['env'], ['A=b']), ([], {}), ([''], {}), ('env', {}), ([1], {}),
+]:
+    try: os.execve('/usr/bin/env', argv, env)
+    except Exception as error: print(type(error).__name__, error, flush=True)
+for argv in [], [''], 'env':
+    try: os.execv('/usr/bin/env', argv)
+    except Exception as error: print(type(error).__name__, error, flush=True)
+os.execve('/usr/bin/printenv', ('printenv', 'A'), {b'A': 'b=c'})
+PY

@@ -29,6 +29,7 @@ long sys_mmap(size_t size, int protection, int flags, int fd, off_t offset);
 long sys_munmap(char *start);
 long sys_mremap(char *start, size_t size);
 long write_mappings_back(void);
+int has_shared_memory(void);
 
 /* threads.c */
 extern uintptr_t running_thread;

@@ -15,6 +15,8 @@ static struct mapping {
   size_t size;
   int fd;
   off_t offset;
+  /* Whether it has no file, and should be the same memory in a forked process. */
+  int is_shared_memory;
 } *mappings;
 
 static void discard(struct mapping *mapping) {
@@ -38,6 +40,7 @@ long sys_mmap(size_t size, int protection, int flags, int fd, off_t offset) {
   struct mapping *mapping = malloc(sizeof *mapping);
   if (!mapping) return -ENOMEM;
   *mapping = (struct mapping){mappings, aligned_alloc(PAGE, size), NULL, size, -1, offset};
+  mapping->is_shared_memory = flags & MAP_ANONYMOUS && flags & MAP_SHARED && protection & PROT_WRITE;
   long result = mapping->bytes ? (memset(mapping->bytes, 0, size), 0) : -ENOMEM;
   if (!result && !(flags & MAP_ANONYMOUS)) result = fill(mapping, fd, flags & MAP_SHARED && protection & PROT_WRITE);
   if (result < 0) return discard(mapping), result;
@@ -68,6 +71,12 @@ long write_mappings_back(void) {
   return result;
 }
 
+int has_shared_memory(void) {
+  struct mapping *mapping = mappings;
+  while (mapping && !mapping->is_shared_memory) mapping = mapping->next;
+  return mapping != NULL;
+}
+
 static struct mapping **find(char *start) {
   struct mapping **link = &mappings;
   while (*link && (*link)->bytes != start) link = &(*link)->next;
@@ -85,7 +94,7 @@ long sys_munmap(char *start) {
 long sys_mremap(char *start, size_t size) {
   struct mapping *old = *find(start);
   if (!old) return -EINVAL;
-  int flags = old->written ? MAP_SHARED : MAP_ANONYMOUS;
+  int flags = old->written ? MAP_SHARED : MAP_ANONYMOUS | (old->is_shared_memory ? MAP_SHARED : 0);
   long moved = sys_mmap(size, PROT_WRITE, flags, old->fd, old->offset);
   if (moved < 0) return moved;
   if (size < old->size) old->size = size;

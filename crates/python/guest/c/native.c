@@ -22,6 +22,13 @@ static PyObject *call(PyObject *, PyObject *request) {
 
 /* Gives the child's process ID. The child does not return from here: it starts at `run_forked`. */
 static PyObject *fork_worker(PyObject *, PyObject *) {
+  static const char unshared[] =
+      "a worker cannot share an anonymous mmap in this sandbox: use multiprocessing.Array, "
+      "or close the mmap first, or give it flags=mmap.MAP_PRIVATE";
+  if (has_shared_memory()) {
+    PyErr_SetRaisedException(PyObject_CallFunction(PyExc_OSError, "is", ENOTSUP, unshared));
+    return NULL;
+  }
   uintptr_t thread = running_thread;
   PyOS_BeforeFork();
   int pid = host_fork();

@@ -5,7 +5,7 @@ import errno
 import math
 import os
 import posix
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NoReturn
 
 from .host import call, failure, provide
@@ -16,7 +16,20 @@ _signal.ITIMER_REAL = 0
 
 
 def environment(variables: Mapping[str, str] | Mapping[bytes, bytes]) -> list[bytes]:
-    return [os.fsencode(name) + b"=" + os.fsencode(value) for name, value in variables.items()]
+    pairs = [(os.fsencode(name), os.fsencode(variables[name])) for name in variables.keys()]  # noqa: SIM118
+    if any(not name or b"=" in name[1:] for name, _ in pairs):
+        raise ValueError("illegal environment variable name")
+    return [b"=".join(pair) for pair in pairs]
+
+
+def checked_arguments(function: str, argv: Sequence[Path], name: str = "argv") -> Sequence[Path]:
+    if not isinstance(argv, tuple | list):
+        raise TypeError(f"{function} {name} must be a tuple or list")
+    if not argv:
+        raise ValueError(f"{function} {name} must not be empty")
+    if not os.fspath(argv[0]):
+        raise ValueError(f"{function} {name} first element cannot be empty")
+    return argv
 
 
 def spawn(
@@ -72,14 +85,17 @@ def system(command: Path) -> int:
 
 
 @system_call
-def execve(path: Path, argv: Iterable[Path], env: Mapping[str, str]) -> NoReturn:
+def execve(path: Path, argv: Sequence[Path], env: Mapping[str, str]) -> NoReturn:
+    checked_arguments("execve:", argv)
+    if not hasattr(env, "__getitem__"):
+        raise TypeError("execve: environment must be a mapping object")
     status = waitstatus_to_exitcode(waitpid(spawn(path, argv, environment(env)), 0)[1])
     os._exit(status if status >= 0 else 128 - status)
 
 
 @system_call
-def execv(path: Path, argv: Iterable[Path], /) -> NoReturn:
-    execve(path, argv, inherited_variables())
+def execv(path: Path, argv: Sequence[Path], /) -> NoReturn:
+    execve(path, checked_arguments("execv()", argv, "arg 2"), inherited_variables())
 
 
 @system_call
