@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cpython
 import guestkit
+import hot
 import libc
 import lower
 import toolchain
@@ -70,9 +71,11 @@ def archives() -> list[Path]:
     sqlite = sqlite_source()
     header = toolchain.folder_of("python sqlite header", {"sqlite3.h": (sqlite / "sqlite3.h").read_bytes()})
     options = ["-O2", "-std=gnu23", "-DPy_BUILD_CORE", f'-DLIBRARY="{cpython.LIBRARY}"', *cpython.include_options()]
+    busy, rest = hot.split(cpython.files(header))
     return [
         toolchain.library("python entry points", units(own_source(), "*.c", options + WARNINGS, f"{SYSTEM} heap.c")),
-        toolchain.library("cpython", cpython.files(header)),
+        hot.build(busy),
+        toolchain.library("cpython", rest),
         toolchain.library("python sqlite", units(sqlite, "*.c", ["-Os", *sqlite_recipe.OPTIONS])),
     ]
 

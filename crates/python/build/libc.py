@@ -31,7 +31,7 @@ SOURCES = """
 LEFT_OUT = """
     dirent/closedir.c dirent/dirfd.c dirent/*opendir.c dirent/readdir.c dirent/rewinddir.c dirent/seekdir.c
     dirent/telldir.c stdio/popen.c stdio/pclose.c string/memset.c time/localtime_r.c time/mktime.c time/timer_*.c
-    time/strftime.c time/wcsftime.c string/memcmp.c
+    time/strftime.c time/wcsftime.c string/memcmp.c string/memchr.c
 """
 #: WebAssembly has instructions for these, which guest/c uses.
 INSTRUCTIONS = "ceil", "copysign", "rint", "nearbyint", "sqrt", "trunc"

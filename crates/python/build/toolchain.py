@@ -23,6 +23,8 @@ KEPT_SECONDS = 30 * 86400
 
 #: Without bulk memory a copy calls our `memcpy`, which is quicker for short ones than the engine's.
 TARGET = ["--target=wasm64-unknown-unknown", "-mcpu=generic", "-mno-bulk-memory", "-mno-bulk-memory-opt"]
+#: Leaves the making of code to the linker, which can inline across files.
+BITCODE = "-flto=thin"
 #: threads.c swaps this section when another thread gets its turn.
 PER_THREAD = '__attribute__((section("per_thread")))'
 #: RISC-V has the generic Linux types and numbers, and the same `long double` as WebAssembly.
@@ -68,6 +70,8 @@ def compile_unit(unit: Unit, zig: Path) -> Path:
     clang, options = [zig / "zig", "clang"], [*unit.options, *system_options(zig)]
     preprocess = [*clang, *options, "-w", "-E", "-P", unit.source]
     text = subprocess.run(preprocess, cwd=unit.folder, stdout=subprocess.PIPE, check=True).stdout
+    if BITCODE in options:
+        text = f'# 1 "{unit.source}"\n'.encode() + text  # The linker tells static functions apart by their file's name.
     language = "cpp-output" if unit.source.endswith(".c") else "c++-cpp-output"
     options = [option for option in options if not is_for_preprocessor(option)]
     version = next(zig.parent.glob("ziglang-*")).name
@@ -122,15 +126,16 @@ def library(name: str, files: Sequence[Unit], *inputs: object, zig: Path | None 
     return guestkit.cached_folder(name, key, lambda out: archive(compile_all(files, zig), out / "lib.a")) / "lib.a"
 
 
+def write_tree(folder: Path, files: guestkit.Files) -> None:
+    for path, data in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+
+
 def folder_of(step: str, files: guestkit.Files) -> Path:
     """A folder with `files`, which is named after them."""
-
-    def fill(folder: Path) -> None:
-        for path, data in files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(data)
-
-    return guestkit.cached_folder(step, guestkit.digest(*files, *files.values()), fill)
+    key = guestkit.digest(*files, *files.values())
+    return guestkit.cached_folder(step, key, lambda folder: write_tree(folder, files))
 
 
 def own_headers(name: str) -> Path:

@@ -1,20 +1,19 @@
-/* Small blocks come from slabs, each of one size class. `slab_class` is zero for the memory that libc manages. */
+/* Small blocks come from slabs, each of one size class. */
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "guest.h"
+#include "slabs.h"
 
-enum { GRAIN = 16, LARGEST = 512, SLAB_BITS = 14, SLAB = 1 << SLAB_BITS, ARENA = 32 * SLAB };
+enum { GRAIN = SLAB_GRAIN, LARGEST = SLAB_LARGEST, SLAB = 1 << SLAB_BITS, ARENA = 32 * SLAB };
 
-static uint8_t slab_class[1 << (32 - SLAB_BITS)];
+uint8_t slab_class[1 << (32 - SLAB_BITS)];
+struct freed_block *freed_blocks[LARGEST / GRAIN + 1];
 static char *arena, *arena_end;
 static struct {
-  void *freed;
   char *fresh, *end;
 } classes[LARGEST / GRAIN + 1];
-
-#define CLASS_OF(block) slab_class[(uintptr_t)(block) >> SLAB_BITS]
 
 static __attribute__((noinline)) int add_slab(unsigned class) {
   if (arena == arena_end) {
@@ -23,7 +22,7 @@ static __attribute__((noinline)) int add_slab(unsigned class) {
     arena = memory;
     arena_end = memory + ARENA;
   }
-  CLASS_OF(arena) = class;
+  SLAB_CLASS_OF(arena) = class;
   classes[class].fresh = arena;
   classes[class].end = arena + SLAB - SLAB % (class * GRAIN);
   arena += SLAB;
@@ -32,23 +31,18 @@ static __attribute__((noinline)) int add_slab(unsigned class) {
 
 void *guest_malloc(size_t size) {
   if (size > LARGEST) return malloc(size);
-  unsigned class = size ? (size + GRAIN - 1) / GRAIN : 1;
-  void **block = classes[class].freed;
-  if (block) {
-    classes[class].freed = *block;
-    return block;
-  }
+  if (!size) size = 1;
+  void *block = reuse_block(size);
+  if (block) return block;
+  unsigned class = (size + GRAIN - 1) / GRAIN;
   if (classes[class].fresh == classes[class].end && !add_slab(class)) return NULL;
-  block = (void **)classes[class].fresh;
+  block = classes[class].fresh;
   classes[class].fresh += class * GRAIN;
   return block;
 }
 
 void guest_free(void *block) {
-  unsigned class = CLASS_OF(block);
-  if (!class) return free(block);
-  *(void **)block = classes[class].freed;
-  classes[class].freed = block;
+  if (!keep_block(block)) free(block);
 }
 
 void *guest_calloc(size_t count, size_t size) {
@@ -58,7 +52,7 @@ void *guest_calloc(size_t count, size_t size) {
 }
 
 void *guest_realloc(void *block, size_t size) {
-  size_t room = CLASS_OF(block) * GRAIN;
+  size_t room = SLAB_CLASS_OF(block) * GRAIN;
   if (!room) return block ? realloc(block, size) : guest_malloc(size);
   if (size <= room) return block;
   void *larger = guest_malloc(size);
@@ -69,11 +63,9 @@ void *guest_realloc(void *block, size_t size) {
 }
 
 size_t guest_usable_size(const void *block) {
-  size_t room = CLASS_OF(block) * GRAIN;
+  size_t room = SLAB_CLASS_OF(block) * GRAIN;
   return room || !block ? room : malloc_usable_size((void *)block);
 }
 
 /* Forgets the holes that start-up left, so that new blocks do not dirty pages all over the image. */
-EXPORT(seal_heap) void seal_heap(void) {
-  for (size_t class = 0; class < sizeof classes / sizeof *classes; class++) classes[class].freed = NULL;
-}
+EXPORT(seal_heap) void seal_heap(void) { memset(freed_blocks, 0, sizeof freed_blocks); }

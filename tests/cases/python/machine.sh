@@ -155,3 +155,59 @@ for step in range(2500):
     else: del block[size:]
 print(sum(map(len, blocks.values())))
 PY
+
+#### integers agree on both sides of one digit
+python3 <<'PY'
+import operator, zlib
+edges = [0, 1, 2, 3, 7, 29, 30, 31, 32, 33, 64, 256, 257, 1009, 2**30 - 1, 2**30, 2**31, 2**45 + 5, 2**60 - 1, 2**60, True]
+edges += [-n for n in edges]
+def attempt(function, a, b):
+    try: return function(a, b)
+    except (ArithmeticError, ValueError) as error: return type(error).__name__
+for sign in '&', '|', '^', '//', '%', '>>', '<<', '+', '-', '*', '/':
+    exec(f'def plain(a, b): return a {sign} b\ndef in_place(a, b):\n a {sign}= b; return a')
+    pairs = [(a, b) for a in edges for b in edges if sign != '<<' or b < 100]
+    print(sign, *(zlib.crc32(repr([attempt(f, a, b) for a, b in pairs]).encode()) for f in (plain, in_place)))
+for name in 'lt', 'le', 'eq', 'ne', 'gt', 'ge':
+    print(name, zlib.crc32(bytes(getattr(operator, name)([a], [int(str(+b))]) for a in edges for b in edges)))
+print([hash(n) for n in edges], max(edges), min(edges), len(set(edges)), edges.index(-1009))
+PY
+
+#### tracemalloc and tracing see what the interpreter does
+python3 <<'PY'
+import sys, tracemalloc
+tracemalloc.start()
+numbers = [n + 1000 for n in range(10_000)]
+held = tracemalloc.get_traced_memory()[0]
+del numbers
+print(held > 300_000, tracemalloc.get_traced_memory()[0] < 10_000)
+tracemalloc.stop()
+exec('def wide(x):\n ' + '; '.join(f'v{n} = x + {n}' for n in range(300)) + '\n return v299 if v280 < 300 else v270')
+def walk(items):
+    for item in items:
+        if item > 1:
+            yield wide(item)
+for _ in range(50): list(walk([1, 2, 30]))
+lines = []
+def trace(frame, event, _):
+    lines.append((event[0], frame.f_lineno - frame.f_code.co_firstlineno))
+    return trace
+sys.settrace(trace)
+found = list(walk([1, 2, 30]))
+sys.settrace(None)
+print(found, *(f'{event}{line}' for event, line in lines))
+PY
+
+#### searches and comparisons of bytes find each place
+python3 <<'PY'
+wrong = []
+for size in range(70):
+    for start in range(0, size, 5):
+        for place in range(size):
+            data = bytes(place) + b'\xf0' + bytes(size - place - 1)
+            found = place if place >= start else -1
+            if (data.find(0xf0, start), data.rfind(0xf0, start)) != (found, found): wrong.append((size, start, place))
+            if (data.find(0xf0, start, place), data.rfind(0xf0, start, place)) != (-1, -1): wrong.append((size, place))
+            if not bytes(size) < data > bytes(place) + b'\x7f' * (size - place): wrong.append(size)
+print(wrong)
+PY

@@ -24,6 +24,7 @@ float copysignf(float x, float y) { return __builtin_copysignf(x, y); }
 enum { SHORT = 128 };
 #define BULK __attribute__((target("bulk-memory,bulk-memory-opt,simd128")))
 typedef char Block __attribute__((vector_size(16), aligned(1), may_alias));
+typedef signed char Lanes __attribute__((vector_size(16)));
 typedef uint64_t Word __attribute__((aligned(1), may_alias));
 typedef uint32_t Half __attribute__((aligned(1), may_alias));
 
@@ -65,11 +66,52 @@ BULK void *memset(void *target, int byte, size_t size) {
   return *(Word *)(to + size - 8) = word, target;
 }
 
-int memcmp(const void *left, const void *right, size_t size) {
+/* The sign of the first difference between two words that differ. */
+static inline int order_of(uint64_t a, uint64_t b) {
+  int shift = __builtin_ctzl(a ^ b) & -8;
+  return (int)(a >> shift & 0xff) - (int)(b >> shift & 0xff);
+}
+
+/* A bit for each of 16 bytes that is the same in both. */
+BULK static inline unsigned matches(Block a, Block b) { return __builtin_wasm_bitmask_i8x16((Lanes)(a == b)); }
+
+/* Most calls are for a few bytes, and those take no loop, since each turn of one checks the epoch. */
+BULK int memcmp(const void *left, const void *right, size_t size) {
   const unsigned char *a = left, *b = right;
-  while (size >= 8 && *(Word *)a == *(Word *)b) a += 8, b += 8, size -= 8;
-  while (size && *a == *b) a++, b++, size--;
-  return size ? *a - *b : 0;
+  uint64_t x, y;
+  if (size > 16) {
+    for (size_t at = 0;; at += 16) {
+      if (at > size - 16) at = size - 16;
+      unsigned different = matches(*(Block *)(a + at), *(Block *)(b + at)) ^ 0xffff;
+      if (different) return at += __builtin_ctz(different), a[at] - b[at];
+      if (at == size - 16) return 0;
+    }
+  } else if (size >= 8) {
+    x = *(Word *)a, y = *(Word *)b;
+    if (x == y) x = *(Word *)(a + size - 8), y = *(Word *)(b + size - 8);
+  } else if (size >= 4) {
+    x = *(Half *)a | (uint64_t)*(Half *)(a + size - 4) << 32, y = *(Half *)b | (uint64_t)*(Half *)(b + size - 4) << 32;
+  } else if (size) {
+    x = *a | a[size / 2] << 8 | a[size - 1] << 16, y = *b | b[size / 2] << 8 | b[size - 1] << 16;
+  } else {
+    return 0;
+  }
+  return x == y ? 0 : order_of(x, y);
+}
+
+/* It reads whole aligned blocks, which cannot reach past the end of the memory. */
+BULK void *memchr(const void *start, int byte, size_t size) {
+  if (!size) return NULL;
+  Block wanted = (Block){} + (char)byte;
+  size_t lead = (size_t)start % 16, passed = 0;
+  const Block *block = (const Block *)((size_t)start - lead);
+  unsigned found = matches(*block, wanted) >> lead;
+  for (size_t next = 16 - lead; !found; next += 16) {
+    if ((passed = next) >= size) return NULL;
+    found = matches(*++block, wanted);
+  }
+  passed += __builtin_ctz(found);
+  return passed < size ? (char *)start + passed : NULL;
 }
 
 size_t strlen(const char *text) { return (const char *)memchr(text, 0, SIZE_MAX) - text; }
