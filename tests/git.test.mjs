@@ -62,7 +62,7 @@ git ls-files -s; git describe`;
     [
       "a split index",
       `git config splitIndex.maxPercentChange 100; git update-index --split-index
-echo new > new; echo 0 >> n; git add new n; git rm -q 文档/1; ls .git/sharedindex.*`,
+echo new > new; echo 0 >> 文档/2; git add new 文档/2; git rm -q 文档/1; ls .git/sharedindex.*`,
     ],
     [
       "a submodule",
@@ -186,6 +186,21 @@ git gc -q --cruft --prune=never; ls .git/objects/pack/*.mtimes >&2; touch -d 202
     assert.equal(
       await (await ours(t, source))(`git gc -q; ${exists}; git gc -q --prune=2.days.ago; ${exists}`),
       "1\n0\n1\n1\n",
+    );
+  });
+
+  it("has its own gc go by the times in our cruft pack", async (t) => {
+    const source = folder(t);
+    const ids = await (await ours(t, source))(`git init -q; git commit -q --allow-empty -m one
+for age in 9 3; do id=$(echo $age | git hash-object -w --stdin); echo $id; touch -d "$age days ago" .git/objects/\${id:0:2}/\${id:2}; done
+git gc -q; git gc -q`);
+    const exists = `for id in ${ids.replaceAll("\n", " ")}; do git cat-file -e $id; echo $?; done`;
+    assert.equal(
+      await real(
+        source,
+        `git fsck --strict >&2 && git count-objects; ${exists}; git gc -q --cruft --prune=5.days.ago; ${exists}`,
+      ),
+      "0 objects, 0 kilobytes\n0\n0\n1\n0\n",
     );
   });
 
@@ -404,6 +419,19 @@ describe("over HTTP", needsGit, () => {
     assert.equal(await count("git fetch -q"), 4);
     assert.equal(await count("git fetch -q --deepen 3"), 7);
     assert.equal(await count("git fetch -q --unshallow"), 42);
+  });
+
+  it("clones from a server whose own history is cut, and from one with none", async (t) => {
+    const [{ root, url, network }, source] = [await serve(t), folder(t)];
+    await real(
+      root,
+      "git clone -q --bare --depth 3 file://$PWD/work s.git; git init -q --bare -b main e.git; git -C e.git config http.receivepack true",
+    );
+    const git = await ours(t, source, { network });
+    assert.equal(await git(`git clone -q ${url}s.git`), "");
+    assert.equal(await real(join(source, "s"), "git fsck --strict; git rev-list --count HEAD"), "3\n");
+    await git(`git clone -q ${url}e.git; cd e; git commit -q --allow-empty -m first; git push -q origin HEAD:main`);
+    assert.equal(await real(join(root, "e.git"), "git fsck --strict; git log --format=%s"), "first\n");
   });
 
   it("says why it cannot, and leaves nothing behind", async (t) => {

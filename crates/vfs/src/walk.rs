@@ -5,6 +5,7 @@
 
 use std::cell::{Cell, OnceCell};
 
+use crate::trail::DEEP;
 use crate::{DirEntry, Errno, FileType, Fs, Metadata, Survey};
 
 /// Which symbolic links are followed: `-P`, `-H` and `-L`.
@@ -48,6 +49,8 @@ struct Level {
     /// `None` until it is listed.
     entries: Option<Vec<DirEntry>>,
     visited: usize,
+    /// Kept by the last level and the first few, since each may hold a descriptor of the host.
+    survey: OnceCell<Survey>,
 }
 
 /// A cursor over one tree.
@@ -60,8 +63,6 @@ pub struct Walk<'p> {
     depth: usize,
     kind: FileType,
     metadata: Cell<Option<Metadata>>,
-    /// The directory that holds the present file. Only one is kept, however deep the walk is.
-    parent: OnceCell<Survey>,
 }
 
 impl<'p> Fs<'p> {
@@ -76,7 +77,6 @@ impl<'p> Fs<'p> {
             depth: 0,
             kind: FileType::File,
             metadata: Cell::new(None),
-            parent: OnceCell::new(),
         }
     }
 }
@@ -118,13 +118,21 @@ impl Walk<'_> {
         let metadata = match (self.metadata.get(), self.depth.checked_sub(1)) {
             (Some(known), _) => known,
             (None, None) => self.fs.symlink_metadata(&self.path)?,
-            (None, Some(above)) => {
-                let parent = self.parent.get_or_init(|| self.fs.survey(&self.path[..self.levels[above].path_length]));
-                self.fs.entry_metadata(parent, &self.path)?
-            }
+            (None, Some(above)) => self.fs.entry_metadata(self.survey(above), &self.path)?,
         };
         self.metadata.set(Some(metadata));
         Ok(metadata)
+    }
+
+    /// The directory at `depth`, opened from the one above it if that is at hand.
+    fn survey(&self, depth: usize) -> &Survey {
+        let path = &self.path[..self.levels[depth].path_length];
+        self.levels[depth].survey.get_or_init(|| {
+            match self.levels[..depth].last().and_then(|above| above.survey.get()) {
+                Some(above) => self.fs.survey_entry(above, path),
+                None => self.fs.survey(path),
+            }
+        })
     }
 
     /// Passes over the contents of the directory just visited.
@@ -138,12 +146,13 @@ impl Walk<'_> {
     ///
     /// A failure is not told again as `Unreadable`.
     pub fn entries(&mut self) -> Result<&mut Vec<DirEntry>, Errno> {
-        let level = self.levels.get_mut(self.depth).ok_or(Errno::ENOTDIR)?;
-        let is_listed = level.entries.is_some();
+        let is_listed = self.levels.get(self.depth).ok_or(Errno::ENOTDIR)?.entries.is_some();
+        let listing = (!is_listed).then(|| self.fs.read_surveyed(self.survey(self.depth), &self.path));
+        let level = &mut self.levels[self.depth];
         let entries = level.entries.get_or_insert_default();
-        if !is_listed {
+        if let Some(listing) = listing {
             level.metadata = self.metadata.get();
-            *entries = self.fs.read_dir(&self.path)?;
+            *entries = listing?;
         }
         Ok(entries)
     }
@@ -152,7 +161,13 @@ impl Walk<'_> {
     pub fn enter(&mut self) {
         if self.levels.len() == self.depth {
             let metadata = self.metadata.get();
-            self.levels.push(Level { path_length: self.path.len(), metadata, entries: None, visited: 0 });
+            self.levels.push(Level {
+                path_length: self.path.len(),
+                metadata,
+                entries: None,
+                visited: 0,
+                survey: OnceCell::new(),
+            });
         }
     }
 
@@ -191,8 +206,9 @@ impl Walk<'_> {
     }
 
     fn move_to_top(&mut self) {
-        if std::mem::replace(&mut self.depth, self.levels.len()) != self.depth {
-            self.parent.take();
+        self.depth = self.levels.len();
+        if let Some(above) = self.depth.checked_sub(2).filter(|&above| above >= DEEP) {
+            self.levels[above].survey.take();
         }
     }
 

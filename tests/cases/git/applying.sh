@@ -258,3 +258,28 @@ git init -q -b main repo; cd repo; echo 1 > f; echo 1 > g; git add .; git commit
 t() { echo "\$ git $*"; git "$@" 2>&1 || echo "[$?]"; }
 seq 9 > a; printf '%s\n' '--- a/a' '+++ b/a' '@@ -2,3 +2,3 @@' ' 2' -3 +x ' 4' '@@ -4,3 +4,3 @@' ' 4' -5 +y ' 6' > ../p
 t apply ../p; t apply --allow-overlap ../p; cat a; seq 9 > a; t apply --allow-overlap --no-add ../p; cat a
+
+#### am: empty patches, another try, and dates
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo; echo 1 > f; echo 1 > g; git add .; git commit -qm one
+git checkout -qb side; git commit -q --allow-empty -m Nothing; seq 9 > a; git add a; git commit -qm Something
+{ git log -1 --format=email HEAD~; echo; git format-patch -1 --stdout; } > ../mail
+am() { git "$@" 2> ../errors; echo "[$?]"; cat ../errors; git log --format=%s; }
+for how in drop keep other stop; do git checkout -q --detach main; am am --empty=$how ../mail | grep -v '^usage\|^  \|^$'; done
+am am --continue; am am --allow-empty
+sed -i 4s/$/t/ a; git commit -qam Theirs; git format-patch -1 --stdout > ../mail; git reset -q --hard HEAD~; sed -i 6s/$/o/ a; git commit -qam ours
+am am ../mail; am am --retry; am am --retry -3
+git reset -q --hard HEAD~2; git am -q --ignore-date ../mail; git log -1 --format=%as | grep -c 2024-03
+
+#### am -3: a file has become a link here
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo; echo 1 > f; echo 1 > g; git add .; git commit -qm one
+# Commits $1 as the base, mails $2 from a branch, commits $3 here, and applies the mail.
+mail() {
+  eval "$1"; git add -A; git commit -q --allow-empty -m base; git checkout -qb side
+  eval "$2"; git add -A; git commit -qm Theirs; git format-patch -1 --stdout > ../mail; git checkout -q main
+  eval "$3"; git add -A; git commit -qm ours
+  git -c advice.mergeConflict=false am -3 ../mail 2> ../errors; echo "[$?]"; cat ../errors
+  git ls-files -s; git status -s; grep -r '[^0-9]' * | sort; ls .git | grep -v 'branches\|COMMIT'
+}
+mail 'seq 9 > a' 'rm g; sed -i 4s/$/t/ a' 'rm g; ln -s f g; sed -i 6s/$/o/ a'

@@ -164,3 +164,13 @@ git init -q -b main repo; cd repo; echo 1 > f; echo 1 > g; git add .; git commit
 c() { echo $2 > $1; git add $1; git commit -qm "${3:-$1$2}"; }
 git clone -q --bare . ../lender; git init -q ../b; cd ../b; echo ../../../lender/objects > .git/objects/info/alternates
 git fetch -q ../repo main; git reset -q --hard FETCH_HEAD; c n 1; git gc -q --prune=now; git fsck; git -C ../lender fsck; git log --format=%s
+
+#### a file in the place of a tracked directory is not lost
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo; echo 1 > f; echo 1 > g; git add .; git commit -qm one
+c() { echo $2 > $1; git add $1; git commit -qm "${3:-$1$2}"; }
+t() { echo "\$ git $*"; git "$@" 2>&1 || echo "[$?]"; }
+q() { git "$@" > /dev/null 2>&1; echo "git $*: $?"; }
+mkdir d; c d/x 1; c d/y 1; git checkout -qb change; c d/x 2; git checkout -qb gone main; git rm -q d/y; git commit -qm gone
+git checkout -q main; rm -r d; echo mine > d
+t checkout change; t checkout gone; q merge change; q reset --keep change; cat d

@@ -9,12 +9,12 @@ use crate::prelude::*;
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "am",
     summary: "Commit patches that were written as mail",
-    usage: "am [<options>] [<mailbox>...]\nam (--continue | --skip | --abort | --quit | --show-current-patch[=diff])",
+    usage: "am [<options>] [<mailbox>...]\nam (--continue | --skip | --retry | --allow-empty | --abort | --quit | --show-current-patch[=diff])",
     needs: Needs::WorkTree,
     options: &[
         apply::OPTIONS,
         "n|no-verify 3|3way q|quiet s|signoff k|keep keep-cr r|resolved|continue skip abort quit
-        show-current-patch=? committer-date-is-author-date no-gpg-sign",
+        show-current-patch=? committer-date-is-author-date ignore-date no-gpg-sign empty= allow-empty retry",
     ],
     run,
 }];
@@ -94,8 +94,15 @@ impl Session<'_> {
     }
 
     fn stop(&self) -> Result<u8> {
-        let advice = "When you have resolved this problem, run \"git am --continue\".\nIf you prefer to skip this patch, run \"git am --skip\" instead.\nTo restore the original branch and stop patching, run \"git am --abort\".";
-        self.repo.advise("mergeConflict", advice.as_bytes());
+        let repo = self.repo;
+        let is_empty = self.read("patch")?.is_empty() && repo.index()?.tree(repo)? == repo.head_tree()?;
+        let advice = cat!(
+            "When you have resolved this problem, run \"git am --continue\".\n",
+            "If you prefer to skip this patch, run \"git am --skip\" instead.\n",
+            is_empty.then_some("To record the empty patch as an empty commit, run \"git am --allow-empty\".\n"),
+            "To restore the original branch and stop patching, run \"git am --abort\"."
+        );
+        repo.advise("mergeConflict", &advice);
         Ok(128)
     }
 
@@ -109,8 +116,11 @@ impl Session<'_> {
         if !self.args.has("no-verify") && !repo.hook("pre-applypatch", &[])? {
             return Err(Error::Exit(1));
         }
-        let author = parse_author_script(repo, &self.read("author-script")?)
+        let mut author = parse_author_script(repo, &self.read("author-script")?)
             .ok_or_else(|| fatal!("cannot resume: author-script does not exist."))?;
+        if self.args.has("ignore-date") {
+            author.time = repo.now();
+        }
         let time = if self.args.has("committer-date-is-author-date") { author.time } else { repo.committer()?.time };
         let id = repo.write_commit_as(
             repo.index()?.tree(repo)?,
@@ -134,7 +144,11 @@ impl Session<'_> {
         let base = ancestor.tree(repo)?;
         self.say(b"Using index info to reconstruct a base tree...")?;
         let (mut index, ours) = (repo.lock_index()?, repo.head_tree()?);
-        for change in repo.diff_trees(ours, base, &Pathspec::default())?.iter().filter(|change| change.new.exists()) {
+        for change in repo
+            .diff_trees(ours, base, &Pathspec::default())?
+            .iter()
+            .filter(|change| matches!(change.status, b'A' | b'M'))
+        {
             self.say(&cat!(change.status as char, "\t", repo.quote(&change.path)))?;
         }
         let Ok(theirs) =
@@ -196,8 +210,14 @@ impl Session<'_> {
             self.write("final-commit", &message)?;
             self.write("patch", &mail.patch)?;
             if mail.patch.is_empty() {
-                say!(repo, "Patch is empty.");
-                return self.stop();
+                match self.args.value("empty") {
+                    Some(b"drop") => self.say(&cat!("Skipping: ", mail.subject)).and_then(|()| self.advance())?,
+                    Some(b"keep") => {
+                        self.say(&cat!("Creating an empty commit: ", mail.subject)).and_then(|()| self.commit())?
+                    }
+                    _ => return repo.print(b"Patch is empty.\n").and_then(|()| self.stop()),
+                }
+                continue;
             }
             if mail.from.is_none() {
                 die!("empty ident name (for <>) not allowed");
@@ -252,7 +272,11 @@ impl Session<'_> {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let session = Session { repo, args };
-    match (args.choice("continue skip abort quit show-current-patch"), repo.has_state("rebase-apply")) {
+    if let Some(action) = args.value("empty").filter(|action| !matches!(*action, b"stop" | b"drop" | b"keep")) {
+        fail!(129, "invalid value for '--empty': '", action, "'");
+    }
+    match (args.choice("continue allow-empty retry skip abort quit show-current-patch"), repo.has_state("rebase-apply"))
+    {
         (None, true) => die!(
             "previous rebase directory ",
             repo.shown_path(&repo.git_path("rebase-apply")),
@@ -263,7 +287,12 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("abort"), _) => return session.abort().map(|()| 0),
         (Some("quit"), _) => return repo.remove_state("rebase-apply").map(|()| 0),
         (Some("skip"), _) => session.return_to(repo.head()?).and_then(|()| session.advance())?,
-        (Some("continue"), _) => {
+        (Some("retry"), _) => {
+            args.flag("3way")
+                .map(|is_on| session.write("threeway", if is_on { b"t\n" } else { b"f\n" }))
+                .transpose()?;
+        }
+        (Some("continue" | "allow-empty"), _) => {
             session.say(&cat!("Applying: ", first_line(&session.read("final-commit")?)))?;
             let index = repo.index()?;
             if index.has_conflicts() {
@@ -273,7 +302,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                 );
                 return session.stop();
             }
-            if index.tree(repo)? == repo.head_tree()? {
+            let is_unchanged = index.tree(repo)? == repo.head_tree()?;
+            if is_unchanged && args.has("allow-empty") && session.read("patch")?.is_empty() {
+                say!(repo, "No changes - recorded it as an empty commit.");
+            } else if is_unchanged {
                 say!(
                     repo,
                     "No changes - did you forget to use 'git add'?\nIf there is nothing left to stage, chances are that something else\nalready introduced the same changes; you might want to skip this patch."

@@ -1,13 +1,10 @@
 //! `gc` and its parts, `count-objects` and `fsck`.
 
-use sunaba_vfs::Timestamp;
-
 use super::reflog::expiry;
 use crate::prelude::*;
 use crate::refs::Target;
 use crate::store::loose::loose_path;
 use crate::store::object::{Node, header};
-use crate::store::pack::Pack;
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -35,7 +32,7 @@ pub const COMMANDS: &[Builtin] = &[
         usage: "repack [-a] [-d] [-q]",
         needs: Needs::Repository,
         options: &["a A d f q|quiet"],
-        run: |repo, _| repack(repo, i64::MIN).map(|()| 0),
+        run: |repo, _| repack(repo, i64::MIN, false).map(|()| 0),
     },
     Builtin {
         name: "prune",
@@ -142,40 +139,43 @@ fn prune(repo: &Repo, needed: &HashSet<Id>, before: i64) -> Result {
     remove_loose(repo, |id| !needed.contains(&id) && !recent.contains(&id))
 }
 
-/// Writes those objects of `pack` that are among `kept` as files, each as old as its newest copy.
-fn loosen(repo: &Repo, pack: &Pack, kept: &HashSet<Id>) -> Result {
-    for (at, seconds) in (0..).zip(pack.times(&repo.process)?) {
-        let (id, time, fs) = (pack.id_at(at)?, Timestamp { seconds: seconds?, nanos: 0 }, repo.process.fs());
-        let path = kept.contains(&id).then(|| loose_path(repo.store.directory(), id));
-        if let Some(path) = path.filter(|path| !fs.metadata(path).is_ok_and(|file| file.modified >= time)) {
-            let object = repo.store.read(id)?;
-            repo.store.write_loose(id, object.kind, &object.data)?;
-            fs.set_times(&path, None, Some(time))?;
-        }
-    }
-    Ok(())
-}
-
-/// The old packs go only when the new one is on disk. What they hold besides is kept loose, if it is [`recent`].
-fn repack(repo: &Repo, before: i64) -> Result {
+/// The old packs go only when the new ones are on disk. What they hold besides goes into a cruft pack if it is
+/// [`recent`], and with `takes_loose` so do such loose objects.
+fn repack(repo: &Repo, before: i64, takes_loose: bool) -> Result {
     let (fs, old, objects) = (repo.process.fs(), repo.store.packs()?, needed(repo, Vec::new())?);
     let packed: HashSet<Id> = objects.iter().map(|object| object.id).collect();
-    let new = (!objects.is_empty()).then(|| repo.pack_from(repo, objects)).transpose()?.map(|stem| cat!(stem, ".idx"));
-    let (kept, mut doomed) = (recent(repo, &packed, before)?, Vec::new());
+    let new = (!objects.is_empty()).then(|| repo.pack_from(repo, objects)).transpose()?;
+    let (kept, mut cruft, mut stems) = (recent(repo, &packed, before)?, BTreeMap::new(), Vec::new());
+    let mut keep = |id: Id, time: i64| {
+        if kept.contains(&id) {
+            cruft.entry(id).and_modify(|newest: &mut i64| *newest = time.max(*newest)).or_insert(time);
+        }
+    };
     for pack in old.iter().filter(|pack| is_below(&pack.index.path, repo.store.directory())) {
-        let is_held = ["keep", "promisor"].iter().any(|ending| fs.metadata(&pack.file(ending)).is_ok());
-        if !is_held && Some(&pack.index.path) != new.as_ref() {
-            loosen(repo, pack, &kept)?;
-            doomed.extend(["idx", "pack", "rev", "bitmap", "mtimes"].map(|ending| pack.file(ending)));
+        if !["keep", "promisor"].iter().any(|ending| fs.metadata(&pack.file(ending)).is_ok()) {
+            for (at, time) in (0..).zip(pack.times(&repo.process)?) {
+                keep(pack.id_at(at)?, time?);
+            }
+            stems.push(pack.file(""));
         }
     }
+    // A file that is damaged stays where it is.
+    for (id, _, file) in
+        loose(repo)?.iter().filter(|found| takes_loose && kept.contains(&found.0) && repo.store.read(found.0).is_ok())
+    {
+        keep(*id, file.modified.seconds);
+    }
+    let new_cruft = (!cruft.is_empty()).then(|| repo.pack_cruft(&cruft)).transpose()?;
+    stems.retain(|stem| ![&new, &new_cruft].into_iter().flatten().any(|new| *stem == cat!(new, ".")));
+    let endings = ["idx", "pack", "rev", "bitmap", "mtimes"];
+    let doomed: Vec<_> = stems.iter().flat_map(|stem| endings.map(|ending| cat!(stem, ending))).collect();
     drop(old);
     repo.store.rescan();
     // These caches may name what is about to go.
     repo.remove_state("objects/pack/multi-pack-index objects/pack/multi-pack-index.d objects/info/packs")?;
     repo.remove_state("objects/info/commit-graph objects/info/commit-graphs")?;
     doomed.iter().try_for_each(|path| if_present(fs.remove_file(path), path).map(drop))?;
-    remove_loose(repo, |id| packed.contains(&id))?;
+    remove_loose(repo, |id| packed.contains(&id) || (takes_loose && cruft.contains_key(&id)))?;
     prune(repo, &packed, before)
 }
 
@@ -216,7 +216,7 @@ fn gc(repo: &Repo, args: &Args) -> Result<u8> {
     let before = if args.denies("prune") { i64::MIN } else { expiry(repo, date)? };
     pack_refs(repo, true)?;
     repo.git(&["reflog", "expire", "--all"])?;
-    repack(repo, before).map(|()| 0)
+    repack(repo, before, true).map(|()| 0)
 }
 
 pub fn human_size(bytes: u64) -> String {

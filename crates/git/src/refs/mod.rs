@@ -4,7 +4,8 @@ mod log;
 mod tracking;
 mod work_trees;
 
-use sunaba_vfs::{FileType, Timestamp};
+use sunaba_vfs::Timestamp;
+use sunaba_vfs::walk::{Event, Follow};
 
 pub use self::log::LogEntry;
 pub use self::tracking::map_refspec;
@@ -153,18 +154,15 @@ impl Repo {
 
     /// The names of the files below a directory of the repository, such as `refs/`.
     pub fn files_below(&self, directory: &str) -> Result<Vec<String>> {
-        let (mut names, mut pending) = (Vec::new(), vec![directory.to_owned()]);
-        while let Some(directory) = pending.pop() {
-            let path = self.git_path(&directory);
-            for entry in if_present(self.process.fs().read_dir(&path), &path)?.unwrap_or_default() {
-                let Ok(name) = str::from_utf8(&entry.name) else {
-                    die!("ref names that are not UTF-8 are not supported here: ", path, entry.name)
-                };
-                if entry.kind == FileType::Directory {
-                    pending.push(format!("{directory}{name}/"))
-                } else {
-                    names.push(format!("{directory}{name}"))
-                }
+        let (mut names, mut walk) = (Vec::new(), self.process.fs().walk(&self.git_path(directory), Follow::Never));
+        while let Some(event) = walk.advance()? {
+            match event {
+                Event::Failed(errno) | Event::Unreadable(errno) => _ = if_present::<()>(Err(errno), walk.path())?,
+                Event::Visit if !walk.is_dir() => match str::from_utf8(walk.relative_path()) {
+                    Ok(name) => names.push(format!("{directory}{name}")),
+                    Err(_) => die!("ref names that are not UTF-8 are not supported here: ", walk.path()),
+                },
+                _ => {}
             }
         }
         Ok(names)
@@ -213,13 +211,13 @@ impl Repo {
 
     /// Removes a directory that holds only directories, as packing or deleting refs can leave.
     fn remove_if_hollow(&self, directory: &[u8]) {
-        let (fs, mut found, mut at) = (self.process.fs(), vec![directory.to_vec()], 0);
-        while let Some(outer) = found.get(at).cloned() {
-            let inner = fs.read_dir(&outer).into_iter().flatten().filter(|entry| entry.kind == FileType::Directory);
-            found.extend(inner.map(|entry| path::join(&outer, &entry.name)));
-            at += 1;
+        let fs = self.process.fs();
+        let mut walk = fs.walk(directory, Follow::Never);
+        while let Ok(Some(event)) = walk.advance() {
+            if event == Event::Leave && fs.remove_dir(walk.path()).is_err() {
+                break;
+            }
         }
-        let _ = found.iter().rev().try_for_each(|directory| fs.remove_dir(directory));
     }
 
     fn lock_ref(&self, name: &str) -> Result<Lock> {

@@ -18,6 +18,8 @@ pub struct Http {
     headers: Vec<(String, Vec<u8>)>,
     is_insecure: bool,
     capabilities: Vec<String>,
+    /// Where the history of the server itself is cut.
+    shallow: Vec<Id>,
 }
 
 fn packet(out: &mut Vec<u8>, line: &[u8]) -> Result {
@@ -103,6 +105,7 @@ impl Http {
             headers,
             is_insecure,
             capabilities: Vec::new(),
+            shallow: Vec::new(),
         }
     }
 
@@ -176,10 +179,12 @@ impl Connection for Http {
         }
         let (mut packets, mut found, mut capabilities) =
             (self.packets(Some(response)), Advertisement::default(), Vec::new());
+        let mut shallow = Vec::new();
         while packets.next()?.is_some() {}
         while let Some(line) = packets.next()? {
             let (line, offered) = chomp(&line).split_once_str("\0").unwrap_or((chomp(&line), b""));
             capabilities.extend(fields(offered).map(string));
+            shallow.extend(line.strip_prefix(b"shallow ").and_then(Id::parse));
             let parsed = line.split_once_str(" ").and_then(|(id, name)| Some((string(name), Id::parse(id)?)));
             found.refs.extend(parsed.filter(|(name, id)| !id.is_null() && is_ref_name(name.trim_end_matches("^{}"))));
         }
@@ -189,7 +194,7 @@ impl Connection for Http {
             die!("the object format '", format, "' is not supported here");
         }
         found.head = capabilities.iter().find_map(|word| word.strip_prefix("symref=HEAD:")).map(str::to_owned);
-        self.capabilities = capabilities;
+        (self.capabilities, self.shallow) = (capabilities, shallow);
         Ok(found)
     }
 
@@ -216,7 +221,6 @@ impl Connection for Http {
         let (mut body, mut cut, mut opened) = (Body::default(), Vec::new(), Vec::new());
         body.push(text);
         let mut packets = self.packets(Some(self.request(Some(body))?));
-        // A server that is shallow itself says where, even if no depth was asked for.
         loop {
             match packets.next()?.as_deref().map(|line| chomp(line).split_once_str(" ").unwrap_or((b"", b""))) {
                 Some((b"shallow", id)) => cut.extend(Id::parse(id)),
@@ -230,6 +234,13 @@ impl Connection for Http {
         stream.handle().sync()?;
         drop(stream);
         repo.take_pack(draft)?;
+        for &id in &self.shallow {
+            if repo.store.has(id)?
+                && !repo.node(id)?.parents.iter().all(|&parent| repo.store.has(parent).unwrap_or(false))
+            {
+                cut.push(id);
+            }
+        }
         repo.update_shallow(&cut, &opened)
     }
 

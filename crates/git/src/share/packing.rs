@@ -7,6 +7,7 @@ use super::reach::Listed;
 use crate::lock::Temporary;
 use crate::prelude::*;
 use crate::store::id::Hasher;
+use crate::store::pack::CRUFT_HEADER;
 
 /// Fewer objects than this are kept loose, as in git.
 pub const WORTH_A_PACK: usize = 100;
@@ -188,6 +189,24 @@ impl Repo {
         stream.handle().sync()?;
         drop(stream);
         self.install_pack(pack, checksum, located)
+    }
+
+    /// Stores a pack of objects that nothing needs, with the time at which each was last wanted.
+    pub fn pack_cruft(&self, times: &BTreeMap<Id, i64>) -> Result<Vec<u8>> {
+        let listed = times.keys().zip(0..).map(|(&id, place)| Ok(Listed { id, kind: self.store.kind(id)?, place }));
+        let stem = self.pack_from(self, listed.collect::<Result<_>>()?)?;
+        let checksum = stem.rsplit_str("-").next().and_then(Id::parse).unwrap_or_default();
+        let (draft, stream) = self.pack_draft()?;
+        let mut file = Sealed::new(&stream);
+        file.write(CRUFT_HEADER)?;
+        times.values().try_for_each(|&time| file.write(&(time.clamp(0, u32::MAX.into()) as u32).to_be_bytes()))?;
+        file.write(&checksum.0)?;
+        file.seal()?;
+        stream.handle().sync()?;
+        drop(stream);
+        // Until then it is an ordinary pack, all of whose objects count as new.
+        draft.rename(&cat!(stem, ".mtimes"))?;
+        Ok(stem)
     }
 
     /// Stores those of `objects` that are missing here.

@@ -11,6 +11,8 @@ use crate::prelude::*;
 const PAGE: u64 = 32 << 10;
 const FANOUT: u64 = 8;
 const NAMES: u64 = FANOUT + 256 * 4;
+/// How a `.mtimes` file starts: version 1, for SHA-1.
+pub const CRUFT_HEADER: &[u8; 12] = b"MTME\0\0\0\x01\0\0\0\x01";
 
 /// A file that is read a page at a time.
 pub struct Paged {
@@ -215,7 +217,7 @@ impl Pack {
     pub fn times(&self, process: &Process) -> Result<impl Iterator<Item = Result<i64>>> {
         let own = Paged::open(process, self.file("mtimes"), self.number() + 2, &self.index.pages)?;
         if let Some(own) = &own
-            && own.read(0)? != *b"MTME\0\0\0\x01\0\0\0\x01"
+            && own.read(0)? != *CRUFT_HEADER
         {
             die!("mtimes file ", own.path, " has an unknown format");
         }

@@ -207,6 +207,12 @@ impl Repo {
                     directories.push(path.clone());
                     continue;
                 }
+                // A file that has taken the place of a directory above it would be removed to make way.
+                if entry.stage == 0 && scanner.stat(path)?.is_none() {
+                    for above in ancestors(path) {
+                        modified.extend(scanner.stat(above)?.filter(|found| found.is_file()).map(|_| path.clone()));
+                    }
+                }
                 let is_changed =
                     entry.stage == 0 && entry.version.mode != Mode::Submodule && scanner.stat(path)?.is_some() && {
                         scanner

@@ -13,7 +13,6 @@ use crate::prelude::*;
 
 /// About a millisecond of system calls, which is worth waking a thread for.
 const FILES_PER_HELPER: usize = 1000;
-const MAX_HELPERS: usize = 7;
 /// How many files a thread takes at a time.
 const BATCH: usize = 128;
 
@@ -81,7 +80,7 @@ impl Preload {
                 files.push(Expected { position, path, stat: entry.stat, mode: entry.version.mode });
             }
         }
-        let wanted = (files.len() / FILES_PER_HELPER).min(MAX_HELPERS);
+        let wanted = (files.len() / FILES_PER_HELPER).min(repo.process.cores() - 1);
         let (abilities, next) = (Abilities::of(repo), AtomicUsize::new(0));
         let job = Arc::new(Job { top: top.clone(), abilities, paths: joined, files, next });
         let start = |job: Arc<Job>| repo.process.offload(move |helper| job.work(helper));
@@ -90,19 +89,12 @@ impl Preload {
     }
 
     /// Joins in, and then marks the entries whose files are unchanged.
-    pub fn finish(mut self, repo: &Repo, index: &mut Index) -> Result {
+    pub fn finish(self, repo: &Repo, index: &mut Index) -> Result {
         let mut unchanged = self.job.work(&repo.process)?;
-        for helper in self.helpers.drain(..) {
+        for helper in self.helpers {
             unchanged.extend(helper.join(&repo.process)?);
         }
         unchanged.into_iter().for_each(|position| index.entries[position].is_verified = true);
         Ok(())
-    }
-}
-
-impl Drop for Preload {
-    /// A command that fails leaves its helpers nothing more to do.
-    fn drop(&mut self) {
-        self.job.next.store(self.job.files.len(), Relaxed);
     }
 }

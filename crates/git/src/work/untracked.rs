@@ -1,7 +1,8 @@
 //! Finds the files that are not tracked, and which of them are ignored.
 
 use sunaba_text::ignore::{Dialect, Rules, Stack};
-use sunaba_vfs::{FileType, Survey};
+use sunaba_vfs::FileType;
+use sunaba_vfs::walk::{Event, Follow, Walk};
 
 use crate::prelude::*;
 
@@ -128,7 +129,7 @@ pub struct Others {
     pub ignored: Vec<Vec<u8>>,
 }
 
-struct Walk<'a> {
+struct Search<'a> {
     repo: &'a Repo,
     index: &'a Index,
     paths: &'a Pathspec,
@@ -137,11 +138,10 @@ struct Walk<'a> {
     /// Tracked paths in lower case, where case does not count.
     folded: HashSet<Vec<u8>>,
     found: Others,
-    /// The directories down to the one being listed.
-    open: Vec<Survey>,
+    walk: Walk<'a>,
 }
 
-impl Walk<'_> {
+impl Search<'_> {
     fn note(&mut self, path: Vec<u8>, is_ignored: bool) {
         if !is_ignored {
             self.found.untracked.push(path);
@@ -150,37 +150,34 @@ impl Walk<'_> {
         }
     }
 
-    /// With `needs_one`, the first file that is found answers the question.
+    /// Goes through the directory that the walk has come to. With `needs_one`, the first file that is found answers
+    /// the question.
     fn list(&mut self, directory: &[u8], tracked: &[Entry], is_ignored: bool, needs_one: bool) -> Result {
         sunaba_process::stack::check()?;
-        let (fs, full) = (self.repo.process.fs(), self.repo.work_path(directory));
-        let survey = self.open.last().map_or_else(|| fs.survey(&full), |outer| fs.survey_entry(outer, &full));
-        let entries = match fs.read_surveyed(&survey, &full) {
+        let entries = match self.walk.entries() {
             Err(errno @ (Errno::EACCES | Errno::ENOENT)) => {
                 tell!(self.repo, "warning: could not open directory '", directory, "': ", errno);
                 return Ok(());
             }
             entries => entries?,
         };
-        self.open.push(survey);
         let (depth, before) = (self.ignores.stack.depth(), self.found.untracked.len() + self.found.ignored.len());
         if !is_ignored && entries.iter().any(|entry| Some(&entry.name) == self.ignores.file_name.as_ref()) {
             self.ignores.enter(self.repo, directory)?;
         }
-        for entry in entries.iter().filter(|entry| entry.name != b".git") {
+        // Every path in `tracked` starts with `directory`, so the rest of each is in order too.
+        let find = |name: &[u8]| tracked.binary_search_by(|known| known.path[directory.len()..].cmp(name)).ok();
+        entries.retain(|entry| {
+            let is_known = |at: usize| entry.kind != FileType::Directory || tracked[at].version.mode == Mode::Submodule;
+            entry.name != b".git" && !find(&entry.name).is_some_and(is_known)
+        });
+        while self.walk.advance()? == Some(Event::Visit) {
+            let path = [directory, self.walk.name()].concat();
             if needs_one && self.found.untracked.len() + self.found.ignored.len() > before {
-                break;
-            }
-            // Every path in `tracked` starts with `directory`, so the rest of each is in order too.
-            let at = tracked.binary_search_by(|known| known.path[directory.len()..].cmp(&entry.name)).ok();
-            let is_directory = entry.kind == FileType::Directory;
-            if at.is_some_and(|at| !is_directory || tracked[at].version.mode == Mode::Submodule) {
-                continue;
-            }
-            let path = [directory, &entry.name].concat();
-            if is_directory && self.paths.may_match_below(&path) {
-                self.directory(path, is_ignored, needs_one, at.is_some())?;
-            } else if matches!(entry.kind, FileType::File | FileType::Symlink)
+                // The rest cannot change the answer.
+            } else if self.walk.is_dir() && self.paths.may_match_below(&path) {
+                self.directory(path, is_ignored, needs_one, find(self.walk.name()).is_some())?;
+            } else if matches!(self.walk.kind(), FileType::File | FileType::Symlink)
                 && self.paths.matches(&path)
                 && !self.folded.contains(&path.to_ascii_lowercase())
             {
@@ -188,9 +185,9 @@ impl Walk<'_> {
                     is_ignored || self.ignores.judge(&path, false).is_some_and(|verdict| verdict.is_ignored);
                 self.note(path, is_ignored);
             }
+            self.walk.prune();
         }
         self.ignores.stack.truncate(depth);
-        self.open.pop();
         Ok(())
     }
 
@@ -242,12 +239,15 @@ impl Repo {
             .take_while(|_| ignores.ignores_case)
             .map(|entry| entry.path.to_ascii_lowercase())
             .collect();
-        let mut walk =
-            Walk { repo: self, index, paths, ignores, listing, folded, found: Others::default(), open: Vec::new() };
-        walk.list(b"", &index.entries, false, false)?;
-        walk.found.untracked.sort_unstable();
-        walk.found.ignored.sort_unstable();
-        Ok(walk.found)
+        let mut walk = self.process.fs().walk(&self.work_path(b""), Follow::Never);
+        if let Some(Event::Failed(errno)) = walk.advance()? {
+            die!("could not open the work tree: ", errno);
+        }
+        let mut search = Search { repo: self, index, paths, ignores, listing, folded, found: Others::default(), walk };
+        search.list(b"", &index.entries, false, false)?;
+        search.found.untracked.sort_unstable();
+        search.found.ignored.sort_unstable();
+        Ok(search.found)
     }
 
     /// Each file that is neither tracked nor ignored.
