@@ -8,7 +8,7 @@ export function watch(returned: unknown, failed: (error: unknown) => void): Prom
 }
 
 /** For a failure that has no call left to reject. */
-export function warnOfFailure(name: string, error: unknown): void {
+function warnOfFailure(name: string, error: unknown): void {
   process.emitWarning(`sunaba: ${name} threw: ${messageOf(error)}`);
 }
 

@@ -5,7 +5,7 @@ import { computed, h, onActivated, onDeactivated, onMounted, onUnmounted, ref } 
 const REFRESH_MS = 3000;
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
-export function useLocale() {
+function useLocale() {
   const config = useConfig();
   return computed(() => config.value.locale ?? navigator.language);
 }

@@ -1,6 +1,6 @@
 //! The options before a command, and finding the command: built in, a program on `PATH`, or an alias.
 
-use sunaba_process::{DEFAULT_PATH, Outcome, Process};
+use sunaba_process::{Outcome, Process};
 
 use crate::commands;
 use crate::prelude::*;
@@ -56,7 +56,7 @@ fn take_global_options(process: &mut Process, words: &mut Vec<Vec<u8>>) -> Resul
             b"--config-env" => {
                 let given = value()?;
                 let Some((key, name)) = given.rsplit_once_str("=") else { die!("invalid config format: ", given) };
-                let Some(found) = process.env.get(&string(name)) else {
+                let Some(found) = process.env.get(string(name)) else {
                     die!("missing environment variable '", name, "' for configuration '", key, "'")
                 };
                 words.splice(..0, [cat!("-c"), cat!(key, "=", found)]);
@@ -127,8 +127,7 @@ fn dispatch(process: &Rc<Process>, mut words: Vec<Vec<u8>>) -> Result<u8> {
             let repo = if command.needs == Needs::Nothing { Repo::outside(process)? } else { Repo::discover(process)? };
             return command.call(&repo, &words);
         }
-        if let Ok(program) = process.find_program(&cat!("git-", name), process.env.get("PATH").unwrap_or(DEFAULT_PATH))
-        {
+        if let Ok(program) = process.find_program(&cat!("git-", name), process.search_path()) {
             return Ok(process.spawn([vec![program], words].concat())?.status());
         }
         let repo = Repo::discover(process)?;

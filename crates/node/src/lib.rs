@@ -4,6 +4,9 @@
 //! never on libuv's. All that comes back (results, output, log lines, and *questions* for the embedder's callbacks)
 //! waits in one mailbox per JavaScript thread.
 
+// Not `forbid`, since the code that napi generates allows it for itself.
+#![deny(unsafe_code)]
+
 mod callbacks;
 mod dispatch;
 mod engine;

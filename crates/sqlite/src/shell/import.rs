@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use sunaba_process::{Errno, Reader};
+use sunaba_text::utf8::BOM;
 
 use super::Shell;
 use super::dot::{Done, Words, integer, option, refuse};
@@ -209,7 +210,7 @@ pub fn run(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
     };
     let mut reader = shell.process.reader(input);
     while reader.buffered().len() < 3 && reader.read_more()? {}
-    reader.consume(if reader.buffered().starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+    reader.consume(if reader.buffered().starts_with(BOM) { BOM.len() } else { 0 });
     let name = if file.starts_with(b"|") { b"<pipe>" } else { file };
     let mut records = Records {
         shell,

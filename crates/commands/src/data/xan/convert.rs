@@ -5,6 +5,7 @@ use std::io::Write;
 use bstr::ByteSlice;
 use csv::ByteRecord;
 use sunaba_process::{Failure, Opt};
+use sunaba_text::utf8::BOM;
 use unicode_width::UnicodeWidthStr;
 
 use super::table::{Job, Table, pick};
@@ -215,8 +216,8 @@ fn from(job: &Job) -> Result {
     } else if !matches!(format, b"json" | b"jsonl" | b"ndjson") {
         return Err(unsupported(format));
     }
-    if input.fill()?.starts_with("\u{feff}".as_bytes()) {
-        input.consume('\u{feff}'.len_utf8());
+    if input.fill()?.starts_with(BOM) {
+        input.consume(BOM.len());
     }
     let (mut headers, mut places, mut rows) = (Vec::new(), foldhash::HashMap::default(), Vec::new());
     for document in serde_json::Deserializer::from_reader(std::io::BufReader::new(input)).into_iter() {

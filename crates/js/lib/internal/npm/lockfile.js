@@ -99,4 +99,4 @@ function writeInstalled(tree, locations) {
   writeJson(`${tree.root}/node_modules/.package-lock.json`, describe(tree, entries));
 }
 
-module.exports = { fileOf, read, write, writeInstalled };
+module.exports = { read, write, writeInstalled };
