@@ -58,7 +58,12 @@ pub struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     pub fn of(message: &'a [u8]) -> Self {
-        let ignored = lines(message).into_iter().rev().take_while(|line| matches!(line, [b'#' | b'\n', ..]));
+        // A subject may start with `#`.
+        let ignored = lines(message)
+            .into_iter()
+            .skip(usize::from(message.starts_with(b"#")))
+            .rev()
+            .take_while(|line| matches!(line, [b'#' | b'\n', ..]));
         let (all, rest) = message.split_at(message.len() - ignored.map(<[u8]>::len).sum::<usize>());
         let start = all.rfind("\n\n").map(|gap| gap + 2).filter(|&start| are_trailers(&all[start..]));
         let (text, block) = all.split_at(start.unwrap_or(all.len()));
@@ -93,8 +98,18 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// Adds a line to the trailers, unless it is the last one already.
+/// Adds a line to the trailers of a finished message, in which a line that starts with `#` is text.
 pub fn append(message: &mut Vec<u8>, line: &[u8]) {
+    let parts = Parts::of(message);
+    if parts.rest.contains(&b'#') {
+        *message = cat!(chomp(message), "\n", parts.block.is_empty().then_some("\n"), line, "\n");
+    } else {
+        insert(message, line);
+    }
+}
+
+/// Adds a line to the trailers, above any comments at the end, unless it is the last one already.
+pub fn insert(message: &mut Vec<u8>, line: &[u8]) {
     let parts = Parts::of(message);
     if parts.block.lines().next_back() != Some(line) {
         // An empty message keeps a line for its subject.

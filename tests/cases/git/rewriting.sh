@@ -275,3 +275,25 @@ n=0; c() { n=$((n+1)); export GIT_{AUTHOR,COMMITTER}_DATE="$((1709287200+n*3600)
 base() { mkdir -p src/pkg tests; printf 'def add(a, b):\n    return a + b\n\n\ndef sub(a, b):\n    return a - b\n' > src/pkg/calc.py; echo 'import calc' > tests/test_calc.py; printf '*.pyc\n__pycache__/\n.env\n' > .gitignore; c README.md '# Proj' 'Initial commit'; }
 base; git checkout -b feature/a; c a; git checkout main; git merge feature/a; git branch --merged; git branch -d feature/a; git checkout -b b; c README.md b; git checkout main; c README.md m; git merge b; git diff --name-only --diff-filter=U; git ls-files -u; git diff; git diff --ours; git diff --base --stat; git log --merge --oneline -p; git show :1:README.md :3:README.md; git diff --check; git status -s; git commit -m x; git checkout b; git stash; git pull; git merge b; git cherry-pick b; git rebase b; git rm README.md --cached -n
 git checkout --conflict=diff3 README.md; cat README.md; git checkout --theirs README.md; git add .; git status; git diff --cached; GIT_EDITOR=cat git merge --continue; git show; git log --remerge-diff -1; git log -1 --format=%B; git revert HEAD; git revert -m 1 HEAD --no-edit; git branch -vv; git branch --contains HEAD~; git branch --no-merged
+
+#### bisect among merges, with paths, a replay and a bad merge base
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo
+n=0; c() { n=$((n+1)); export GIT_{AUTHOR,COMMITTER}_DATE="$((1709287200+n*3600)) +0000"; mkdir -p "$(dirname "$1")"; echo "${2:-$1}" >> "$1"; git add -A; git commit -qm "${3:-Change $1 $n}"; }
+c a; for i in 1 2 3; do git switch -qc s$i; c s$i; c s$i; c s$i; git switch -q main; c m; c m; git merge -q --no-edit s$i; done; for t in s1 s2 s3 m; do git bisect start main $(git rev-list --max-parents=0 main); git bisect run sh -c "[ \$(cat $t 2>/dev/null | wc -l) -lt 2 ]"; git bisect reset; done
+git bisect start --first-parent main main~8; git bisect run test ! -f s2; git bisect log > ../log; git bisect reset; git bisect replay ../log; git bisect reset; git bisect start main main~8 -- s2; git bisect bad; git bisect reset
+git bisect start s2 main~4; git bisect bad; echo $?; git bisect reset
+
+#### a subject that starts with a comment mark, or has two lines
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo
+n=0; c() { n=$((n+1)); export GIT_{AUTHOR,COMMITTER}_DATE="$((1709287200+n*3600)) +0000"; mkdir -p "$(dirname "$1")"; echo "${2:-$1}" >> "$1"; git add -A; git commit -qm "${3:-Change $1 $n}"; }
+c a 1 '#1 hash'; git cherry-pick -s --keep-redundant-commits HEAD; git log -1 --format=%B; c b 1 $'two\nlines'; git reset --hard
+git commit -s --allow-empty -m '#2'; git log -1 --format=%B; echo x > u; git stash -u -q; git stash pop -q
+
+#### prune lists what it would remove
+export GIT_{AUTHOR,COMMITTER}_{NAME=Dev,EMAIL=dev@example.com,DATE=2024-03-01T10:00:00Z} GIT_EDITOR=true
+git init -q -b main repo; cd repo
+n=0; c() { n=$((n+1)); export GIT_{AUTHOR,COMMITTER}_DATE="$((1709287200+n*3600)) +0000"; mkdir -p "$(dirname "$1")"; echo "${2:-$1}" >> "$1"; git add -A; git commit -qm "${3:-Change $1 $n}"; }
+c a; echo lost | git hash-object -w --stdin; git prune -n; git prune -v; git prune -n
+git worktree add -q ../w; rm -r ../w; git worktree prune --expire=1.day.ago; git worktree list; git worktree prune --expire=now; git worktree list

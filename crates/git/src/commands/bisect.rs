@@ -94,6 +94,7 @@ impl Bisection<'_> {
             first_parent: repo.has_state("BISECT_FIRST_PARENT"),
             ..Selection::between(good, &[tip])
         };
+        let range: HashSet<Id> = repo.commits_between(good, &[bad])?.into_iter().collect();
         let (mut weights, mut weighed) = (HashMap::default(), Vec::new());
         for id in Walk::new(repo, &Selection { reverse: true, ..select(bad) })? {
             let (id, node) = id.and_then(|id| Ok((id, repo.node(id)?)))?;
@@ -101,7 +102,7 @@ impl Bisection<'_> {
             let weight =
                 known.map_or_else(|| Walk::new(repo, &select(id)).map(Iterator::count), |weight| Ok(weight + 1))?;
             weights.insert(id, weight);
-            weighed.push((id, weight, node.parents.iter().any(|parent| weights.contains_key(parent))));
+            weighed.push((id, weight, node.parents.iter().any(|parent| range.contains(parent))));
         }
         Ok(weighed)
     }
@@ -124,6 +125,16 @@ impl Bisection<'_> {
                 say!(repo, "Bisecting: a merge base must be tested");
                 return self.check_out(base);
             }
+            if repo.ref_id("BISECT_EXPECTED_REV")? == Some(bad) {
+                let ends = cat!(bad, " and [", good.iter().map(Id::to_string).collect::<Vec<_>>().join(" "), "].");
+                let meaning = match (&*self.bad, &*self.good) {
+                    ("bad", "good") => cat!("This means the bug has been fixed between "),
+                    ("new", "old") => cat!("The property has changed between "),
+                    _ => cat!("This means the first '", self.good, "' commit is between "),
+                };
+                tell!(repo, "The merge base ", bad, " is ", self.bad, ".\n", meaning, ends);
+                return Err(Error::Exit(3));
+            }
             tell!(
                 repo,
                 "Some ",
@@ -143,7 +154,7 @@ impl Bisection<'_> {
         ranked.sort_by_key(|found| {
             (std::cmp::Reverse(found.1.min(all - found.1)), Some(found.0).filter(|_| !skipped.is_empty()))
         });
-        // git takes the first commit with a parent among the candidates that is about half way.
+        // git takes the first commit with a parent in the range that is about half way.
         let halfway = weighed.iter().find(|found| found.2 && skipped.is_empty() && (2 * found.1).abs_diff(all) <= 1);
         let Some(&(mut best, weight, _)) = halfway.or(ranked.first()) else {
             say!(repo, bad, " was both ", self.good, " and ", self.bad);
@@ -155,20 +166,21 @@ impl Bisection<'_> {
             let at = if open.get(at) == Some(&bad) { at.saturating_sub(1) } else { at };
             best = open.get(at).copied().unwrap_or(bad);
         }
-        if weight < all && best != bad {
+        if best != bad {
             let (power, steps) = (1 << all.ilog2(), all.ilog2() as usize);
             let steps = if all < 3 { 0 } else { steps - usize::from(power >= 3 * (all - power)) };
             say!(
                 repo,
                 "Bisecting: ",
-                counted(all - weight - 1, "revision"),
+                // With paths, the last candidate may not be the bad commit itself, and git then counts below zero.
+                all.checked_sub(weight + 1).map_or_else(|| "-1 revisions".to_owned(), |left| counted(left, "revision")),
                 " left to test after this (roughly ",
                 counted(steps, "step"),
                 ")"
             );
             return self.check_out(best);
         }
-        if all > 1 {
+        if !tried.is_empty() {
             say!(
                 repo,
                 "There are only 'skip'ped commits left to test.\nThe first ",
@@ -221,7 +233,8 @@ impl Bisection<'_> {
         let mut operands = args.clone();
         let is_path =
             |item: &crate::args::Item| item.name.is_empty() && !matches!(repo.resolve(item.bytes()), Ok(Some(_)));
-        if let Some(at) = args.items.iter().position(is_path).filter(|_| args.dashes().is_none()) {
+        if args.dashes().is_none() {
+            let at = args.items.iter().position(is_path).unwrap_or(args.items.len());
             operands.items.insert(at, crate::args::Item { name: "--", value: None, on: true });
         }
         let selection = Selection::parse_operands(repo, &operands)?;
@@ -328,7 +341,9 @@ fn run(repo: &Repo, words: &[Vec<u8>]) -> Result<u8> {
                 .filter_map(|line| line.strip_prefix(b"git bisect "))
             {
                 match &crate::launch::split_words(line).unwrap_or_default()[..] {
-                    [verb, rest @ ..] if verb == b"start" => bisection.start(rest)?,
+                    [verb, rest @ ..] if verb == b"start" => {
+                        bisection.start(rest).and_then(|()| bisection.next().map(drop))?
+                    }
                     [verb, rest @ ..] => bisection.answer(&string(verb), rest)?,
                     [] => {}
                 }

@@ -402,7 +402,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     text = tidy(&text, false)?;
     let unedited = (source == "template").then(|| tidy(&text, true)).transpose()?;
     if args.has("signoff") {
-        repo.sign_off(&mut text)?;
+        crate::trailers::insert(&mut text, &cat!("Signed-off-by: ", repo.committer()?.person()));
     }
     text = crate::trailers::with_given(repo, &text, &args.values("trailer"));
     let has_status =

@@ -37,14 +37,21 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin {
         name: "prune",
         summary: "Remove loose objects that nothing needs",
-        usage: "prune [--expire <date>] [<head>...]",
+        usage: "prune [-n] [-v] [--expire <date>] [<head>...]",
         needs: Needs::Repository,
-        options: &["expire="],
+        options: &["expire= n|dry-run v|verbose"],
         run: |repo, args| {
             let before =
                 if args.denies("expire") { i64::MIN } else { expiry(repo, args.value("expire").unwrap_or(b"now"))? };
             let heads = args.words().iter().map(|name| repo.object_named(name)).collect::<Result<Vec<_>>>()?;
-            prune(repo, &needed(repo, heads)?.iter().map(|object| object.id).collect(), before).map(|()| 0)
+            let needed = needed(repo, heads)?.iter().map(|object| object.id).collect();
+            if args.any("dry-run verbose") {
+                let (recent, all) = (recent(repo, &needed, before)?, loose(repo)?);
+                for id in all.iter().map(|found| found.0).filter(|id| !needed.contains(id) && !recent.contains(id)) {
+                    say!(repo, id, " ", repo.store.kind(id)?);
+                }
+            }
+            if args.has("dry-run") { Ok(0) } else { prune(repo, &needed, before).map(|()| 0) }
         },
     },
     Builtin {

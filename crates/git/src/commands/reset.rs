@@ -101,13 +101,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             .map_or_else(|| cat!("reset: moving to ", name), |action| cat!(action, ": updating HEAD"));
         repo.update_ref("HEAD", id, &message)?;
         if mode == "hard" && !args.has("quiet") {
-            say!(
-                repo,
-                "HEAD is now at ",
-                repo.abbreviate(id)?,
-                " ",
-                first_line(repo.commit(id)?.message().trim_ascii_start())
-            );
+            say!(repo, "HEAD is now at ", repo.abbreviate(id)?, " ", repo.commit(id)?.subject());
         }
     }
     if matches!(mode, "hard" | "merge" | "keep") {

@@ -95,7 +95,7 @@ impl Stash {
             outcome => {
                 outcome?;
                 let report = if base == working { &b"Already up to date.\n"[..] } else { &merged.report };
-                repo.print(if is_silent || (is_quiet && merged.is_clean()) { b"" } else { report })?;
+                repo.print(if is_silent || (is_quiet && merged.is_clean() && base != working) { b"" } else { report })?;
                 repo.flush()?;
                 merged.is_clean()
             }

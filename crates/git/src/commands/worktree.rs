@@ -7,10 +7,10 @@ use crate::refs::WorkTree;
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "worktree",
     summary: "Keep several work trees of one repository",
-    usage: "worktree add [-f] [--detach | --orphan] [(-b | -B) <new-branch>] <path> [<commit>]\nworktree list [--porcelain]\nworktree (remove [-f] | lock [--reason <text>] | unlock) <path>\nworktree move <path> <new-path>\nworktree prune [-n] [-v]\nworktree repair [<path>...]",
+    usage: "worktree add [-f] [--detach | --orphan] [(-b | -B) <new-branch>] <path> [<commit>]\nworktree list [--porcelain]\nworktree (remove [-f] | lock [--reason <text>] | unlock) <path>\nworktree move <path> <new-path>\nworktree prune [-n] [-v] [--expire <date>]\nworktree repair [<path>...]",
     needs: Needs::Repository,
     options: &[
-        "f|force b= B= d|detach checkout lock reason= q|quiet track porcelain v|verbose n|dry-run z orphan guess-remote",
+        "f|force b= B= d|detach checkout lock reason= q|quiet track porcelain v|verbose n|dry-run z orphan guess-remote expire=",
     ],
     run,
 }];
@@ -268,7 +268,11 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         [b"list"] => list(repo, args, &trees)?,
         [b"repair", ref moved @ ..] => repair(repo, moved)?,
         [b"prune"] => {
-            for tree in trees.iter().filter(|tree| is_prunable(repo, tree).unwrap_or(false)) {
+            let limit = super::reflog::expiry(repo, args.value("expire").unwrap_or(b"now"))?;
+            let is_old = |tree: &WorkTree| {
+                fs.metadata(&cat!(tree.git_dir, "/index")).ok().is_none_or(|file| file.modified.seconds <= limit)
+            };
+            for tree in trees.iter().filter(|tree| is_prunable(repo, tree).unwrap_or(false) && is_old(tree)) {
                 repo.report(&cat!(args.any("verbose dry-run").then(|| cat!(
                     "Removing worktrees/",
                     path::basename(&tree.git_dir),
@@ -292,6 +296,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             let tree = tree.ok_or_else(|| fatal!("'", given, "' is not a working tree"))?;
             let lock = cat!(tree.git_dir, "/locked");
             match (verb, lock_reason(repo, tree)?) {
+                (b"lock" | b"unlock", _) if tree.git_dir == repo.common_dir => {
+                    die!("The main working tree cannot be locked or unlocked")
+                }
                 _ if tree.git_dir == repo.common_dir => die!("'", given, "' is a main working tree"),
                 (b"lock", Some(reason)) => {
                     die!("'", given, "' is already locked", (!reason.is_empty()).then(|| cat!(", reason: ", reason)))
