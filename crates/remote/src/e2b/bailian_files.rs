@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 use sunaba_backend::{Cancel, Error, ErrorKind, Result};
 use sunaba_protocol::{Details, StoredFile, UploadParams};
+use sunaba_vfs::{AmbientFile, OpenOptions};
 
 use super::bailian::{Bailian, NAME};
 use super::builds::Wait;
@@ -32,7 +33,8 @@ pub(super) fn upload(
 
     let Multipart { content_type, head, tail } = Multipart::new(&[("source", "sandbox_template")], &name, &file_type);
     let mut body = head.into_bytes();
-    let size = std::fs::File::open(&path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut body));
+    let size =
+        AmbientFile::open(&path, &OpenOptions::READ).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut body));
     if size.map_err(|error| Error::io(error, "open", &path.to_string_lossy()))? as u64 > MAX_BYTES {
         return Err(Error::validation(format!("'{}' is over Bailian's limit of 50 MB", path.display()))
             .with_hint("push() it into the running sandbox instead."));
