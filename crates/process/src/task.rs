@@ -329,9 +329,12 @@ impl Task {
     }
 
     /// To be called before allocating a size that a script chose. Stops the call if `bytes` more do not fit.
+    ///
+    /// A small size is not weighed, but is refused once the limit has been passed, so that many cannot add up.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<(), Errno> {
-        if bytes < 1 << 16 || self.call.meter.has_room(bytes) {
+        let meter = &self.call.meter;
+        if !meter.exceeded() && (bytes < 1 << 16 || meter.has_room(bytes)) {
             return Ok(());
         }
         self.call.stop(Stop::Memory);
