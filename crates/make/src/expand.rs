@@ -59,7 +59,9 @@ impl Make<'_> {
             pattern if pattern.has_stem() => (pattern, Pattern::new(to)),
             _ => (Pattern::ending_in(from), Pattern::ending_in(to)),
         };
-        Ok(from.substitute(&to, &self.value_of(name)?))
+        let value = self.value_of(name)?;
+        self.process.reserve(to.growth(&value))?;
+        Ok(from.substitute(&to, &value))
     }
 
     /// The expanded value of a variable.

@@ -63,7 +63,7 @@ impl Make<'_> {
         // Each of these puts one argument into every word or match of another.
         let product = match name {
             "addprefix" | "addsuffix" => first.len().saturating_mul(words(second).count()),
-            "patsubst" => second.len().saturating_mul(words(third).count()),
+            "patsubst" => Pattern::new(second).growth(third),
             "subst" if !first.is_empty() => second.len().saturating_mul(third.find_iter(first).count()),
             _ => 0,
         };
@@ -108,9 +108,10 @@ impl Make<'_> {
                 join(patterns.iter().map(|pattern| self.wildcard(pattern)).collect::<Result<Vec<_>>>()?.concat())
             }
             "realpath" => {
-                join(words(first).filter_map(|word| self.process.fs().canonicalize(word, Missing::None).ok()))
+                let paths = words(first).filter_map(|word| self.process.fs().canonicalize(word, Missing::None).ok());
+                join(self.gather(paths)?)
             }
-            "abspath" => join(words(first).map(|word| path::normalize(self.process.cwd(), word))),
+            "abspath" => join(self.gather(words(first).map(|word| path::normalize(self.process.cwd(), word)))?),
             "if" if self.expand(first.trim_ascii())?.is_empty() => self.expand(third)?,
             "if" => self.expand(second)?,
             "and" | "or" => self.first_deciding(arguments, name == "and")?,

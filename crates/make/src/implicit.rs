@@ -43,8 +43,14 @@ impl Make<'_> {
         let general = if self.variables.get(b"VPATH").is_some() { self.value_of(b"VPATH")? } else { Text::new() };
         let lists = self.rules.search_paths.iter().filter(|entry| entry.0.stem(name).is_some()).map(|entry| &entry.1);
         let folders = lists.chain([&general]).flat_map(|list| list.split_str(":")).flat_map(words);
-        let mut paths = folders.filter(|_| !path::is_absolute(name)).map(|folder| path::join(folder, name));
-        Ok(paths.find_map(|path| age(&path).map(|age| (Some(path), age))).unwrap_or((None, Age::Missing)))
+        let paths = folders.filter(|_| !path::is_absolute(name)).map(|folder| path::join(folder, name));
+        for path in paths {
+            process.check()?;
+            if let Some(age) = age(&path) {
+                return Ok((Some(path), age));
+            }
+        }
+        Ok((None, Age::Missing))
     }
 
     pub fn age_of(&mut self, id: Id) -> Result<Age> {
@@ -66,7 +72,7 @@ impl Make<'_> {
         Ok(())
     }
 
-    fn candidates(&self, name: &[u8], in_use: &[Rc<PatternRule>]) -> Vec<Candidate> {
+    fn candidates(&self, name: &[u8], in_use: &[Rc<PatternRule>]) -> Result<Vec<Candidate>> {
         let mut found = Vec::new();
         let is_cancelled = |rule: &PatternRule| rule.recipe.is_none() && !rule.prerequisites.is_empty();
         for rule in &self.rules.pattern_rules {
@@ -74,6 +80,7 @@ impl Make<'_> {
                 continue;
             }
             for (index, pattern) in rule.targets.iter().enumerate() {
+                self.process.check()?;
                 let (folder, file) = if pattern.has_slash() { (&b""[..], name) } else { split_folder(name) };
                 let stem = pattern.stem(file).filter(|stem| !stem.is_empty());
                 found.extend(stem.map(|stem| Candidate {
@@ -88,14 +95,14 @@ impl Make<'_> {
         let shuns_general = !in_use.is_empty() || !found.iter().all(is_general);
         found.retain(|it| it.rule.recipe.is_some() && !(shuns_general && is_general(it) && !it.rule.is_terminal));
         found.sort_by_key(|candidate| candidate.folder.len() + candidate.stem.len());
-        found
+        Ok(found)
     }
 
     /// A rule whose prerequisites exist or are named by the makefiles wins over one that needs a chain of rules.
     fn plan(&mut self, owner: Id, name: &[u8], in_use: &mut Vec<Rc<PatternRule>>) -> Result<Option<Plan>> {
         self.check()?;
         for may_chain in [false, true] {
-            'candidates: for candidate in self.candidates(name, in_use) {
+            'candidates: for candidate in self.candidates(name, in_use)? {
                 let prerequisites = self.prerequisites_by(owner, name, &candidate)?;
                 let mut intermediates = Vec::new();
                 for (needed, _) in &prerequisites {
@@ -127,7 +134,7 @@ impl Make<'_> {
             return self.prerequisite_names(&text);
         }
         let filled = words(prerequisites).map(|word| candidate.fill(&Pattern::new(word)).replace(" ", "\\ "));
-        self.prerequisite_names(&crate::words::join(filled))
+        self.prerequisite_names(&crate::words::join(self.gather(filled)?))
     }
 
     fn adopt(&mut self, id: Id, Plan { candidate, prerequisites, intermediates }: Plan) {

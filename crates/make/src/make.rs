@@ -85,6 +85,11 @@ impl Make<'_> {
         sunaba_process::stack::check().map_err(|failure| self.fatal(failure))
     }
 
+    /// Collects what a makefile can make far larger than its source, such as a long prefix before each of many words.
+    pub fn gather<T>(&self, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+        items.into_iter().map(|item| Ok(self.process.check().map(|()| item)?)).collect()
+    }
+
     /// Runs `work` as if at `place`.
     pub fn at<T>(&mut self, place: Option<Place>, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.place, place);

@@ -142,6 +142,7 @@ impl Make<'_> {
                 parts = vec![(parts[0].0, &script)];
             }
             let pretends = self.settings.just_print || self.settings.question || self.settings.touch;
+            self.process.reserve(parts.len().saturating_mul(label.len()))?;
             steps.extend(parts.into_iter().filter(|part| !part.1.trim_ascii().is_empty()).map(|(signs, command)| {
                 Step {
                     command: command.to_vec(),

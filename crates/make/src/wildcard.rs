@@ -11,7 +11,9 @@ impl Make<'_> {
         let (fs, mut paths) = (self.process.fs(), vec![Text::new()]);
         for component in self.with_home(pattern).split_inclusive(|&byte| byte == b'/') {
             let (name, slash) = component.split_at(component.len() - usize::from(component.ends_with(b"/")));
+            self.process.check()?;
             if !glob::has_wildcards(name, false) {
+                self.process.reserve(paths.len().saturating_mul(component.len()))?;
                 paths.iter_mut().for_each(|path| path.extend(glob::unescape(component)));
                 continue;
             }
@@ -32,6 +34,7 @@ impl Make<'_> {
     pub fn file_list(&self, text: &[u8]) -> Result<Vec<Text>> {
         let mut names = Vec::new();
         for name in file_names(text) {
+            self.process.check()?;
             let found = if glob::has_wildcards(&name, false) { self.wildcard(&name)? } else { Vec::new() };
             names.extend(found.is_empty().then(|| self.with_home(&name)));
             names.extend(found);

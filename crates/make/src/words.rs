@@ -145,6 +145,11 @@ impl Pattern {
         self.suffix.as_ref().map_or_else(|| self.prefix.clone(), |suffix| [&self.prefix, stem, suffix].concat())
     }
 
+    /// The most that [`substitute`](Self::substitute) adds to `text`, with this as the replacement.
+    pub fn growth(&self, text: &[u8]) -> usize {
+        (self.prefix.len() + self.suffix.as_ref().map_or(0, Vec::len)).saturating_mul(words(text).count())
+    }
+
     /// `$(patsubst)`.
     pub fn substitute(&self, replacement: &Self, text: &[u8]) -> Text {
         if !self.has_stem() && !self.prefix.is_empty() {

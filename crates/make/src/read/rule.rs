@@ -102,6 +102,7 @@ impl Make<'_> {
         let Some(statement) = Statement::parse(text) else { return Ok(()) };
         let assignment = self.assignment_of(&statement, Text::new(), Origin::File)?;
         for name in targets {
+            self.check()?;
             let pattern = Pattern::new(name);
             if pattern.has_stem() {
                 let mut assignment = assignment.clone();
@@ -152,6 +153,7 @@ impl Make<'_> {
         let ids = Vec::from_iter(names.iter().map(|name| self.rules.intern(&name.prefix)));
         let group: Rc<[Id]> = if rule.is_grouped { ids.clone().into() } else { Rc::default() };
         for id in ids {
+            self.check()?;
             let name = self.rules[id].name.clone();
             if self.rules[id].has_rule && self.rules[id].alternatives.is_empty() == rule.is_double {
                 return Err(self.fatal(format_args!("target file '{}' has both : and :: entries", name.as_bstr())));
@@ -181,11 +183,8 @@ impl Make<'_> {
             if &*name == b".SUFFIXES" && named.is_empty() {
                 self.rules[id].prerequisites.clear();
             }
-            self.rules.add_prerequisites(
-                id,
-                named.into_iter().map(|(word, flag)| (fill(word), flag)),
-                recipe.is_some(),
-            );
+            let filled = self.gather(named.into_iter().map(|(word, flag)| (fill(word), flag)))?;
+            self.rules.add_prerequisites(id, filled, recipe.is_some());
         }
         Ok(())
     }
