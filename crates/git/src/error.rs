@@ -1,6 +1,6 @@
 //! How a git command gives up.
 
-use sunaba_process::{Errno, Failure};
+use sunaba_process::{Errno, Failure, Task};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -55,6 +55,11 @@ impl From<sunaba_text::regex::Error> for Error {
     fn from(error: sunaba_text::regex::Error) -> Self {
         fatal!(error)
     }
+}
+
+/// Fails if the call has been stopped. For code that has no process at hand, and whose result can dwarf its input.
+pub fn check_stop() -> Result {
+    Ok(Task::current().map_or(Ok(()), |task| task.check())?)
 }
 
 /// Turns "there is no such file" into `None`.

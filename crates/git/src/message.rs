@@ -37,6 +37,7 @@ impl Repo {
     pub fn commented(&self, text: &[u8]) -> Vec<u8> {
         let mark = self.comment_mark();
         text.lines()
+            .take_while(|_| self.process.check().is_ok())
             .flat_map(|line| cat!(mark, (!matches!(line, [] | [b'\t', ..])).then_some(" "), line, "\n"))
             .collect()
     }

@@ -275,6 +275,7 @@ pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<Group>>
                         .iter()
                         .filter(|found| found.has_key(key))
                     {
+                        repo.process.check()?;
                         let value = trailer.unfolded();
                         names.insert(if value.contains(&b'<') { label(Signature::parse(&value))? } else { value });
                     }
@@ -284,6 +285,7 @@ pub fn by_author(repo: &Repo, args: &Args, commits: &[Id]) -> Result<Vec<Group>>
             }
         }
         let subject = if pretty.is_given { pretty.body(repo, &shown)? } else { shown.commit.subject() };
+        repo.process.reserve(names.len().saturating_mul(subject.len()))?;
         names.into_iter().for_each(|name| groups.entry(name).or_default().push(subject.clone()));
     }
     Ok(groups.into_iter().collect())

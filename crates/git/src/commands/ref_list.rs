@@ -183,9 +183,11 @@ impl<'a> Lister<'a> {
             ("objectsize", "disk") => cat!(repo.store.size_on_disk(id)?),
             ("describe", options) => super::describe::as_placeholder(repo, options, repo.peel(id)?)?,
             ("contents", "signature") => body.find("-----BEGIN ").map_or_else(Vec::new, |start| body[start..].to_vec()),
-            ("contents", options) if options.starts_with("trailers") => {
-                crate::history::format::trailers(split(data).1, options["trailers".len()..].trim_start_matches(':'))
-            }
+            ("contents", options) if options.starts_with("trailers") => crate::history::format::trailers(
+                repo,
+                split(data).1,
+                options["trailers".len()..].trim_start_matches(':'),
+            )?,
             ("objectsize", _) => cat!(object.data.len()),
             ("tree", _) => cat!(
                 header(data, "tree").and_then(Id::parse).map(|tree| repo.abbreviate_to(tree, digits)).transpose()?
@@ -198,7 +200,7 @@ impl<'a> Lister<'a> {
             ("subject", "sanitize") => crate::history::format::sanitized(&subject),
             ("subject", _) | ("contents", "subject") => subject,
             ("body", _) | ("contents", "body") => body.to_vec(),
-            ("trailers", options) => crate::history::format::trailers(split(data).1, options),
+            ("trailers", options) => crate::history::format::trailers(repo, split(data).1, options)?,
             ("contents", "") => split(data).1.to_vec(),
             ("contents", lines) if lines.starts_with("lines=") => {
                 split(data).1.lines().take(lines[6..].parse().unwrap_or(0)).collect::<Vec<_>>().join(&b"\n    "[..])
@@ -250,6 +252,7 @@ impl<'a> Lister<'a> {
         sunaba_process::stack::check()?;
         let mut out = Vec::new();
         while let Some((text, rest)) = format.split_once_str("%") {
+            self.repo.process.check()?;
             out.extend(text);
             let Some((atom, rest)) = rest.strip_prefix(b"(").and_then(|rest| rest.split_once_str(")")) else {
                 if rest.starts_with(b"(") {

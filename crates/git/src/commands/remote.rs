@@ -125,12 +125,8 @@ fn show(repo: &Repo, name: &str) -> Result {
         rows.sort();
         say!(repo, "  ", noun, (rows.len() > 1).then_some(plural), purpose, ":");
         for (name, text) in rows {
-            say!(
-                repo,
-                format!("    {name:width$} "),
-                (plural == "s").then(|| format!("pushes to {name:width$} ")),
-                text
-            );
+            let name = cat!(name, padding(name.as_bytes(), width), " ");
+            say!(repo, "    ", name, (plural == "s").then(|| cat!("pushes to ", name)), text);
         }
     }
     Ok(())

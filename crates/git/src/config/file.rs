@@ -82,6 +82,8 @@ impl File {
                 b'[' => sections.push((parse_header(&text, &mut at).ok_or_else(bad)?, start..at)),
                 _ if byte.is_ascii_whitespace() => {}
                 _ if byte.is_ascii_alphabetic() => {
+                    // Each key holds a copy of its section's name.
+                    crate::error::check_stop()?;
                     at += text[at..].iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'-').count();
                     let key = format!(
                         "{}.{}",

@@ -286,6 +286,7 @@ impl DiffOptions {
         }
         let (old, new, rules) = (lines(&texts[0]), lines(&texts[1]), Rules::of(repo, &change.path)?);
         for at in line_edits(repo, &old, &new, Default::default())?.into_iter().flat_map(|edit| edit.new) {
+            repo.process.check()?;
             let line = chomp(new[at]);
             if b"<=>|".iter().any(|&mark| line.starts_with(&[mark; 7]))
                 && line.get(7).is_none_or(u8::is_ascii_whitespace)

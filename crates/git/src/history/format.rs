@@ -52,6 +52,12 @@ pub fn wrapped(text: &[u8], width: usize, first: usize, rest: usize) -> Vec<u8> 
     out
 }
 
+/// Checks that there is memory for [`wrapped`] to indent each word of `text`.
+pub fn reserve_indents(repo: &Repo, text: &[u8], indent: usize) -> Result {
+    let words = 1 + text.iter().filter(|byte| b" \n".contains(byte)).count();
+    Ok(repo.process.reserve(words.saturating_mul(indent))?)
+}
+
 fn visible_width(text: &[u8]) -> usize {
     let mut pieces = text.split_str("\x1b[");
     pieces.next().map_or(0, utf8::width)
@@ -131,7 +137,7 @@ fn literal(text: &str) -> Vec<u8> {
 }
 
 /// `%(trailers:OPTIONS)`.
-pub fn trailers(message: &[u8], options: &str) -> Vec<u8> {
+pub fn trailers(repo: &Repo, message: &[u8], options: &str) -> Result<Vec<u8>> {
     let option = |name: &str| {
         options.split(',').filter_map(|option| option.strip_prefix(name)?.strip_prefix('=')).collect::<Vec<_>>()
     };
@@ -142,9 +148,11 @@ pub fn trailers(message: &[u8], options: &str) -> Vec<u8> {
         (option("key"), option("key_value_separator").last().map_or(cat!(": "), |text| literal(text)));
     let parts = crate::trailers::Parts::of(message);
     if options.is_empty() {
-        return parts.block.to_vec();
+        return Ok(parts.block.to_vec());
     }
-    let found = parts.trailers().into_iter().filter(|trailer| match keys[..] {
+    let found = parts.trailers();
+    repo.process.reserve(found.len().saturating_mul(options.len()))?;
+    let found = found.into_iter().filter(|trailer| match keys[..] {
         [] => trailer.key.is_some() || !has("only"),
         _ => keys.iter().any(|wanted| trailer.has_key(wanted.trim_end_matches(':').as_bytes())),
     });
@@ -159,10 +167,10 @@ pub fn trailers(message: &[u8], options: &str) -> Vec<u8> {
             cat!(key, between, value)
         }
     });
-    match option("separator").last() {
+    Ok(match option("separator").last() {
         Some(separator) => lines.collect::<Vec<_>>().join(&literal(separator)[..]),
         None => lines.flat_map(|line| cat!(line, "\n")).collect(),
-    }
+    })
 }
 
 impl Expansion<'_> {
@@ -185,12 +193,14 @@ impl Expansion<'_> {
         }))
     }
 
-    fn flush_wrap(&mut self) {
+    fn flush_wrap(&mut self) -> Result {
         let (start, [width, first, rest]) = self.wrap;
         if width + first + rest > 0 {
             let text = self.out.split_off(start.min(self.out.len()));
+            reserve_indents(self.repo, &text, first.max(rest))?;
             self.out.extend(wrapped(&text, width, first, rest));
         }
+        Ok(())
     }
 
     /// Takes a placeholder that sets a colour or a layout, and returns its length.
@@ -215,7 +225,7 @@ impl Expansion<'_> {
         }
         let limited = |text: &str| text.trim().parse().ok().filter(|&width: &usize| width <= 16 << 10);
         if let Some((numbers, length)) = arguments(spec, "w") {
-            self.flush_wrap();
+            self.flush_wrap()?;
             let mut numbers = numbers.split(',').map(limited);
             self.wrap = (self.out.len(), [(); 3].map(|()| numbers.next().flatten().unwrap_or(0)));
             return Ok(Some(length));
@@ -247,7 +257,7 @@ impl Expansion<'_> {
                 literal(options.split(',').find_map(|option| option.strip_prefix(name)).unwrap_or(default))
             };
             let text = match name {
-                "trailers" => trailers(commit.message(), options),
+                "trailers" => trailers(repo, commit.message(), options)?,
                 "decorate" => {
                     let marks = [
                         ("prefix=", " ("),
@@ -337,6 +347,6 @@ pub fn expand(repo: &Repo, pretty: &Pretty, shown: &Shown, mut format: &[u8]) ->
         state.out.extend(value);
     }
     state.out.extend(format);
-    state.flush_wrap();
+    state.flush_wrap()?;
     Ok(state.out)
 }

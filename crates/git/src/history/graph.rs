@@ -1,6 +1,7 @@
 //! The lines of `log --graph`, a row at a time.
 
 use crate::color;
+use crate::error::check_stop;
 use crate::prelude::*;
 
 const COLORS: [&str; 12] = ["31", "32", "33", "34", "35", "36", "1;31", "1;32", "1;33", "1;34", "1;35", "1;36"];
@@ -330,7 +331,8 @@ impl Graph {
             return self.next_row();
         }
         let mut rows = Vec::new();
-        while self.row != Row::Commit {
+        // Both the count of the rows and their width grow with the parents.
+        while self.row != Row::Commit && check_stop().is_ok() {
             put!(rows, self.next_row(), "\n");
         }
         cat!(rows, self.next_row())
@@ -339,11 +341,11 @@ impl Graph {
     /// `text` with a row before each line but the first, and then the rows that the commit still needs.
     pub fn beside(&mut self, text: &[u8]) -> Vec<u8> {
         let mut out = Vec::new();
-        for (number, line) in text.lines_with_terminator().enumerate() {
+        for (number, line) in text.lines_with_terminator().take_while(|_| check_stop().is_ok()).enumerate() {
             put!(out, (number > 0).then(|| self.next_row()), line);
         }
         let is_terminated = text.ends_with(b"\n");
-        while self.row != Row::Padding {
+        while self.row != Row::Padding && check_stop().is_ok() {
             put!(out, (!is_terminated).then_some("\n"), self.next_row(), is_terminated.then_some("\n"));
         }
         out

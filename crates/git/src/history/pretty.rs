@@ -223,6 +223,7 @@ impl Pretty {
         let branch = branch.as_ref().filter(|branch| names.contains(branch) && names.iter().any(|name| name == "HEAD"));
         let mut out = Vec::new();
         for (at, name) in names.iter().filter(|&name| Some(name) != branch).enumerate() {
+            repo.process.check()?;
             put!(out, mark(if at == 0 { open } else { between }), label(name));
             put!(out, branch.filter(|_| name == "HEAD").map(|branch| cat!(mark(pointer), label(branch))));
         }

@@ -115,6 +115,7 @@ pub fn merge_texts(repo: &Repo, data: [&[u8]; 3], options: &MergeOptions, width:
     let texts = data.map(lines);
     let (mut out, mut at, mut conflicts) = (Vec::new(), 0, 0);
     for Region { spans, take } in narrow(repo, &texts, regions(repo, &texts, options)?, options)? {
+        repo.process.check()?;
         out.extend(texts[1][at..spans[1].start].concat());
         at = spans[1].end;
         let is_crlf = |side: usize, line: usize| {

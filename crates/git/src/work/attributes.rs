@@ -180,6 +180,7 @@ impl Repo {
                 let applies = rule.applies(path, is_directory, ignores_case);
                 let mut pending = if applies { rule.states.clone() } else { Vec::new() };
                 while let Some((name, state)) = pending.pop() {
+                    self.process.check()?;
                     if found.0.iter().any(|known| known.0 == name) {
                         continue;
                     }

@@ -48,7 +48,7 @@ impl Conversion {
 fn replace_ident(data: &[u8], with: &[u8]) -> Vec<u8> {
     let (mut out, mut rest) = (Vec::new(), data);
     while let Some((before, after)) = rest.split_once_str("$Id") {
-        let end = first_line(after).find_byte(b'$').filter(|&end| end == 0 || after[0] == b':');
+        let end = after.find_byteset("$\n").filter(|&end| after[end] == b'$' && (end == 0 || after[0] == b':'));
         put!(out, before, if end.is_some() { with } else { &b"$Id"[..] });
         rest = &after[end.map_or(0, |end| end + 1)..];
     }

@@ -115,6 +115,10 @@ fn read_part<'a>(file: &'a [u8], index: &mut Index) -> Result<Option<&'a [u8]>> 
     let count = word(&mut data)? as usize;
     index.entries.reserve(count.min(data.len() / 64));
     for _ in 0..count {
+        if index.is_compressed {
+            // A few bytes can repeat a path of any length.
+            crate::error::check_stop()?;
+        }
         let previous = index.is_compressed.then(|| index.entries.last().map_or(&[][..], |last| &last.path));
         index.entries.push(read_entry(&mut data, previous).ok_or_else(corrupt)?);
     }

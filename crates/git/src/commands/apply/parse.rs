@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
         if let Some((first, _)) = unquote(text) {
             return strip(&first, count);
         }
-        text.find_iter(" ").find_map(|space| {
+        text.find_iter(" ").take_while(|_| self.repo.process.check().is_ok()).find_map(|space| {
             strip(&text[..space], count).filter(|name| Some(name) == strip(&text[space + 1..], count).as_ref())
         })
     }
@@ -187,6 +187,7 @@ impl<'a> Parser<'a> {
             self.at += 1;
             match fragment.lines.last_mut() {
                 Some(last) if sign == b'\\' => _ = last.1.pop_if(|byte| *byte == b'\n'),
+                None if sign == b'\\' => {}
                 _ => fragment.lines.push((sign, text.to_vec(), self.at)),
             }
         }
