@@ -189,8 +189,8 @@ impl<'a> Tar<'a> {
             });
             let (owners, size) = (owners.join("/"), member.size.to_string());
             self.listing_width.set(self.listing_width.get().max(owners.len() + 1 + size.len()));
-            let width = self.listing_width.get() - owners.len();
-            line = format!("{kind}{} {owners}{size:>width$} ", crate::mode::permissions(member.mode)).into_bytes();
+            let gap = " ".repeat(self.listing_width.get() - owners.len() - size.len());
+            line = format!("{kind}{} {owners}{gap}{size} ", crate::mode::permissions(member.mode)).into_bytes();
             let mut clock = Clock::new(self.process);
             if self.args.has("utc") {
                 clock.zone = sunaba_text::time::jiff::tz::TimeZone::UTC;

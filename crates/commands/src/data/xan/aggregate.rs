@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use sunaba_process::Failure;
+use sunaba_process::{Failure, Process};
 
 use super::Result;
 use super::expression::{Expr, Parser};
@@ -110,8 +110,10 @@ impl Aggregate {
         Ok(Self { input, needs, finish, setting })
     }
 
-    pub fn result(&self, summary: &mut Summary) -> Value {
-        (self.finish)(summary, &self.setting)
+    pub fn result(&self, process: &Process, summary: &mut Summary) -> Result<Value> {
+        // The setting may be a separator, to go between all the values.
+        process.reserve((summary.texts.len() + summary.frequencies.len()).saturating_mul(self.setting.text().len()))?;
+        Ok((self.finish)(summary, &self.setting))
     }
 }
 

@@ -141,6 +141,7 @@ fn rename(job: &Job) -> Result {
     let columns = table.select(job.text("select"))?;
     let mut headers = renamed(&table, &columns, names)?;
     for column in columns {
+        job.process.check()?;
         headers[column] =
             [job.text("prefix").unwrap_or_default(), &headers[column], job.text("suffix").unwrap_or_default()].concat();
     }

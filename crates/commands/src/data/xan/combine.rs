@@ -66,8 +66,10 @@ impl<'a> Side<'a> {
         })
     }
 
-    fn headers(&self, prefix: Option<&[u8]>) -> impl Iterator<Item = Vec<u8>> {
-        pick(&self.table.headers, &self.shown).map(move |name| [prefix.unwrap_or_default(), name].concat())
+    fn headers(&self, job: &Job, option: &str) -> Result<Vec<Vec<u8>>> {
+        let prefix = job.text(option).unwrap_or_default();
+        job.process.reserve(prefix.len().saturating_mul(self.shown.len()))?;
+        Ok(pick(&self.table.headers, &self.shown).map(|name| [prefix, name].concat()).collect())
     }
 }
 
@@ -96,8 +98,7 @@ fn join(job: &Job) -> Result {
         side.shown = selection::complement(&side.keys, side.table.headers.len());
     }
     right.shown.retain(|_| !semi && !anti);
-    let headers: Vec<_> =
-        left.headers(job.text("prefix-left")).chain(right.headers(job.text("prefix-right"))).collect();
+    let headers = left.headers(job, "prefix-left")?.into_iter().chain(right.headers(job, "prefix-right")?);
     let key = |row: &ByteRecord, columns: &[usize]| {
         let cells: Vec<_> = pick(row, columns)
             .map(|cell| if ignore_case { change_case(cell, str::to_lowercase) } else { cell.to_vec() })

@@ -192,13 +192,17 @@ fn to_json(job: &Job, mut table: Table, as_array: bool) -> Result {
 }
 
 /// Adds the scalars of `value` to `cells`, naming those of nested objects `outer.inner`.
-fn spread(name: String, value: Value, cells: &mut Vec<(String, Value)>) {
+fn spread(job: &Job, name: String, value: Value, cells: &mut Vec<(String, Value)>) -> Result {
+    job.process.check()?;
     match value {
-        Value::Map(entries) => entries
-            .into_iter()
-            .for_each(|(key, value)| spread(if name.is_empty() { key } else { format!("{name}.{key}") }, value, cells)),
+        Value::Map(entries) => {
+            for (key, value) in entries {
+                spread(job, if name.is_empty() { key } else { format!("{name}.{key}") }, value, cells)?;
+            }
+        }
         _ => cells.push((if name.is_empty() { "value".to_owned() } else { name }, value)),
     }
+    Ok(())
 }
 
 fn from(job: &Job) -> Result {
@@ -226,9 +230,8 @@ fn from(job: &Job) -> Result {
             record => vec![record],
         };
         for record in records {
-            job.process.check()?;
             let (mut cells, mut row) = (Vec::new(), Vec::new());
-            spread(String::new(), record, &mut cells);
+            spread(job, String::new(), record, &mut cells)?;
             for (name, value) in cells {
                 let at = *places.entry(name).or_insert_with_key(|name: &String| {
                     headers.push(name.clone());

@@ -346,7 +346,7 @@ impl<'a> Parser<'a> {
             ("try", [_]) => Expr::Try(Box::new(args.remove(0))),
             ("row_index" | "index", []) => Expr::RowIndex,
             ("col", [Expr::Const(Value::Text(name))]) => self.column(name)?,
-            ("col", [Expr::Const(position)]) => Expr::Column(selection::select(&position.text(), self.headers)?[0]),
+            ("col", [Expr::Const(position)]) => Expr::Column(selection::single(&position.text(), self.headers)?),
             ("if" | "unless" | "try" | "row_index" | "col", _) => return Err(wrong_count()),
             _ => {
                 let (_, counts, function) = functions::find(name).ok_or_else(|| {

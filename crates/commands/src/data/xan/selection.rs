@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use csv::ByteRecord;
-use sunaba_process::Failure;
+use sunaba_process::{Failure, Process};
 
 use super::Result;
 
@@ -31,7 +31,7 @@ pub(super) fn unknown_column(name: &[u8], headers: &ByteRecord) -> Failure {
     Failure::new(format_args!("column {:?} does not exist; the columns are {}{hint}", name.as_bstr(), known.join(", ")))
 }
 
-fn single(text: &[u8], headers: &ByteRecord) -> Result<usize> {
+pub(super) fn single(text: &[u8], headers: &ByteRecord) -> Result<usize> {
     let integer = |text: &[u8]| text.to_str().ok()?.parse::<i64>().ok();
     let occurrence = text
         .strip_suffix(b"]")
@@ -50,12 +50,13 @@ fn single(text: &[u8], headers: &ByteRecord) -> Result<usize> {
         .ok_or_else(|| unknown_column(text, headers))
 }
 
-pub(super) fn select(text: &[u8], headers: &ByteRecord) -> Result<Vec<usize>> {
+pub(super) fn select(process: &Process, text: &[u8], headers: &ByteRecord) -> Result<Vec<usize>> {
     if let Some(rest) = text.strip_prefix(b"!").filter(|rest| !rest.starts_with(b"!")) {
-        return Ok(complement(&select(rest, headers)?, headers.len()));
+        return Ok(complement(&select(process, rest, headers)?, headers.len()));
     }
     let mut columns = Vec::new();
     for part in split_unquoted(text, b',') {
+        process.check()?;
         match (&split_unquoted(part, b':')[..], &split_unquoted(part, b'*')[..]) {
             ([start, end], _) if !headers.is_empty() && !headers.iter().any(|header| header == part) => {
                 let bound = |text: &[u8], default| if text.is_empty() { Ok(default) } else { single(text, headers) };

@@ -262,11 +262,11 @@ fn aggregate(job: &Job, mut table: Table, columns: &[usize], source: &[u8]) -> R
         pick(&table.headers, columns).chain(aggregates.iter().map(|aggregate| &aggregate.name[..])),
         |out| {
             groups.groups.iter_mut().try_for_each(|(key, summaries)| {
-                let results: Vec<_> = aggregates
+                let results = aggregates
                     .iter()
                     .zip(summaries)
-                    .map(|(aggregate, summary)| aggregate.value.result(summary))
-                    .collect();
+                    .map(|(aggregate, summary)| aggregate.value.result(job.process, summary))
+                    .collect::<Result<Vec<_>>>()?;
                 out.row(key.iter().map(Into::into).chain(results.iter().map(Value::text)))
             })
         },

@@ -1,5 +1,6 @@
 //! A subcommand's arguments, and the CSV that it reads and writes.
 
+use std::cell::Cell;
 use std::io;
 use std::str::FromStr;
 
@@ -88,7 +89,7 @@ impl<'a> Job<'a> {
         let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(has_headers).from_reader(input);
         let first = reader.byte_headers().map_err(csv_failure)?;
         let headers = if has_headers { first.clone() } else { (0..first.len()).map(|at| at.to_string()).collect() };
-        Ok(Table { process: self.process, reader, headers })
+        Ok(Table { process: self.process, reader, headers, copies: Cell::new(1) })
     }
 
     /// Standard output, or the file that `-o` names.
@@ -165,12 +166,19 @@ pub(super) struct Table<'a> {
     reader: csv::Reader<Reader<'a>>,
     /// With `-n`, the columns' positions.
     pub headers: ByteRecord,
+    /// The most times that a selection has named one column, and so how much larger than a row its cells may be.
+    copies: Cell<usize>,
 }
 
 impl Table<'_> {
     pub fn read(&mut self, row: &mut ByteRecord) -> Result<bool> {
         self.process.check()?;
-        self.reader.read_byte_record(row).map_err(csv_failure)
+        let is_read = self.reader.read_byte_record(row).map_err(csv_failure)?;
+        self.reserve_copies(row).map(|()| is_read)
+    }
+
+    fn reserve_copies(&self, row: &ByteRecord) -> Result {
+        Ok(self.process.reserve(row.as_slice().len().saturating_mul(self.copies.get() - 1))?)
     }
 
     /// Calls `each` with every row and its number.
@@ -201,7 +209,12 @@ impl Table<'_> {
 
     /// The columns that a selection names; all of them if there is none.
     pub fn select(&self, text: Option<&[u8]>) -> Result<Vec<usize>> {
-        text.map_or_else(|| Ok((0..self.headers.len()).collect()), |text| selection::select(text, &self.headers))
+        let Some(text) = text else { return Ok((0..self.headers.len()).collect()) };
+        let (columns, mut counts) =
+            (selection::select(self.process, text, &self.headers)?, vec![0; self.headers.len()]);
+        columns.iter().for_each(|&column| counts[column] += 1);
+        self.copies.set(counts.into_iter().fold(self.copies.get(), usize::max));
+        self.reserve_copies(&self.headers).map(|()| columns)
     }
 
     pub fn column(&self, text: &[u8]) -> Result<usize> {
