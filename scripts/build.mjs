@@ -17,7 +17,7 @@ function requireTools() {
 }
 
 function buildAddon() {
-  run("cargo", ["build", "--release", "--locked", "--workspace"]);
+  run("cargo", ["build", "--release", "--locked", "--workspace", "--exclude", "sunaba-fuzz"]);
   const { CARGO_TARGET_DIR = "target", CARGO_BUILD_TARGET = "" } = process.env;
   const built = ["libsunaba_node.so", "libsunaba_node.dylib", "sunaba_node.dll"]
     .map((name) => resolve(ROOT, CARGO_TARGET_DIR, CARGO_BUILD_TARGET, "release", name))

@@ -1,0 +1,4 @@
+//! See [`sunaba_fuzz::targets::commands`].
+#![no_main]
+
+sunaba_fuzz::target!(commands);

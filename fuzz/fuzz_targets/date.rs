@@ -1,0 +1,4 @@
+//! See [`sunaba_fuzz::targets::date`].
+#![no_main]
+
+sunaba_fuzz::target!(date);

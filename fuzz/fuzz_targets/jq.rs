@@ -1,0 +1,4 @@
+//! See [`sunaba_fuzz::targets::jq`].
+#![no_main]
+
+sunaba_fuzz::target!(jq);

@@ -1,0 +1,4 @@
+//! See [`sunaba_fuzz::targets::regex`].
+#![no_main]
+
+sunaba_fuzz::target!(regex);

@@ -1,0 +1,4 @@
+//! See [`sunaba_fuzz::targets::shell`].
+#![no_main]
+
+sunaba_fuzz::target!(shell);

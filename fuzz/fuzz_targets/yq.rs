@@ -1,0 +1,4 @@
+//! See [`sunaba_fuzz::targets::yq`].
+#![no_main]
+
+sunaba_fuzz::target!(yq);
