@@ -52,7 +52,7 @@ fn commands(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn collapse_in_references(mut line: &[u8]) -> Text {
     let mut out = Text::new();
     while let Some(at) = line.find_byte(b'$') {
-        let end = (at + 2 + crate::words::closing(&line[at + 1..]).unwrap_or(0)).min(line.len());
+        let end = at + 1 + crate::words::reference_length(&line[at + 1..]);
         out.extend(&line[..at]);
         out.extend(crate::read::collapse(&line[at..end]));
         line = &line[end..];

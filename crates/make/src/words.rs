@@ -80,12 +80,20 @@ pub fn closing(text: &[u8]) -> Option<usize> {
     })
 }
 
+/// The length of the reference that `text`, which follows a `$`, starts with. One that is never closed takes all of it.
+pub fn reference_length(text: &[u8]) -> usize {
+    match text.first() {
+        Some(b'(' | b'{') => closing(text).map_or(text.len(), |end| end + 1),
+        first => usize::from(first.is_some()),
+    }
+}
+
 /// The first of `wanted` that is neither inside a variable reference nor after a backslash.
 pub fn find_plain(text: &[u8], wanted: &[u8]) -> Option<usize> {
     let mut at = 0;
     while let Some(byte) = text.get(at) {
         match byte {
-            b'$' => at += 1 + closing(&text[at + 1..]).unwrap_or(0),
+            b'$' => at += reference_length(&text[at + 1..]),
             b'\\' if text.get(at + 1).is_some_and(|next| *next == b'\\' || wanted.contains(next)) => at += 1,
             _ if wanted.contains(byte) => return Some(at),
             _ => {}

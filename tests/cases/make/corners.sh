@@ -98,3 +98,8 @@ MAKEFLAGS='k -- P=1 Q=2' make R=3 P=4; make -O -l 1.50 -I/x -ks; make -Onone
 #### built-in rules for assembly, lex and yacc [stderr]
 touch a.s b.S c.C d.l e.y
 make -n a.o b.o c.o; make -n a b c; make -n b.s d.c e.c; make a.o AS=echo
+
+#### a reference that is never closed takes the rest of its line [stderr]
+printf 'x = $(a # b\nall:\n\t@echo '"'"'$(value x)'"'"'\n' > Makefile; make
+printf 'a$(b: c\n' > Makefile; make
+printf '$(a = b\n' > Makefile; make

@@ -2,7 +2,7 @@
 
 use crate::make::{Make, Result, Text};
 use crate::variables::{Assignment, Operator, Origin};
-use crate::words::{closing, first_word, is_space};
+use crate::words::{first_word, is_space, reference_length};
 
 const OPERATORS: [(&[u8], Operator); 6] = [
     (b"=", Operator::Recursive),
@@ -24,7 +24,7 @@ pub fn split_assignment(text: &[u8]) -> Option<(&[u8], Operator, &[u8])> {
             byte if is_space(byte) => name_has_ended = true,
             b':' => return None,
             _ if name_has_ended => return None,
-            b'$' => at += 1 + closing(text.get(at + 1..).filter(|rest| !rest.is_empty())?).unwrap_or(0),
+            b'$' => at += reference_length(&text[at + 1..]),
             _ => {}
         }
         at += 1;

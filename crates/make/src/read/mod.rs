@@ -58,7 +58,7 @@ fn clean(line: &[u8]) -> Text {
     let mut cleaned = Text::new();
     while let Some(at) = rest.find_byteset("$\\") {
         let length = match &rest[at..] {
-            [b'$', reference @ ..] => 2 + crate::words::closing(reference).unwrap_or(0),
+            [b'$', reference @ ..] => 1 + crate::words::reference_length(reference),
             [b'\\', b'#', ..] => {
                 cleaned.extend([&rest[..at], b"#"].concat());
                 rest = &rest[at + 2..];
@@ -66,7 +66,7 @@ fn clean(line: &[u8]) -> Text {
             }
             _ => 1,
         };
-        let (kept, next) = rest.split_at((at + length).min(rest.len()));
+        let (kept, next) = rest.split_at(at + length);
         cleaned.extend(kept);
         rest = next;
     }

@@ -96,6 +96,6 @@ impl Placement<'_> {
             );
         }
         image.splice(at..end, written);
-        Ok(Some((at, at as i64 - i64::try_from(guess).unwrap_or(i64::MAX))))
+        Ok(Some((at, at as i64 - guess as i64)))
     }
 }
