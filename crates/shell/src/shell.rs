@@ -151,9 +151,12 @@ impl<'p> Shell<'p> {
     }
 
     /// Checks that a string of `length` bytes, `added` of them new, has room to grow.
+    ///
+    /// Many strings that each stay short add up too, unless they are no larger than the syntax that asks for them.
     #[inline]
     pub fn grew(&self, length: usize, added: usize) -> Run<()> {
-        if (length - added) >> 16 == length >> 16 { Ok(()) } else { self.check().and(self.reserve(length)) }
+        let is_slight = added < 64 && (length - added) >> 16 == length >> 16;
+        if is_slight { Ok(()) } else { self.check().and(self.reserve(length)) }
     }
 
     /// To be called before copying out strings, of which many may share one buffer.

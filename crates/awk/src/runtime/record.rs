@@ -63,19 +63,24 @@ impl<'p> Record<'p> {
     fn rebuild(&mut self, separator: &[u8], numbers: &NumberFormat, pool: &mut Pool) -> Run<()> {
         let edited: usize = self.edits.iter().flatten().filter_map(Value::as_text).map(|text| text.len()).sum();
         self.process.reserve(separator.len().saturating_mul(self.edits.len()).saturating_add(edited))?;
-        let (text, ()) = pool.build(|out| {
+        let (text, built) = pool.build(|out| {
             for (index, (span, edit)) in self.fields.spans.iter_mut().zip(&self.edits).enumerate() {
                 if index > 0 {
                     out.extend_from_slice(separator);
                 }
                 let start = out.len();
                 match edit {
-                    Some(value) => value.push_to(out, numbers),
+                    Some(value) => {
+                        value.push_to(out, numbers);
+                        self.process.check()?;
+                    }
                     None => out.extend_from_slice(&self.text[span.clone()]),
                 }
                 *span = start..out.len();
             }
+            Run::Ok(())
         });
+        built?;
         pool.recycle(std::mem::replace(&mut self.text, text));
         (self.is_input, self.is_stale) = (false, false);
         Ok(())

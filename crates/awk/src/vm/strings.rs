@@ -86,7 +86,11 @@ impl Machine<'_> {
             }
             match self.scalar(part)? {
                 Value::String(text) | Value::Input(text) => self.push(out, text)?,
-                other => other.push_to(out, numbers),
+                other => {
+                    // `CONVFMT` and `OFMT` can make a number as long as any string.
+                    other.push_to(out, numbers);
+                    self.process.check()?;
+                }
             }
         }
         Ok(())

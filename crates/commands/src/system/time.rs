@@ -60,12 +60,10 @@ fn run(process: &mut Process) -> Outcome {
     };
     let start = Instant::now();
     let exit = process.fork().run(|child| become_program(child, owned(&args.operands), "cannot run "));
-    let text = report(
-        format.or(process.env.get("TIME")).unwrap_or(b"%Uuser %Ssystem %Eelapsed"),
-        start.elapsed(),
-        exit,
-        &args.operands,
-    );
+    let format = format.or(process.env.get("TIME")).unwrap_or(b"%Uuser %Ssystem %Eelapsed");
+    let command_length: usize = args.operands.iter().map(|word| word.len() + 1).sum();
+    process.reserve(format.windows(2).filter(|pair| pair == b"%C").count().saturating_mul(command_length))?;
+    let text = report(format, start.elapsed(), exit, &args.operands);
     match exit {
         _ if args.has("quiet") || args.has("portability") => {}
         Exit::Status(0) => {}

@@ -150,6 +150,7 @@ pub fn compgen(shell: &mut Shell<'_>, args: &[Str]) -> Run {
         found.retain(|name| glob.is_match(name) == keeps);
     }
     let affix = |letter| flags.value(letter).map_or(&b""[..], |text| text);
+    shell.reserve(found.len().saturating_mul(affix(b'P').len() + affix(b'S').len()))?;
     found.iter_mut().for_each(|name| *name = Str::concat(&[affix(b'P'), name, affix(b'S')]));
     for (setting, action) in [("plusdirs", "directory"), ("dirnames", "directory"), ("default", "file")] {
         if flags.values(b'o').any(|name| name == setting) && (found.is_empty() || setting == "plusdirs") {
@@ -168,10 +169,11 @@ pub fn complete(shell: &mut Shell<'_>, args: &[Str]) -> Run {
     }
     let options: Vec<Str> =
         args[..args.len() - names.len()].iter().map(|option| spelled(push_traced, option)).collect();
+    let record = shell.join(&options, b" ")?;
     shell.for_each_operand(if names.is_empty() { &all } else { names }, |shell, name| {
         let completions = &mut Arc::make_mut(&mut shell.extras).completions;
         if defines || (flags.is_empty() && !names.is_empty()) {
-            completions.insert(name.clone(), Str::join(&options, b" "));
+            completions.insert(name.clone(), record.clone());
             return Ok(true);
         }
         let record = if flags.has(b'r') { completions.remove(name) } else { completions.get(name).cloned() };

@@ -58,6 +58,7 @@ impl Shell<'_> {
                     text.append(if assignment.append { b"+=" } else { b"=" });
                     text.append(&self.expand_text(parts)?);
                 }
+                self.grew(text.len(), text.len())?;
                 fields.push(text);
             }
             _ => self.expand_fields(&word.parts, fields)?,
@@ -190,7 +191,9 @@ impl Shell<'_> {
                 }
                 Part::DoubleQuoted(inner) => self.push_guarded(inner, *depth > 0, text, depth)?,
                 _ => {
-                    for &byte in self.expand_text(std::slice::from_ref(part))?.iter() {
+                    let value = self.expand_text(std::slice::from_ref(part))?;
+                    self.grew(text.len() + value.len(), value.len())?;
+                    for &byte in value.iter() {
                         text.extend((*depth > 0 && b"[]$`'\"\\~".contains(&byte)).then_some(b'\\'));
                         text.push(byte);
                     }
@@ -256,7 +259,7 @@ impl Shell<'_> {
                     }
                 }
                 Part::Tilde(user) => match self.home_directory(user) {
-                    Some(directory) => sink.push_quoted(&directory),
+                    Some(directory) => self.emit_value(&directory, Context::Quoted, sink)?,
                     None => sink.push_unquoted(&[b"~", &user[..]].concat()),
                 },
                 Part::Variable(name) => self.emit_variable(name, context, sink)?,

@@ -24,6 +24,7 @@ impl Shell<'_> {
         while let Some((before, after)) = rest.split_once_str("\\") {
             decoded.push(before);
             let (text, length) = self.prompt_escape(after);
+            self.grew(decoded.len() + text.len(), text.len())?;
             // What an escape stands for is text, except that `\\` may still quote what follows.
             let specials: &[u8] = if expands && length > 0 && !after.starts_with(b"\\") { b"$`\\" } else { b"" };
             push_escaped(&mut decoded, &text, specials);
