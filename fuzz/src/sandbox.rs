@@ -11,7 +11,7 @@ use crate::input::Input;
 pub(crate) const MEMORY: u64 = 16 << 20;
 
 /// Short while fuzzing, since many inputs loop. A kept input gets the time to reach its fault on a busy machine.
-const TIME: Duration = Duration::from_millis(if cfg!(feature = "libfuzzer") { 100 } else { 1000 });
+const TIME: Duration = Duration::from_millis(if cfg!(feature = "libfuzzer") { 100 } else { 10_000 });
 
 pub(crate) struct Sandbox(InProcess);
 
