@@ -55,7 +55,7 @@ def link(engine: Files) -> bytes:
     ours = guestkit.read_tree(CRATE / "guest", "*.[ch]")
     headers = {name: data for name, data in engine.items() if name.endswith(".h")}
     edited = {"quickjs.c": edits.apply("quickjs.c", engine["quickjs.c"]), "engine.h": ours["engine.h"]}
-    edited["shortcuts.h"] = ours.pop("shortcuts.h")
+    edited |= {name: ours.pop(name) for name in ("shortcuts.h", "calls.h")}
     # Each unit is given only what it includes, since it is compiled again when any of that changes.
     units = [(name, {name: engine[name]}, []) for name in ENGINE_PARTS]
     matcher = {"libregexp.c": edits.apply("libregexp.c", engine["libregexp.c"]), "search.h": ours.pop("search.h")}

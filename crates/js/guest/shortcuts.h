@@ -12,9 +12,12 @@
  * registers, and `pc` and `sp` keep theirs only if they are not arguments. */
 static volatile struct {
   JSContext *ctx;
-  JSStackFrame *frame;
+  /* They differ while a call of calls.h is open. */
+  JSStackFrame *frame, *interpreters_frame;
   uint8_t *pc;
   JSValue *sp;
+  uintptr_t stack_depth;
+  bool must_throw;
 } cursor;
 
 /* Drops a reference, unless it is the last. */
@@ -25,6 +28,8 @@ SHORTCUT bool let_go(JSValue value) {
   --*count;
   return true;
 }
+
+#include "calls.h"
 
 enum { ABSENT = -1, UNKNOWN = JS_PROP_TMASK };
 
@@ -211,7 +216,7 @@ static no_inline void take_shortcuts(void) {
   uint8_t *pc = cursor.pc;
   JSValue *sp = cursor.sp;
   for (;;) {
-    int a, b, truth, flags;
+    int a, b, truth, flags, count, size, has_this, is_last;
     double x, y;
     JSValue value, *found;
     switch (*pc) {
@@ -353,6 +358,42 @@ static no_inline void take_shortcuts(void) {
         REQUIRE(IS_INT(*found) && JS_VALUE_GET_INT(*found) != INT32_MAX);
         *found = js_int32(JS_VALUE_GET_INT(*found) + 1);
         NEXT(2)
+
+      case OP_call0 ... OP_call3:
+        count = *pc - OP_call0, size = 1, has_this = is_last = false;
+        goto call;
+      case OP_call:
+      case OP_tail_call:
+      case OP_call_method:
+      case OP_tail_call_method:
+        count = get_u16(pc + 1), size = 3;
+        has_this = *pc == OP_call_method || *pc == OP_tail_call_method;
+        is_last = *pc == OP_tail_call || *pc == OP_tail_call_method;
+      call: {
+        /* Ready to leave, so that these two need no register during the checks, and keep theirs elsewhere. */
+        cursor.pc = pc, cursor.sp = sp;
+        JSFunctionBytecode *code = begin_call(sp - count - 1 - has_this, sp - count, count, pc + size, is_last);
+        if (unlikely(!code)) return;
+        sp = cursor.frame->var_buf + code->var_count;
+        pc = code->byte_code_buf;
+        continue;
+      }
+      case OP_return:
+      case OP_return_undef: {
+        struct call *call = (struct call *)cursor.frame;
+        cursor.pc = pc, cursor.sp = sp;
+        if (&call->frame == cursor.interpreters_frame) return;
+        value = *pc == OP_return ? *--sp : JS_UNDEFINED;
+        if (unlikely(!end_call(call, sp))) return;
+        sp = call->operands;
+        pc = call->next_pc;
+        PUSH(0, value)
+      }
+      case OP_push_this:
+        REQUIRE(cursor.frame != cursor.interpreters_frame);
+        value = this_of((struct call *)cursor.frame);
+        REQUIRE(IS_OBJECT(value));
+        GET(1, value)
 
       case OP_goto8: JUMP(get_i8(pc + 1))
       case OP_goto16: JUMP(get_i16(pc + 1))

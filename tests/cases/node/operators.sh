@@ -76,3 +76,31 @@ for (let round = 0; round < 1500; round++) {
 console.log(wrong, matches > 500 && matches < 1400);
 console.log("#!a\n#!b".replace(/^#!/g, "//"), "#!a\n#!b".replace(/^#!/gm, "//"), " a ".replace(/^\s+|\s+$/g, "_"), /k/iu.test("-\u212a"));
 JS
+
+#### small functions call, return and throw through each other
+node <<'JS'
+const depth = (n) => (n ? 1 + depth(n - 1) : 0), last = (n, sum) => (n ? last(n - 1, sum + n) : sum);
+const leaf = (n) => (n ? leaf(n - 1) : [n]), rebuilt = (n) => (n ? `${rebuilt(n - 1)}.`.slice(-3) : "");
+console.log(depth(3), depth(4000), last(4000, 0), leaf(3000), rebuilt(3000));
+function thrower(n) { if (!n) null.x; return 1 + thrower(n - 1); }
+function middle(n) { return thrower(n) + 1; }
+function catcher(n) { try { return middle(n); } catch (error) { return error; } }
+console.log(catcher(2).stack.match(/(?<=at )\w+/g).slice(0, 5), catcher(3000).name, depth(10));
+const same = (value) => value, second = (a, b) => b, nothing = () => {}, swap = (a, b) => { a = b; return a; };
+console.log(same(same)(same) === same, second({}, { b: 1 }), second(1), second(1, 2, 3, 4, 5), nothing({}), swap([1], [2]));
+console.log(((f) => f)(7), (function () { return arguments.length; })(1, 2), (function (a) { a = 5; return arguments[0]; })(1));
+function locals(n) { let a, b = n, c; if (n) { a = locals(n - 1); c = b; } return (a ?? 0) + (c ?? 100); }
+class Box { constructor(n) { this.n = n; } get() { return this.n; } twice() { return this.get() + this.get(); } self() { return this; } }
+function sloppy() { return this; }
+function strict() { "use strict"; return this; }
+Object.assign(Number.prototype, { sloppy, strict });
+console.log(locals(5), new Box(4).twice(), new Box(1).self(), sloppy() === globalThis, strict(), (1).sloppy(), (1).strict());
+try { const made = Box; made(1); } catch (error) { console.log(error.name); }
+function* counted() { yield depth(2); try { yield middle(1); } catch { yield leaf(1); } }
+console.log([...counted()], [3, 1, 2].map((n) => last(n, 0)).sort((a, b) => same(a) - same(b)));
+let overflows = 0;
+function endless() { try { endless(); } catch { if (overflows++ < 3) endless(); } }
+endless();
+try { require("vm").runInNewContext("function f(n) { return n ? f(n - 1) + f(n - 1) : 1 } f(60)", {}, { timeout: 20 }); } catch (error) { console.log(error.code); }
+console.log(overflows > 3, depth(4000), require("vm").runInNewContext("(n) => { const f = () => Array; return f(); }")() === Array);
+JS
