@@ -33,10 +33,10 @@ SHORTCUT bool let_go(JSValue value) {
 
 enum { ABSENT = -1, UNKNOWN = JS_PROP_TMASK };
 
-/* An own property that holds a value. Gives the flags of any own property of that name, `ABSENT` or `UNKNOWN`.
+/* An own property. Gives its flags too, or else `ABSENT` or `UNKNOWN`.
  *
  * The searches here are short and unrolled: each loop gets a call that checks the epoch, which costs the registers. */
-SHORTCUT JSValue *own_value(JSObject *object, JSAtom name, int *flags) {
+SHORTCUT JSProperty *own_property(JSObject *object, JSAtom name, int *flags) {
   JSShape *shape = object->shape;
   uint32_t at = prop_hash_end(shape)[-(intptr_t)hash_atom(name, shape->prop_hash_mask, shape->prop_hash_seed) - 1];
 #pragma clang loop unroll(full)
@@ -45,12 +45,18 @@ SHORTCUT JSValue *own_value(JSObject *object, JSAtom name, int *flags) {
     JSShapeProperty *entry = &get_shape_prop(shape)[at - 1];
     if (likely(entry->atom == name)) {
       *flags = entry->flags;
-      return *flags & JS_PROP_TMASK ? NULL : &object->prop[at - 1].u.value;
+      return &object->prop[at - 1];
     }
     at = entry->hash_next;
   }
   *flags = at ? UNKNOWN : ABSENT;
   return NULL;
+}
+
+/* The same, if it holds a value. */
+SHORTCUT JSValue *own_value(JSObject *object, JSAtom name, int *flags) {
+  JSProperty *property = own_property(object, name, flags);
+  return *flags & JS_PROP_TMASK ? NULL : &property->u.value;
 }
 
 /* Borrows a property, whose name is no index. Gives the mark of an exception where that takes more than looking. */
@@ -71,6 +77,29 @@ SHORTCUT JSValue peek_field(JSValue owner, JSAtom name) {
     if (!object) return JS_UNDEFINED;
   }
   return JS_EXCEPTION;
+}
+
+static JSValue js_typed_array_get_length(JSContext *ctx, JSValueConst this_val);
+
+/* Looks at the prototype of `*object`, and moves there, unless the search for `length` has ended. */
+SHORTCUT void seek_length_above(JSObject **object, JSProperty **found, int *flags) {
+  if (*flags != ABSENT) return;
+  *object = (*object)->shape->proto;
+  if (*object && !(*object)->is_exotic) *found = own_property(*object, JS_ATOM_length, flags);
+  else *flags = UNKNOWN;
+}
+
+/* The length of a typed array, if it would come from the built-in getter. A Buffer's is three prototypes up. */
+SHORTCUT JSValue peek_typed_length(JSObject *array) {
+  int flags;
+  JSObject *object = array;
+  JSProperty *found = own_property(array, JS_ATOM_length, &flags);
+  seek_length_above(&object, &found, &flags);
+  seek_length_above(&object, &found, &flags);
+  seek_length_above(&object, &found, &flags);
+  JSObject *getter = found && (flags & JS_PROP_TMASK) == JS_PROP_GETSET ? found->u.getset.getter : NULL;
+  if (!getter || getter->class_id != JS_CLASS_C_FUNCTION) return JS_EXCEPTION;
+  return getter->u.cfunc.c_function.getter == js_typed_array_get_length ? js_int32(array->u.array.count) : JS_EXCEPTION;
 }
 
 SHORTCUT JSValue peek_element(JSValue owner, JSValue key) {
@@ -108,6 +137,7 @@ SHORTCUT bool poke_element(JSObject *array, uint32_t at, JSValue value) {
 SHORTCUT int truth_of(JSValue value) {
   if ((uint32_t)JS_VALUE_GET_TAG(value) <= JS_TAG_UNDEFINED) return JS_VALUE_GET_INT(value) != 0;
   if (IS_OBJECT(value)) return !JS_VALUE_GET_OBJ(value)->is_HTMLDDA;
+  if (JS_TAG_IS_FLOAT64(JS_VALUE_GET_TAG(value))) return fabs(JS_VALUE_GET_FLOAT64(value)) > 0;
   return JS_VALUE_GET_TAG(value) == JS_TAG_STRING ? JS_VALUE_GET_STRING(value)->len != 0 : -1;
 }
 
@@ -292,7 +322,9 @@ static no_inline void take_shortcuts(void) {
         GET(5, *found)
 
       case OP_get_length:
-        value = peek_field(sp[-1], JS_ATOM_length);
+        if (IS_OBJECT(sp[-1]) && is_typed_array(JS_VALUE_GET_OBJ(sp[-1])->class_id))
+          value = peek_typed_length(JS_VALUE_GET_OBJ(sp[-1]));
+        else value = peek_field(sp[-1], JS_ATOM_length);
         REQUIRE(!JS_IsException(value) && let_go(sp[-1]));
         sp[-1] = js_dup(value);
         NEXT(1)

@@ -104,3 +104,21 @@ endless();
 try { require("vm").runInNewContext("function f(n) { return n ? f(n - 1) + f(n - 1) : 1 } f(60)", {}, { timeout: 20 }); } catch (error) { console.log(error.code); }
 console.log(overflows > 3, depth(4000), require("vm").runInNewContext("(n) => { const f = () => Array; return f(); }")() === Array);
 JS
+
+#### the length of a typed array follows its getter
+node <<'JS'
+const length = (array) => array.length;
+class Padded extends Uint8Array { get length() { return super.length + 1; } }
+class Plain extends Uint16Array {}
+const own = Object.defineProperty(new Uint8Array(2), "length", { value: 9 });
+const bytes = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), "byteLength");
+const other = Object.defineProperty(new Uint32Array(2), "length", bytes);
+const orphan = Object.setPrototypeOf(new Uint8Array(2), null);
+const proxied = Object.setPrototypeOf(new Uint8Array(2), new Proxy(Uint8Array.prototype, { get: () => 7 }));
+const buffer = new ArrayBuffer(4, { maxByteLength: 8 }), tracking = new Uint8Array(buffer), fixed = new Uint8Array(buffer, 0, 4);
+console.log([new Float64Array(3), Buffer.from("abcd"), new Padded(1), new Plain(5), own, other, orphan, proxied].map(length));
+for (const size of [8, 2]) buffer.resize(size), console.log(length(tracking), length(fixed));
+JS
+
+#### fractions are true, and zeros and NaN are not
+node -p '[0.5, -1e-320, Infinity, -0, 0.5 - 0.5, NaN].map((n) => `${n ? 1 : 0}${+!n}${n || "-"}`).join()'
