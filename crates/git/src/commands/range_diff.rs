@@ -178,7 +178,10 @@ fn series(repo: &Repo, args: &Args, range: &str, paths: &Pathspec) -> Result<Vec
         paths: paths.clone(),
         ..Selection::default()
     };
-    if !selection.add_word(repo, range.as_bytes(), false)? || !selection.starts.iter().any(|start| start.is_hidden) {
+    if !selection.add_word(repo, range.as_bytes(), false)? {
+        fail!(255, "could not parse log for '", range, "'");
+    }
+    if !selection.starts.iter().any(|start| start.is_hidden) {
         return Err(args.misuse(&cat!("not a commit range: '", range, "'")));
     }
     Walk::new(repo, &selection)?.map(|id| Patch::of(repo, id?, paths, !args.has("no-notes"))).collect()

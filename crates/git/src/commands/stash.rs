@@ -231,9 +231,9 @@ fn take_out(repo: &Repo, index: &Index, base: Id, stashed: Id) -> Result {
 }
 
 fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> Result<u8> {
-    let mut index = lock_resolved_index(repo)?;
+    let tracked = if paths.is_empty() { Index::default() } else { repo.index()? };
     if let Some(pattern) = paths
-        .unmatched(index.entries.iter().map(|entry| &entry.path[..]))
+        .unmatched(tracked.entries.iter().map(|entry| &entry.path[..]))
         .first()
         .filter(|_| !args.any("include-untracked all"))
     {
@@ -246,6 +246,7 @@ fn push(repo: &Repo, args: &Args, paths: &Pathspec, message: Option<&[u8]>) -> R
             "' did not match any file(s) known to git\nDid you forget to 'git add'?"
         );
     }
+    let mut index = lock_resolved_index(repo)?;
     let Some(made) = create(repo, args, &mut index, paths, message)? else {
         return repo.print(if args.has("quiet") { b"" } else { b"No local changes to save\n" }).map(|()| 0);
     };
