@@ -1,4 +1,5 @@
 //! See [`sunaba_fuzz::targets::shell`].
 #![no_main]
+#![allow(clippy::disallowed_types, reason = "libFuzzer's macro can write a file")]
 
 sunaba_fuzz::target!(shell);
