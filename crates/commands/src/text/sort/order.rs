@@ -22,6 +22,12 @@ impl<'a> Strings<'a> {
         &self.bytes[self.starts[index]..self.starts[index + 1] - self.gap]
     }
 
+    /// Orders as the string does, and mostly by one integer.
+    #[inline]
+    pub fn rank(self, index: usize) -> (u64, &'a [u8]) {
+        (self.chunk(index, 0), self.get(index).get(CHUNK..).unwrap_or_default())
+    }
+
     /// Seven bytes of a string from `depth` on, then how many it has left, counted up to eight.
     #[inline]
     fn chunk(self, index: usize, depth: usize) -> u64 {

@@ -60,7 +60,7 @@ impl<'a> Runs<'a> {
     pub fn finish(mut self, out: Output<'_>) -> Result<(), Failure> {
         let settings = self.settings;
         if self.runs.is_empty() {
-            return sort(self.process, settings, self.text, |line| settings.print(out, line));
+            return sort(self.process, settings, self.text, out, |line| settings.print(out, line));
         }
         self.spill()?;
         merge(self.process, settings, self.readers(0)?, |line| settings.print(out, line))
@@ -69,7 +69,7 @@ impl<'a> Runs<'a> {
     fn spill(&mut self) -> Result<(), Failure> {
         let (process, settings, text) = (self.process, self.settings, std::mem::take(&mut self.text));
         let run =
-            self.write(0, |out| sort(process, settings, text, |line| out.write_line(line, settings.terminator)))?;
+            self.write(0, |out| sort(process, settings, text, out, |line| out.write_line(line, settings.terminator)))?;
         self.runs.push(run);
         self.cost = 0;
         while let Some(first) = self.runs.len().checked_sub(FAN_IN)

@@ -4,7 +4,7 @@ use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use sunaba_process::{Errno, Failure, Process};
+use sunaba_process::{Errno, Failure, Output, Process};
 
 use super::order::{self, Entry, Strings};
 use super::settings::Settings;
@@ -24,26 +24,26 @@ struct Table {
     unique: bool,
 }
 
-/// Gives `emit` the lines of `text` in order.
+/// Writes the lines of `text` in order. `print` writes one, and matters only under `--debug`.
 pub(super) fn sort(
     process: &Process,
     settings: &Settings<'_>,
     text: Vec<u8>,
-    mut emit: impl FnMut(&[u8]) -> Result<(), Failure>,
+    out: Output<'_>,
+    print: impl Fn(&[u8]) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let table = Arc::new(Table::new(process, settings, text)?);
-    let mut cuts = table.cuts(if table.len() < FEWEST_SHARED { 1 } else { process.cores() });
+    let mut cuts = table.cuts(if table.len() < FEWEST_SHARED || settings.debug { 1 } else { process.cores() });
     if table.is_backwards() {
         cuts.reverse();
     }
-    let offload = |&range| {
+    let offload = |&cut| {
         let table = table.clone();
-        process.offload(move |helper| table.order(helper, range))
+        process.offload(move |helper| table.gather(helper, cut))
     };
     let others: Vec<_> = cuts[1..].iter().map(offload).collect();
-    let mut emit_all = |entries: Vec<Entry>| entries.iter().try_for_each(|entry| emit(table.lines().get(entry.index)));
-    emit_all(table.order(process, cuts[0])?)?;
-    others.into_iter().try_for_each(|other| emit_all(other.join(process)?))
+    table.order(process, cuts[0])?.iter().try_for_each(|entry| print(table.lines().get(entry.index)))?;
+    others.into_iter().try_for_each(|other| out.write_all(&other.join(process)?))
 }
 
 /// A range of keys, by the lines that have those at its ends.
@@ -101,13 +101,24 @@ impl Table {
             .collect()
     }
 
+    /// The sorted lines of `cut`, with their terminators.
+    fn gather(&self, process: &Process, cut: Cut) -> Result<Vec<u8>, Errno> {
+        let (entries, lines) = (self.order(process, cut)?, Strings { gap: 0, ..self.lines() });
+        let mut text = Vec::new();
+        for entry in entries {
+            process.check()?;
+            text.extend_from_slice(lines.get(entry.index));
+        }
+        Ok(text)
+    }
+
     fn order(&self, process: &Process, (low, high): Cut) -> Result<Vec<Entry>, Errno> {
         let (lines, keys) = (self.lines(), self.keys());
-        let range = (low.map(|index| keys.get(index)), high.map(|index| keys.get(index)));
+        let range = (low.map(|index| keys.rank(index)), high.map(|index| keys.rank(index)));
         let mut entries = Vec::with_capacity(if (low, high) == (Unbounded, Unbounded) { self.len() } else { 0 });
         for index in 0..self.len() {
             process.check()?;
-            if RangeBounds::<[u8]>::contains(&range, keys.get(index)) {
+            if range.contains(&keys.rank(index)) {
                 entries.push(Entry::new(index));
             }
         }
