@@ -22,11 +22,13 @@ function nativePackages() {
 
 /**
  * @typedef {{ exec(script: string): Promise<{ stdout: string }>, write(path: string, text: string): unknown, close(): unknown }} Box
- * @type {Record<string, () => Promise<(runtimes?: { javascript?: boolean, python?: boolean | { bundled: boolean } }) => Box | Promise<Box>>>}
+ * @type {Record<string, (folder?: string) => Promise<(runtimes?: { javascript?: boolean, python?: boolean | { bundled: boolean } }) => Box | Promise<Box>>>}
  */
 export const ENGINES = {
-  async sunaba() {
-    const { createSandbox } = createRequire(import.meta.url)("..");
+  baseline: () => ENGINES.sunaba(process.env.SUNABA_BASELINE),
+
+  async sunaba(folder = "..") {
+    const { createSandbox } = createRequire(import.meta.url)(folder);
     return async (runtimes) => {
       const box = await createSandbox({ cwd: CWD, env: ENV, limits: { timeoutMs: TIMEOUT_MS }, ...runtimes });
       return {

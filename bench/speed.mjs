@@ -1,9 +1,11 @@
 // Compares speed: node bench/speed.mjs [GROUP or ROW]... ENGINES=sunaba leaves the peers out.
+// SUNABA_BASELINE, the absolute path of another built checkout, adds a column for that.
 import { fork } from "node:child_process";
 import { cpus } from "node:os";
 import { WORKLOADS } from "./workloads.mjs";
 
 const PEERS = ["just-bash", "bashkit"].filter((name) => process.env.ENGINES?.includes(name) ?? true);
+const OTHERS = process.env.SUNABA_BASELINE ? [...PEERS, "baseline"] : PEERS;
 const TURNS = 3;
 const ONCE_ONLY_MS = 1500;
 const GIVE_UP_MS = 150_000;
@@ -36,27 +38,29 @@ const leads = new Map();
 console.log(
   `${cpus().length} × ${cpus()[0].model}, Node ${process.version}. A ratio is that engine's median time over sunaba's.\n`,
 );
-printRow(["Group", "Row", "sunaba", ...PEERS, "real bash"]);
-printRow(Array(4 + PEERS.length).fill("---"));
+printRow(["Group", "Row", "sunaba", ...OTHERS, "real bash"]);
+printRow(Array(4 + OTHERS.length).fill("---"));
 for (const { group, name, alone } of rows) {
   const real = await measure({ engine: "bash", row: name });
   if (real.error) throw new Error(`${name} failed on the host, which gives the expected output: ${real.error}`);
   const results = new Map([["bash", real]]);
-  if (alone) for (const peer of PEERS) results.set(peer, { error: "not run" });
+  if (alone) for (const peer of OTHERS) results.set(peer, { error: "not run" });
   // A shared machine changes speed from one second to the next, so the engines take turns and each keeps its best.
   for (let turn = 0; turn < TURNS; turn++) {
-    for (const engine of ["sunaba", ...PEERS, "bash"]) {
+    for (const engine of ["sunaba", ...OTHERS, "bash"]) {
       const best = results.get(engine);
       if (best && !(best.ms < ONCE_ONLY_MS)) continue;
       const result = await measure({ engine, row: name, expected: real.expected });
       if (!best || result.error || result.ms < best.ms) results.set(engine, result);
     }
   }
-  const [ours, ...peers] = ["sunaba", ...PEERS].map((engine) => results.get(engine));
+  const ours = results.get("sunaba");
   if (ours.error) process.exitCode = 1;
-  const ratios = [...peers, results.get("bash")].map(({ ms, error }) => error ?? `${round(ms / ours.ms)}×`);
+  const ratios = [...OTHERS, "bash"]
+    .map((engine) => results.get(engine))
+    .map(({ ms, error }) => error ?? `${round(ms / ours.ms)}×`);
   printRow([group, name, ours.error ?? `${round(ours.ms)} ms`, ...ratios]);
-  const best = Math.min(...peers.map(({ ms }) => ms ?? Infinity));
+  const best = Math.min(...PEERS.map((peer) => results.get(peer).ms ?? Infinity));
   if (best < Infinity) leads.set(group, [...(leads.get(group) ?? []), best / ours.ms]);
 }
 console.log();
