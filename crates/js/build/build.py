@@ -34,9 +34,7 @@ OPTIONS = [
     "-D_GNU_SOURCE",
     "-std=gnu23",
     "-funsigned-char",
-    "-mno-bulk-memory",
-    "-mno-bulk-memory-opt",
-    "-mnontrapping-fptoint",
+    *guestkit.FAST,
 ]
 #: Room for about as many nested calls as Node allows.
 STACK_BYTES = 3 << 20
@@ -64,8 +62,6 @@ def link(engine: Files) -> bytes:
     shared = {**guestkit.HEADERS, **{name: data for name, data in ours.items() if name.endswith(".h")}}
     strict = ["-Wall", "-Werror", f"-DSTACK_BYTES={STACK_BYTES}"]
     units += [(name, {name: data, **shared}, strict) for name, data in ours.items() if name.endswith(".c")]
-    # Or the linker has taken libc's `memset` before it sees ours.
-    units.sort(key=lambda unit: unit[0] != "bulk.c")
     objects = {
         f"{name}.o": guestkit.compile_c({**headers, **files}, [*OPTIONS, *options, "-c", name])
         for name, files, options in units

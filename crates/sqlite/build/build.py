@@ -23,7 +23,9 @@ def objects(*ours: str) -> Files:
     sources = {**sqlite_recipe.sources(), **guestkit.read_tree(sqlite_recipe.GUEST, "*.c")}
     headers = {name: data for name, data in sources.items() if name.endswith(".h")}
     library = {"sqlite3.c": sources["sqlite3.c"]}
-    compiled = {"sqlite3.o": guestkit.compile_c(library, ["-O2", *sqlite_recipe.OPTIONS, "-c", "sqlite3.c"])}
+    compiled = {
+        "sqlite3.o": guestkit.compile_c(library, ["-O2", *guestkit.FAST, *sqlite_recipe.OPTIONS, "-c", "sqlite3.c"])
+    }
     for name in ours:
         options = ["-O2", "-Wall", "-Werror", "-c", name]
         compiled[f"{name}.o"] = guestkit.compile_c({name: sources[name], **headers}, options)

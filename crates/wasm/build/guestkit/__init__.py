@@ -6,7 +6,7 @@ under the hash of its inputs.
 """
 
 from .cache import CACHE, Files, cached, cached_folder, digest, read_tree
-from .compiler import HEADERS, compile_c, link
+from .compiler import FAST, HEADERS, compile_c, link
 from .downloads import crate_file, download, install
 from .entry import main
 from .machine import Machine, precompile, prepare
@@ -14,6 +14,7 @@ from .module import PAGE
 
 __all__ = [
     "CACHE",
+    "FAST",
     "HEADERS",
     "PAGE",
     "Files",

@@ -14,6 +14,8 @@ from .downloads import shared_tools
 GUEST = Path(__file__).resolve().parents[2] / "guest"
 #: For a guest's own C to include.
 HEADERS = read_tree(GUEST, "*.h")
+#: For code that `link` gets. It leaves short copies to `guest/bulk.c`.
+FAST = ["-mno-bulk-memory", "-mno-bulk-memory-opt", "-mnontrapping-fptoint"]
 
 
 def compile_c(files: Files, arguments: list[str]) -> bytes:
@@ -34,7 +36,10 @@ def compile_c(files: Files, arguments: list[str]) -> bytes:
 
 
 def link(objects: Files, stack_bytes: int, arguments: Iterable[str] = ()) -> bytes:
-    """A module of `objects`, libc and `guest/heap.c`. Its export `_initialize` runs the constructors."""
+    """A module of `objects`, libc and the C files of `guest/`. Its export `_initialize` runs the constructors."""
+    bulk = {"bulk.c": (GUEST / "bulk.c").read_bytes()}
+    # First, or the linker has taken libc's `memset` before it sees ours.
+    objects = {"guest-bulk.o": compile_c(bulk, ["-O3", *FAST, "-Wall", "-Werror", "-c", "bulk.c"]), **objects}
     heap = {"heap.c": (GUEST / "heap.c").read_bytes(), **HEADERS}
     objects = {**objects, "guest-heap.o": compile_c(heap, ["-O2", "-Wall", "-Werror", "-c", "heap.c"])}
     return compile_c(objects, [*objects, "-O2", "-mexec-model=reactor", f"-Wl,-z,stack-size={stack_bytes}", *arguments])

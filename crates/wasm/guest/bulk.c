@@ -45,3 +45,17 @@ BULK void *memset(void *start, int byte, size_t count) {
   }
   return start;
 }
+
+/* libc's takes a byte at a time, and each turn of a loop checks the epoch. */
+int memcmp(const void *first, const void *second, size_t count) {
+  typedef uint64_t word __attribute__((aligned(1), may_alias));
+  const uint8_t *left = first, *right = second;
+  for (; count >= 8; left += 8, right += 8, count -= 8) {
+    uint64_t different = *(word *)left ^ *(word *)right;
+    if (different) return count = __builtin_ctzll(different) / 8, left[count] - right[count];
+  }
+#pragma clang loop unroll(full)
+  for (size_t at = 0; at < 7; at++)
+    if (at < count && left[at] != right[at]) return left[at] - right[at];
+  return 0;
+}
