@@ -33,7 +33,7 @@ CORE_MODULES = {
 
 
 def own_source() -> Path:
-    shared = guestkit.read_tree(HERE.parents[1] / "wasm" / "guest", "*.[ch]")
+    shared = {**guestkit.HEADERS, **guestkit.read_tree(HERE.parents[1] / "wasm" / "guest", "heap.c")}
     files = {**guestkit.read_tree(toolchain.GUEST, "*.[ch]"), **shared}
     return toolchain.folder_of("python guest source", files)
 
