@@ -123,19 +123,16 @@ impl Restatement<'_> {
             None if versions[other].exists() => self.both_have(path, versions),
             None => {
                 let what = cat!(old, " deleted in ", labels[other], " and renamed to ", path, " in ", labels[side]);
-                self.say(cat!(
-                    "CONFLICT (rename/delete): ",
-                    what,
-                    ". Version ",
-                    labels[side],
-                    " of ",
-                    path,
-                    " left in tree."
-                ));
+                self.meets_deletion("rename", &what, path, side);
                 self.merged.conflicts.entry(path.to_vec()).and_modify(|stages| stages[0] = Version::ABSENT);
             }
         }
         Ok(())
+    }
+
+    fn meets_deletion(&mut self, change: &str, what: &[u8], path: &[u8], side: usize) {
+        let outcome = cat!("Version ", self.labels[side], " of ", path, " left in tree.");
+        self.say(cat!("CONFLICT (", change, "/delete): ", what, ". ", outcome));
     }
 
     fn restate(&mut self, path: &[u8]) -> Result {
@@ -156,15 +153,7 @@ impl Restatement<'_> {
             }
         } else if is_one_sided && self.merged.conflicts.contains_key(path) {
             let what = cat!(path, " deleted in ", labels[3 - side], " and modified in ", labels[side]);
-            self.say(cat!(
-                "CONFLICT (modify/delete): ",
-                what,
-                ". Version ",
-                labels[side],
-                " of ",
-                path,
-                " left in tree."
-            ));
+            self.meets_deletion("modify", &what, path, side);
         } else if base.exists() && ours.exists() {
             self.say(cat!("Removing ", path));
         } else if is_one_sided && !base.exists() {
