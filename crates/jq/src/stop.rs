@@ -102,8 +102,7 @@ impl<'a> Guard<'a> {
     /// Before allocating `bytes`.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<()> {
-        const NEGLIGIBLE: usize = 1 << 16;
-        if bytes < NEGLIGIBLE { Ok(()) } else { Ok(self.process.reserve(bytes)?) }
+        Ok(self.process.reserve(bytes)?)
     }
 
     /// Before adding `more` bytes to a buffer of `size` bytes, which may be copied or doubled for it.
