@@ -1,8 +1,9 @@
-"""What the build takes from outside, each thing by a pinned hash."""
+"""What the build takes from outside, each thing by a pinned hash or under Debian's signature."""
 
 from __future__ import annotations
 
 import functools
+import getpass
 import html
 import io
 import os
@@ -12,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import urllib.parse
 import urllib.request
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +26,9 @@ import sources
 from sources import Edit
 
 HERE = Path(__file__).resolve().parent
+
+DEBIAN_KEYS = "/usr/share/keyrings/debian-archive-keyring.gpg"
+DEBIAN_RELEASES = {"13": "trixie"}
 
 #: The source releases of the packages with native code. wheels.txt has their versions.
 RELEASES = {
@@ -51,6 +56,33 @@ class Debian(NamedTuple):
             yield from found
 
         return guestkit.download(urls(), self.sha256)
+
+
+def patches(pinned: Debian) -> bytes:
+    """Debian removes an archive of patches when it publishes the next, which has the same fixes and more."""
+    try:
+        return pinned.read()
+    except guestkit.UnavailableError:
+        return successor(Path(pinned.path).name)
+
+
+def successor(archive: str) -> bytes:
+    """Today's patches for the same upstream release. apt checks them against Debian's signature."""
+    package, upstream, release = re.match(r"([^_]+)_(.+)-[^-]+\+deb(\d+)u\d+\.debian", archive).groups()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source = f"deb-src [signed-by={DEBIAN_KEYS}] {sources.debian_mirrors()[0]} {DEBIAN_RELEASES[release]} main\n"
+        (folder / "debian.list").write_text(source)
+        (folder / "lists").mkdir()
+        settings = [f"Dir::Etc::SourceList={os.devnull}", f"Dir::Etc::SourceParts={folder}", f"Dir::Cache={folder}"]
+        settings += [f"Dir::State::Lists={folder}/lists", f"APT::Sandbox::User={getpass.getuser()}"]
+        apt = ["apt-get", "-qq", *(f"--option={setting}" for setting in settings)]
+        subprocess.run([*apt, "update", "--error-on=any"], check=True)
+        subprocess.run([*apt, "source", "--diff-only", "--only-source", package], cwd=folder, check=True)
+        for found in folder.glob(f"{package}_{upstream}-*.debian.tar.*"):
+            print(f"{archive} is gone, so {found.name} is used. Pin it in libraries.py.", file=sys.stderr)
+            return found.read_bytes()
+    raise RuntimeError(f"Debian no longer has {package} {upstream}. Pin a newer release in libraries.py.")
 
 
 def version(name: str) -> str:
@@ -84,15 +116,13 @@ def debian_source(name: str, original: Debian, changes: Debian | None = None, ed
     def fill(folder: Path) -> None:
         sources.unpack(original.read(), folder)
         if changes:
-            sources.unpack(changes.read(), folder / "debian")
-            patches = folder / "debian/patches"
-            for patch in re.findall(r"^[^#\s]+", (patches / "series").read_text(), re.MULTILINE):
+            sources.unpack(patches(changes), folder / "debian")
+            series = folder / "debian/patches/series"
+            for listed in re.findall(r"^[^#\s]+", series.read_text(), re.MULTILINE):
+                patch = series.parent / listed
                 # Some are for documents and demos, which Debian keeps in other archives.
-                targets = re.findall(
-                    r"^\+\+\+ [^/]+/(\S+\.[ch]\b\S*)", (patches / patch).read_text(errors="replace"), re.M
-                )
-                if targets:
-                    subprocess.run(["patch", "-stp1", "-i", patches / patch], cwd=folder, check=True)
+                if re.search(r"^\+\+\+ [^/]+/\S+\.[ch]\b", patch.read_text(errors="replace"), re.MULTILINE):
+                    subprocess.run(["patch", "-stp1", "-i", patch], cwd=folder, check=True)
         sources.apply(folder, edits)
 
     return guestkit.cached_folder(f"{name} source", guestkit.digest(original, changes, *edits), fill)

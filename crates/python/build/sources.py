@@ -44,10 +44,14 @@ def unpack(archive: bytes, folder: Path, wanted: str = "") -> None:
                 target.chmod(member.mode | 0o600)
 
 
-def debian_urls(path: str) -> list[str]:
-    """Where this machine's Debian mirrors, if it has any, keep a file of the main pool."""
+def debian_mirrors() -> list[str]:
+    """Those that this machine's apt uses, if it has any."""
     if not shutil.which("apt-get"):
         return []
     listing = subprocess.run(["apt-get", "update", "--print-uris"], capture_output=True, text=True, check=False).stdout
-    mirrors = re.findall(r"^'(https?://\S+/debian)/dists/\S+/main/", listing, re.MULTILINE)
-    return [f"{mirror}/pool/main/{path}" for mirror in dict.fromkeys(mirrors)]
+    return list(dict.fromkeys(re.findall(r"^'(https?://\S+/debian)/dists/\S+/main/", listing, re.MULTILINE)))
+
+
+def debian_urls(path: str) -> list[str]:
+    """Where the mirrors keep a file of the main pool."""
+    return [f"{mirror}/pool/main/{path}" for mirror in debian_mirrors()]

@@ -7,7 +7,7 @@ under the hash of its inputs.
 
 from .cache import CACHE, Files, cached, cached_folder, digest, read_tree
 from .compiler import FAST, HEADERS, compile_c, link
-from .downloads import crate_file, download, install
+from .downloads import UnavailableError, crate_file, download, install
 from .entry import main
 from .machine import Machine, precompile, prepare
 from .module import PAGE
@@ -19,6 +19,7 @@ __all__ = [
     "PAGE",
     "Files",
     "Machine",
+    "UnavailableError",
     "cached",
     "cached_folder",
     "compile_c",

@@ -16,6 +16,10 @@ from pathlib import Path
 from .cache import CACHE, cached, cached_folder, digest
 
 
+class UnavailableError(RuntimeError):
+    """No address gave the file. One that gives other bytes is a different error."""
+
+
 def _checked(name: str, data: bytes, expected: str) -> bytes:
     if hashlib.sha256(data).hexdigest() != expected:
         raise RuntimeError(f"{name} does not have the pinned hash {expected}")
@@ -33,7 +37,7 @@ def download(urls: Iterable[str], sha256: str) -> bytes:
                     return _checked(url, response.read(), sha256)
             except OSError as error:
                 failures.append(f"{url}: {error}")
-        raise RuntimeError("\n  ".join(["cannot download", *failures]))
+        raise UnavailableError("\n  ".join(["cannot download", *failures]))
 
     return cached("download", sha256, fetch)
 
