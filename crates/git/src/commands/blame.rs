@@ -99,6 +99,7 @@ fn table(repo: &Repo, args: &Args, blame: &Blame, path: &[u8], rows: &[Row], tex
                 },
                 repo.show_date(author.time, &style),
             ));
+            // git shows one digit more than usual, so that an id is still unique when `^` has taken a column.
             digits = digits.max(repo.abbreviate_to(origin.commit, args.number("abbrev")?)?.len() + 1);
         }
     }
@@ -175,6 +176,7 @@ fn configure(repo: &Repo, args: &Args, selection: &Selection) -> Result<Blame> {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut words = args.operands();
+    // git also takes `blame FILE REVISION`.
     if args.dashes().is_none()
         && words.len() == 2
         && repo.resolve_commit(words[1])?.is_some()
@@ -193,6 +195,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         selection.default_to_head(repo)?;
     }
     if let (true, [only]) = (args.has("reverse"), &mut selection.starts[..]) {
+        // `--reverse START` means `START..HEAD`. The file is then read at the hidden end of the range.
         only.is_hidden = true;
         selection.add(repo.commit_named("HEAD")?, "HEAD", false);
     }
@@ -200,6 +203,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     if args.has("reverse") && tip.is_none() {
         die!("No commit to dig up from?");
     }
+    // `Err` is no failure here: it holds the tree and the parents of contents that are in no commit yet.
     let (start, version) = if let Some(file) = args.value("contents") {
         let data = repo.read_input(file).map_err(|errno| fatal!("Cannot stat '", file, "': ", errno))?;
         let parent = tip.map_or_else(|| repo.commit_named("HEAD"), |tip| repo.peel(tip.id))?;
@@ -218,6 +222,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             .chain(repo.ref_id("MERGE_HEAD")?)
             .collect();
         let (mut tree, mut staged) = (repo.head_tree()?, repo.lookup(repo.head_tree()?, &path)?);
+        // A file that only the index has may come from `git mv`, and the index's tree shows that rename.
         if staged.mode.kind() != Kind::Blob || !staged.exists() {
             let index = repo.index()?;
             (tree, staged) = (

@@ -40,6 +40,7 @@ pub fn vacant(repo: &Repo, name: &str, is_forced: bool) -> Result<String> {
 }
 
 fn refuse_if_in_use(repo: &Repo, full: &str) -> Result {
+    // A branch with no commit yet may be made while it is checked out.
     match repo.work_tree_of(full)?.filter(|tree| tree.head.is_some()) {
         Some(tree) => {
             die!("cannot force update the branch '", short_name(full), "' used by worktree at '", tree.path, "'")
@@ -150,6 +151,7 @@ fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
     }
     if !args.any("D force remotes") {
         let is_in = |tip: Option<Id>| tip.map_or(Ok(false), |tip| repo.is_ancestor(id, tip));
+        // git judges by the branch's upstream, and by HEAD only if there is none. It warns where the two disagree.
         let upstream = repo.upstream(name).filter(|upstream| matches!(repo.ref_id(upstream), Ok(Some(_))));
         let in_head = is_in(repo.head()?)?;
         let is_merged = upstream.as_ref().map_or(Ok(in_head), |upstream| is_in(repo.ref_id(upstream)?))?;
@@ -218,6 +220,7 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
             cat!("no branch named '", old, "'")
         });
     }
+    // A rebase or a bisection has detached HEAD, and will return to the branch by its old name.
     for tree in repo.work_trees()?.iter().filter(|tree| tree.branch.is_none()) {
         if let Some(work) = repo.work_on(tree, &from) {
             die!("branch ", from, " is being ", work, " at ", tree.path);
@@ -241,6 +244,7 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
         crate::lock::Lock::new(&repo.process, &cat!(tree.git_dir, "/HEAD"), 100)?.commit(&cat!("ref: ", to, "\n"))?;
     }
     if let Some(id) = id.filter(|_| is_current) {
+        // git logs a rename twice for HEAD: as the end of the old branch, and as the start of the new.
         repo.log_ref("HEAD", id, Id::NULL, &message)?;
         repo.log_ref("HEAD", Id::NULL, id, &message)?;
     }
@@ -279,6 +283,7 @@ fn list(repo: &Repo, args: &Args) -> Result {
     let width = refs.iter().map(|found| sunaba_text::utf8::width(&label(&found.0))).max().unwrap_or(0);
     let (trees, verbosity) = (repo.work_trees()?, args.count("verbose"));
     for (name, id) in &refs {
+        // The label of a detached HEAD stands in the list as if it were a ref.
         let is_current = name.starts_with('(') || current.as_ref() == Some(name);
         let elsewhere = trees.iter().find(|tree| !is_current && tree.branch.as_ref() == Some(name));
         let (mark, codes) = match elsewhere {

@@ -78,6 +78,7 @@ impl Rewrite<'_> {
             [commit.author(), commit.committer()].map(|who| [who.name, who.email, cat!("@", who.time)]).concat();
         let Some(script) = self.args.value("env-filter") else { return Ok(values) };
         let report: String = VARIABLES.iter().map(|name| format!(" \"${name}\"")).collect();
+        // The filter's variables end with its shell, so that shell prints them. What the filter prints is kept apart.
         let script = cat!("{ eval ", crate::text::shell_quote(script), "; } >&2 && printf '%s\\0'", report);
         let printed = self.in_scratch(commit.id, &values, |repo| repo.run_filter(&script, &[], b""))?;
         Ok(printed.ok_or_else(|| self.failure("env-filter"))?.split_str("\0").map(<[u8]>::to_vec).collect())
@@ -100,6 +101,7 @@ impl Rewrite<'_> {
             _ => Ok(()),
         };
         if self.args.has("tree-filter") {
+            // The scratch tree still has the files of the commit before, and whatever its filter made.
             repo.git(&["clean", "-ffdxq"])?;
             repo.git(&["checkout-index", "-f", "-a"])?;
             apply("tree-filter")?;
@@ -110,6 +112,7 @@ impl Rewrite<'_> {
     }
 
     fn rewrite(&mut self, commit: &Commit, old_parents: &[Id]) -> Result {
+        // Two parents may have become one, when all commits between them were pruned.
         let mut parents = Vec::new();
         for parent in old_parents.iter().flat_map(|id| self.map.get(id).map_or(std::slice::from_ref(id), Vec::as_slice))
         {
@@ -150,6 +153,7 @@ impl Rewrite<'_> {
         match new {
             None => repo.delete_ref(name)?,
             Some(new) if old == commit => repo.write_ref(name, new, Some(old), b"filter-branch: rewrite")?,
+            // The rest are annotated tags. Moving one takes a new tag object, which `move_tags` writes.
             Some(_) if self.args.has("tag-name-filter") => {}
             Some(_) => {
                 tell!(repo, "WARNING: You said to rewrite tagged commits, but not the corresponding tag.");
@@ -174,6 +178,7 @@ impl Rewrite<'_> {
             let target = if object.kind == Kind::Tag {
                 let (tagger, message) =
                     (header(&object.data, "tagger").map(|who| cat!("tagger ", who, "\n")), split(&object.data).1);
+                // The signature would not hold for the new tag.
                 let message = &message[..message.find("-----BEGIN PGP SIGNATURE-----").unwrap_or(message.len())];
                 repo.store
                     .write(Kind::Tag, &cat!("object ", new, "\ntype commit\ntag ", name, "\n", tagger, "\n", message))?
@@ -237,6 +242,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let scratch = crate::lock::unique_path(&repo.process, b"/tmp", "git-rewrite-");
     let (mut rewrite, old_tree) = (Rewrite { repo, args, scratch, map: HashMap::default() }, repo.head_tree()?);
     repo.process.fs().create_dir_all(&cat!(rewrite.scratch, "/t"))?;
+    // Oldest first, so that the map already has each commit's parents.
     for (done, (id, parents)) in (1_usize..).zip(commits.iter().rev()) {
         let seconds = (sunaba_vfs::Timestamp::now().seconds - repo.started).max(0) as usize;
         let times =
@@ -245,6 +251,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         rewrite.rewrite(&repo.commit(*id)?, parents)?;
     }
     say!(repo);
+    // The new objects were written through other `Repo`s, so this one's lists of them are stale.
     repo.rescan();
     for (name, old) in refs {
         if let Some(commit) = repo.peel_to(old, Kind::Commit)? {

@@ -40,6 +40,7 @@ fn encoded(text: &[u8], used: usize, is_name: bool) -> Vec<u8> {
             .iter()
             .flat_map(|byte| if is_plain(byte) { vec![*byte] } else { cat!(format!("={byte:02X}")) })
             .collect();
+        // RFC 2047 allows 76 columns, with the closing `?=`, and no break within a character.
         if column + piece.len() + 2 > 76 {
             put!(out, "?=\n ", OPEN);
             column = OPEN.len() + 1;
@@ -95,6 +96,7 @@ impl Series<'_> {
         let subject = if needs_encoding(subject) {
             encoded(subject, lead.len(), false)
         } else {
+            // The first line is indented by the width of `lead` only to count its columns.
             wrapped(subject, 78, lead.len(), 1).get(lead.len()..).unwrap_or_default().to_vec()
         };
         let recipients =
@@ -150,6 +152,7 @@ impl Series<'_> {
             Some(_) => repo.committer()?,
             None => author.clone(),
         };
+        // `am` takes the author from a `From:` line at the top of the body, if there is one.
         let credit = (sender.person() != author.person()).then(|| cat!("From: ", author.person(), "\n\n"));
         let is_ascii = message.is_ascii() && credit.as_ref().is_none_or(|credit| credit.is_ascii());
         Ok(cat!(
@@ -231,6 +234,7 @@ fn base_line(repo: &Repo, name: &[u8], first: Id) -> Result<Vec<u8>> {
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let mut selection = Selection::parse(repo, args)?;
+    // A lone revision means `REVISION..HEAD` here, unlike in `log`.
     if selection.starts.len() == 1 && selection.max_count.is_none() && !args.has("root") {
         (selection.starts[0].is_hidden, selection.is_given) = (true, false);
     }
@@ -239,6 +243,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     selection.default_to_head(repo)?;
     if let (true, [one, other]) = (args.has("ignore-if-in-upstream"), &selection.starts[..]) {
+        // Equal patches are found between the sides of `A...B`, of which only the right one is then listed.
         let range = if one.is_hidden { cat!(one.id, "...", other.id) } else { cat!(other.id, "...", one.id) };
         (selection.starts, selection.cherry, selection.only_left) = (Vec::new(), Some(true), Some(false));
         selection.add_word(repo, &range, false)?;
@@ -274,6 +279,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let (directory, mut all) =
         (args.value("output-directory").or(config.get("format.outputdirectory")).unwrap_or_default(), Vec::new());
     let mut emit = |number: usize, subject: &[u8], text: Vec<u8>| {
+        // Only the first mail names the base. That is the cover letter, if there is one.
         let text = cat!(text, base.take(), (!signature.is_empty()).then(|| cat!("-- \n", chomp(&signature), "\n\n")));
         let gap = (number > series.first).then_some("\n");
         if args.has("stdout") {

@@ -80,6 +80,8 @@ impl Sides<'_> {
         let (edited, mark) = (repo.edit_state("addp-hunk-edit.diff", &offered)?, repo.comment_mark());
         repo.remove_state("addp-hunk-edit.diff")?;
         let (mut sides, mut last) = ([Vec::new(), Vec::new()], 0..0);
+        // `last` is the sides that a line belongs to: the old for `-`, the new for `+`, both for context. A `\` line
+        // takes the newline off the line before it, on the same sides.
         for line in edited
             .lines_with_terminator()
             .filter(|line| !line.starts_with(mark.as_bytes()) && !line.starts_with(b"@@ "))
@@ -100,6 +102,7 @@ impl Sides<'_> {
         if before.concat() != sides[kept] {
             fail!(1, "your edited hunk does not apply");
         }
+        // The halves of a split hunk share context. So only the lines that differ are replaced, or they would overlap.
         let edits = line_edits(repo, before, &after, Default::default())?.into_iter();
         piece.replacements = edits
             .map(|edit| (range.start + edit.old.start..range.start + edit.old.end, after[edit.new].concat()))
@@ -197,6 +200,7 @@ impl<'r> Session<'r> {
                 },
                 b"e" if piece.hunk.is_none() => say!(repo, "Sorry, cannot edit this hunk"),
                 b"e" => {
+                    // An edit that does not apply is reported, and the same hunk is asked about again.
                     if sides.edit(repo, &mut pieces[at]).unwrap_or_else(|error| repo.complain(&error) == 0) {
                         (pieces[at].is_taken, at) = (Some(true), next.unwrap_or(0));
                     }
@@ -256,6 +260,7 @@ impl<'r> Session<'r> {
             put!(text, between.concat(), replacement);
             copied = range.end;
         }
+        // The only piece here without a hunk is the change of mode.
         let mode = if pieces.iter().any(|piece| piece.hunk.is_none()) { other.mode } else { kept.mode };
         repo.stored(Version { mode, ..kept }, &cat!(text, base[copied..].concat()))
     }

@@ -121,6 +121,7 @@ fn update_refs(repo: &Repo, args: &Args) -> Result {
     let make =
         |batch: &[Update]| check(batch).and_then(|()| batch.iter().try_for_each(|update| update.make(repo, args)));
     for line in string(&repo.read_input(b"-")?).lines() {
+        // The new value and the old, where "" stands for no ref. So `verify` without a value asks that there be none.
         let (name, values) = match line.split(' ').collect::<Vec<_>>()[..] {
             ["update", name, new] => (name, [Some(new), None]),
             ["update", name, new, old] => (name, [Some(new), Some(old)]),
@@ -148,6 +149,7 @@ fn update_refs(repo: &Repo, args: &Args) -> Result {
         }
         batch.push(update);
     }
+    // git drops a batch that was started and never committed, and says nothing.
     if is_open { Ok(()) } else { make(&batch) }
 }
 
@@ -158,6 +160,7 @@ fn update_ref(repo: &Repo, args: &Args) -> Result<u8> {
         (None, false) if args.has("stdin") => update_refs(repo, args)?,
         (Some(name), true) => {
             let mut update = Update::new(repo, args, name, [Some(""), word(1)])?;
+            // With -d, git takes an old value of zeros as no condition at all.
             update.old = update.old.filter(|old| !old.is_null());
             update.check(repo).map_err(|error| Error::Failed(1, error.message().to_vec()))?;
             update.make(repo, args)?;
@@ -250,6 +253,7 @@ pub fn fork_point(repo: &Repo, name: &str, tip: Id) -> Result<Option<Id>> {
     let full = repo.full_ref_name(name)?.ok_or_else(|| fatal!("No such ref: '", name, "'"))?;
     let mut past: Vec<Id> =
         repo.reflog(&full)?.iter().flat_map(|entry| [entry.old, entry.new]).chain(repo.ref_id(&full)?).collect();
+    // A reflog can name commits that have been pruned since.
     past.retain(|&id| !id.is_null() && repo.node(id).is_ok());
     let bases = repo.merge_bases(tip, &past)?;
     Ok(bases.first().copied().filter(|base| bases.len() == 1 && past.contains(base)))

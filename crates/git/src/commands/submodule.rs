@@ -126,6 +126,7 @@ pub fn absorb(repo: &Repo, path: &[u8]) -> Result {
     if fs.canonicalize(&place, sunaba_vfs::Missing::Any).is_ok_and(|real| real != place) {
         die!("expected submodule path '", path, "' not to be a symbolic link");
     }
+    // The innermost go first: their git directories move into this one, and then along with it.
     if let Some(inner) = repo.nested(path)? {
         for entry in inner.index()?.entries.iter().filter(|entry| entry.version.mode == Mode::Submodule) {
             absorb(&inner, &entry.path)?;
@@ -134,6 +135,7 @@ pub fn absorb(repo: &Repo, path: &[u8]) -> Result {
     if !fs.symlink_metadata(&link).is_ok_and(|found| found.is_dir()) {
         return Ok(());
     }
+    // The name becomes a path below `modules`, and `.gitmodules` may be a stranger's.
     let Some(name) = name_of(repo, path)?.filter(|name| is_safe_path(name.as_bytes())) else {
         die!("could not lookup name for submodule '", path, "'")
     };
@@ -181,6 +183,7 @@ impl Module {
     /// Empties its folder and forgets its URL. Its git directory is kept.
     fn unregister(&self, repo: &Repo, args: &Args, shown: &[u8]) -> Result {
         let (place, fs) = (repo.work_path(&self.path), repo.process.fs());
+        // A git directory inside the folder would be deleted with it, and unpushed commits too.
         absorb(repo, &self.path)?;
         let has_moved = repo
             .nested(&self.path)?
@@ -222,6 +225,7 @@ impl Module {
             die!("'", self.name, "' is not a valid submodule name or path");
         }
         let (kept, link) = (repo.git_path(&format!("modules/{}", self.name)), cat!(place, "/.git"));
+        // One that `deinit` or `rm` has left is used again, with the commits that were made in it.
         if fs.metadata(&kept).is_err() {
             let passed = args
                 .items
@@ -264,12 +268,14 @@ impl Module {
         let known = repo.nested(&self.path)?;
         let is_new = known.is_none();
         let inner = known.map_or_else(|| self.fetch(repo, args, &url), Ok)?;
+        // A git directory that is used again may be at the right commit already, while its folder has no files.
         let is_forced = is_new || args.has("force");
         let wanted = if args.has("remote") { self.latest(repo, args, &inner, shown)? } else { self.commit };
         let commit = wanted.to_string();
         if !is_forced && inner.head()? == Some(wanted) {
             return Ok(());
         }
+        // A commit that no branch of the remote reaches comes only when it is asked for by id.
         for fetch in [&["fetch"][..], &["fetch", "origin", &commit]] {
             (!inner.store.has(wanted)? && !args.has("no-fetch")).then(|| inner.git(fetch)).transpose()?;
         }

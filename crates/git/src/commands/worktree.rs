@@ -27,6 +27,8 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
         repo.ref_id(&format!("refs/heads/{name}")).map(|id| id.is_some())
     });
     let (mut new, mut start) = (args.text("b").or(args.text("B")), start);
+    // Without -b, git takes the branch named like the folder, or makes it. A start that names nothing here may be a
+    // remote's branch, and then gets a local one that follows it.
     match &start {
         _ if new.is_some() || args.has("detach") => {}
         None if is_branch(&stem)? => start = Some(stem.clone()),
@@ -66,6 +68,7 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
     }
     if let Some(tree) = repo.work_trees()?.iter().find(|tree| tree.path == place) {
         let is_locked = lock_reason(repo, tree)?.is_some();
+        // One -f replaces a work tree that is missing. If it is also locked, that takes two.
         if args.count("force") <= usize::from(is_locked) {
             let (state, force, others) =
                 if is_locked { ("locked", "-f -f", "'unlock' and ") } else { ("already registered", "-f", "") };
@@ -106,6 +109,8 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
         )?;
         branch::track(repo, new, &start, args.flag("track"), is_quiet)?;
     }
+    // This becomes part of ref names such as `worktrees/NAME/HEAD`. Each letter is tried between two others, since the
+    // ends of a name have rules of their own.
     let stem: String = stem
         .trim_start_matches('.')
         .chars()
@@ -205,11 +210,13 @@ fn forget(repo: &Repo, tree: &WorkTree) -> Result {
 
 fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
     if repo.process.fs().symlink_metadata(&tree.path).is_ok() {
+        // Something else may be at that path by now. Not even --force deletes that.
         let linked = Repo::open(&repo.process, &tree.path)?.filter(|linked| linked.git_dir == tree.git_dir);
         let linked = linked.ok_or_else(|| {
             fatal!("validation failed, cannot remove working tree: '", tree.path, "/.git' does not point back")
         })?;
         let (mut index, all) = (linked.index()?, Pathspec::default());
+        // The git directories of its submodules would go with its own, and may hold commits that are nowhere else.
         let has_submodules = linked.has_state("modules")
             || index.entries.iter().any(|entry| {
                 entry.version.mode == Mode::Submodule && matches!(linked.nested(&entry.path), Ok(Some(_)))
@@ -288,6 +295,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                 return Err(args.misuse(b"unknown option `dry-run'"));
             }
             let place = fs.canonicalize(given, sunaba_vfs::Missing::Any)?;
+            // As in git, the end of a path names a work tree too, if only one ends so.
             let mut by_ending = trees.iter().filter(|tree| tree.path.ends_with(&cat!("/", given)));
             let tree = trees
                 .iter()

@@ -77,6 +77,7 @@ impl Field {
         let used = if self.is_column { visible_width(before.rsplit_str("\n").next().unwrap_or_default()) } else { 0 };
         let width = self.width.saturating_sub(used);
         let Some(spare) = width.checked_sub(visible_width(text)) else {
+            // Two columns go to `..`. Of those that are kept, `head` come before it and the rest after.
             let kept = width.saturating_sub(2);
             let head = match &*self.cut {
                 "trunc" => kept,
@@ -223,6 +224,7 @@ impl Expansion<'_> {
             put!(self.out, is_on.then(|| color::parse(name)).transpose()?);
             return Ok(Some(name.len() + 1));
         }
+        // A width becomes that many spaces for each commit, so it is bounded.
         let limited = |text: &str| text.trim().parse().ok().filter(|&width: &usize| width <= 16 << 10);
         if let Some((numbers, length)) = arguments(spec, "w") {
             self.flush_wrap()?;
@@ -286,6 +288,7 @@ impl Expansion<'_> {
                 (_, Some(entry)) => self.person(entry.entry.who.clone(), part)?,
                 (_, None) => b"dDsnNeE".contains(&part).then(Vec::new),
             },
+            // Signatures are never checked here, and `E` is git's letter for one that cannot be.
             [b'G', b'?', ..] => Some(cat!(if header(&commit.data, "gpgsig").is_some() { "E" } else { "N" })),
             [b'G', b'T', ..] => Some(cat!("undefined")),
             [b'G', b'G' | b'S' | b'K' | b'F' | b'P', ..] => Some(Vec::new()),
@@ -330,6 +333,7 @@ pub fn expand(repo: &Repo, pretty: &Pretty, shown: &Shown, mut format: &[u8]) ->
         }
         let magic = spec.first().copied().filter(|byte| b"+- ".contains(byte));
         let Some((mut value, length)) = state.value(&spec[usize::from(magic.is_some())..])? else {
+            // `%%` is a percent sign, and git prints a placeholder that it does not know as it was written.
             state.out.push(b'%');
             format = spec.strip_prefix(b"%").unwrap_or(spec);
             continue;
@@ -338,6 +342,7 @@ pub fn expand(repo: &Repo, pretty: &Pretty, shown: &Shown, mut format: &[u8]) ->
         if let Some(field) = state.field.take() {
             value = field.fit(&state.out, &value);
         }
+        // `%-x` takes away the newlines before an empty value. `%+x` and `% x` put theirs only before one with text.
         match (magic, value.is_empty()) {
             (Some(b'-'), true) => while state.out.pop_if(|last| *last == b'\n').is_some() {},
             (Some(b'+'), false) => state.out.push(b'\n'),

@@ -71,6 +71,7 @@ impl<'r> Log<'r> {
             };
         }
         diff.default_to_patch(args.any("c cc dd remerge-diff"));
+        // Alone, `--diff-merges` turns patches on for merges and for no other commit.
         let is_for_merges = args.has("diff-merges") && merges != Merges::Off && !diff.prints();
         diff.default_to_patch(is_for_merges);
         let mut pretty = Pretty::parse(repo, args)?;
@@ -123,6 +124,7 @@ impl<'r> Log<'r> {
         let (repo, commit) = (self.repo, &shown.commit);
         let end = if self.diff.nul { "\0" } else { "\n" };
         let mut out = Vec::new();
+        // Where the last commit ended its line, the separator is a line of its own, and the graph must run through it.
         if self.has_shown && !self.pretty.terminates && self.bare_ids.is_none() {
             put!(out, self.ends_in_newline.then(|| self.padding()), end);
         }
@@ -200,6 +202,7 @@ impl<'r> Log<'r> {
             return Ok(changes);
         }
         let mut all = self.repo.diff_trees(old, tree, &Pathspec::default())?;
+        // The old name is outside `paths`, so the whole tree is compared. Other new files must not claim that source.
         all.retain(|change| change.status != b'A' || change.path == *path);
         let settings = crate::diff::renames::Renames { copies: true, ..self.diff.renames.unwrap_or_default() };
         let found = self
@@ -290,6 +293,7 @@ impl<'r> Log<'r> {
 
     /// Says whether anything was printed.
     pub fn show(&mut self, shown: &Shown) -> Result<bool> {
+        // A filter such as -S decides by the changes, so they are worked out even when none is printed.
         if (self.diff.prints() || !self.shows_all) && self.with_changes(shown)? {
             return Ok(true);
         }

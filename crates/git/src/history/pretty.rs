@@ -155,6 +155,7 @@ impl Pretty {
             _ => match repo.config().get(&format!("pretty.{}", string(name).to_lowercase())).filter(|_| depth < 10) {
                 Some(alias) => return self.set_format(repo, alias, depth + 1),
                 None => {
+                    // git takes the shortest format that starts so, hence the order: `fu` is `full`.
                     let known = ["raw", "full", "short", "email", "medium", "fuller", "oneline", "reference"];
                     let meant = known.iter().find(|known| known.as_bytes().starts_with(&name.to_ascii_lowercase()));
                     let meant = meant.ok_or_else(|| fatal!("invalid --pretty format: ", name))?;
@@ -189,6 +190,7 @@ impl Pretty {
             .chain(repo.head()?.map(|id| ("HEAD".to_owned(), id)))
             .filter(|found| is_wanted(&found.0))
         {
+            // git lists a commit's refs in reverse order of their full names, after HEAD.
             names.entry(if name.starts_with("refs/tags/") { repo.peel(id)? } else { id }).or_default().insert(0, name);
         }
         repo.shallow()?.iter().for_each(|&id| names.entry(id).or_default().insert(0, "grafted".to_owned()));
@@ -220,6 +222,7 @@ impl Pretty {
             let tag = name.starts_with("refs/tags/").then(|| paint(is_colored, color, &tag));
             cat!(tag, paint(is_colored, color, &if self.shows_full_refs { name } else { short_name(name) }))
         };
+        // The current branch leaves its own place for `HEAD -> branch`, but only if both passed the filters.
         let branch = branch.as_ref().filter(|branch| names.contains(branch) && names.iter().any(|name| name == "HEAD"));
         let mut out = Vec::new();
         for (at, name) in names.iter().filter(|&name| Some(name) != branch).enumerate() {
@@ -285,6 +288,7 @@ impl Pretty {
         }
         out.truncate(out.trim_ascii_end().len());
         out.push(b'\n');
+        // Once a format is named, even the default one, git shows notes only if asked to.
         for (name, note) in
             if self.is_given && self.notes.is_none() { Vec::new() } else { self.notes(repo, commit.id)? }
         {

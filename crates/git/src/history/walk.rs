@@ -95,6 +95,7 @@ impl<'r> Walk<'r> {
             || selection.cherry.is_some()
             || selection.only_left.is_some()
         {
+            // A commit that is met later can hide or precede an earlier one, so these cannot be shown as they come.
             let list = walk.limit()?;
             walk.list = Some(if selection.order == Order::Any { list.into() } else { walk.sort(&list)? });
             if selection.simplifies_merges && !selection.paths.is_empty() && !selection.first_parent {
@@ -161,6 +162,8 @@ impl<'r> Walk<'r> {
         }
         let paths = self.selection.paths.clone();
         let differs = |old: Id| if paths.is_empty() { Ok(false) } else { repo.trees_differ(old, node.tree, &paths) };
+        // Whether it differs from a relevant parent, if it has one, and from any other. The others count only when
+        // there is no relevant one, so that merging hidden history does not look like a change.
         let (mut relevant, mut other) = (None, false);
         for &parent in node.parents.iter().take(if self.selection.first_parent { 1 } else { usize::MAX }) {
             let is_changed = differs(repo.node(parent)?.tree)?;
@@ -219,6 +222,7 @@ impl<'r> Walk<'r> {
                 list.push(id);
                 continue;
             }
+            // Hidden history is followed only while it could still reach a commit of the list.
             let may_matter =
                 self.queue.newest_time() >= Some(last_time) || self.queue.ids().any(|id| !self.is(id, HIDDEN));
             slop = if may_matter { SLOP } else { slop - 1 };
@@ -226,6 +230,7 @@ impl<'r> Walk<'r> {
                 break;
             }
         }
+        // Some were listed before a hidden descendant was met.
         list.retain(|&id| !self.is(id, HIDDEN));
         if let Some(omits) = self.selection.cherry {
             let mut by_patch: HashMap<Id, Vec<Id>> = HashMap::default();
@@ -237,6 +242,7 @@ impl<'r> Walk<'r> {
             }
             for ids in by_patch.values() {
                 if ids.iter().any(|&id| self.is(id, LEFT) != self.is(ids[0], LEFT)) {
+                    // `SHOWN` leaves a commit out and, unlike `HIDDEN`, says nothing of its ancestors.
                     ids.iter().for_each(|&id| _ = self.mark(id, if omits { SHOWN } else { EQUIVALENT }));
                 }
             }
@@ -300,6 +306,7 @@ impl<'r> Walk<'r> {
         }
         let mut ready: Vec<Id> = list.iter().copied().filter(|id| children[id] == 0).collect();
         let is_by_date = matches!(self.selection.order, Order::Date | Order::AuthorDate);
+        // `ready` is then a stack, which keeps each line of history together. Reversed, it gives the first tip first.
         if !is_by_date {
             ready.reverse();
         }
@@ -397,6 +404,7 @@ impl<'r> Walk<'r> {
             }
             return Ok(Some(id));
         }
+        // Boundary commits come last, since only now is it known which parents were never shown.
         let edge: Vec<Id> = self.edge.iter().rev().copied().filter(|&id| !self.is(id, SHOWN)).collect();
         edge.iter().for_each(|&id| _ = self.mark(id, BOUNDARY));
         Ok(self.answer.insert(self.sort(&edge)?).pop_front())

@@ -67,6 +67,7 @@ impl Store {
             }
             at += 1;
         }
+        // git knows the empty tree in every repository, stored or not.
         let empty_tree = (Id::EMPTY_TREE, Object { kind: Kind::Tree, data: Rc::default() });
         Ok(Self {
             process: process.clone(),
@@ -101,6 +102,7 @@ impl Store {
             let directory = cat!(directory, "/pack/");
             for entry in if_present(self.process.fs().read_dir(&directory), &directory)?.unwrap_or_default() {
                 if entry.name.ends_with(b".idx") {
+                    // The caches know a pack's three files by number. No number is reused, even after a rescan.
                     let number = self.files_opened.replace(self.files_opened.get() + 3);
                     packs.extend(
                         Pack::open(&self.process, cat!(directory, entry.name), number, &self.pages)?.map(Rc::new),
@@ -108,6 +110,7 @@ impl Store {
                 }
             }
         }
+        // The largest pack is the likeliest to have an object.
         packs.sort_by_key(|pack| std::cmp::Reverse(pack.count));
         Ok(self.packs.borrow_mut().insert(Rc::new(packs)).clone())
     }
@@ -187,6 +190,7 @@ impl Store {
         let inflate = |entry: &_| {
             file.inflate(&self.process, &mut self.inflater.borrow_mut(), entry, u64::MAX).map(|found| found.0)
         };
+        // Down to a base that is whole or cached, then up again. Each step is cached, since neighbours share bases.
         let mut chain = Vec::new();
         let mut object = loop {
             if let Some(object) = self.cache.borrow_mut().get(Key::Packed(pack.number(), offset)) {
@@ -221,6 +225,8 @@ impl Store {
         let file = pack.data(&self.process)?.ok_or(Errno::ENOENT)?;
         let mut entry = file.entry(offset)?;
         let mut size = entry.size;
+        // A delta starts with the sizes of its base and its result, ten bytes each at most. Only the end of its chain
+        // has the kind.
         if !matches!(entry.base, Base::None(_)) {
             let (start, _) = file.inflate(&self.process, &mut self.inflater.borrow_mut(), &entry, 20)?;
             size = delta::result_size(&start).ok_or_else(|| fatal!("packed object ", id, " is corrupt"))? as u64;
@@ -280,6 +286,7 @@ impl Store {
     pub fn unique_digits(&self, id: Id) -> Result<usize> {
         let mut neighbours = self.loose_ids(id.0[0])?.to_vec();
         for pack in self.packs()?.iter() {
+            // A pack's ids are sorted, so those that share the most digits with `id` are next to its place.
             let position = pack.lower_bound(id)?;
             for position in position.saturating_sub(1)..pack.count.min(position.saturating_add(2)) {
                 neighbours.push(pack.id_at(position)?);

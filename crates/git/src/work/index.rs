@@ -139,6 +139,7 @@ impl Index {
         if updates.is_empty() {
             return;
         }
+        // Entries are only marked at first, since the searches need the list sorted and whole.
         let mut is_dropped = vec![false; self.entries.len()];
         for update in &updates {
             is_dropped[self.range(&update.path)].fill(true);
@@ -155,6 +156,7 @@ impl Index {
         }
         let mut is_dropped = is_dropped.into_iter();
         self.entries.retain(|_| is_dropped.next() != Some(true));
+        // Reversed, because the sort is stable and `dedup_by` keeps the first: of two updates of a path, the last wins.
         self.entries.extend(updates.into_iter().rev().filter(|entry| entry.version.exists()));
         self.entries.sort_by(|a, b| (&a.path, a.stage).cmp(&(&b.path, b.stage)));
         self.entries.dedup_by(|a, b| a.path == b.path && a.stage == b.stage);
@@ -191,6 +193,7 @@ impl Index {
         if repo.top.is_some() {
             self.forget_doubtful_stats(repo)?;
         }
+        // Such an entry names the empty blob, which must then exist.
         if self.entries.iter().any(|entry| entry.intent_to_add) {
             repo.store.write(Kind::Blob, b"")?;
         }
@@ -257,6 +260,7 @@ impl Repo {
 
     /// The index, to change and [`save`](Index::save).
     pub fn lock_index(&self) -> Result<Index> {
+        // Locked before it is read, or what another git wrote in between would be lost.
         let lock = Some(Lock::new(&self.process, &self.index_path(), 0)?);
         Ok(Index { lock, ..self.index()? })
     }

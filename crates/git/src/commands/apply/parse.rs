@@ -56,6 +56,7 @@ impl Patch {
         self.names.swap(0, 1);
         self.modes.swap(0, 1);
         self.ids.swap(0, 1);
+        // Binary data cannot be turned round. The patch has a second block for the way back, or there is none.
         self.binary = self.binary.drain(..).skip(1).collect();
         for fragment in &mut self.fragments {
             fragment.starts.swap(0, 1);
@@ -100,6 +101,7 @@ impl<'a> Parser<'a> {
         if let Some((first, _)) = unquote(text) {
             return strip(&first, count);
         }
+        // Names may have spaces and are not quoted for that, so each space is tried until the halves agree.
         text.find_iter(" ").take_while(|_| self.repo.process.check().is_ok()).find_map(|space| {
             strip(&text[..space], count).filter(|name| Some(name) == strip(&text[space + 1..], count).as_ref())
         })
@@ -127,6 +129,7 @@ impl<'a> Parser<'a> {
                     patch.names[1 - side].take_if(|_| is_only_side);
                 }
                 Some(GitLine::Moved { how, side, name }) => {
+                    // These lines have no `a/` or `b/`, so there is one directory less to drop.
                     patch.names[side] = strip(&written_name(name), count.saturating_sub(1));
                     (patch.is_rename, patch.is_copy) = (how == Move::Rename, how == Move::Copy);
                 }
@@ -151,6 +154,7 @@ impl<'a> Parser<'a> {
     fn plain_header(&mut self) -> Result<Patch> {
         let written = [0, 1].map(|side| {
             let text = &self.line(side)[4..];
+            // `diff -N` dates a missing file at the epoch, which west of Greenwich is in 1969.
             let is_epoch = text.contains_str("\t1970-01-01 ") || text.contains_str("\t1969-12-31 ");
             Some(written_name(text)).filter(|name| name != b"/dev/null" && !is_epoch)
         });
@@ -178,6 +182,7 @@ impl<'a> Parser<'a> {
         while !left.is_done() || self.line(0).starts_with(b"\\ ") {
             let line = self.line(0);
             let (sign, text) = match line {
+                // An empty line of context whose space was trimmed away. git accepts it.
                 b"\n" => (b' ', line),
                 [b'\\', b' ', ..] => (b'\\', line),
                 [sign @ (b' ' | b'-' | b'+'), text @ ..] if line.ends_with(b"\n") => (*sign, text),
@@ -205,6 +210,7 @@ impl<'a> Parser<'a> {
             let (size, mut packed, mut data) = (number::<usize>(size)?, Vec::new(), Vec::new());
             self.at += 1;
             while let [length, digits @ ..] = chomp(self.line(0)) {
+                // A line's first letter counts its bytes: A to Z for 1 to 26, a to z for 27 to 52. The rest is padding.
                 let end = packed.len()
                     + usize::from(if length.is_ascii_uppercase() {
                         length - b'A' + 1
@@ -225,6 +231,7 @@ impl<'a> Parser<'a> {
                 self.at += 1;
             }
             self.at += 1;
+            // Deflate expands at most 1,032 times, so a larger size is false and nothing is reserved for it.
             self.repo.process.reserve(Some(size).filter(|size| size / 1032 <= packed.len())?).ok()?;
             flate2::read::ZlibDecoder::new(&packed[..])
                 .take(size as u64 + 1)

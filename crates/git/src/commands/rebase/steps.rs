@@ -60,6 +60,7 @@ impl State<'_> {
     /// Commits `tree` on HEAD, or in its place. `step` names it in the reflog.
     pub fn commit(&self, tree: Id, mut author: Signature, text: &[u8], amends: bool, step: &str) -> Result<Id> {
         let (repo, head) = (self.repo, self.head()?);
+        // `squash-onto` is the stand-in that `--root` starts from. The first commit replaces it, and so is a root.
         let parents =
             if amends || Some(head) == self.id("squash-onto")? { repo.node(head)?.parents.clone() } else { vec![head] };
         let parents = [parents, Vec::from_iter(repo.ref_id("MERGE_HEAD")?)].concat();
@@ -140,6 +141,7 @@ impl State<'_> {
         if self.has("signoff") && !step.melds() {
             repo.sign_off(&mut text)?;
         }
+        // Only a commit that has become empty counts. One that was empty from the start is kept.
         let is_redundant = !step.melds()
             && merged.tree == repo.node(head)?.tree
             && commit.tree != repo.tree_of(parent)?
@@ -309,6 +311,7 @@ impl State<'_> {
         while !steps.is_empty() {
             let step = steps.remove(0);
             done += 1;
+            // The lists are written before the step runs, so that `--continue` goes on after it if it stops.
             self.write_todo(&steps)?;
             repo.append_state("rebase-merge/done", &step.text(repo, false)?)?;
             self.write("msgnum", &cat!(done, "\n"))?;
@@ -325,12 +328,14 @@ impl State<'_> {
                 ));
             }
             match self.step(&step, !steps.first().is_some_and(Step::melds)) {
+                // The command may have edited the list.
                 Ok(None) if step.verb == "exec" => steps = self.read_todo(PLEASE_MEND)?,
                 Ok(None) => {}
                 Ok(Some(status)) if step.verb == "exec" && self.has("reschedule-failed-exec") => {
                     return self.write_todo(&[vec![step], steps].concat()).map(|()| status);
                 }
                 Ok(Some(status)) => return Ok(status),
+                // Unlike a conflict, this leaves nothing to finish by hand. The step must run again, or it is lost.
                 Err(error) => {
                     repo.complain(&error);
                     let line = step.text(repo, false)?;
@@ -359,6 +364,7 @@ impl State<'_> {
         let (steps, tree, amended) = (self.read_todo(PLEASE_MEND)?, index.tree(repo)?, self.id("amend")?);
         let (stopped, goes_on) = (self.id("stopped-sha")?, steps.first().is_some_and(Step::melds));
         if tree != head.tree || (repo.has_state("MERGE_HEAD") && self.has("message")) {
+            // HEAD has moved since the stop, so amending would put what is staged into some other commit.
             if amended.is_some_and(|id| id != head.id) {
                 fail!(
                     1,
