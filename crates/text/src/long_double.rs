@@ -58,6 +58,7 @@ impl LongDouble {
             NotANumber => f64::NAN,
             Finite { exponent, mantissa } => {
                 let exponent = exponent.clamp(-2000, 2000) as i32;
+                // In two steps, since the whole power of two can be out of a double's range while the result is not.
                 mantissa as f64 * 2_f64.powi(exponent / 2) * 2_f64.powi(exponent - exponent / 2)
             }
         };
@@ -127,6 +128,7 @@ fn round(value: u128, exponent: i64, inexact: bool) -> Magnitude {
     if value == 0 {
         return Zero;
     }
+    // With the top bit set, the upper half is the mantissa and the lower half decides the rounding.
     let normal = value << value.leading_zeros();
     let mut exponent = exponent + 64 - i64::from(value.leading_zeros());
     let (mut mantissa, rest) = ((normal >> 64) as u64, normal as u64);
@@ -174,11 +176,13 @@ fn read_digits(hex: bool, whole: &[u8], fraction: &[u8], exponent: i64) -> Magni
     let scale = || BigUint::from(10_u8).pow(power.unsigned_abs() as u32);
     match power {
         _ if hex => round_big(&value, exponent + 4 * places, inexact),
+        // These are out of range whatever the digits, so the power of ten is never computed.
         5000.. => Infinite,
         ..-6000 => Zero,
         0.. => round_big(&(value * scale()), 0, inexact),
         _ => {
             let scale = scale();
+            // Shifted so that the quotient has more bits than rounding looks at.
             let shift = scale.bits() + 128;
             let value = value << shift;
             round_big(&(&value / &scale), -(shift as i64), inexact || value % scale != BigUint::ZERO)
@@ -247,8 +251,11 @@ impl Add for LongDouble {
             (Finite { exponent, mantissa }, Finite { exponent: lesser, mantissa: addend })
                 if exponent - lesser < 127 =>
             {
+                // 63 and not 64, to leave a bit for the carry.
                 let (wide, addend, gap) = (u128::from(mantissa) << 63, u128::from(addend) << 63, exponent - lesser);
                 let inexact = i64::from(addend.trailing_zeros()) < gap;
+                // `inexact` tells `round` of a little more. Bits lost from what is subtracted mean a little less, so
+                // one more unit is taken off.
                 let sum = if opposed { wide - (addend >> gap) - u128::from(inexact) } else { wide + (addend >> gap) };
                 round(sum, exponent - 63, inexact)
             }
@@ -291,6 +298,7 @@ impl Div for LongDouble {
             (Infinite, _) | (_, Zero) => Infinite,
             (Finite { exponent, mantissa }, Finite { exponent: less, mantissa: divisor }) => {
                 let (dividend, divisor) = (u128::from(mantissa) << 64, u128::from(divisor));
+                // The quotient may have just 64 bits. Eight more give `round` something to decide by.
                 let remainder = (dividend % divisor) << 8;
                 round(
                     ((dividend / divisor) << 8) + remainder / divisor,

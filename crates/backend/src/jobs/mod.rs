@@ -210,17 +210,20 @@ impl Jobs {
 
     /// The output after `since`, or only its last `tail` lines of each stream.
     pub fn logs(&self, label: &str, since: Cursor, tail: Option<usize>) -> Result<Logs> {
+        // Asked before the streams are read: if the job had ended by then, they are complete.
         let running = self.runner.status(self.checked(label)?)?.state == State::Running;
         let mut logs = Logs::default();
         let mut read = |stream, since| -> Result<(Vec<u8>, u64)> {
             let window = if tail.is_some() { Window::Last(since) } else { Window::From(since) };
             let Slice { start, mut bytes, size } = self.runner.read(label, stream, window)?;
             let more = start + (bytes.len() as u64) < size;
+            // Half a character waits for the next read, unless nothing more will come.
             if running || more {
                 bytes.truncate(whole_characters(&bytes));
             }
             let end = start + bytes.len() as u64;
             let skipped = tail.map_or(0, |lines| start_of_last_lines(&bytes, lines));
+            // If `tail` has dropped lines, then all that it asked for were there.
             logs.truncated |= start > since && skipped == 0;
             logs.more |= more;
             Ok((bytes.split_off(skipped), end))

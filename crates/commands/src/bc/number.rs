@@ -13,6 +13,7 @@ use super::Fault;
 
 /// The most digits that a number, or a step on the way to one, may have.
 pub(super) const MAX_DIGITS: usize = 1_000_000;
+// A decimal digit takes 3.322 bits.
 const MAX_BITS: u64 = MAX_DIGITS as u64 * 3322 / 1000;
 
 pub(super) type Computed<T = Number> = Result<T, Fault>;
@@ -154,6 +155,7 @@ impl Context<'_> {
         if right.is_zero() {
             return Err(Fault::runtime("Modulo by zero"));
         }
+        // bc takes the quotient at the current scale, not as a whole number: with a scale of 3, -7 % 3 is -.001.
         left.minus(&self.at(self.scale + right.scale).multiply(&self.divide(left, right)?, right)?)
     }
 
@@ -183,6 +185,7 @@ impl Context<'_> {
         if value.is_negative() {
             return Err(Fault::runtime("Square root of a negative number"));
         }
+        // GNU bc gives the roots of 0 and 1 without decimals, whatever the scale.
         if value.is_zero() || value.compare(&1.into())?.is_eq() {
             return self.at(0).rescale(value.clone());
         }
@@ -196,6 +199,7 @@ impl Context<'_> {
             return Ok(square.sqrt());
         }
         let shift = square.bits() / 4;
+        // The guess must not be below the root. The steps then only go down, and the first that does not is the end.
         let mut root = (self.integer_root(&(square >> (2 * shift)))? + 1u8) << shift;
         loop {
             let next = (&root + self.quotient(square, &root)?) >> 1;
@@ -253,6 +257,7 @@ impl Context<'_> {
         let unit = BigUint::from(base).pow(half);
         let high = self.quotient(value, &unit)?;
         let mut digits = self.digits(&(value - &high * unit), base)?;
+        // The lower half keeps its leading zeros.
         digits.resize(half as usize, 0);
         digits.extend(self.digits(&high, base)?);
         Ok(digits)

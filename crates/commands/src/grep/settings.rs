@@ -109,6 +109,7 @@ impl Filter {
         let tails = || [0].into_iter().chain(memchr::memchr_iter(b'/', name).map(|slash| slash + 1));
         match self.0.iter().rfind(|(glob, _)| tails().any(|start| glob.is_match(&name[start..]))) {
             Some((_, include)) => !include,
+            // GNU skips a name that no glob matches only if the first one was an --include.
             None => self.0.first().is_some_and(|(_, include)| *include),
         }
     }
@@ -195,6 +196,7 @@ impl<'a> Flags<'a> {
             "line-buffered" => self.line_buffered = true,
             "no-messages" => self.no_messages = true,
             "max-count" => {
+                // A negative count is no limit.
                 self.max_count = integer(text).ok_or_else(|| Failure::new("invalid max count"))?.try_into().ok()
             }
             "text" => self.binary = Binary::Text,
@@ -287,8 +289,10 @@ impl<'a> Pending<'a> {
 
     fn settle(self, process: &Process, flags: Flags<'a>, patterns: &[u8]) -> Result<Settings<'a>, Failure> {
         let mut patterns: Vec<&[u8]> = patterns.split(|&byte| byte == b'\n').collect();
+        // Each pattern ends with a newline, so the last piece is none. An empty -f file thus gives no pattern at all.
         patterns.pop();
         let dialect = self.dialect.unwrap_or(Dialect::Grep);
+        // Repeats go before they are counted: GNU accepts `-P -e a -e a`.
         patterns.sort_unstable();
         patterns.dedup();
         if dialect == Dialect::Perl && patterns.len() > 1 {
@@ -308,6 +312,7 @@ impl<'a> Pending<'a> {
             extent,
         };
         let matches_all = patterns == [b""] && extent == Extent::Anywhere;
+        // -A and -B beat -C, whichever came first.
         let (before, after) = (self.before.or(self.around), self.after.or(self.around));
         Ok(Settings {
             regex: Regex::any_of(&patterns, options).map_err(Failure::new)?,

@@ -120,6 +120,7 @@ pub(crate) static COMMANDS: &[Command] = &[Command::new(
     Opt::value("j", "threads", "NUM", "no effect: one thread searches"),
     Opt::flag("h", "", "print this help"),
     Opt::flag("V", "", "print the version"),
+    // The rest have no text, which keeps them out of the help. Most are opposites of those above.
     Opt::flag("", "auto-hybrid-regex", ""),
     Opt::flag("", "sort-files", ""),
     Opt::flag("", "mmap", ""),
@@ -224,6 +225,7 @@ fn run(process: &mut Process) -> Outcome {
         _ if settings.patterns.is_empty() && !settings.invert || settings.max_count == Some(0) => false,
         _ => search(&settings, &mut finder, &complaints)?,
     };
+    // An error makes the status 2 even after a match, unless -q found one.
     Ok(if complaints.any.get() && !(found && settings.quiet) { 2 } else { (!found).into() })
 }
 
@@ -241,6 +243,7 @@ fn search(settings: &Settings, finder: &mut Finder, complaints: &Complaints) -> 
         if is_sifted && !target.is_operand {
             return sieve.add(target.path, &mut |path| found(&mut report, path)).map(|()| true);
         }
+        // The files that wait in the sieve come before this one in the output.
         sieve.drain(&mut |path| found(&mut report, path))?;
         report.search(target, complaints)
     })?;
@@ -259,6 +262,7 @@ fn sieve_test(settings: &Settings, matcher: &Arc<Matcher>) -> Option<Test> {
         || settings.stats;
     let is_by_plain_lines = !matcher.spans_lines && !matches!(settings.decoding, Decoding::From(_));
     let matcher = matcher.clone();
+    // A helper that fails rules nothing out: the file is then searched in the usual way.
     let test: Test = Arc::new(move |helper, block| matcher.is_in(helper, block).unwrap_or(true));
     (is_by_plain_lines && !shows_others && !settings.quiet).then_some(test)
 }

@@ -68,6 +68,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn add(&mut self, text: &[u8], origin: Origin<'_>) -> Result<(), Failure> {
+        // A first line of exactly `#n` stands for -n.
         self.script.quiet |= self.pieces == 0 && (text == b"#n" || text.starts_with(b"#n\n"));
         self.pieces += 1;
         self.expressions += usize::from(matches!(origin, Origin::Expression));
@@ -82,6 +83,7 @@ impl<'a> Compiler<'a> {
             self.set_text(text);
         }
         let end = self.script.instructions.len();
+        // Backwards, since of several missing labels GNU names the last.
         for (index, label) in self.jumps.into_iter().rev() {
             if let Action::Branch(target, _) = &mut self.script.instructions[index].action {
                 let found = if label.is_empty() { Some(&end) } else { self.labels.get(&label) };
@@ -184,6 +186,7 @@ impl<'c> Piece<'c, '_> {
                 return Err(self.error("unexpected `,'"));
             }
         }
+        // Line 0 exists only in `0,/re/`, which may end on the first line, and in `0r`, which inserts before it.
         let allows_zero = match selector.last {
             None => self.peek_nonblank() == Some(b'r'),
             Some(ref last) => matches!(last, Address::Matching(_)),
@@ -240,6 +243,7 @@ impl<'c> Piece<'c, '_> {
             b':' if has_address => return Err(self.error(": doesn't want any addresses")),
             b'#' | b':' | b'}' | b'v' => return self.marker(letter, has_address),
             b'{' => {
+                // GNU reports a `{` that is never closed at char 0, wherever it stands.
                 let place = self.place(0);
                 self.compiler.open_blocks.push((index, place));
                 Action::Block(0)
@@ -318,6 +322,7 @@ impl<'c> Piece<'c, '_> {
     }
 
     fn end_of_command(&mut self) -> Result<(), Failure> {
+        // `}` and `#` end a command, but are left to be read as commands themselves.
         if matches!(self.peek_nonblank(), Some(b'}' | b'#')) || matches!(self.next(), None | Some(b'\n' | b';')) {
             return Ok(());
         }
@@ -332,6 +337,7 @@ impl<'c> Piece<'c, '_> {
     fn file_name(&mut self) -> Result<&'c [u8], Failure> {
         self.refuse_in_sandbox()?;
         self.peek_nonblank();
+        // A name runs to the end of the line, with any `;` or `}` in it.
         let name = self.take_while(|byte| byte != b'\n');
         self.next();
         if name.is_empty() { Err(self.error("missing filename in r/R/w/W commands")) } else { Ok(name) }
@@ -410,6 +416,8 @@ impl<'c> Piece<'c, '_> {
                 _ if Some(byte) == delimiter => return Ok(text),
                 b'\\' => match self.next() {
                     None => break,
+                    // An escaped delimiter loses its backslash, even if that makes it an operator, as in `s.a\.b.x.`.
+                    // But `\&` keeps it, or it would stand for the match.
                     Some(b'&') if usage == Use::Replacement => text.extend_from_slice(b"\\&"),
                     Some(next) if next == b'\n' || Some(next) == delimiter => text.push(next),
                     Some(next) => text.extend([byte, next]),

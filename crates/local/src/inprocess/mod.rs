@@ -100,7 +100,9 @@ pub struct InProcess {
 impl InProcess {
     /// Sets a sandbox up. Without mounts it does no I/O and starts no thread.
     pub fn new(options: Options) -> Result<Self> {
+        // `sunaba_text` knows nothing of processes, yet a kill must stop a long search by regex or glob.
         sunaba_text::interrupt::set_check(|| sunaba_process::Task::current().is_some_and(|task| task.check().is_err()));
+        // The limit is set after the layout is made, so that all of it is left for the caller's files.
         let fs = FileSystem::new(u64::MAX);
         layout::create(&fs, &options).map_err(|errno| Error::fs(errno.name(), "mkdir", &options.cwd))?;
         fs.quota().set_room(options.max_file_system_bytes);
@@ -122,6 +124,7 @@ impl InProcess {
             closing: Cancel::new(),
             calls: Arc::default(),
         };
+        // Mounts come first: an image may hold changes to an overlay, and the working directory may be inside one.
         options.mounts.into_iter().try_for_each(|mount| sandbox.mount(mount))?;
         options.image.iter().try_for_each(|image| sandbox.restore(image))?;
         sandbox.mkdir(&options.cwd, true)?;

@@ -59,6 +59,7 @@ impl Records<'_> {
             if byte == b'"' {
                 returned = self.peek()? == Some(b'\r');
                 self.reader.consume(returned.into());
+                // A quotation mark ends the field only before a separator, a CRLF or the end. Two stand for one.
                 match self.peek()? {
                     Some(b'"') if !returned => self.reader.consume(1),
                     None if !returned => return Ok(None),
@@ -159,6 +160,7 @@ fn insert(database: &Database, table: &[u8], records: &mut Records<'_>) -> Resul
         match statement.step() {
             Ok(_) => added += 1,
             Err(error) => {
+                // A row that is refused is only warned of, but a kill must end the import.
                 records.shell.check()?;
                 records.warn(line, format_args!("INSERT failed: {}", error.message));
                 failed += 1;
@@ -209,6 +211,7 @@ pub fn run(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
         return refuse(format_args!("Error: cannot open \"{}\"", file.as_bstr()));
     };
     let mut reader = shell.process.reader(input);
+    // A pipe may deliver the byte order mark in pieces.
     while reader.buffered().len() < 3 && reader.read_more()? {}
     reader.consume(if reader.buffered().starts_with(BOM) { BOM.len() } else { 0 });
     let name = if file.starts_with(b"|") { b"<pipe>" } else { file };
@@ -235,11 +238,13 @@ pub fn run(shell: &mut Shell<'_>, words: Words<'_>) -> Done {
             shell.say([&definition[..], b"\n"].concat())?;
         }
     }
+    // One transaction for all rows, since a commit for each would be slow. The script's own is left open.
     let own_transaction = !database.in_transaction();
     if own_transaction {
         database.execute("BEGIN")?;
     }
     let counts = insert(database, &table, &mut records);
+    // Some errors, such as a full disk, may have made SQLite roll back already.
     if own_transaction && database.in_transaction() {
         database.execute(if counts.is_ok() { "COMMIT" } else { "ROLLBACK" })?;
     }

@@ -92,6 +92,7 @@ fn code(status: Status, failure: i32) -> wasmtime::Result<i32> {
     Ok(match status {
         Ok(code) => code,
         Err(errno @ Errno::ECANCELED) => return Err(errno.into()),
+        // `open` returns a file's number and fails with -1, so `FULL` would be taken for a file.
         Err(Errno::ENOSPC) if failure > 0 => FULL,
         Err(_) => failure,
     })
@@ -122,6 +123,7 @@ pub fn define<T: Client>(linker: &mut Linker<Seat<T>>) -> wasmtime::Result<()> {
     }
     linker.func_wrap("sqlite", "sleep", |mut caller: Caller<'_, Seat<T>>, microseconds: u32| {
         caller.data_mut().state.pause(Duration::from_micros(microseconds.into()))?;
+        // Another of Python's threads may have run meanwhile, and grown the memory.
         catch_up(&mut caller).map(|()| OK)
     })?;
     Ok(())
@@ -153,6 +155,7 @@ impl<'a> Call<'a> {
         while done < buffer.len() {
             match file.handle.read_at(&mut buffer[done..], offset.saturating_add(done as u64))? {
                 0 => {
+                    // SQLite requires zeros in the rest after a short read, or it may corrupt the database.
                     buffer[done..].fill(0);
                     return Ok(io_error::SHORT_READ);
                 }
@@ -230,6 +233,7 @@ impl<'a> Call<'a> {
         const EXISTS: u32 = 0;
         let (fs, path) = (self.process.fs(), self.memory.again().path(path)?);
         let found = match kind {
+            // An empty file counts as missing, as in SQLite's own VFS for Unix: an empty journal has nothing to undo.
             EXISTS => fs.metadata(&path).map(|file| file.size > 0),
             _ => fs.access(&path, Access::Write).map(|()| true),
         };

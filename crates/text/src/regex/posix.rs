@@ -56,6 +56,8 @@ impl Parser<'_> {
             [byte, ..] => (false, byte),
         };
         let emacs = self.options.dialect == Dialect::Emacs;
+        // A backslash makes these operators in a basic pattern, and plain in an extended one. Emacs is basic, but has
+        // `+` and `?` bare.
         let is_operator = escaped != self.extended;
         let token = match byte {
             b'*' if !escaped => Token::Star,
@@ -79,6 +81,7 @@ impl Parser<'_> {
         let mut branches = vec![self.branch()?];
         while let (Token::Or, len) = self.peek() {
             self.skip(len);
+            // A branch cannot refer to a group of another, as in `(a)|\1`. What follows them all can.
             let closed_elsewhere = std::mem::replace(&mut self.closed_groups, closed_before);
             branches.push(self.branch()?);
             self.closed_groups |= closed_elsewhere;
@@ -93,12 +96,14 @@ impl Parser<'_> {
             let atom = match token {
                 Token::End | Token::Or => break,
                 Token::Close if self.depth > 0 => break,
+                // `grep -E` reads a `)` that closes nothing as itself, where `sed -E` refuses it.
                 Token::Close if self.extended && self.options.dialect != Dialect::SedExtended => self.literal(),
                 Token::Close => return Err(Error::Syntax("Unmatched ) or \\)")),
                 Token::Open => self.group(len)?,
                 Token::Other => self.atom(nodes.is_empty())?,
                 _ => self.stray_operator(token, len)?,
             };
+            // After an anchor that cannot be repeated, an operator is a stray one: the basic `^*` matches a star.
             let is_anchor = matches!(atom, Node::Look(_));
             let repeatable = !is_anchor
                 || self.options.dialect == Dialect::Egrep
@@ -161,6 +166,7 @@ impl Parser<'_> {
                 None => Err(Error::Syntax("Unmatched \\{")),
             };
         };
+        // A count stops at one past the limit, so that it cannot overflow and is still seen to be too big.
         let count = |digits: &[u8]| {
             digits.iter().fold(0, |count: usize, digit| (count * 10 + usize::from(digit - b'0')).min(MAX_COUNT + 1))
         };

@@ -37,6 +37,7 @@ impl Store {
     }
 
     fn claim(&self, bytes: u64) -> Result<()> {
+        // Files count twice: against their own quota, and towards the total of the whole process.
         self.quota.claim(bytes)?;
         if !sunaba_meter::claim_total(bytes) {
             self.quota.release(bytes);
@@ -152,6 +153,7 @@ impl Node {
     fn with_body(store: &Arc<Store>, body: Body, mode: u32) -> Arc<Self> {
         let now = Timestamp::now();
         let kind = body.kind();
+        // A directory's own `.` is a link before it has a name.
         let links = u64::from(kind == FileType::Directory);
         let state =
             State { body, mode, links, accessed: now, modified: now, changed: now, created: now, original: None };
@@ -238,6 +240,7 @@ impl Drop for Node {
         let mut orphans = Vec::new();
         self.empty_into(&mut orphans);
         while let Some(orphan) = orphans.pop() {
+            // One that is still open or linked elsewhere lives on, and gives its space back when its last holder goes.
             if let Some(mut node) = Arc::into_inner(orphan) {
                 node.empty_into(&mut orphans);
             }
@@ -258,6 +261,7 @@ impl Storage for Opened {
     }
 
     fn write_at(&self, data: &[u8], offset: Option<u64>) -> Result<u64> {
+        // An append finds the end under the same lock as it writes, so two writers never overwrite each other.
         self.0.edit(|contents| Contents::write_at(contents, &self.0.store, data, offset.unwrap_or(contents.len())))
     }
 

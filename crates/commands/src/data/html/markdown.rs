@@ -53,6 +53,7 @@ impl Text {
             if at > 0 {
                 self.space();
             }
+            // At the start of a line, a word such as `-`, `#` or `1.` would open a list or a heading.
             let number = word.trim_start_matches(|c: char| c.is_ascii_digit());
             let opens_block = matches!(word, "-" | "+")
                 || word.starts_with(['>', '='])
@@ -89,6 +90,7 @@ fn escape(word: &str) -> String {
         let (before, after) = (&word[..at], &word[at + character.len_utf8()..]);
         let is_special = match character {
             '\\' | '*' | '`' | '[' | ']' => true,
+            // Within a word, as in `snake_case`, it is no mark of emphasis.
             '_' => !before.ends_with(char::is_alphanumeric) || !after.starts_with(char::is_alphanumeric),
             '<' => after.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/' || c == '!'),
             _ => false,
@@ -170,6 +172,8 @@ impl Converter<'_> {
             "code" | "kbd" | "samp" | "tt" => {
                 let mut code = String::new();
                 element.write_text(&mut code);
+                // Nothing can be escaped in a code span. So its marks are longer than any run inside, and a space keeps
+                // a backtick at either end from joining them.
                 let (ticks, padding) =
                     (delimiter(&code, '`', 1), if code.starts_with('`') || code.ends_with('`') { " " } else { "" });
                 let inner = Text { leading_space: code.starts_with(' '), out: code.replace('\n', " ") };
@@ -223,6 +227,7 @@ impl Converter<'_> {
         let mut number: u64 = list.attribute("start").and_then(|start| start.parse::<u32>().ok()).map_or(1, u64::from);
         let (mut items, mut indent) = (Vec::new(), String::new());
         for item in list.elements().filter(|item| !HIDDEN.contains(&&*item.name)) {
+            // A list directly inside a list is not valid HTML, but is common. It goes under the item before it.
             if matches!(&*item.name, "ul" | "ol") {
                 items.push(prefix_lines(&self.list(item)?, &indent, &indent));
                 continue;
@@ -264,6 +269,7 @@ impl Converter<'_> {
             rows.push(cells);
         }
         rows.retain(|cells| !cells.is_empty());
+        // A Markdown table must have a header, so the first row serves, `th` or not.
         if !rows.is_empty() {
             rows.insert(1, vec!["---".to_owned(); covered.len()]);
         }

@@ -19,6 +19,7 @@ pub(super) struct Job<'a> {
 
 pub(super) fn csv_failure(error: csv::Error) -> Failure {
     match error.kind() {
+        // A kill or a closed pipe must come out as itself, and not as a fault of the CSV.
         csv::ErrorKind::Io(error) if let Some(errno) = Errno::inside(error) => errno.into(),
         _ => Failure::new(error),
     }
@@ -87,6 +88,7 @@ impl<'a> Job<'a> {
         }
         let delimiter = self.character("delimiter")?.unwrap_or(delimiter_of(file));
         let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(has_headers).from_reader(input);
+        // With -n this only looks at the first row, to count the columns. It is still read as data.
         let first = reader.byte_headers().map_err(csv_failure)?;
         let headers = if has_headers { first.clone() } else { (0..first.len()).map(|at| at.to_string()).collect() };
         Ok(Table { process: self.process, reader, headers, copies: Cell::new(1) })
@@ -97,6 +99,7 @@ impl<'a> Job<'a> {
         let Some(file) = self.text("output").filter(|file| *file != b"-") else {
             return Ok(Box::new(self.process.stdout()));
         };
+        // Rows are streamed, so opening an input for writing would empty it before it is read.
         let (fs, stdin) = (self.process.fs(), self.process.stream(0).and_then(|input| input.metadata()));
         let mut inputs = self.parsed.operands.iter().map(|name| fs.metadata(name)).chain([stdin]).flatten();
         if fs.metadata(file).is_ok_and(|output| output.is_file() && inputs.any(|input| input.is_same_file(&output))) {
@@ -234,6 +237,7 @@ pub(super) fn pick<'r>(row: &'r ByteRecord, columns: &'r [usize]) -> impl Iterat
 pub(super) fn fill_key(key: &mut Vec<u8>, row: &ByteRecord, columns: &[usize]) {
     key.clear();
     for cell in pick(row, columns) {
+        // A length and not a separator, since a cell may hold any byte.
         key.extend_from_slice(&cell.len().to_le_bytes());
         key.extend_from_slice(cell);
     }

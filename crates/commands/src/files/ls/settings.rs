@@ -240,14 +240,17 @@ impl Settings {
         args.options.iter().try_for_each(|option| settings.apply(process, option))?;
         let any = |test: fn(&str) -> bool| args.options.iter().any(|option| test(option.name));
         let is_long = settings.format == Format::Long;
+        // Without -l the chosen time is not shown, so GNU sorts by it, as if -t were given.
         if !is_long && any(|name| matches!(name, "c" | "u" | "time")) && settings.sort == Sort::Name {
             settings.sort = Sort::Time;
         }
+        // An operand that is a link to a directory is listed as that directory, but not under -l, -d or -F.
         let describes_links = is_long || settings.directories_themselves || settings.indicators == Indicators::Classify;
         if describes_links && !any(|name| name.starts_with("dereference")) {
             settings.dereference = Dereference::Never;
         }
         if is_long {
+            // Only here is the style read, so a bad one is no error without -l.
             let given = args.options.iter().rfind(|option| matches!(option.name, "time-style" | "full-time"));
             let style = given.map(|option| option.value.unwrap_or(b"full-iso"));
             settings.time_formats = time_formats(process, style.or(variable("TIME_STYLE")))?;
@@ -278,6 +281,7 @@ impl Settings {
             "all" => self.hidden = Hidden::All,
             "almost-all" => self.hidden = Hidden::AlmostAll,
             "ignore" => self.ignore(option.bytes()),
+            // Two patterns, since `*` does not match a leading dot.
             "ignore-backups" => [&b"*~"[..], b".*~"].into_iter().for_each(|pattern| self.ignore(pattern)),
             "block-size" | "human-readable" | "si" => {
                 self.size_unit = match option.name {
@@ -297,6 +301,7 @@ impl Settings {
                 } else {
                     (self.terminator, self.style, self.hide_control) = (0, Style::Literal, false);
                 }
+                // -f undoes an earlier -l and no other format. --zero undoes every format but -l.
                 if (self.format == Format::Long) == (option.name == "f") {
                     self.format = Format::Lines;
                 }
