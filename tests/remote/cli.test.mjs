@@ -10,7 +10,7 @@ import { Bailian, E2b } from "./support/e2b.mjs";
 import { scratch, unavailable } from "./support/machine.mjs";
 import { Merv } from "./support/merv.mjs";
 import { serve } from "./support/services.mjs";
-import { unavailable as noSshd, Sshd } from "./support/sshd.mjs";
+import { makeKey, unavailable as noSshd, Sshd } from "./support/sshd.mjs";
 
 const BIN = fileURLToPath(new URL("../../bin/sunaba.js", import.meta.url));
 const ODD = `a 'b' $(c)`;
@@ -142,6 +142,24 @@ describe("sunaba cloud", { skip: unavailable, concurrency: 4 }, () => {
     assert.deepEqual(await run("logs", ...pinned, "show", "-f"), { code: 0, stdout: "one\n", stderr: "" });
     assert.match((await run("exec", ...host, "--", "true")).stderr, /is not known/);
     assert.match((await run("create", "-b", "ssh")).stderr, /not rented/);
+  });
+
+  it("advises flags and variables, not the library's options", { skip: noSshd }, async (t) => {
+    const [merv, bailian, ssh] = [await start(t, Merv), await start(t, Bailian), await start(t, Sshd)];
+    const host = `${ssh.service.user}@127.0.0.1:${ssh.service.port}`;
+    Object.assign(ssh.env, { E2B_API_KEY: "", MERV_CONTROL_URL: "" });
+    for (const [{ json }, args, advice] of [
+      [merv, ["hardware", "-b", "merv"], /needs --project/],
+      [merv, ["create", "-b", "merv", "--project", "proj_1"], /needs --instance-type/],
+      [bailian, ["create", "-b", "bailian"], /needs --template.*cloud templates create/],
+      [ssh, ["status", host, "-i", ssh.service.userKey.path], /pass it as --host-key/],
+      [ssh, ["status", host, "-i", makeKey("ed25519", "secret").path], /set SUNABA_SSH_PASSPHRASE/],
+      [ssh, ["create", "-b", "e2b"], /Set E2B_API_KEY/],
+      [ssh, ["hardware", "-b", "merv"], /Set MERV_CONTROL_URL/],
+    ]) {
+      const { message, hint } = (await json(...args)).error;
+      assert.match(`${message} ${hint}`, advice);
+    }
   });
 
   it("aligns wide names, hides control characters and draws a bar", () => {

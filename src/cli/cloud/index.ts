@@ -7,6 +7,7 @@ import { parseFlags } from "../options";
 import { CATALOG } from "./catalog";
 import { type Command, FLAGS, SEE_HELP, type Values } from "./command";
 import * as machines from "./machines";
+import { forCommandLine } from "./wording";
 import * as work from "./work";
 
 const COMMANDS = new Map<string, Command>(Object.entries({ ...machines, ...work, ...CATALOG }));
@@ -94,8 +95,10 @@ export async function cloud(argv: string[]): Promise<number> {
   });
   try {
     return await dispatch(values, positionals);
-  } catch (error) {
-    if (values.json && error instanceof SunabaError) {
+  } catch (thrown) {
+    if (!(thrown instanceof SunabaError)) throw thrown;
+    const error = forCommandLine(thrown);
+    if (values.json) {
       const { type, message, hint, code } = error;
       console.log(JSON.stringify({ error: { type, message, hint, code } }));
     }
