@@ -111,6 +111,23 @@ describe("the memory limit", () => {
       assert.match(stderr, /memory/);
     });
   }
+
+  it("stops a library that asks for terabytes in one block", async () => {
+    // A sparse file, whose zip64 trailer claims 10¹² entries.
+    const [size, entries] = [48n * 10n ** 12n, 10n ** 12n];
+    const trailer = Buffer.alloc(98);
+    trailer.write("PK\x06\x06\x2c", 0);
+    trailer.write("-\0-", 12);
+    for (const at of [24, 32, 48]) trailer.writeBigUInt64LE(entries, at);
+    trailer.writeBigUInt64LE(size - entries, 40);
+    trailer.write("PK\x06\x07", 56);
+    trailer.writeBigUInt64LE(size, 64);
+    trailer.write("\x01\0\0\0PK\x05\x06", 72);
+    trailer.fill(0xff, 84, 96);
+    const result = await run(`truncate -s ${size} a.zip; cat >> a.zip; unzip -l a.zip`, { stdin: trailer });
+    assert.deepEqual([result.exitCode, result.stopped], [137, "memory"]);
+    assert.doesNotMatch(result.stderr, /internal error/);
+  });
 });
 
 it("a full filesystem is an error of the writer", async () => {

@@ -1,8 +1,7 @@
-//! The addon's allocator, with a ceiling far above what a sandbox's limits allow. Code that ignores those limits is
-//! refused memory, which aborts the program.
+//! The addon's allocator, with a ceiling far above what a sandbox's limits allow. Memory that escapes both the limits
+//! and the allocator's backstop aborts the program.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use sunaba_meter::Metered;
@@ -16,17 +15,17 @@ static ALLOCATOR: Ceiling = Ceiling;
 
 struct Ceiling;
 
-/// Exchanges a block of `old` bytes for the one of `new` bytes that `allocate` gives, if that fits.
+/// Exchanges a block of `old` bytes for the one of `new` bytes that `allocate` gives.
 fn exchange(old: usize, new: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    let fits = new <= old || HELD.load(Relaxed) - old + new <= CEILING;
-    let block = if fits { allocate() } else { null_mut() };
-    if !block.is_null() {
-        HELD.fetch_add(new.wrapping_sub(old), Relaxed);
+    let block = allocate();
+    if !block.is_null() && HELD.fetch_add(new.wrapping_sub(old), Relaxed) - old + new > CEILING {
+        #[allow(clippy::disallowed_methods, reason = "this is the fuzzer's side, not the sandbox's")]
+        std::process::abort();
     }
     block
 }
 
-// SAFETY: each call is refused, or passed on unchanged.
+// SAFETY: each call is passed on unchanged.
 unsafe impl GlobalAlloc for Ceiling {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller vouches for the layout.

@@ -67,13 +67,23 @@ impl Account {
     }
 }
 
+/// As `ACCOUNT.with`, which is not inlined.
+#[inline(always)]
+fn with_account<T>(work: impl FnOnce(&Account) -> T) -> T {
+    // SAFETY: an `Account` has no destructor, so it lasts as long as this thread.
+    work(unsafe { &*ACCOUNT.with(std::ptr::from_ref) })
+}
+
 // SAFETY: the system always sees a block's `outer` layout, which holds the one asked for. A spare block has been freed
 // by its last user and is of the same class. The bookkeeping neither allocates nor unwinds.
 unsafe impl GlobalAlloc for Metered {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(outer) = outer(layout) else { return null_mut() };
-        ACCOUNT.with(|account| {
+        with_account(|account| {
+            if !account.admits(outer.size()) {
+                return null_mut();
+            }
             let spare = Class::of(layout).and_then(|class| account.spares.take(class));
             // SAFETY: `outer` is not empty, and is the layout of a spare too.
             unsafe { account.charge(spare.unwrap_or_else(|| System.alloc(outer)), outer) }
@@ -83,15 +93,18 @@ unsafe impl GlobalAlloc for Metered {
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         let Some(outer) = outer(layout) else { return null_mut() };
-        // SAFETY: `outer` is not empty.
-        ACCOUNT.with(|account| unsafe { account.charge(System.alloc_zeroed(outer), outer) })
+        with_account(|account| match account.admits(outer.size()) {
+            // SAFETY: `outer` is not empty.
+            true => unsafe { account.charge(System.alloc_zeroed(outer), outer) },
+            false => null_mut(),
+        })
     }
 
     #[inline]
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         let Some(outer) = outer(layout) else { return };
         // SAFETY: the caller gives up a block that was allocated as `outer`, and tagged.
-        ACCOUNT.with(|account| unsafe {
+        with_account(|account| unsafe {
             account.credit(tag_of(pointer, outer).read_unaligned(), outer);
             if !Class::of(layout).is_some_and(|class| account.spares.keep(class, pointer)) {
                 System.dealloc(pointer, outer);
@@ -108,12 +121,15 @@ unsafe impl GlobalAlloc for Metered {
                 (Some(before), Some(after)) if before == after => pointer,
                 (None, None) => {
                     let (Some(before), Some(after)) = (outer(layout), outer(new)) else { return null_mut() };
+                    if new_size > layout.size() && !with_account(|account| account.admits(new_size - layout.size())) {
+                        return null_mut();
+                    }
                     let tag = tag_of(pointer, before).read_unaligned();
                     let moved = System.realloc(pointer, before, after.size());
                     if moved.is_null() {
                         return moved;
                     }
-                    ACCOUNT.with(|account| {
+                    with_account(|account| {
                         account.credit(tag, before);
                         account.charge(moved, after)
                     })

@@ -3,10 +3,13 @@
 //! Counting in the allocator covers every command and library at once. Each block names the meter that paid for it,
 //! so the count stays exact whichever thread or later call frees it.
 //!
-//! An allocation cannot be refused without aborting the host, so passing a limit only raises a flag, which the call's
-//! next cancellation check acts on. Sizes that a script chooses are tested with [`Meter::has_room`] beforehand.
+//! Passing a limit raises a flag, which the call's next cancellation check acts on. Sizes that a script chooses are tested
+//! with [`Meter::has_room`] beforehand. Code that does neither meets the [`backstop`].
+
+#![feature(alloc_error_hook)]
 
 mod allocator;
+mod backstop;
 mod ledger;
 mod spares;
 #[cfg(test)]
@@ -17,6 +20,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 
 pub use allocator::{Metered, with_spares};
+pub use backstop::Refused;
 use ledger::{Ledger, Tag};
 use spares::Spares;
 pub use total::{
@@ -30,6 +34,8 @@ const ALLOWANCE: isize = 1 << 20;
 
 struct Account {
     unreported: Cell<isize>,
+    /// What this thread has taken since its meter had no room.
+    overdraft: Cell<isize>,
     meter: Cell<*const Meter>,
     /// That meter's tag, to save following the pointer.
     tag: Cell<Tag>,
@@ -40,6 +46,7 @@ thread_local! {
     static ACCOUNT: Account = const {
         Account {
             unreported: Cell::new(0),
+            overdraft: Cell::new(0),
             meter: Cell::new(std::ptr::null()),
             tag: Cell::new(Tag::NOBODY),
             spares: Spares::new(),
@@ -48,6 +55,11 @@ thread_local! {
 }
 
 impl Account {
+    #[inline]
+    fn admits(&self, bytes: usize) -> bool {
+        self.unreported.get().saturating_add_unsigned(bytes) < BATCH || !self.refuses(signed(bytes as u64))
+    }
+
     #[inline]
     fn add(&self, bytes: isize) {
         let unreported = self.unreported.get().wrapping_add(bytes);
@@ -90,6 +102,7 @@ pub struct Meter {
 impl Meter {
     /// A meter that trips above `limit` bytes.
     pub fn new(limit: u64) -> Self {
+        backstop::install();
         Self {
             ledger: exempt(Ledger::open),
             unseen: AtomicIsize::new(0),
@@ -122,6 +135,11 @@ impl Meter {
         self.ledger.balance().saturating_add(self.unseen.load(Relaxed)).max(0)
     }
 
+    /// Under both limits. It is negative when one is passed.
+    fn room(&self) -> isize {
+        (self.limit - self.held()).min(self.total_room())
+    }
+
     fn total_room(&self) -> isize {
         total::remaining().max(ALLOWANCE - self.held())
     }
@@ -147,7 +165,7 @@ impl Meter {
 
     /// How many more bytes fit under both limits.
     pub fn remaining(&self) -> usize {
-        usize::try_from((self.limit - self.held()).min(self.total_room())).unwrap_or(0)
+        usize::try_from(self.room()).unwrap_or(0)
     }
 
     /// The bytes that are held, counting what this thread has not reported yet.
@@ -171,21 +189,31 @@ impl Drop for Meter {
 }
 
 fn switch_to<T>(meter: Option<&Meter>, work: impl FnOnce() -> T) -> T {
-    struct Restore(*const Meter, Tag, isize);
+    struct Restore {
+        meter: *const Meter,
+        tag: Tag,
+        unreported: isize,
+        overdraft: isize,
+    }
     impl Drop for Restore {
         fn drop(&mut self) {
             ACCOUNT.with(|account| {
                 account.report();
-                account.meter.set(self.0);
-                account.tag.set(self.1);
-                account.unreported.set(self.2);
+                account.meter.set(self.meter);
+                account.tag.set(self.tag);
+                account.unreported.set(self.unreported);
+                account.overdraft.set(self.overdraft);
             });
         }
     }
     let tag = meter.map_or(Tag::NOBODY, |meter| meter.ledger.tag());
     let meter = meter.map_or(std::ptr::null(), std::ptr::from_ref);
-    let _restore = ACCOUNT
-        .with(|account| Restore(account.meter.replace(meter), account.tag.replace(tag), account.unreported.replace(0)));
+    let _restore = ACCOUNT.with(|account| Restore {
+        meter: account.meter.replace(meter),
+        tag: account.tag.replace(tag),
+        unreported: account.unreported.take(),
+        overdraft: account.overdraft.take(),
+    });
     work()
 }
 

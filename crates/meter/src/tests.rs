@@ -28,6 +28,52 @@ fn blocks_keep_their_contents_through_reuse_and_resizing() {
     });
 }
 
+/// Whether `work` was refused memory under a limit of 1 MiB. Either way, all that it took is given back.
+fn is_refused(work: impl FnOnce()) -> bool {
+    let meter = Meter::new(1 << 20);
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| meter.measure(work)));
+    let is_refused = result.is_err_and(|payload| payload.is::<Refused>());
+    assert_eq!((meter.exceeded(), meter.used()), (true, 0));
+    is_refused
+}
+
+#[test]
+fn code_that_ignores_the_limit_is_unwound() {
+    assert!(is_refused(|| drop(black_box(Vec::<u8>::with_capacity(isize::MAX as usize / 2)))));
+    assert!(is_refused(|| drop(black_box(vec![0u8; 100 << 20]))));
+    assert!(is_refused(|| (0..100)
+        .fold(Vec::new(), |mut all, _| {
+            all.resize(all.len() + (1 << 20), 1u8);
+            black_box(all)
+        })
+        .clear()));
+    assert!(is_refused(|| drop(black_box(
+        (0..1 << 20).map(|_| [1u8; 99]).collect::<std::collections::LinkedList<_>>()
+    ))));
+    assert!(!is_refused(|| drop(black_box(vec![1u8; 8 << 20]))));
+}
+
+#[test]
+fn a_thread_is_not_refused_for_what_others_took() {
+    let meter = Meter::new(1 << 20);
+    meter.add(1 << 30);
+    assert_eq!(meter.measure(|| black_box(vec![1u8; 512 << 10])).len(), 512 << 10);
+}
+
+#[test]
+fn a_thread_that_is_unwinding_is_not_refused_again() {
+    struct Greedy;
+    impl Drop for Greedy {
+        fn drop(&mut self) {
+            drop(black_box(vec![0u8; 100 << 20]));
+        }
+    }
+    assert!(is_refused(|| {
+        let _greedy = Greedy;
+        drop(black_box(vec![0u8; 100 << 20]));
+    }));
+}
+
 #[test]
 fn exempt_memory_is_not_charged() {
     let meter = Meter::new(1 << 20);

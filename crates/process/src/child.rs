@@ -81,11 +81,17 @@ impl Child {
 impl Process {
     /// Runs `body` as this forked process on the calling thread, then closes its descriptors.
     ///
-    /// A panic ends only this process, as `SIGABRT` would.
+    /// A panic ends only this process, as `SIGABRT` would. Refused memory stops the call.
     pub fn run(mut self, body: impl FnOnce(&mut Process) -> u8) -> Exit {
         let task = self.task.clone();
         let outer = Task::replace_current(Some(task.clone()));
         let status = catch_unwind(AssertUnwindSafe(|| body(&mut self))).unwrap_or_else(|panic| {
+            // A search that was cut short may have left its regex's shared scratch space half written.
+            sunaba_text::regex::empty_cache();
+            if panic.is::<sunaba_meter::Refused>() {
+                task.call.stop(Stop::Memory);
+                return Exit::Signal(Signal::KILL).status();
+            }
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let text = text.unwrap_or("unknown cause");
             tracing::error!(command = %String::from_utf8_lossy(self.name()), "a command panicked: {text}");

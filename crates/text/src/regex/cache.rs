@@ -40,3 +40,8 @@ pub(super) fn get_or_compile(
     }
     Ok(regex)
 }
+
+/// Forgets every compiled pattern.
+pub fn empty_cache() {
+    ENTRIES.iter().for_each(|slot| *slot.lock() = None);
+}

@@ -30,6 +30,7 @@ use memchr::{memchr, memmem, memrchr};
 
 use self::ast::{Groups, Look, Node};
 use self::automaton::Automaton;
+pub use self::cache::empty_cache;
 use self::machine::{Goal, Search};
 use self::program::Program;
 use self::words::Words;
@@ -366,33 +367,29 @@ impl Regex {
             Engine::Words(words) => return Ok(words.find(subject, start, true)),
             Engine::General(general) => general,
         };
-        // In a line, the first place with the right beginning usually is a match.
-        if general.is_straight && rest.len() <= LONG_SUBJECT {
+        let goal = if general.seek_longest { Goal::Longest } else { Goal::First };
+        // In a line, the first place with the right beginning usually is a match. Trying there pays if the try is a
+        // straight one, or if the machine must run on a match anyway to fill in its groups.
+        let needs_machine = captures.is_some() && goal == Goal::First && general.prefix.is_some();
+        if (general.is_straight || needs_machine) && rest.len() <= LONG_SUBJECT {
             let Some(offset) = general.first_candidate(rest) else { return Ok(None) };
             (start, rest) = (start + offset, &rest[offset..]);
-            if let Some(span) = general.attempt(subject, start, captures.as_deref_mut()) {
+            if general.is_straight
+                && let Some(span) = general.attempt(subject, start, captures.as_deref_mut())
+            {
+                return Ok(Some(span));
+            }
+            // A try that gives up says nothing: the automaton may yet show that there is no match.
+            if needs_machine && let Ok(Some(span)) = general.run(subject, start, Goal::Here, captures.as_deref_mut()) {
                 return Ok(Some(span));
             }
         }
-        let goal = if general.seek_longest { Goal::Longest } else { Goal::First };
         let Some(automaton) = general.automaton(rest.len(), self.0.options) else {
             return general.run(subject, start, goal, captures);
         };
         // Each of a long subject's many matches may have to look at all the rest.
         if rest.len() > LONG_SUBJECT && interrupt::requested() {
             return Err(Error::TooComplex);
-        }
-        // The machine must run on a match anyway to fill in its groups, and the first place with the right beginning
-        // usually is one. Only when it is not does the automaton have to search.
-        if let Some(prefix) = general.prefix.as_ref().filter(|_| captures.is_some() && goal == Goal::First)
-            && rest.len() <= LONG_SUBJECT
-            && automaton.is_exact()
-        {
-            let Some(offset) = prefix.find(rest) else { return Ok(None) };
-            start += offset;
-            if let Some(span) = general.run(subject, start, Goal::Here, captures.as_deref_mut())? {
-                return Ok(Some(span));
-            }
         }
         match automaton.find(subject, start) {
             None => Ok(None),
