@@ -329,10 +329,7 @@ impl Settings {
             "X" => self.sort = Sort::Extension,
             "tabsize" => self.tab = columns("tab size")?,
             "width" => self.width = columns("line width")?,
-            // GNU's status for a word that it does not know is 1, not the usual 2.
-            _ => self.apply_word(option).map_err(|failure| {
-                Failure::with_status(1, format_args!("{failure}\nTry 'ls --help' for more information."))
-            })?,
+            _ => self.apply_word(option)?,
         }
         Ok(())
     }
