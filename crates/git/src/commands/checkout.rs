@@ -326,6 +326,7 @@ fn checkout(repo: &Repo, args: &Args) -> Result<u8> {
                 .transpose()?;
             let how = Restore {
                 source,
+                is_foreign: source.and(first).is_some_and(restore::is_foreign),
                 to_index: source.is_some(),
                 to_files: true,
                 removes: args.denies("overlay"),

@@ -61,6 +61,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             &paths,
             &super::restore::Restore {
                 source: Some(tree),
+                is_foreign: super::restore::is_foreign(name),
                 to_index: true,
                 to_files: false,
                 removes: true,

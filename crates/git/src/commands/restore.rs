@@ -21,12 +21,18 @@ pub const COMMANDS: &[Builtin] = &[Builtin {
 pub struct Restore {
     /// A tree, or else the index.
     pub source: Option<Id>,
+    /// Whether the source was given by another name than `HEAD`. `--patch` then shows the way to it, not from it.
+    pub is_foreign: bool,
     pub to_index: bool,
     pub to_files: bool,
     /// Whether what the source lacks is removed.
     pub removes: bool,
     /// Whether to say how many files were written.
     pub counts: bool,
+}
+
+pub fn is_foreign(name: &[u8]) -> bool {
+    !matches!(name, b"HEAD" | b"@")
 }
 
 /// The file for a path in conflict: one side, or both with markers.
@@ -158,6 +164,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         .transpose()?;
     let how = Restore {
         source,
+        is_foreign: name.is_some_and(is_foreign),
         to_index: args.has("staged"),
         to_files: args.has("worktree") || !args.has("staged"),
         removes: !args.has("overlay"),

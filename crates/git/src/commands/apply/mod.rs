@@ -3,12 +3,15 @@
 mod parse;
 mod place;
 mod report;
+mod stamp;
 mod three_way;
 
 use sunaba_diff::git::Ignore;
 
+pub use self::parse::Fragment;
 use self::parse::{Parser, Patch};
 use self::place::Placement;
+pub use self::place::apply_exactly;
 pub use self::three_way::{fake_ancestor, patched_tree};
 use crate::names::check_path;
 use crate::prelude::*;

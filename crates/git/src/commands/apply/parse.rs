@@ -4,6 +4,7 @@ use std::io::Read;
 
 use sunaba_diff::patch::{GitLine, HunkHeader, Move, Remaining};
 
+use super::stamp;
 use crate::diff::patch::BASE85;
 use crate::prelude::*;
 use crate::text::unquote;
@@ -152,18 +153,18 @@ impl<'a> Parser<'a> {
     }
 
     fn plain_header(&mut self) -> Result<Patch> {
-        let written = [0, 1].map(|side| {
-            let text = &self.line(side)[4..];
-            // `diff -N` dates a missing file at the epoch, which west of Greenwich is in 1969.
-            let is_epoch = text.contains_str("\t1970-01-01 ") || text.contains_str("\t1969-12-31 ");
-            Some(written_name(text)).filter(|name| name != b"/dev/null" && !is_epoch)
-        });
+        let texts = [0, 1].map(|side| &self.line(side)[4..]);
+        let mut written =
+            texts.map(|text| Some(written_name(stamp::without_date(text))).filter(|name| name != b"/dev/null"));
         let count = self.strip.unwrap_or(usize::from(written.iter().flatten().any(|name| name.contains(&b'/'))));
         let [old, new] = written.each_ref().map(|name| strip(name.as_ref()?, count));
         // Of `file` and `file.new`, the shorter is meant.
         let name = old.clone().filter(|old| new.as_ref().is_none_or(|new| new.starts_with(old))).or(new);
         if name.is_none() {
             fail!(128, "unable to find filename in patch at line ", self.at + 1);
+        }
+        if let Some(side) = texts.iter().position(|text| stamp::is_epoch(text)).filter(|_| !written.contains(&None)) {
+            written[side] = None;
         }
         self.at += 2;
         Ok(Patch { names: written.map(|written| written.and(name.clone())), ..Patch::default() })

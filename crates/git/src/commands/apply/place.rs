@@ -99,3 +99,23 @@ impl Placement<'_> {
         Ok(Some((at, at as i64 - guess as i64)))
     }
 }
+
+/// `old` with all of `fragments`, as `apply` without options makes it. If one does not fit, that is reported.
+pub fn apply_exactly(repo: &Repo, path: &[u8], old: &[u8], fragments: &[Fragment]) -> Result<Option<Vec<u8>>> {
+    let placement = Placement {
+        min_context: usize::MAX,
+        allows_bare: false,
+        allows_overlap: false,
+        omits_additions: false,
+        ignore: Ignore::Nothing,
+        fixes: None,
+    };
+    let mut image = lines(old).into_iter().map(|line| (line.to_vec(), false)).collect();
+    for fragment in fragments {
+        if placement.apply(repo, &mut image, fragment)?.is_none() {
+            tell!(repo, "error: patch failed: ", path, ":", fragment.starts[0]);
+            return Ok(None);
+        }
+    }
+    Ok(Some(image.into_iter().flat_map(|line| line.0).collect()))
+}

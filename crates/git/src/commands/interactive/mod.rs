@@ -1,11 +1,13 @@
 //! `--patch`: choosing hunks by answers on standard input.
 
+mod undo;
+
 use std::ops::Range;
 
 use sunaba_diff::git::Hunk;
 use sunaba_text::regex::{Dialect, Regex};
 
-use super::restore::Restore;
+pub use self::undo::restore;
 use crate::diff::functions::Functions;
 use crate::diff::line_edits;
 use crate::diff::options::DiffOptions;
@@ -27,6 +29,8 @@ struct Session<'r> {
     answers: sunaba_process::Reader<'r>,
     /// Such as "Stage", and what follows the object in the question.
     wording: (&'static str, &'static str),
+    /// For the head of each file's patch.
+    diff: DiffOptions,
     has_quit: bool,
 }
 
@@ -40,6 +44,13 @@ struct Piece {
     /// What taking it does: lines of the version that is kept, and what replaces them.
     replacements: Vec<(Range<usize>, Vec<u8>)>,
     is_taken: Option<bool>,
+}
+
+/// What the answers about a file come to.
+struct Choice {
+    /// The old version with the chosen hunks, or when undoing the new one without them.
+    version: Version,
+    taken: Vec<Piece>,
 }
 
 /// The lines of a file's two versions. If `undoes`, taking a hunk leads from the new one to the old.
@@ -113,7 +124,7 @@ impl Sides<'_> {
 
 impl<'r> Session<'r> {
     fn new(repo: &'r Repo, wording: (&'static str, &'static str)) -> Result<Self> {
-        Ok(Self { repo, answers: repo.process.input(b"-")?, wording, has_quit: false })
+        Ok(Self { repo, answers: repo.process.input(b"-")?, wording, diff: DiffOptions::default(), has_quit: false })
     }
 
     fn explain(&self, offered: &str) -> Result {
@@ -163,6 +174,7 @@ impl<'r> Session<'r> {
                 offered,
                 ",p,?]? "
             ))?;
+            repo.flush()?;
             let Some(answer) = self.answers.next_record(b'\n')?.map(|line| line.trim_ascii().to_vec()) else { break };
             let go = |to: Option<usize>, why: &str| to.map_or_else(|| repo.print(&cat!(why, "\n")).map(|()| at), Ok);
             match &answer[..] {
@@ -171,9 +183,10 @@ impl<'r> Session<'r> {
                     pieces[at].is_taken = Some(key.eq_ignore_ascii_case(&b'y'));
                     at = next.unwrap_or(0);
                 }
-                [key @ (b'a' | b'd' | b'q')] => {
-                    pieces[at..].iter_mut().for_each(|piece| _ = piece.is_taken.get_or_insert(*key == b'a'));
-                    (at, self.has_quit) = (0, *key == b'q');
+                [key @ (b'a' | b'd' | b'q' | b'A' | b'D' | b'Q')] => {
+                    let key = key.to_ascii_lowercase();
+                    pieces[at..].iter_mut().for_each(|piece| _ = piece.is_taken.get_or_insert(key == b'a'));
+                    (at, self.has_quit) = (0, key == b'q');
                 }
                 b"k" => at = go(previous, "No previous hunk")?,
                 b"K" => at = go(at.checked_sub(1), "No previous hunk")?,
@@ -211,28 +224,28 @@ impl<'r> Session<'r> {
                 _ => say!(repo, "Only one letter is expected, got '", answer, "'"),
             }
         }
-        repo.print(b"\n")
+        Ok(())
     }
 
-    /// The old version with the chosen hunks, or if `undoes` the new one without them.
-    fn choose(&mut self, change: &Change, undoes: bool) -> Result<Version> {
+    /// Nothing if there was nothing to ask.
+    fn choose(&mut self, change: &Change, undoes: bool) -> Result<Option<Choice>> {
         let (repo, texts) = (self.repo, self.repo.both_contents(change)?);
         let [kept, other] = if undoes { [change.new, change.old] } else { [change.old, change.new] };
         if self.has_quit || change.status == b'U' || repo.is_binary_diff(&change.path, &texts)? {
-            return Ok(kept);
+            return Ok(None);
         }
         let (sides, functions) =
             (Sides { lines: [lines(&texts[0]), lines(&texts[1])], undoes }, Functions::of(repo, &change.path)?);
-        let patch = DiffOptions::default().file_patch(repo, change)?;
-        if change.status != b'M' {
+        let patch = self.diff.file_patch(repo, change)?;
+        // The lines of a new file are a hunk that can be edited.
+        let is_addition = change.status == b'A' && change.new.mode.is_regular() && !texts[1].is_empty();
+        if change.status != b'M' && !is_addition {
             let what = if change.status == b'D' { "deletion" } else { "addition" };
             let mut whole = vec![Piece { what, text: patch, ..Piece::default() }];
             self.ask(&sides, &mut whole)?;
-            return if whole[0].is_taken == Some(true) {
-                repo.stored(other, &texts[usize::from(!undoes)])
-            } else {
-                Ok(kept)
-            };
+            whole.retain(|piece| piece.is_taken == Some(true));
+            let version = if whole.is_empty() { kept } else { repo.stored(other, &texts[usize::from(!undoes)])? };
+            return Ok(Some(Choice { version, taken: whole }));
         }
         let head = patch.lines_with_terminator().take_while(|line| !line.starts_with(b"@@ "));
         let (modes, head): (Vec<_>, Vec<_>) =
@@ -245,12 +258,13 @@ impl<'r> Session<'r> {
         }));
         for hunk in DiffOptions::configured(repo)?.hunks(repo, &sides.lines[0], &sides.lines[1], &functions)? {
             let heading = sides.lines[0][..hunk.old.start].iter().rev().find_map(|line| functions.heading(line));
-            pieces.push(sides.piece(hunk, heading));
+            pieces
+                .push(Piece { what: if is_addition { "addition" } else { "this hunk" }, ..sides.piece(hunk, heading) });
         }
         self.ask(&sides, &mut pieces)?;
         pieces.retain(|piece| piece.is_taken == Some(true));
-        if kept.mode == Mode::Submodule {
-            return Ok(if pieces.is_empty() { kept } else { other });
+        if pieces.is_empty() || kept.mode == Mode::Submodule {
+            return Ok(Some(Choice { version: if pieces.is_empty() { kept } else { other }, taken: pieces }));
         }
         let (base, mut text, mut copied) = (&sides.lines[usize::from(undoes)], Vec::new(), 0);
         for (range, replacement) in pieces.iter().flat_map(|piece| &piece.replacements) {
@@ -261,23 +275,56 @@ impl<'r> Session<'r> {
             copied = range.end;
         }
         // The only piece here without a hunk is the change of mode.
-        let mode = if pieces.iter().any(|piece| piece.hunk.is_none()) { other.mode } else { kept.mode };
-        repo.stored(Version { mode, ..kept }, &cat!(text, base[copied..].concat()))
+        let mode =
+            if !kept.exists() || pieces.iter().any(|piece| piece.hunk.is_none()) { other.mode } else { kept.mode };
+        put!(text, base[copied..].concat());
+        let version = if is_addition && undoes && text.is_empty() {
+            other
+        } else {
+            repo.stored(Version { mode, ..kept }, &text)?
+        };
+        Ok(Some(Choice { version, taken: pieces }))
     }
 
-    /// What each file becomes, if it is not what it was.
-    fn choose_all(&mut self, changes: &[Change], undoes: bool) -> Result<Vec<Entry>> {
+    /// Asks about each file, and calls `settle` for those of which something was taken.
+    fn go_through(
+        &mut self,
+        changes: &[Change],
+        undoes: bool,
+        mut settle: impl FnMut(&mut Self, &Change, Choice) -> Result,
+    ) -> Result {
         if changes.is_empty() {
             say!(self.repo, "No changes.");
         }
-        let mut chosen = Vec::new();
         for change in changes {
-            let version = self.choose(change, undoes)?;
-            chosen.extend(
-                (version != if undoes { change.new } else { change.old }).then(|| Entry::new(&change.path, version)),
-            );
+            let Some(choice) = self.choose(change, undoes)? else { continue };
+            if choice.version != if undoes { change.new } else { change.old } {
+                settle(self, change, choice)?;
+            }
+            say!(self.repo);
         }
+        Ok(())
+    }
+
+    /// What each file becomes, if it is not what it was.
+    fn choose_all(&mut self, changes: &[Change]) -> Result<Vec<Entry>> {
+        let mut chosen = Vec::new();
+        self.go_through(changes, false, |_, change, choice| {
+            chosen.push(Entry::new(&change.path, choice.version));
+            Ok(())
+        })?;
         Ok(chosen)
+    }
+
+    /// The end of the answers is a no.
+    fn confirm(&mut self, question: &str) -> Result<bool> {
+        loop {
+            self.repo.print(question.as_bytes()).and_then(|()| self.repo.flush())?;
+            let Some(answer) = self.answers.next_record(b'\n')? else { return Ok(false) };
+            if let Some(key @ (b'y' | b'n')) = answer.first().map(u8::to_ascii_lowercase) {
+                return Ok(key == b'y');
+            }
+        }
     }
 }
 
@@ -293,7 +340,7 @@ impl Repo {
 }
 
 pub fn stage_in(repo: &Repo, index: &mut Index, paths: &Pathspec) -> Result {
-    let chosen = Session::new(repo, ("Stage", ""))?.choose_all(&repo.unstaged_changes(index, paths)?, false)?;
+    let chosen = Session::new(repo, ("Stage", ""))?.choose_all(&repo.unstaged_changes(index, paths)?)?;
     index.update(chosen);
     Ok(())
 }
@@ -303,28 +350,9 @@ pub fn stage(repo: &Repo, paths: &Pathspec) -> Result<u8> {
     stage_in(repo, &mut index, paths).and_then(|()| index.save(repo)).map(|()| 0)
 }
 
-pub fn restore(repo: &Repo, paths: &Pathspec, how: &Restore) -> Result<u8> {
-    let mut index = repo.lock_index()?;
-    let (changes, wording) = match (how.source, how.to_files) {
-        (Some(tree), false) => (repo.staged_changes(tree, &index, paths)?, ("Unstage", "")),
-        (Some(tree), true) => (
-            repo.working_changes(tree, &mut index, paths)?,
-            ("Discard", if how.to_index { " from index and worktree" } else { " from worktree" }),
-        ),
-        (None, _) => (repo.unstaged_changes(&mut index, paths)?, ("Discard", " from worktree")),
-    };
-    let mut chosen = Session::new(repo, wording)?.choose_all(&changes, true)?;
-    if how.to_files {
-        repo.write_entries(&mut chosen)?;
-    }
-    index.entries.iter_mut().for_each(|entry| entry.is_verified = false);
-    index.update(if how.to_index { chosen } else { Vec::new() });
-    index.save(repo).map(|()| 0)
-}
-
 /// `base` with the hunks of the work tree that are chosen.
 pub fn choose_for_stash(repo: &Repo, base: Id, paths: &Pathspec) -> Result<Id> {
-    let chosen = Session::new(repo, ("Stash", ""))?
-        .choose_all(&repo.working_changes(base, &mut repo.index()?, paths)?, false)?;
+    let chosen =
+        Session::new(repo, ("Stash", ""))?.choose_all(&repo.working_changes(base, &mut repo.index()?, paths)?)?;
     repo.edit_tree(base, &chosen.iter().map(|entry| (&entry.path[..], entry.version)).collect::<Vec<_>>())
 }
