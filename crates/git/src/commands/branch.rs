@@ -3,6 +3,7 @@
 use super::ref_list::{self, FILTERS, Lister};
 use super::status::{Tracking, progress};
 use crate::prelude::*;
+use crate::refs::Target;
 
 pub const COMMANDS: &[Builtin] = &[Builtin {
     name: "branch",
@@ -39,13 +40,13 @@ pub fn vacant(repo: &Repo, name: &str, is_forced: bool) -> Result<String> {
     Ok(full)
 }
 
-fn refuse_if_in_use(repo: &Repo, full: &str) -> Result {
+/// As [`vacant`], and no work tree may be using the branch.
+pub fn movable(repo: &Repo, name: &str, is_forced: bool) -> Result<String> {
+    let full = vacant(repo, name, is_forced)?;
     // A branch with no commit yet may be made while it is checked out.
-    match repo.work_tree_of(full)?.filter(|tree| tree.head.is_some()) {
-        Some(tree) => {
-            die!("cannot force update the branch '", short_name(full), "' used by worktree at '", tree.path, "'")
-        }
-        None => Ok(()),
+    match repo.work_tree_of(&full)?.filter(|tree| tree.head.is_some()) {
+        Some(tree) => die!("cannot force update the branch '", name, "' used by worktree at '", tree.path, "'"),
+        None => Ok(full),
     }
 }
 
@@ -133,8 +134,7 @@ pub fn point(repo: &Repo, full: &str, id: Id, start: &str) -> Result<bool> {
 }
 
 fn create(repo: &Repo, args: &Args, name: &str, start: Option<&String>) -> Result {
-    let full = vacant(repo, name, args.has("force"))?;
-    refuse_if_in_use(repo, &full)?;
+    let full = movable(repo, name, args.has("force"))?;
     let start = start.cloned().or(repo.branch()?).unwrap_or_else(|| "HEAD".to_owned());
     let id = repo.resolve_commit(&start)?.ok_or_else(|| fatal!("not a valid object name: '", start, "'"))?;
     point(repo, &full, id, &start)?;
@@ -149,7 +149,9 @@ fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
     if let Some(tree) = repo.work_tree_of(&full)? {
         fail!(1, "cannot delete branch '", name, "' used by worktree at '", tree.path, "'");
     }
-    if !args.any("D force remotes") {
+    // Deleting another name for a branch loses nothing.
+    let alias = if let Some(Target::Symbolic(target)) = repo.read_ref(&full)? { Some(target) } else { None };
+    if alias.is_none() && !args.any("D force remotes") {
         let is_in = |tip: Option<Id>| tip.map_or(Ok(false), |tip| repo.is_ancestor(id, tip));
         // git judges by the branch's upstream, and by HEAD only if there is none. It warns where the two disagree.
         let upstream = repo.upstream(name).filter(|upstream| matches!(repo.ref_id(upstream), Ok(Some(_))));
@@ -188,7 +190,7 @@ fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
         repo.edit_config(|file| file.rename_section(&format!("branch.{name}"), None))?;
     }
     if !args.has("quiet") {
-        say!(repo, "Deleted ", noun, " ", name, " (was ", repo.abbreviate(id)?, ").");
+        say!(repo, "Deleted ", noun, " ", name, " (was ", alias.map_or_else(|| repo.abbreviate(id), Ok)?, ").");
     }
     Ok(())
 }
@@ -196,18 +198,41 @@ fn delete(repo: &Repo, args: &Args, name: &str) -> Result {
 /// Gives a ref and its log another name.
 pub fn move_ref(repo: &Repo, from: &str, to: &str, keeps_old: bool, message: &[u8]) -> Result {
     let (Some(id), log) = (repo.ref_id(from)?, repo.read_state(&format!("logs/{from}"))?) else { return Ok(()) };
+    if matches!(repo.read_ref(from)?, Some(Target::Symbolic(_))) {
+        let doing = if keeps_old { "copying" } else { "renaming" };
+        fail!(1, "refname ", from, " is a symbolic ref, ", doing, " it is not supported");
+    }
+    if let Some(other) = repo.ref_in_the_way(to, (!keeps_old).then_some(from))? {
+        fail!(1, "'", other, "' exists; cannot create '", to, "'");
+    }
     // One name may be a directory of the other, and then the old one must go first.
     let is_nested =
         !keeps_old && (is_below(from.as_bytes(), to.as_bytes()) || is_below(to.as_bytes(), from.as_bytes()));
     if is_nested {
         repo.delete_ref(from)?;
     }
-    repo.write_ref(to, id, None, message).inspect_err(|_| _ = repo.write_ref(from, id, None, message))?;
+    let put_back = || {
+        repo.write_ref(from, id, None, message)?;
+        log.as_ref().map_or(Ok(()), |log| repo.write_state(&format!("logs/{from}"), log))
+    };
+    repo.write_ref(to, id, None, message).inspect_err(|_| _ = is_nested.then(put_back))?;
     if let Some(log) = log {
         repo.write_state(&format!("logs/{to}"), &log)?;
         repo.log_ref(to, id, id, message)?;
     }
     if keeps_old || from == to { Ok(()) } else { repo.delete_ref(from) }
+}
+
+fn copy_settings(repo: &Repo, old: &str, new: &str) -> Result {
+    let section = format!("branch.{old}");
+    repo.edit_config(|file| {
+        for setting in file.settings.clone() {
+            if let Some((_, key)) = setting.key.rsplit_once('.').filter(|parts| parts.0 == section) {
+                file.add(&format!("branch.{new}.{key}"), setting.value.as_deref().unwrap_or(b"true"))?;
+            }
+        }
+        Ok(())
+    })
 }
 
 fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
@@ -226,19 +251,14 @@ fn rename(repo: &Repo, args: &Args, old: &str, new: &str) -> Result {
             die!("branch ", from, " is being ", work, " at ", tree.path);
         }
     }
-    let to = vacant(repo, new, args.any("M C force") || old == new)?;
-    if old != new {
-        refuse_if_in_use(repo, &to)?;
-    }
+    let to = if old == new { vacant(repo, new, true)? } else { movable(repo, new, args.any("M C force"))? };
     let message = cat!("Branch: ", if copies { "copied " } else { "renamed " }, from, " to ", to);
-    move_ref(repo, &from, &to, copies, &message)?;
+    if let Err(error) = move_ref(repo, &from, &to, copies, &message) {
+        tell!(repo, "error: ", error.message());
+        die!("branch ", if copies { "copy" } else { "rename" }, " failed");
+    }
     if copies {
-        let prefix = format!("branch.{old}.");
-        let config = repo.config();
-        let mut own =
-            config.settings.iter().filter_map(|setting| Some((setting.key.strip_prefix(&prefix)?, setting.bytes())));
-        return repo
-            .edit_config(|file| own.try_for_each(|(key, value)| file.add(&format!("branch.{new}.{key}"), value)));
+        return if old == new { Ok(()) } else { copy_settings(repo, old, new) };
     }
     for tree in repo.work_trees()?.iter().filter(|tree| tree.branch.as_ref() == Some(&from)) {
         crate::lock::Lock::new(&repo.process, &cat!(tree.git_dir, "/HEAD"), 100)?.commit(&cat!("ref: ", to, "\n"))?;

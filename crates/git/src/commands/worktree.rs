@@ -26,7 +26,8 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
     let (stem, is_branch) = (string(path::basename(&place)), |name: &str| {
         repo.ref_id(&format!("refs/heads/{name}")).map(|id| id.is_some())
     });
-    let (mut new, mut start) = (args.text("b").or(args.text("B")), start);
+    let mut new = args.text("b").or(args.text("B"));
+    let mut start = start.map(|name| if name == "-" { "@{-1}".to_owned() } else { name });
     // Without -b, git takes the branch named like the folder, or makes it. A start that names nothing here may be a
     // remote's branch, and then gets a local one that follows it.
     match &start {
@@ -54,12 +55,23 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
     let (start, is_orphan) = (start.unwrap_or_else(|| "HEAD".to_owned()), args.has("orphan") || has_no_commit);
     let id = if is_orphan { Some(Id::NULL) } else { repo.resolve_commit(&start)? };
     let id = id.ok_or_else(|| fatal!("invalid reference: ", start))?;
-    let name = new.clone().or((is_branch(&start)? && !args.has("detach")).then(|| start.clone()));
-    let what = match (&new, &name) {
-        (Some(new), _) => {
-            cat!(if args.has("B") && is_branch(new)? { "resetting branch '" } else { "new branch '" }, new, "'")
+    let meant = branch::meant(repo, &start)?;
+    let name = new.clone().or((is_branch(&meant)? && !args.has("detach")).then_some(meant));
+    let full = name.map(|name| format!("refs/heads/{name}"));
+    let refuse_if_taken = || match &full {
+        Some(full) if !args.has("force") => repo.work_tree_of(full)?.map_or(Ok(()), |tree| {
+            Err(fatal!("'", short_name(full), "' is already used by worktree at '", tree.path, "'"))
+        }),
+        _ => Ok(()),
+    };
+    let replaced = full.as_ref().filter(|_| args.has("B")).map(|full| repo.ref_id(full)).transpose()?.flatten();
+    let what = match (&new, replaced) {
+        (Some(new), Some(old)) => {
+            refuse_if_taken()?;
+            cat!("resetting branch '", new, "'; was at ", repo.abbreviate(old)?)
         }
-        (_, Some(name)) => cat!("checking out '", name, "'"),
+        (Some(new), None) => cat!("new branch '", new, "'"),
+        _ if full.is_some() => cat!("checking out '", start, "'"),
         _ => cat!("detached HEAD ", repo.abbreviate(id)?),
     };
     repo.report(&cat!((!is_quiet).then(|| cat!("Preparing worktree (", what, ")\n"))));
@@ -86,28 +98,15 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
         }
         forget(repo, tree)?;
     }
-    let full = name.map(|name| format!("refs/heads/{name}"));
-    if let Some(tree) = full
-        .as_ref()
-        .filter(|_| !args.has("force"))
-        .map(|full| repo.work_tree_of(full))
-        .transpose()?
-        .flatten()
-        .filter(|_| new.is_none() || args.has("B"))
-    {
-        die!("'", tree.branch.as_deref().map(short_name), "' is already used by worktree at '", tree.path, "'");
-    }
-
-    if let Some(new) = new.as_ref().filter(|_| is_orphan) {
-        branch::vacant(repo, new, false)?;
-    } else if let Some(new) = &new {
-        branch::point(
-            repo,
-            &branch::vacant(repo, new, args.has("B")).map_err(|error| Error::Exit(repo.complain(&error) | 255))?,
-            id,
-            &start,
-        )?;
-        branch::track(repo, new, &start, args.flag("track"), is_quiet)?;
+    match &new {
+        None => refuse_if_taken()?,
+        Some(new) if is_orphan => _ = branch::vacant(repo, new, false)?,
+        Some(new) => {
+            // -f lets two work trees share a branch, but never moves it under the one that has it.
+            let movable = branch::movable(repo, new, args.has("B"));
+            branch::point(repo, &movable.map_err(|error| Error::Exit(repo.complain(&error) | 255))?, id, &start)?;
+            branch::track(repo, new, &start, args.flag("track"), is_quiet)?;
+        }
     }
     // This becomes part of ref names such as `worktrees/NAME/HEAD`. Each letter is tried between two others, since the
     // ends of a name have rules of their own.
@@ -131,7 +130,7 @@ fn add(repo: &Repo, args: &Args, given: &[u8], start: Option<String>) -> Result<
         return Ok(0);
     };
     linked.log_ref("HEAD", Id::NULL, id, b"")?;
-    linked.git(&["reset", "--hard", if is_quiet { "-q" } else { "--no-quiet" }])?;
+    linked.git(&["reset", "--hard", "--no-recurse-submodules", if is_quiet { "-q" } else { "--no-quiet" }])?;
     Ok(u8::from(!linked.hook("post-checkout", &[&cat!(Id::NULL), &cat!(id), b"1"])?))
 }
 
@@ -208,21 +207,43 @@ fn forget(repo: &Repo, tree: &WorkTree) -> Result {
     Ok(())
 }
 
+/// Something else may be at its path by now. Not even --force moves or deletes that.
+fn open(repo: &Repo, tree: &WorkTree, verb: &str) -> Result<Repo> {
+    let linked = Repo::open(&repo.process, &tree.path)?.filter(|linked| linked.git_dir == tree.git_dir);
+    linked.ok_or_else(|| {
+        fatal!("validation failed, cannot ", verb, " working tree: '", tree.path, "/.git' does not point back")
+    })
+}
+
+/// Their git directories lie in the work tree's own and are linked by relative paths. A move would break the links,
+/// and a removal lose commits that may be nowhere else.
+fn refuse_submodules(linked: &Repo) -> Result {
+    let is_checked_out =
+        |entry: &Entry| entry.version.mode == Mode::Submodule && matches!(linked.nested(&entry.path), Ok(Some(_)));
+    if linked.has_state("modules") || linked.index()?.entries.iter().any(is_checked_out) {
+        die!("working trees containing submodules cannot be moved or removed");
+    }
+    Ok(())
+}
+
+fn relocate(repo: &Repo, tree: &WorkTree, given: &[u8]) -> Result {
+    let fs = repo.process.fs();
+    let mut target = fs.canonicalize(given, sunaba_vfs::Missing::Any)?;
+    if fs.metadata(&target).is_ok_and(|found| found.is_dir()) {
+        target = path::join(&target, path::basename(&tree.path));
+    }
+    refuse_submodules(&open(repo, tree, "move")?)?;
+    fs.rename(&tree.path, &target)
+        .map_err(|errno| fatal!("failed to move '", tree.path, "' to '", target, "': ", errno))?;
+    link(repo, &target, &tree.git_dir)
+}
+
 fn remove(repo: &Repo, args: &Args, tree: &WorkTree, given: &[u8]) -> Result {
     if repo.process.fs().symlink_metadata(&tree.path).is_ok() {
-        // Something else may be at that path by now. Not even --force deletes that.
-        let linked = Repo::open(&repo.process, &tree.path)?.filter(|linked| linked.git_dir == tree.git_dir);
-        let linked = linked.ok_or_else(|| {
-            fatal!("validation failed, cannot remove working tree: '", tree.path, "/.git' does not point back")
-        })?;
+        let linked = open(repo, tree, "remove")?;
         let (mut index, all) = (linked.index()?, Pathspec::default());
-        // The git directories of its submodules would go with its own, and may hold commits that are nowhere else.
-        let has_submodules = linked.has_state("modules")
-            || index.entries.iter().any(|entry| {
-                entry.version.mode == Mode::Submodule && matches!(linked.nested(&entry.path), Ok(Some(_)))
-            });
-        if has_submodules && !args.has("force") {
-            die!("working trees containing submodules cannot be moved or removed");
+        if !args.has("force") {
+            refuse_submodules(&linked)?;
         }
         let is_clean = linked.staged_changes(linked.head_tree()?, &index, &all)?.is_empty()
             && linked.unstaged_changes(&mut index, &all)?.is_empty()
@@ -326,15 +347,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
                     )
                 }
                 (b"remove", _) => remove(repo, args, tree, given)?,
-                _ => {
-                    let mut target = fs.canonicalize(rest[0], sunaba_vfs::Missing::Any)?;
-                    if fs.metadata(&target).is_ok() {
-                        target = path::join(&target, path::basename(&tree.path));
-                    }
-                    fs.rename(&tree.path, &target)
-                        .map_err(|errno| fatal!("failed to move '", tree.path, "' to '", target, "': ", errno))?;
-                    link(repo, &target, &tree.git_dir)?;
-                }
+                _ => relocate(repo, tree, rest[0])?,
             }
         }
         _ => return Err(args.misuse(b"need a subcommand")),

@@ -220,17 +220,22 @@ impl Repo {
         }
     }
 
+    /// A ref, other than `leaving`, that `name` would be the directory of, or that would be a directory of `name`.
+    pub fn ref_in_the_way(&self, name: &str, leaving: Option<&str>) -> Result<Option<String>> {
+        let mut others: Vec<_> = self.refs(&format!("{name}/"))?.into_iter().map(|found| found.0).collect();
+        for (slash, _) in name.match_indices('/').skip(1) {
+            others.extend(self.read_ref(&name[..slash])?.map(|_| name[..slash].to_owned()));
+        }
+        Ok(others.into_iter().find(|other| Some(&**other) != leaving))
+    }
+
     fn lock_ref(&self, name: &str) -> Result<Lock> {
         if !is_storable(name) {
             die!("refusing to update ref with bad name '", name, "'");
         }
         let path = self.git_path(name);
         if name.starts_with("refs/") && self.read_ref(name)?.is_none() {
-            let mut other = self.refs(&format!("{name}/"))?.into_iter().next().map(|found| found.0);
-            for (slash, _) in name.match_indices('/').skip(1) {
-                other = other.or(self.read_ref(&name[..slash])?.map(|_| name[..slash].to_owned()));
-            }
-            if let Some(other) = other {
+            if let Some(other) = self.ref_in_the_way(name, None)? {
                 die!("cannot lock ref '", name, "': '", other, "' exists; cannot create '", name, "'");
             }
             self.remove_if_hollow(&path);
