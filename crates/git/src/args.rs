@@ -218,6 +218,11 @@ impl Args {
             .collect()
     }
 
+    /// The words after the options, for another command: a `--` among them is its own.
+    pub fn passed_on(&self) -> Vec<Vec<u8>> {
+        self.raw_operands().split_off(usize::from(self.dashes() == Some(0)))
+    }
+
     pub fn words(&self) -> Vec<String> {
         self.operands().into_iter().map(string).collect()
     }

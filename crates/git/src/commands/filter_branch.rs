@@ -28,7 +28,7 @@ const WARNING: &str = "WARNING: git-filter-branch has a glut of gotchas generati
 Proceeding with filter-branch...
 ";
 
-/// What a filter is told of the commit, and `--env-filter` may change.
+/// What a filter is told of the commit.
 const VARIABLES: [&str; 6] = [
     "GIT_AUTHOR_NAME",
     "GIT_AUTHOR_EMAIL",
@@ -38,6 +38,9 @@ const VARIABLES: [&str; 6] = [
     "GIT_COMMITTER_DATE",
 ];
 
+/// The shell's own, which are not carried from one filter to the next.
+const TRANSIENT: [&[u8]; 4] = [b"PWD", b"OLDPWD", b"SHLVL", b"_"];
+
 struct Rewrite<'a> {
     repo: &'a Repo,
     args: &'a Args,
@@ -45,6 +48,8 @@ struct Rewrite<'a> {
     scratch: Vec<u8>,
     /// What stands for each commit so far: none if it was pruned with no parent.
     map: HashMap<Id, Vec<Id>>,
+    /// The environment of the filters. git runs them all in one shell, so what `--env-filter` sets stays set.
+    variables: BTreeMap<Vec<u8>, Vec<u8>>,
 }
 
 impl Drop for Rewrite<'_> {
@@ -59,29 +64,34 @@ impl Rewrite<'_> {
         Error::Exit(1)
     }
 
-    fn in_scratch<T>(&self, id: Id, values: &[Vec<u8>], work: impl FnOnce(&Repo) -> Result<T>) -> Result<T> {
+    fn in_scratch<T>(&self, work: impl FnOnce(&Repo) -> Result<T>) -> Result<T> {
         let prepare = |process: &mut Process| {
+            self.repo.process.env.iter().for_each(|(name, _)| process.env.remove(name));
+            self.variables.iter().for_each(|(name, value)| process.env.set(name, &value[..]));
             process.chdir(&cat!(self.scratch, "/t"))?;
             process.env.set("GIT_DIR", &self.repo.git_dir[..]);
             process.env.set("GIT_WORK_TREE", cat!(self.scratch, "/t"));
             process.env.set("GIT_INDEX_FILE", cat!(self.scratch, "/index"));
-            process.env.set("GIT_COMMIT", cat!(id));
-            VARIABLES.iter().zip(values).for_each(|(name, value)| process.env.set(name, &value[..]));
             Ok(())
         };
         self.repo.apart(prepare, work)
     }
 
-    /// The values of [`VARIABLES`] for a commit.
-    fn identities(&self, commit: &Commit) -> Result<Vec<Vec<u8>>> {
-        let values =
-            [commit.author(), commit.committer()].map(|who| [who.name, who.email, cat!("@", who.time)]).concat();
-        let Some(script) = self.args.value("env-filter") else { return Ok(values) };
-        let report: String = VARIABLES.iter().map(|name| format!(" \"${name}\"")).collect();
+    fn set_variables(&mut self, commit: &Commit) -> Result {
+        let values = [commit.author(), commit.committer()].map(|who| [who.name, who.email, cat!("@", who.time)]);
+        self.variables.extend(VARIABLES.iter().map(|name| cat!(name)).zip(values.concat()));
+        self.variables.insert(cat!("GIT_COMMIT"), cat!(commit.id));
+        let Some(script) = self.args.value("env-filter") else { return Ok(()) };
         // The filter's variables end with its shell, so that shell prints them. What the filter prints is kept apart.
-        let script = cat!("{ eval ", crate::text::shell_quote(script), "; } >&2 && printf '%s\\0'", report);
-        let printed = self.in_scratch(commit.id, &values, |repo| repo.run_filter(&script, &[], b""))?;
-        Ok(printed.ok_or_else(|| self.failure("env-filter"))?.split_str("\0").map(<[u8]>::to_vec).collect())
+        let script = cat!("set -a; { eval ", crate::text::shell_quote(script), "; } >&2 && /usr/bin/env -0");
+        let printed = self.in_scratch(|repo| repo.run_filter(&script, &[], b""))?;
+        let printed = printed.filter(|printed| !printed.is_empty()).ok_or_else(|| self.failure("env-filter"))?;
+        let pairs = printed.split_str("\0").filter_map(|pair| pair.split_once_str("="));
+        self.variables = pairs
+            .filter(|pair| !TRANSIENT.contains(&pair.0))
+            .map(|(name, value)| (name.to_vec(), value.to_vec()))
+            .collect();
+        Ok(())
     }
 
     fn tree(&self, repo: &Repo, commit: &Commit) -> Result<Id> {
@@ -118,7 +128,8 @@ impl Rewrite<'_> {
         {
             parents.extend((!parents.contains(parent)).then_some(*parent));
         }
-        let made = self.in_scratch(commit.id, &self.identities(commit)?, |repo| {
+        self.set_variables(commit)?;
+        let made = self.in_scratch(|repo| {
             let tree = self.tree(repo, commit)?;
             if self.args.has("prune-empty") && parents.len() < 2 && tree == repo.tree_of(parents.first().copied())? {
                 return Ok(parents.clone());
@@ -210,8 +221,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         }
         repo.delete_ref(&name)?;
     }
-    let words: Vec<Vec<u8>> = args.operands().into_iter().map(<[u8]>::to_vec).collect();
-    let mut selection = Selection::parse(repo, &Args::parse(&[selection::OPTIONS], args.usage, &words)?)?;
+    let mut selection = Selection::parse(repo, &Args::parse(&[selection::OPTIONS], args.usage, &args.passed_on())?)?;
     selection.default_to_head(repo)?;
     if let Some(directory) = args.value("subdirectory-filter") {
         selection.paths = Pathspec::literal([directory]);
@@ -240,7 +250,9 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
 
     let scratch = crate::lock::unique_path(&repo.process, b"/tmp", "git-rewrite-");
-    let (mut rewrite, old_tree) = (Rewrite { repo, args, scratch, map: HashMap::default() }, repo.head_tree()?);
+    let variables = repo.process.env.iter().map(|(name, value)| (name.to_vec(), value.to_vec())).collect();
+    let (mut rewrite, old_tree) =
+        (Rewrite { repo, args, scratch, map: HashMap::default(), variables }, repo.head_tree()?);
     repo.process.fs().create_dir_all(&cat!(rewrite.scratch, "/t"))?;
     // Oldest first, so that the map already has each commit's parents.
     for (done, (id, parents)) in (1_usize..).zip(commits.iter().rev()) {
