@@ -70,6 +70,12 @@ fn stage_edited(repo: &Repo, paths: &Pathspec) -> Result<u8> {
     repo.remove_state("ADD_EDIT.patch").map(|()| 0)
 }
 
+pub fn report_ignored(repo: &Repo, paths: &BTreeSet<Vec<u8>>) {
+    tell!(repo, "The following paths are ignored by one of your .gitignore files:");
+    paths.iter().for_each(|path| tell!(repo, path));
+    repo.advise("addIgnoredFile", b"Use -f if you really want to add them.");
+}
+
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
     let paths = repo.pathspec_from(args, &args.operands())?;
     if args.has("patch") {
@@ -113,9 +119,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         }
     }
     if !ignored.is_empty() {
-        tell!(repo, "The following paths are ignored by one of your .gitignore files:");
-        ignored.iter().for_each(|path| tell!(repo, path));
-        repo.advise("addIgnoredFile", b"Use -f if you really want to add them.");
+        report_ignored(repo, &ignored);
     }
 
     let (mut updates, mut status) = (Vec::new(), u8::from(!ignored.is_empty()));

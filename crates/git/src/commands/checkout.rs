@@ -1,6 +1,7 @@
 //! `checkout` and `switch`.
 
 use super::restore::{self, Restore};
+use super::submodule::Followers;
 use super::{branch, status};
 use crate::diff::options::DiffOptions;
 use crate::merge::MergeOptions;
@@ -123,11 +124,12 @@ fn merge_changes(repo: &Repo, args: &Args, index: &mut Index, old: Id, new: Id, 
     Ok(())
 }
 
-fn move_files(repo: &Repo, args: &Args, old: Id, new: Id, target: &Target) -> Result {
+fn move_files(repo: &Repo, args: &Args, old: Id, new: Id, target: &Target) -> Result<Followers> {
+    let followers = Followers::find(repo, args, [old, new], args.has("force"), "checkout")?;
     let mut index = repo.lock_index()?;
     if args.has("force") {
         repo.reset_hard(&mut index, new)?;
-        return index.save(repo);
+        return index.save(repo).map(|()| followers);
     }
     if index.has_conflicts() {
         for path in index.unmerged() {
@@ -148,10 +150,12 @@ fn move_files(repo: &Repo, args: &Args, old: Id, new: Id, target: &Target) -> Re
     } else {
         repo.switch_trees(&mut index, old, new, "checkout")?;
     }
-    let local =
+    let mut local =
         if args.has("quiet") { Vec::new() } else { repo.working_changes(new, &mut index, &Pathspec::default())? };
+    local.retain(|change| !followers.includes(&change.path));
     index.save(repo)?;
-    repo.print(&DiffOptions { only: Some("name-status"), ..DiffOptions::default() }.text(repo, &local)?)
+    repo.print(&DiffOptions { only: Some("name-status"), ..DiffOptions::default() }.text(repo, &local)?)?;
+    Ok(followers)
 }
 
 fn warn_of_orphans(repo: &Repo, old: Id, new: Option<Id>) -> Result {
@@ -219,9 +223,11 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
         && !args.any("force orphan B force-create merge")
         && repo.has_state("index");
     // Files move before any ref does: if local changes are in the way, no branch is made and HEAD stays.
-    if target.id.is_some() && !only_names {
-        move_files(repo, args, repo.tree_of(old)?, repo.tree_of(target.id.filter(|_| !empties))?, target)?;
-    }
+    let followers = if target.id.is_some() && !only_names {
+        move_files(repo, args, repo.tree_of(old)?, repo.tree_of(target.id.filter(|_| !empties))?, target)?
+    } else {
+        Followers::None
+    };
     if let Some(old) = old.filter(|&old| old_branch.is_none() && !is_quiet && Some(old) != target.id) {
         warn_of_orphans(repo, old, target.id)?;
     }
@@ -264,7 +270,7 @@ fn go(repo: &Repo, args: &Args, target: &Target, empties: bool) -> Result<u8> {
         repo.report(&said);
     }
     super::stash::abandon_merge(repo)?;
-    super::submodule::follow(repo, args, args.has("force"))?;
+    followers.follow(repo)?;
     if let Some(name) = repo.branch()?.filter(|_| !is_quiet && (created.is_none() || existed))
         && let Some(tracking) = status::Tracking::of(repo, &name)?
     {

@@ -158,6 +158,9 @@ fn run(outside: &Repo, args: &Args) -> Result<u8> {
         &init::default_branch(outside),
     )?;
     init::copy_template(&repo, args)?;
+    if args.has("recurse-submodules") {
+        repo.set_config("submodule.active", Some("."))?;
+    }
     for setting in args.values("config") {
         let (key, value) = setting.split_once_str("=").unwrap_or((setting, b"true"));
         repo.edit_config(|file| file.add(&string(key), value))?;

@@ -3,6 +3,7 @@
 use super::submodule;
 use crate::prelude::*;
 use crate::work::pathspec::FROM_FILE;
+use crate::work::scan::Scanner;
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin {
@@ -64,6 +65,14 @@ fn refuse_losses(repo: &Repo, index: &mut Index, paths: &Pathspec, modules: &[Ve
     if groups.iter().all(|group| group.0.is_empty()) { Ok(()) } else { Err(Error::Exit(1)) }
 }
 
+/// `.gitmodules` is about to be edited and staged, which would stage the user's own changes with it.
+fn require_staged_declarations(repo: &Repo, index: &mut Index, please: &str) -> Result {
+    if repo.unstaged_changes(index, &Pathspec::literal([".gitmodules"]))?.iter().any(|change| change.status != b'D') {
+        die!(please, " stage your changes to .gitmodules or stash them to proceed");
+    }
+    Ok(())
+}
+
 fn remove(repo: &Repo, args: &Args) -> Result<u8> {
     // Unlike the other commands that change files, it takes lone exclusions from the current directory only.
     let paths = repo.pathspec(&repo.pathspec_from(args, &args.operands())?.words())?;
@@ -102,10 +111,7 @@ fn remove(repo: &Repo, args: &Args) -> Result<u8> {
         repo.advise("updateSparsePath", b"If you intend to update such entries, try one of the following:\n* Use the --sparse option.\n* Disable or modify the sparsity rules.");
     }
     if !modules.is_empty() {
-        let changes = repo.unstaged_changes(&mut index, &Pathspec::literal([".gitmodules"]))?;
-        if changes.iter().any(|change| change.status != b'D') {
-            die!("please stage your changes to .gitmodules or stash them to proceed");
-        }
+        require_staged_declarations(repo, &mut index, "please")?;
     }
     if !args.any("cached dry-run") {
         modules.iter().try_for_each(|path| submodule::absorb(repo, path))?;
@@ -182,6 +188,13 @@ fn rename(repo: &Repo, args: &Args) -> Result<u8> {
             None => moves.push((source, target)),
         }
     }
+    let is_module = |entry: &&Entry| entry.version.mode == Mode::Submodule;
+    if moves
+        .iter()
+        .any(|(source, _)| index.stages(source).iter().chain(index.below(source)).any(|entry| is_module(&entry)))
+    {
+        require_staged_declarations(repo, &mut index, "Please")?;
+    }
     for (source, target) in &moves {
         let entries: Vec<Entry> = index.stages(source).iter().chain(index.below(source)).cloned().collect();
         let moved = |entry: &Entry| cat!(target, entry.path[source.len()..]);
@@ -197,6 +210,11 @@ fn rename(repo: &Repo, args: &Args) -> Result<u8> {
         if args.has("dry-run") {
             continue;
         }
+        let mut links = Vec::new();
+        for entry in entries.iter().filter(is_module) {
+            let found = submodule::outer_git_directories(repo, &entry.path)?.into_iter();
+            links.extend(found.map(|(way, git_dir)| (repo.work_path(&cat!(moved(entry), way)), git_dir)));
+        }
         if let Err(errno) = fs.rename(&repo.work_path(source), &repo.work_path(target)) {
             index.save(repo)?;
             die!("renaming '", source, "' failed: ", errno);
@@ -209,6 +227,13 @@ fn rename(repo: &Repo, args: &Args) -> Result<u8> {
                 })
                 .collect(),
         );
+        links.iter().try_for_each(|(place, git_dir)| submodule::connect(repo, place, git_dir))?;
+        for entry in entries.iter().filter(is_module) {
+            if submodule::declare_move(repo, &entry.path, &moved(entry))? && index.contains(b".gitmodules") {
+                let edited = Scanner::new(repo).stage(b".gitmodules", index.version(b".gitmodules", 0))?;
+                index.update(vec![edited]);
+            }
+        }
     }
     index.save(repo).map(|()| 0)
 }

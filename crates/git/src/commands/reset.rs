@@ -1,5 +1,6 @@
 //! `reset`.
 
+use super::submodule::Followers;
 use crate::prelude::*;
 use crate::work::pathspec::FROM_FILE;
 
@@ -75,17 +76,30 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     if matches!(mode, "soft" | "keep") && (repo.has_state("MERGE_HEAD") || repo.index()?.has_conflicts()) {
         die!("Cannot do a ", mode, " reset in the middle of a merge.");
     }
+    let mut followers = Followers::None;
     if mode != "soft" {
         repo.require_work_tree()?;
         let mut index = repo.lock_index()?;
-        let outcome = match mode {
-            "hard" => repo.reset_hard(&mut index, tree),
-            "merge" => repo.reset_merge(&mut index, tree),
-            "keep" => repo
-                .switch_trees(&mut index, repo.tree_of(old)?, tree, "reset")
-                .and_then(|()| repo.reset_index(&mut index, tree, &paths)),
-            _ => reset_mixed(repo, args, &mut index, tree, &paths),
+        let mut move_files = || {
+            if mode != "mixed" {
+                // `--hard` must not read HEAD's commit: it is the way out when that is lost.
+                let from = match mode {
+                    "merge" => index.tree(repo)?,
+                    "keep" => repo.tree_of(old)?,
+                    _ => tree,
+                };
+                followers = Followers::find(repo, args, [from, tree], mode == "hard", "reset")?;
+            }
+            match mode {
+                "hard" => repo.reset_hard(&mut index, tree),
+                "merge" => repo.reset_merge(&mut index, tree),
+                "keep" => repo
+                    .switch_trees(&mut index, repo.tree_of(old)?, tree, "reset")
+                    .and_then(|()| repo.reset_index(&mut index, tree, &paths)),
+                _ => reset_mixed(repo, args, &mut index, tree, &paths),
+            }
         };
+        let outcome = move_files();
         if let Err(error @ Error::Failed(..)) = &outcome {
             repo.complain(error);
             die!("Could not reset index file to revision '", name, "'.");
@@ -105,8 +119,6 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
             say!(repo, "HEAD is now at ", repo.abbreviate(id)?, " ", repo.commit(id)?.subject());
         }
     }
-    if matches!(mode, "hard" | "merge" | "keep") {
-        super::submodule::follow(repo, args, mode == "hard")?;
-    }
+    followers.follow(repo)?;
     super::stash::abandon_merge(repo).map(|()| 0)
 }

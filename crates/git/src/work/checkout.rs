@@ -3,7 +3,6 @@
 use sunaba_process::OpenOptions;
 
 use super::scan::Scanner;
-use super::untracked::Ignores;
 use crate::names::check_path;
 use crate::prelude::*;
 
@@ -169,6 +168,18 @@ impl Repo {
     /// Goes from the tree `from` to `to`, keeping local changes. If one would be lost, nothing is changed, and the
     /// error has status 1. `action` is "checkout", "merge" or "reset".
     pub fn switch_trees(&self, index: &mut Index, from: Id, to: Id, action: &str) -> Result {
+        let (updates, staged) = self.plan_switch(index, from, to)?;
+        self.check_out_safely(index, updates, staged, action)
+    }
+
+    /// Fails where [`switch_trees`](Self::switch_trees) would for "reset", but changes nothing.
+    pub fn rehearse_switch(&self, index: &Index, from: Id, to: Id) -> Result {
+        let (updates, staged) = self.plan_switch(index, from, to)?;
+        self.protect_local_changes(index, &updates, staged, "reset")
+    }
+
+    /// What to check out, and the paths at which a staged change is in the way.
+    fn plan_switch(&self, index: &Index, from: Id, to: Id) -> Result<(Vec<Entry>, Vec<Vec<u8>>)> {
         // A fresh clone has no index, which is not a wish to delete everything.
         let from = if index.entries.is_empty() && index.written == [0; 2] { Id::EMPTY_TREE } else { from };
         let (mut updates, mut staged) = (Vec::new(), Vec::new());
@@ -179,7 +190,7 @@ impl Repo {
                 _ => staged.push(change.path),
             }
         }
-        self.check_out_safely(index, updates, staged, action)
+        Ok((updates, staged))
     }
 
     /// As [`check_out`](Self::check_out), unless a local change would be lost or `staged` names one that would.
@@ -187,109 +198,10 @@ impl Repo {
         &self,
         index: &mut Index,
         updates: Vec<Entry>,
-        mut staged: Vec<Vec<u8>>,
+        staged: Vec<Vec<u8>>,
         action: &str,
     ) -> Result {
-        let (mut modified, mut directories, mut overwritten, mut removed) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut scanner, mut ignores) = (Scanner::new(self), Ignores::standard(self)?);
-        let leaving: HashSet<&[u8]> =
-            updates.iter().filter(|update| !update.version.exists()).map(|update| &update.path[..]).collect();
-        for Entry { path, version, .. } in &updates {
-            check_path(path, version.mode).map_err(|error| match action {
-                "checkout" => Error::Failed(1, error.message().to_vec()),
-                _ => error,
-            })?;
-            if let Some(entry) = index.stages(path).first() {
-                let is_displaced =
-                    entry.version.mode != Mode::Submodule && scanner.stat(path)?.is_some_and(|found| found.is_dir());
-                if is_displaced && !version.exists() && !self.untracked(index, &Pathspec::literal([path]))?.is_empty() {
-                    directories.push(path.clone());
-                    continue;
-                }
-                // A file that has taken the place of a directory above it would be removed to make way.
-                if entry.stage == 0 && scanner.stat(path)?.is_none() {
-                    for above in ancestors(path) {
-                        modified.extend(scanner.stat(above)?.filter(|found| found.is_file()).map(|_| path.clone()));
-                    }
-                }
-                let is_changed =
-                    entry.stage == 0 && entry.version.mode != Mode::Submodule && scanner.stat(path)?.is_some() && {
-                        scanner
-                            .version(index, &Entry { assume_unchanged: false, skip_worktree: false, ..entry.clone() })?
-                            .0
-                            != entry.version
-                    };
-                modified.extend(is_changed.then(|| path.clone()));
-                continue;
-            }
-            let below = index.below(path).iter().map(|entry| &entry.path[..]);
-            staged.extend(
-                ancestors(path)
-                    .filter(|above| index.contains(above))
-                    .chain(below)
-                    .filter(|other| version.exists() && !leaving.contains(other))
-                    .map(<[u8]>::to_vec),
-            );
-            match scanner.stat(path)? {
-                Some(found) if found.is_dir() => {
-                    let is_lost = version.mode != Mode::Submodule
-                        && version.exists()
-                        && !self.untracked(index, &Pathspec::literal([path]))?.is_empty();
-                    directories.extend(is_lost.then(|| path.clone()));
-                }
-                Some(_) if ignores.ignores(self, path, false)? => {}
-                Some(_) if version.exists() => overwritten.push(path.clone()),
-                Some(_) => removed.push(path.clone()),
-                None => {
-                    for above in ancestors(path).filter(|above| !index.contains(above)) {
-                        if scanner.stat(above)?.is_some_and(|found| !found.is_dir())
-                            && !ignores.ignores(self, above, false)?
-                        {
-                            overwritten.push(above.to_vec());
-                        }
-                    }
-                }
-            }
-        }
-        let before = if action == "checkout" { "switch branches" } else { action };
-        let local = (
-            cat!("Your local changes to the following files would be overwritten by ", action),
-            cat!("Please commit your changes or stash them before you ", before, "."),
-        );
-        let untracked = |what: &str| {
-            (
-                cat!("The following untracked working tree files would be ", what, " by ", action),
-                cat!("Please move or remove them before you ", before, "."),
-            )
-        };
-        let groups = [
-            (staged, local.clone(), ["Entry '", "' would be overwritten by merge. Cannot merge."]),
-            (modified, local, ["Entry '", "' not uptodate. Cannot merge."]),
-            (
-                directories,
-                (cat!("Updating the following directories would lose untracked files in them"), Vec::new()),
-                ["Updating '", "' would lose untracked files in it"],
-            ),
-            (
-                overwritten,
-                untracked("overwritten"),
-                ["Untracked working tree file '", "' would be overwritten by merge."],
-            ),
-            (removed, untracked("removed"), ["Untracked working tree file '", "' would be removed by merge."]),
-        ];
-        let mut report = Vec::new();
-        for (mut paths, (title, advice), [start, end]) in groups.into_iter().filter(|group| !group.0.is_empty()) {
-            if action == "reset" {
-                fail!(1, start, paths[0], end);
-            }
-            paths.dedup();
-            put!(report, "error: ", title, ":\n\t", paths.join(&b"\n\t"[..]), "\n", advice, "\n");
-        }
-        if !report.is_empty() {
-            tell!(self, report, "Aborting");
-            return Err(Error::Exit(1));
-        }
+        self.protect_local_changes(index, &updates, staged, action)?;
         self.check_out(index, updates)?;
         index.resolved.clear();
         Ok(())

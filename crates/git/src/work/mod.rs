@@ -7,6 +7,7 @@ mod encoding;
 pub mod index;
 pub mod index_file;
 mod lookup;
+mod obstacles;
 pub mod pathspec;
 pub mod preload;
 pub mod scan;

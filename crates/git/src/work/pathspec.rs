@@ -109,8 +109,12 @@ impl Pathspec {
 impl Repo {
     /// A path from the command line, as seen from the top of the work tree. A final slash is kept.
     pub fn tracked_path(&self, given: &[u8]) -> Result<Vec<u8>> {
+        self.tracked_path_in(&self.prefix, given)
+    }
+
+    fn tracked_path_in(&self, prefix: &[u8], given: &[u8]) -> Result<Vec<u8>> {
         let top = self.work_path(b"");
-        let mut full = path::normalize(&cat!(top, self.prefix), given);
+        let mut full = path::normalize(&cat!(top, prefix), given);
         if path::is_absolute(given) && !cat!(full, "/").starts_with(&top) {
             full = self.process.fs().canonicalize(given, sunaba_vfs::Missing::Any)?;
         }
@@ -121,7 +125,7 @@ impl Repo {
         Ok(cat!(inside, (is_directory && !inside.is_empty()).then_some("/")))
     }
 
-    fn pattern(&self, original: &[u8]) -> Result<Pattern> {
+    fn pattern(&self, prefix: &[u8], original: &[u8]) -> Result<Pattern> {
         if original.is_empty() {
             die!("empty string is not a valid pathspec. please use . instead if you meant to match all paths");
         }
@@ -154,17 +158,26 @@ impl Repo {
                 _ => die!("Invalid pathspec magic '", word, "' in '", original, "'"),
             }
         }
-        pattern.path = if is_from_top { rest.to_vec() } else { self.tracked_path(rest)? };
-        let typed = if pattern.path.starts_with(&self.prefix) && !is_from_top { self.prefix.len() } else { 0 };
+        pattern.path = if is_from_top { rest.to_vec() } else { self.tracked_path_in(prefix, rest)? };
+        let typed = if pattern.path.starts_with(prefix) && !is_from_top { prefix.len() } else { 0 };
         let wildcard = pattern.path[typed..].find_byteset(b"*?[\\").filter(|_| !is_literal);
         pattern.fixed = wildcard.map_or(pattern.path.len(), |at| typed + at);
         Ok(pattern)
     }
 
     pub fn pathspec(&self, words: &[&[u8]]) -> Result<Pathspec> {
-        let mut patterns = words.iter().map(|word| self.pattern(word)).collect::<Result<Vec<_>>>()?;
+        self.pathspec_in(&self.prefix, words)
+    }
+
+    /// For words of the configuration, which mean the same in every directory.
+    pub fn pathspec_at_top(&self, words: &[&[u8]]) -> Result<Pathspec> {
+        self.pathspec_in(b"", words)
+    }
+
+    fn pathspec_in(&self, prefix: &[u8], words: &[&[u8]]) -> Result<Pathspec> {
+        let mut patterns = words.iter().map(|word| self.pattern(prefix, word)).collect::<Result<Vec<_>>>()?;
         if !patterns.is_empty() && patterns.iter().all(|pattern| pattern.excludes) {
-            patterns.push(self.pattern(b".")?);
+            patterns.push(self.pattern(prefix, b".")?);
         }
         Ok(Pathspec { patterns })
     }

@@ -97,7 +97,16 @@ impl Repo {
 
     /// The repository whose work tree is the directory `path` of ours.
     pub fn nested(&self, path: &[u8]) -> Result<Option<Self>> {
-        Ok(Self::open(&self.process, &self.work_path(path)).ok().flatten().filter(|nested| nested.top.is_some()))
+        // These speak of our repository. A commit hook has one set, and the nested one would write our index.
+        const OURS: [&str; 3] = ["GIT_INDEX_FILE", "GIT_DIR", "GIT_WORK_TREE"];
+        let mut process = self.process.clone();
+        if OURS.iter().any(|name| self.env(name).is_some()) {
+            self.flush()?;
+            let mut own = self.process.share();
+            OURS.iter().for_each(|name| own.env.remove(name));
+            process = Rc::new(own);
+        }
+        Ok(Self::open(&process, &self.work_path(path)).ok().flatten().filter(|nested| nested.top.is_some()))
     }
 
     /// How the work tree differs from the index, which learns what it can. A conflict is one change with status `U`.
