@@ -454,7 +454,7 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     repo.clear_merge_state()?;
     repo.hook("post-commit", &[])?;
     if amends && !args.has("no-post-rewrite") {
-        repo.hook_with("post-rewrite", &[b"amend"], Run { input: Some(&cat!(head, " ", id, "\n")), ..Run::default() })?;
+        super::notes::after_rewrite(repo, "amend", &cat!(head, " ", id, "\n"))?;
     }
     if !args.has("quiet") {
         print_summary(repo, id, head.is_none(), shows_date)?;

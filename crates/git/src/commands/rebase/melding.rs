@@ -5,7 +5,6 @@ use super::State;
 use super::plan::Step;
 use crate::commands::pick::review_message;
 use crate::prelude::*;
-use crate::programs::Run;
 
 pub const CHAIN_FILES: &str = "current-fixups message-squash message-fixup";
 
@@ -74,7 +73,7 @@ impl State<'_> {
         if let Some(text) = settled {
             let (old, text) = (self.head()?, review_message(self.repo, &text, false)?);
             let input = cat!(old, " ", self.commit(tree, author, &text, true, step.verb)?, "\n");
-            self.repo.hook_with("post-rewrite", &[b"amend"], Run { input: Some(&input), ..Run::default() })?;
+            crate::commands::notes::after_rewrite(self.repo, "amend", &input)?;
         } else {
             self.repo.write_state("MERGE_MSG", text)?;
             let file = self.repo.git_path("rebase-merge/message-squash");

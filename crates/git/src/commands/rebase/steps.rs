@@ -287,11 +287,7 @@ impl State<'_> {
             )?)?;
         }
         if let Some(list) = self.read("rewritten-list")? {
-            repo.hook_with(
-                "post-rewrite",
-                &[b"rebase"],
-                crate::programs::Run { input: Some(&list), ..Default::default() },
-            )?;
+            crate::commands::notes::after_rewrite(repo, "rebase", &list)?;
         }
         crate::commands::stash::restore_autostash(repo, super::AUTOSTASH)?;
         if !is_quiet {
