@@ -1,5 +1,6 @@
 //! `format-patch`.
 
+use crate::args::Item;
 use crate::date::Style;
 use crate::diff::options::{self, DiffOptions};
 use crate::history::format::{sanitized, wrapped};
@@ -139,13 +140,7 @@ impl Series<'_> {
         }
         let (subject, body) = subject_and_body(&message);
         let changes = self.diff.between(repo, repo.tree_of(commit.parents.first().copied())?, commit.tree)?;
-        let rule = (!changes.is_empty()).then_some(if self.diff.stat.is_some() {
-            "---\n"
-        } else if body.is_empty() {
-            ""
-        } else {
-            "\n"
-        });
+        let rule = (!changes.is_empty()).then_some(if self.diff.stat.is_some() { "---\n" } else { "\n" });
         let author = commit.author();
         let sender = match self.args.last("from").filter(|item| item.on) {
             Some(item) if item.value.is_some() => Signature::parse(item.bytes()),
@@ -232,7 +227,35 @@ fn base_line(repo: &Repo, name: &[u8], first: Id) -> Result<Vec<u8>> {
     Ok(text)
 }
 
+/// `args` after the options that the `format.*` settings stand for, so that the command line wins.
+fn with_settings(repo: &Repo, args: &Args) -> Args {
+    let (config, mut items) = (repo.config(), Vec::new());
+    for (key, name) in [("format.to", "to"), ("format.cc", "cc"), ("format.headers", "add-header")] {
+        items.extend(config.all(key).into_iter().map(|value| Item { name, value: Some(value.into_bytes()), on: true }));
+    }
+    // `auto` is no boolean, and so sets nothing.
+    for (key, name) in [("format.signoff", "signoff"), ("format.coverletter", "cover-letter"), ("format.from", "from")]
+    {
+        items.extend(config.flag(key).map(|on| Item { name, value: None, on }));
+    }
+    let numbering = config.flag("format.numbered").map(|on| if on { "numbered" } else { "no-numbered" });
+    items.extend(numbering.map(|name| Item { name, value: None, on: true }));
+    let sender = config.get("format.from").filter(|_| config.flag("format.from").is_none());
+    let signature = config.get("format.signaturefile").filter(|_| args.flag("signature").is_none());
+    let signature = signature.map(|file| crate::config::expand_home(&repo.process, file));
+    for (name, value) in [("from", sender.map(<[u8]>::to_vec)), ("signature-file", signature)] {
+        items.extend(value.map(|value| Item { name, value: Some(value), on: true }));
+    }
+    for item in &args.items {
+        // `--no-to` and its like forget the values so far.
+        items.retain(|earlier| item.on || earlier.name != item.name);
+        items.push(item.clone());
+    }
+    Args { items, ..args.clone() }
+}
+
 fn run(repo: &Repo, args: &Args) -> Result<u8> {
+    let args = &with_settings(repo, args);
     let mut selection = Selection::parse(repo, args)?;
     // A lone revision means `REVISION..HEAD` here, unlike in `log`.
     if selection.starts.len() == 1 && selection.max_count.is_none() && !args.has("root") {
@@ -256,8 +279,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
     }
     diff.stat.iter_mut().filter(|widths| widths.total == 0).for_each(|widths| widths.total = 72);
     (diff.patch, diff.binary) = (true, !args.denies("binary"));
-    let (first, has_cover) =
-        (args.number::<u32>("start-number")?.unwrap_or(1) as usize, args.has("cover-letter") && !commits.is_empty());
+    let first = args.number::<u32>("start-number")?.unwrap_or(1) as usize;
+    let covers_series =
+        repo.config().get("format.coverletter").is_some_and(|value| value.eq_ignore_ascii_case(b"auto"));
+    let has_cover = args.flag("cover-letter").unwrap_or(covers_series && commits.len() > 1) && !commits.is_empty();
     let is_numbered =
         args.choice("numbered no-numbered").map_or(commits.len() > 1 || has_cover, |choice| choice == "numbered");
     let series =
