@@ -304,6 +304,18 @@ pub fn autostash(repo: &Repo, file: &str) -> Result {
     let Some(made) = create(repo, &Args::default(), &mut index, &Pathspec::default(), Some(b"autostash"))? else {
         return Ok(());
     };
+    // A directory in the place of a tracked file is in no stash, and the reset would remove it. A file that is
+    // left after `rm --cached` is in this one, and so counts as tracked.
+    let mut saved = Index::default();
+    saved.entries.clone_from(&index.entries);
+    let dropped = repo.staged_changes(repo.head_tree()?, &index, &Pathspec::default())?.into_iter();
+    saved.update(
+        dropped.filter(|change| change.status == b'D').map(|change| Entry::new(&change.path, change.old)).collect(),
+    );
+    if let Err(error) = repo.protect_untracked(&mut saved, repo.head_tree()?) {
+        repo.complain(&error);
+        die!("could not reset --hard");
+    }
     // A squash that was never committed leaves its autostash here, and nothing else refers to that.
     keep_autostash(repo, file)?;
     repo.write_state(file, &cat!(made.id, "\n"))?;

@@ -73,8 +73,12 @@ impl State<'_> {
     fn abort(&self) -> Result {
         let (repo, branch) = (self.repo, self.line("head-name")?);
         let original = self.id("orig-head")?.ok_or_else(|| fatal!("invalid orig-head"))?;
-        let mut index = repo.lock_index()?;
-        repo.reset_hard(&mut index, repo.node(original)?.tree)?;
+        let (mut index, tree) = (repo.lock_index()?, repo.node(original)?.tree);
+        if let Err(error) = repo.protect_untracked(&mut index, tree) {
+            repo.complain(&error);
+            die!("could not move back to ", original);
+        }
+        repo.reset_hard(&mut index, tree)?;
         index.save(repo)?;
         if branch.starts_with("refs/") {
             let log = self.log("abort", &cat!("returning to ", branch));
@@ -381,6 +385,10 @@ fn run(repo: &Repo, args: &Args) -> Result<u8> {
         (Some("continue"), _) => state.resume(),
         (Some("skip"), _) => {
             let mut index = repo.lock_index()?;
+            if let Err(error) = repo.protect_untracked(&mut index, repo.head_tree()?) {
+                repo.complain(&error);
+                die!("could not discard worktree changes");
+            }
             repo.reset_hard(&mut index, repo.head_tree()?).and_then(|()| index.save(repo))?;
             stash::abandon_merge(repo).and_then(|()| state.resume())
         }
