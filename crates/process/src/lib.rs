@@ -44,7 +44,7 @@ pub use call::{Call, Limits, Stop};
 pub use child::{Child, Exit};
 pub use command::{Command, Failure, Outcome};
 pub use environment::Environment;
-pub use offload::{InOrder, Offloaded};
+pub use offload::InOrder;
 pub use options::{Arg, Given, Opt, Parsed, Parser};
 pub use output::Output;
 pub use pipeline::{Stage, run_pipeline};

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::task::{Poll, Waker};
 
 use parking_lot::Mutex;
+use sunaba_text::scan;
 use sunaba_vfs::{FileType, Metadata, OpenFile, Timestamp, bytes_file};
 
 use crate::{Errno, Exit, Failure, Handle, InOrder, Outcome, Process, Stream};
@@ -40,12 +41,6 @@ impl OpenFile for Collector {
     }
 }
 
-struct Filtered {
-    end: u64,
-    lines: usize,
-    output: Vec<u8>,
-}
-
 impl Process {
     /// Runs `filter`, from standard input to standard output, on as much of `input` as is worth splitting, and gives
     /// `emit` the output in order. Returns how many lines that was, and leaves `input` at the rest, which is not empty.
@@ -58,26 +53,45 @@ impl Process {
         filter: impl Fn(&mut Process) -> Outcome + Send + Sync + 'static,
         mut emit: impl FnMut(&[u8]) -> Result<(), Failure>,
     ) -> Result<usize, Failure> {
+        let mut lines = 0;
+        let work = move |helper: &Process, text: Vec<u8>| {
+            Some((scan::count(&text, terminator), filter_part(helper, text, &filter)?))
+        };
+        self.in_parts(input, terminator, work, |(count, output)| {
+            lines += count;
+            if output.is_empty() { Ok(()) } else { emit(&output) }
+        })?;
+        Ok(lines)
+    }
+
+    /// Has helpers do `work` on whole lines of `input`, and gives `take` their results in order, until one has none.
+    /// Leaves `input` at the rest, which is not empty.
+    pub fn in_parts<T: Send + 'static>(
+        &self,
+        input: &Stream,
+        terminator: u8,
+        work: impl Fn(&Process, Vec<u8>) -> Option<T> + Send + Sync + 'static,
+        mut take: impl FnMut(T) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
         let size = input.metadata().ok().filter(Metadata::is_file).map_or(0, |file| file.size);
         if size < SMALLEST_FILE || self.cores() == 1 || self.task.memory_left() < MEMORY_NEEDED {
-            return Ok(0);
+            return Ok(());
         }
-        let Ok(mut next) = input.seek(SeekFrom::Current(0)) else { return Ok(0) };
-        let (filter, mut parts, mut lines) = (Arc::new(filter), InOrder::new(self), 0);
+        let Ok(mut next) = input.seek(SeekFrom::Current(0)) else { return Ok(()) };
+        let (work, mut parts) = (Arc::new(work), InOrder::new(self));
         loop {
             while !parts.is_full()
                 && let Some(end) = end_of_line(input.handle(), next + PART, terminator).filter(|&end| end < size)
             {
-                let (file, filter, part) = (input.handle().clone(), filter.clone(), next..end);
-                parts.push(move |helper| Ok(filter_part(helper, &file, part, terminator, &*filter)));
+                let (file, work, part) = (input.handle().clone(), work.clone(), next..end);
+                parts.push(move |helper| {
+                    Ok(read_part(&file, part, terminator).and_then(|text| Some((work(helper, text)?, end))))
+                });
                 next = end;
             }
-            let Some(Some(part)) = parts.pop()? else { return Ok(lines) };
-            if !part.output.is_empty() {
-                emit(&part.output)?;
-            }
-            input.seek(SeekFrom::Start(part.end))?;
-            lines += part.lines;
+            let Some(Some((result, end))) = parts.pop()? else { return Ok(()) };
+            take(result)?;
+            input.seek(SeekFrom::Start(end))?;
         }
     }
 }
@@ -88,17 +102,14 @@ fn end_of_line(file: &Handle, from: u64, terminator: u8) -> Option<u64> {
     memchr::memchr(terminator, &window[..length]).map(|at| from + at as u64 + 1)
 }
 
-fn filter_part(
-    helper: &Process,
-    file: &Handle,
-    part: Range<u64>,
-    terminator: u8,
-    filter: &dyn Fn(&mut Process) -> Outcome,
-) -> Option<Filtered> {
+fn read_part(file: &Handle, part: Range<u64>, terminator: u8) -> Option<Vec<u8>> {
     let mut text = vec![0; (part.end - part.start) as usize];
     // The file may have changed since it was cut.
     file.read_at(&mut text, part.start).ok().filter(|&length| length == text.len() && text.ends_with(&[terminator]))?;
-    let lines = memchr::memchr_iter(terminator, &text).count();
+    Some(text)
+}
+
+fn filter_part(helper: &Process, text: Vec<u8>, filter: &dyn Fn(&mut Process) -> Outcome) -> Option<Vec<u8>> {
     let [output, complaints]: [Arc<Collector>; 2] = Default::default();
     let mut child = helper.fork();
     child.set_descriptor(0, Some(bytes_file(text)));
@@ -106,5 +117,5 @@ fn filter_part(
     child.set_descriptor(2, Some(complaints.clone()));
     let exit = child.run(|child| filter(child).and_then(|status| child.stdout().flush().map(|()| status)).unwrap_or(1));
     let succeeded = exit == Exit::Status(0) && complaints.0.lock().is_empty();
-    succeeded.then(|| Filtered { end: part.end, lines, output: std::mem::take(&mut output.0.lock()) })
+    succeeded.then(|| std::mem::take(&mut *output.0.lock()))
 }

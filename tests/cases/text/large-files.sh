@@ -25,6 +25,15 @@ sed '45000s/,/,,/' f >broken; jq .id broken | wc -l
 seq 200000 | awk '{ print ($1 * 7919) % 1009, "w" ($1 * 31) % 5003, $1 }' >f
 for options in '' -r -u -n '-k2,2' '-s -k2,2' '-k2,2 -u' '-k1,1nr -k2,2' '-r -k2,2'; do LC_ALL=C sort $options f | cksum; done
 cut -d' ' -f2 f | LC_ALL=C sort | cksum; yes same | head -n 100000 | sort | uniq -c
+#### grep gives a large file the result of one pass [stderr]
+seq 400000 >f; printf 77 >>f; tr '\n' '\0' <f >z
+for options in '' -c -v -vc -n -vn -bo -H '--color=always -n' -C1 -m30000 -l -L -x; do grep $options 77 f f | cksum; done
+grep -z '^77' z | cksum; grep -c '' f; grep -c '^$' f; grep -E '(.)\1\1\1' f | cksum; { read -r first; grep -nb 99999; } <f
+{ seq 200000; printf '\xff123456\n'; seq 200000; } >invalid; grep -n 123456 invalid; grep -an 123456 invalid | cksum
+{ seq 300000; printf '\0\n'; seq 300000; } >binary; grep -n 123456 binary; grep -c 123456 binary; grep -anx 123456 binary
+#### awk and cut split lines of every length
+awk 'BEGIN { for (n = 0; n < 300; n++) { s = ""; for (i = 0; i < n; i++) s = s substr("ab  c,\t,é", (i * i + n) % 9 + 1, 1); print s } }' >f
+awk '{ print $3, $30, NF, $NF }' f | cksum; awk -F, '{ print $2, $19, NF, $NF }' f | cksum; cut -d, -f2,9-11,40- f | cksum
 #### grep finds the few among many files [stderr]
 mkdir d; for i in $(seq 100 700); do seq "$i" $((i + 300)) >d/$i; done
 printf 'x\0\n1000\n' >d/binary; printf 1000 >d/unended; : >d/empty; ln -s missing d/link

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::task::Waker;
 
 use bstr::ByteSlice;
-use memchr::{memchr, memchr_iter, memrchr_iter};
-use sunaba_process::{Errno, Failure, Process, Reader};
+use memchr::{memchr, memrchr_iter};
+use sunaba_process::{Errno, Failure, Process, Reader, Stream};
+use sunaba_text::{regex, scan};
 
 use super::printer::{Line, Printer};
 use super::settings::{Binary, Report, Settings};
@@ -66,6 +67,7 @@ impl<'a, 'p> Search<'a, 'p> {
     pub fn run(&mut self, input: &mut Reader<'_>) -> Result<(), Failure> {
         let terminator = self.settings.terminator;
         let minds_nul = terminator != 0 && self.settings.flags.binary != Binary::Text;
+        self.search_in_parts(input.stream(), minds_nul)?;
         let mut more = read_ahead(input)?;
         let mut inspected = 0;
         loop {
@@ -105,6 +107,34 @@ impl<'a, 'p> Search<'a, 'p> {
         }
     }
 
+    /// Has other cores find the matching lines in most of a large file, up to the part with its first NUL.
+    fn search_in_parts(&mut self, file: &Stream, minds_nul: bool) -> Result<(), Failure> {
+        let Settings { regex, terminator, before, after, group_separator, .. } = self.settings;
+        // Context would reach into other parts, and a search that ends early would waste them.
+        if *before > 0 || *after > 0 || group_separator.is_some() || self.allowance < u64::MAX {
+            return Ok(());
+        }
+        let regex = regex.clone();
+        let find = move |helper: &Process, text: Vec<u8>| {
+            let (mut lines, mut start) = (Vec::new(), 0);
+            if minds_nul && memchr(0, &text).is_some() {
+                return None;
+            }
+            while let Some(line) = regex.find_line(&text, start).ok()? {
+                helper.check().ok()?;
+                start = line.end + 1;
+                lines.push(line);
+            }
+            Some((text, lines))
+        };
+        self.process.in_parts(file, *terminator, find, |(text, lines)| {
+            let mut lines = lines.into_iter();
+            self.search_by(&text, |_| Ok(lines.next()))?;
+            self.forget(&text, text.len());
+            Ok(())
+        })
+    }
+
     /// Adjusts the positions for the loss of the first `len` bytes of the buffer.
     fn forget(&mut self, block: &[u8], len: usize) {
         if len > self.numbered {
@@ -117,11 +147,18 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     fn search(&mut self, block: &[u8]) -> Result<(), Failure> {
+        let regex = &self.settings.regex;
+        self.search_by(block, |start| regex.find_line(block, start))
+    }
+
+    /// `next_match` gives the first matching line from a position on.
+    fn search_by(
+        &mut self,
+        block: &[u8],
+        mut next_match: impl FnMut(usize) -> Result<Option<Range<usize>>, regex::Error>,
+    ) -> Result<(), Failure> {
         while self.allowance > 0 && self.searched < block.len() {
-            let found = self
-                .settings
-                .regex
-                .find_line(block, self.searched)
+            let found = next_match(self.searched)
                 .map_err(|error| Failure::new(format_args!("{}: {error}", self.printer.name.as_bstr())))?;
             self.process.check()?;
             let matched = found.map_or(block.len()..block.len(), |line| line.start..block.len().min(line.end + 1));
@@ -141,7 +178,7 @@ impl<'a, 'p> Search<'a, 'p> {
             && text.ends_with(&[terminator])
             && (!prints || self.printer.is_plain() && self.printer.is_text(text))
         {
-            let count = if self.settings.flags.invert { memchr_iter(terminator, text).count() as u64 } else { 1 };
+            let count = if self.settings.flags.invert { scan::count(text, terminator) as u64 } else { 1 };
             (self.selected, self.allowance) = (self.selected + count, self.allowance - count);
             if prints {
                 self.printer.out.write_all(text)?;
@@ -213,7 +250,7 @@ impl<'a, 'p> Search<'a, 'p> {
 
     fn number_at(&mut self, block: &[u8], start: usize) -> u64 {
         if self.settings.flags.line_numbers {
-            self.line_number += memchr_iter(self.settings.terminator, &block[self.numbered..start]).count() as u64;
+            self.line_number += scan::count(&block[self.numbered..start], self.settings.terminator) as u64;
         }
         self.numbered = start;
         self.line_number

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use sunaba_process::{Offloaded, Process, pool};
+use sunaba_process::{InOrder, Process};
 use sunaba_vfs::MountKind;
 
 use super::index::Stat;
@@ -55,17 +55,17 @@ impl Job {
 }
 
 /// Work that goes on while its owner does something else. The index must keep its entries until it is finished.
-pub struct Preload {
+pub struct Preload<'p> {
     job: Arc<Job>,
-    helpers: Vec<Offloaded<Vec<usize>>>,
+    helpers: InOrder<'p, Vec<usize>>,
 }
 
-impl Preload {
-    /// Nothing is started for a small tree, one in memory, or while the other cores are busy.
-    pub fn start(repo: &Repo, index: &Index, paths: &Pathspec) -> Option<Self> {
+impl<'p> Preload<'p> {
+    /// Nothing is started for a small tree, one in memory, or with no core to spare.
+    pub fn start(repo: &'p Repo, index: &Index, paths: &Pathspec) -> Option<Self> {
         let top = repo.top.as_ref().filter(|_| index.entries.len() >= FILES_PER_HELPER)?;
         let is_on_host = repo.process.fs().mount_of(top).is_ok_and(|mount| mount.kind != MountKind::Memory);
-        if !is_on_host || repo.config().is_off("core.preloadindex") || !pool::has_spare_core() {
+        if !is_on_host || repo.config().is_off("core.preloadindex") || repo.process.cores() == 1 {
             return None;
         }
         let (mut joined, mut files) = (Vec::new(), Vec::with_capacity(index.entries.len()));
@@ -83,16 +83,18 @@ impl Preload {
         let wanted = (files.len() / FILES_PER_HELPER).min(repo.process.cores() - 1);
         let (abilities, next) = (Abilities::of(repo), AtomicUsize::new(0));
         let job = Arc::new(Job { top: top.clone(), abilities, paths: joined, files, next });
-        let start = |job: Arc<Job>| repo.process.offload(move |helper| job.work(helper));
-        let helpers = (0..wanted).map_while(|_| pool::has_spare_core().then(|| start(job.clone()))).collect();
+        let mut helpers = InOrder::new(&repo.process);
+        for job in std::iter::repeat_n(job.clone(), wanted) {
+            helpers.push(move |helper| job.work(helper));
+        }
         Some(Self { job, helpers })
     }
 
     /// Joins in, and then marks the entries whose files are unchanged.
-    pub fn finish(self, repo: &Repo, index: &mut Index) -> Result {
+    pub fn finish(mut self, repo: &Repo, index: &mut Index) -> Result {
         let mut unchanged = self.job.work(&repo.process)?;
-        for helper in self.helpers {
-            unchanged.extend(helper.join(&repo.process)?);
+        while let Some(found) = self.helpers.pop()? {
+            unchanged.extend(found);
         }
         unchanged.into_iter().for_each(|position| index.entries[position].is_verified = true);
         Ok(())
