@@ -80,14 +80,17 @@ unsafe impl GlobalAlloc for Metered {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(outer) = outer(layout) else { return null_mut() };
-        with_account(|account| {
-            if !account.admits(outer.size()) {
-                return null_mut();
-            }
-            let spare = Class::of(layout).and_then(|class| account.spares.take(class));
-            // SAFETY: `outer` is not empty, and is the layout of a spare too.
-            unsafe { account.charge(spare.unwrap_or_else(|| System.alloc(outer)), outer) }
-        })
+        with_account(
+            #[inline(always)]
+            |account| {
+                if !account.admits(outer.size()) {
+                    return null_mut();
+                }
+                let spare = Class::of(layout).and_then(|class| account.spares.take(class));
+                // SAFETY: `outer` is not empty, and is the layout of a spare too.
+                unsafe { account.charge(spare.unwrap_or_else(|| System.alloc(outer)), outer) }
+            },
+        )
     }
 
     #[inline]

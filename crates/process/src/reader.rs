@@ -3,6 +3,8 @@
 use std::io::{self, SeekFrom};
 use std::task::{Poll, Waker};
 
+use sunaba_text::scan;
+
 use crate::{Errno, Process, Stream};
 
 /// The buffer starts small, because most inputs are, and grows while reads fill it.
@@ -111,6 +113,9 @@ impl<'p> Reader<'p> {
     /// The next line with its `terminator`, which only the last line can lack.
     #[inline]
     pub fn next_line(&mut self, terminator: u8) -> Result<Option<&[u8]>, Errno> {
+        if let Some(at) = scan::position(self.buffered(), terminator) {
+            return Ok(self.take_bytes(at + 1));
+        }
         self.take_through(|bytes| memchr::memchr(terminator, bytes))
     }
 
@@ -125,7 +130,6 @@ impl<'p> Reader<'p> {
         self.take_through(|bytes| memchr::memrchr(terminator, bytes))
     }
 
-    #[inline]
     fn take_through(&mut self, find: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<&[u8]>, Errno> {
         let mut searched = 0;
         loop {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::scan::{below, equal, find};
+use crate::scan::{at_most, equal, find};
 use crate::utf8;
 
 /// What is escaped besides what JSON demands.
@@ -19,8 +19,7 @@ pub enum Also {
 /// The length of the prefix that holds no quote, backslash or control character (DEL is one).
 #[inline]
 pub fn plain_prefix(text: &[u8]) -> usize {
-    let marks = |word| below(word, 0x20) | equal(word, b'"') | equal(word, b'\\') | equal(word, 0x7f);
-    find(text, 0, marks, |byte| matches!(byte, ..0x20 | b'"' | b'\\' | 0x7f))
+    find(text, |lanes| at_most(lanes, 0x1f) | equal(lanes, b'"') | equal(lanes, b'\\') | equal(lanes, 0x7f))
 }
 
 /// Appends `text` in quotes.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use sunaba_process::Process;
 use sunaba_text::number::digits;
 use sunaba_text::regex::Regex;
-use sunaba_text::scan::{below, equal, find};
+use sunaba_text::scan::{equal, marks, set_bits};
 
 use super::text::Encoding;
 use super::{Run, fatal};
@@ -45,7 +45,9 @@ impl Fields {
         while self.spans.len() < wanted
             && let Some(at) = self.resume
         {
-            let count = (wanted - self.spans.len()).min(BATCH);
+            // A few more cost less than starting again for the next field that is asked for.
+            let is_cheap = matches!(splitter, Splitter::Blanks | Splitter::Bytes(..));
+            let count = (wanted - self.spans.len()).min(BATCH) + if is_cheap { 2 } else { 0 };
             self.resume = splitter.scan(text, at, count, &mut self.spans)?;
             if self.spans.len() >= BATCH {
                 process.reserve(if self.spans.len() == self.spans.capacity() {
@@ -60,8 +62,14 @@ impl Fields {
     }
 }
 
-fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\n')
+/// Where each run of bytes between blanks begins and ends. The last end may be missing.
+#[inline(always)]
+fn word_edges(text: &[u8]) -> impl Iterator<Item = usize> {
+    let mut was_in_word = 0;
+    set_bits(text.len(), move |at| {
+        let in_word = marks(text, at, |lanes| !(equal(lanes, b' ') | equal(lanes, b'\t') | equal(lanes, b'\n')));
+        in_word ^ (in_word << 1 | std::mem::replace(&mut was_in_word, in_word >> 63))
+    })
 }
 
 impl Splitter {
@@ -90,22 +98,21 @@ impl Splitter {
 
     /// Adds up to `count` fields from `at` on, and says where the next one is to be looked for.
     fn scan(&self, text: &[u8], mut at: usize, count: usize, spans: &mut Vec<Range<usize>>) -> Run<Option<usize>> {
+        let (first, rest) = (at, &text[at..]);
         match *self {
             Self::Blanks => {
+                let mut edges = word_edges(rest).map(|offset| first + offset);
                 for _ in 0..count {
-                    let Some(blanks) = text[at..].iter().position(|&byte| !is_blank(byte)) else { return Ok(None) };
-                    let start = at + blanks;
-                    at = start;
-                    while at < text.len() && !is_blank(text[at]) {
-                        at = find(text, at + 1, |word| below(word, b' ' + 1), is_blank);
-                    }
+                    let Some(start) = edges.next() else { return Ok(None) };
+                    at = edges.next().unwrap_or(text.len());
                     spans.push(start..at);
                 }
             }
-            Self::Bytes(first, second) => {
+            Self::Bytes(one, other) => {
+                let separators = |at| marks(rest, at, |lanes| equal(lanes, one) | equal(lanes, other));
+                let mut ends = set_bits(rest.len(), separators).map(|offset| first + offset);
                 for _ in 0..count {
-                    let flags = |word| equal(word, first) | equal(word, second);
-                    let end = find(text, at, flags, |byte| byte == first || byte == second);
+                    let end = ends.next().unwrap_or(text.len());
                     spans.push(at..end);
                     if end == text.len() {
                         return Ok(None);

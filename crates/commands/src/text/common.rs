@@ -120,11 +120,14 @@ pub(super) fn skip_fields(line: &[u8], count: usize) -> usize {
 /// The lines of `block` without their terminators. The last may lack one.
 #[inline]
 pub(super) fn records(block: &[u8], terminator: u8) -> impl Iterator<Item = &[u8]> {
-    let unfinished = block.last().is_some_and(|&last| last != terminator).then_some(block.len());
-    let mut start = 0;
-    memchr::memchr_iter(terminator, block)
-        .chain(unfinished)
-        .map(move |end| &block[std::mem::replace(&mut start, end + 1)..end])
+    let (mut ends, mut start) = (sunaba_text::scan::positions(block, terminator), 0);
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let end = ends.next().or((start < block.len()).then_some(block.len()))?;
+            Some(&block[std::mem::replace(&mut start, end + 1)..end])
+        },
+    )
 }
 
 /// Writes `byte` many times, in pieces.

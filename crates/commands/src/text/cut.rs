@@ -72,7 +72,7 @@ fn run(process: &mut Process) -> Outcome {
             let line = all.strip_suffix(&[delimiter]).unwrap_or(&all);
             return out.append(|out| {
                 if !all.is_empty() {
-                    cut.fields(line, line.len() < all.len(), out)
+                    cut.fields(line, line.len(), line.len() < all.len(), out)
                 }
             });
         }
@@ -88,8 +88,14 @@ impl Cut {
         while let Some(block) = input.next_lines(self.terminator)? {
             process.reserve(block.len().saturating_mul(self.joiner.len()))?;
             process.stdout().append(|out| {
+                let mut start = 0;
                 for line in common::records(block, self.terminator) {
-                    if self.by_field { self.fields(line, false, out) } else { self.bytes(line, out) }
+                    if self.by_field {
+                        self.fields(&block[start..], line.len(), false, out)
+                    } else {
+                        self.bytes(line, out)
+                    }
+                    start += line.len() + 1;
                 }
             })?;
         }
@@ -104,11 +110,12 @@ impl Cut {
         out.push(self.terminator);
     }
 
-    #[inline]
-    fn fields(&self, line: &[u8], is_delimited: bool, out: &mut Vec<u8>) {
-        let field_end =
-            |start| scan::find(line, start, |word| scan::equal(word, self.delimiter), |byte| byte == self.delimiter);
-        let (mut index, mut start, mut end) = (0, 0, field_end(0));
+    /// The line is the first `len` bytes of `text`. It is quicker to look past its end than to stop there.
+    #[inline(always)]
+    fn fields(&self, text: &[u8], len: usize, is_delimited: bool, out: &mut Vec<u8>) {
+        let line = &text[..len];
+        let mut ends = scan::set_bits(len, |at| scan::marks(text, at, |lanes| scan::equal(lanes, self.delimiter)));
+        let (mut index, mut start, mut end) = (0, 0, ends.next().unwrap_or(len).min(len));
         if end == line.len() && !is_delimited {
             if !self.only_delimited {
                 out.extend_from_slice(line);
@@ -123,7 +130,7 @@ impl Cut {
                     if end == line.len() {
                         break 'ranges;
                     }
-                    (index, start, end) = (index + 1, end + 1, field_end(end + 1));
+                    (index, start, end) = (index + 1, end + 1, ends.next().unwrap_or(len).min(len));
                 }
                 if !std::mem::take(&mut is_first) {
                     out.extend_from_slice(&self.joiner);

@@ -107,7 +107,7 @@ impl Counter {
             let block = input.buffered();
             let block = if more { &block[..utf8::complete_len(block)] } else { block };
             self.counts[BYTES] += block.len() as u64;
-            self.counts[LINES] += memchr::memchr_iter(b'\n', block).count() as u64;
+            self.counts[LINES] += sunaba_text::scan::count(block, b'\n') as u64;
             if wanted[WORDS] || wanted[CHARS] || wanted[WIDEST] {
                 self.scan(block, wanted[WIDEST], bytes_only);
             }

@@ -1,5 +1,7 @@
 //! Sorts byte strings seven bytes at a time, so that comparisons are of integers that sit side by side.
 
+use std::ops::Range;
+
 use sunaba_process::{Errno, Process};
 
 /// Longer slices are split first, so that a kill is noticed in time.
@@ -22,22 +24,26 @@ impl<'a> Strings<'a> {
         &self.bytes[self.starts[index]..self.starts[index + 1] - self.gap]
     }
 
-    /// Orders as the string does, and mostly by one integer.
+    /// A bit for each of up to 64 strings that sorts before string `edge`. One integer decides for most.
     #[inline]
-    pub fn rank(self, index: usize) -> (u64, &'a [u8]) {
-        (self.chunk(index, 0), self.get(index).get(CHUNK..).unwrap_or_default())
+    pub fn below(self, indexes: Range<usize>, edge: usize) -> u64 {
+        let limit = self.chunk(edge, 0);
+        indexes.rfold(0, |bits, index| {
+            let chunk = self.chunk(index, 0);
+            bits << 1 | u64::from(if chunk == limit { self.get(index) < self.get(edge) } else { chunk < limit })
+        })
     }
 
     /// Seven bytes of a string from `depth` on, then how many it has left, counted up to eight.
-    #[inline]
+    #[inline(always)]
     fn chunk(self, index: usize, depth: usize) -> u64 {
         let start = self.starts[index] + depth;
         let left = self.starts[index + 1] - self.gap - start;
-        let word = self.bytes[start..]
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| std::array::from_fn(|offset| self.bytes.get(start + offset).copied().unwrap_or(0)));
-        u64::from_be_bytes(word) & !(u64::MAX >> (8 * left.min(CHUNK))) | left.min(CHUNK + 1) as u64
+        let rest = &self.bytes[start..];
+        let near_end = || (u128::from_be_bytes(sunaba_text::scan::padded(rest)) >> 64) as u64;
+        rest.first_chunk().map_or_else(near_end, |word| u64::from_be_bytes(*word))
+            & !(u64::MAX >> (8 * left.min(CHUNK)))
+            | left.min(CHUNK + 1) as u64
     }
 }
 
@@ -47,6 +53,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
+    #[inline]
     pub fn new(index: usize) -> Self {
         Self { chunk: 0, index }
     }

@@ -53,7 +53,7 @@ impl<'a> Runs<'a> {
         if lines.last() != Some(&terminator) {
             self.text.push(terminator);
         }
-        self.cost += lines.len() * BYTE_COST + memchr::memchr_iter(terminator, lines).count() * LINE_COST;
+        self.cost += lines.len() * BYTE_COST + sunaba_text::scan::count(lines, terminator) * LINE_COST;
         Ok(())
     }
 

@@ -1,10 +1,9 @@
 //! Sorts lines that are in memory. Many are shared out among the cores, by ranges of keys.
 
-use std::ops::Bound::{self, Excluded, Included, Unbounded};
-use std::ops::RangeBounds;
 use std::sync::Arc;
 
-use sunaba_process::{Errno, Failure, Output, Process};
+use sunaba_process::{Errno, Failure, InOrder, Output, Process};
+use sunaba_text::scan;
 
 use super::order::{self, Entry, Strings};
 use super::settings::Settings;
@@ -37,25 +36,28 @@ pub(super) fn sort(
     if table.is_backwards() {
         cuts.reverse();
     }
-    let offload = |&cut| {
+    let mut others = InOrder::new(process);
+    for &cut in &cuts[1..] {
         let table = table.clone();
-        process.offload(move |helper| table.gather(helper, cut))
-    };
-    let others: Vec<_> = cuts[1..].iter().map(offload).collect();
+        others.push(move |helper| table.gather(helper, cut));
+    }
     table.order(process, cuts[0])?.iter().try_for_each(|entry| print(table.lines().get(entry.index)))?;
-    others.into_iter().try_for_each(|other| out.write_all(&other.join(process)?))
+    while let Some(lines) = others.pop()? {
+        out.write_all(&lines)?;
+    }
+    Ok(())
 }
 
-/// A range of keys, by the lines that have those at its ends.
-type Cut = (Bound<usize>, Bound<usize>);
+/// A range of keys, by the line that has its first and the line that has the next range's first.
+type Cut = (Option<usize>, Option<usize>);
 
 impl Table {
     fn new(process: &Process, settings: &Settings<'_>, text: Vec<u8>) -> Result<Self, Errno> {
-        let count = memchr::memchr_iter(settings.terminator, &text).count();
+        let count = scan::count(&text, settings.terminator);
         process.reserve(count.saturating_mul(size_of::<Entry>() + 2 * size_of::<usize>()))?;
         let mut starts = Vec::with_capacity(count + 1);
         starts.push(0);
-        starts.extend(memchr::memchr_iter(settings.terminator, &text).map(|end| end + 1));
+        scan::positions(&text, settings.terminator).for_each(|end| starts.push(end + 1));
         let (keeps_input_order, reverse, unique) = (settings.keeps_input_order(), settings.reverse, settings.unique);
         let mut table = Self { text, starts, keys: None, keeps_input_order, reverse, unique };
         if !settings.keys.is_empty() {
@@ -91,14 +93,12 @@ impl Table {
     /// Equal keys fall into one range, so ties are settled there.
     fn cuts(&self, count: usize) -> Vec<Cut> {
         if count == 1 {
-            return vec![(Unbounded, Unbounded)];
+            return vec![(None, None)];
         }
         let mut sample: Vec<_> = (0..SAMPLE).map(|step| step * (self.len() / SAMPLE)).collect();
         sample.sort_unstable_by_key(|&index| self.keys().get(index));
         let edge = |cut: usize| sample.get(cut * SAMPLE / count).filter(|_| cut > 0).copied();
-        (0..count)
-            .map(|cut| (edge(cut).map_or(Unbounded, Included), edge(cut + 1).map_or(Unbounded, Excluded)))
-            .collect()
+        (0..count).map(|cut| (edge(cut), edge(cut + 1))).collect()
     }
 
     /// The sorted lines of `cut`, with their terminators.
@@ -114,13 +114,17 @@ impl Table {
 
     fn order(&self, process: &Process, (low, high): Cut) -> Result<Vec<Entry>, Errno> {
         let (lines, keys) = (self.lines(), self.keys());
-        let range = (low.map(|index| keys.rank(index)), high.map(|index| keys.rank(index)));
-        let mut entries = Vec::with_capacity(if (low, high) == (Unbounded, Unbounded) { self.len() } else { 0 });
-        for index in 0..self.len() {
-            process.check()?;
-            if range.contains(&keys.rank(index)) {
-                entries.push(Entry::new(index));
-            }
+        // A bit for each line, since a branch on whether it belongs here would be a toss of a coin.
+        let inside = |first: usize| {
+            let lines = first..self.len().min(first + scan::STRIDE);
+            let below = |edge| keys.below(lines.clone(), edge);
+            let all = u64::MAX >> (scan::STRIDE - lines.len());
+            if process.check().is_err() { 0 } else { high.map_or(all, below) & !low.map_or(0, below) }
+        };
+        let mut entries = Vec::new();
+        match (low, high) {
+            (None, None) => entries.extend((0..self.len()).map(Entry::new)),
+            _ => scan::set_bits(self.len(), inside).for_each(|index| entries.push(Entry::new(index))),
         }
         order::sort(process, &mut entries, keys, &mut |equal| {
             if self.keys.is_none() {
