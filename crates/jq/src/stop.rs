@@ -24,6 +24,7 @@ impl From<Failure> for Box<Stop> {
 }
 
 impl From<Errno> for Box<Stop> {
+    #[cold]
     fn from(errno: Errno) -> Self {
         Failure::from(errno).into()
     }
@@ -90,13 +91,19 @@ impl<'a> Guard<'a> {
     }
 
     /// For each level of a recursion.
-    #[inline]
+    #[inline(always)]
     pub fn descend(&self) -> Result<()> {
         if stack_position() < self.next_check.get() {
-            stack::check()?;
-            self.next_check.set(stack::next_check());
+            self.check_stack()?;
         }
         self.tick()
+    }
+
+    #[cold]
+    fn check_stack(&self) -> Result<()> {
+        stack::check()?;
+        self.next_check.set(stack::next_check());
+        Ok(())
     }
 
     /// Before allocating `bytes`.

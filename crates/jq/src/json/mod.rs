@@ -1,6 +1,7 @@
 //! JSON text, with jq's extensions and error messages.
 
 mod read;
+mod whole;
 mod write;
 
 pub(crate) use read::{Mode, Reader, Step, parse, parse_all, unescape};

@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 
 use sunaba_text::utf8::BOM;
 
+use super::whole::{self, Whole};
 use crate::stop::{Guard, Result, fail};
 use crate::value::{Object, Str, Value, number};
 
@@ -64,9 +65,11 @@ pub(crate) struct Reader {
     counted: usize,
     lines: usize,
     column: usize,
+    whole: Whole,
 }
 
-fn ends_word(byte: u8) -> bool {
+#[inline]
+pub(super) fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'"' | b'[' | b']' | b'{' | b'}' | b',' | b':' | RECORD_SEPARATOR)
 }
 
@@ -83,6 +86,7 @@ impl Reader {
     /// Adds input; an empty chunk marks its end.
     pub fn feed(&mut self, chunk: &[u8]) {
         self.count_lines();
+        self.whole.forget();
         self.buffer.drain(..self.at);
         (self.at, self.counted) = (0, 0);
         self.buffer.extend_from_slice(chunk);
@@ -91,7 +95,7 @@ impl Reader {
 
     fn count_lines(&mut self) {
         let text = &self.buffer[self.counted..self.at];
-        self.lines += memchr::memchr_iter(b'\n', text).count();
+        self.lines += sunaba_text::scan::count(text, b'\n');
         self.column = text.rfind_byte(b'\n').map_or(self.column + text.len(), |newline| text.len() - newline - 1);
         self.counted = self.at;
     }
@@ -130,6 +134,7 @@ impl Reader {
         };
         let message = format!("{problem}{end} at line {}, column {}{hint}", self.lines + 1, self.column);
         let path = self.path();
+        self.whole.forget();
         self.values.clear();
         self.open.clear();
         (self.pending, self.scanned, self.escaped) = (false, 0, false);
@@ -163,6 +168,18 @@ impl Reader {
                     None => return Err("Unfinished JSON term"),
                 }
             };
+            if matches!(byte, b'[' | b'{')
+                && !(self.pending || self.mode.stream)
+                && self.open.len() + whole::MAX_DEPTH <= MAX_DEPTH
+                && let Some((container, end)) = self.whole.read(&self.buffer, self.at)
+            {
+                self.at = end;
+                if self.open.is_empty() {
+                    return Ok(Step::Value(container));
+                }
+                self.push(container)?;
+                continue;
+            }
             let complete = match byte {
                 b'"' => self.string()?,
                 b'[' | b'{' | b':' | b',' | b']' | b'}' | RECORD_SEPARATOR => {
@@ -438,11 +455,21 @@ mod tests {
     use super::*;
     use crate::json::abbreviate;
 
+    /// All of a value, which `abbreviate` alone would cut.
+    fn spell(value: &Value) -> String {
+        let child = |(at, child)| format!("{}:{}", abbreviate(&value.key_at(at)), spell(child));
+        match value.as_str() {
+            Some(text) => format!("{text:?}"),
+            None if value.child_count() == 0 => abbreviate(value),
+            None => format!("({})", value.children().enumerate().map(child).collect::<Vec<_>>().join(",")),
+        }
+    }
+
     fn read(text: &[u8], mode: Mode, chunk_size: usize) -> Vec<String> {
         let (mut reader, mut chunks, mut seen) = (Reader::new(mode), text.chunks(chunk_size), Vec::new());
         loop {
             match reader.next() {
-                Step::Value(value) => seen.push(abbreviate(&value)),
+                Step::Value(value) => seen.push(spell(&value)),
                 Step::Invalid(message, _) => seen.push(message),
                 Step::NeedInput => reader.feed(chunks.next().unwrap_or_default()),
                 Step::End => return seen,
@@ -459,6 +486,40 @@ mod tests {
             let text: String = (0..rng.usize(..12)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             let mode = Mode { stream: rng.bool(), seq: rng.bool() };
             assert_eq!(read(text.as_bytes(), mode, 1), read(text.as_bytes(), mode, 99), "{text:?}");
+        }
+    }
+
+    fn document(random: &mut fastrand::Rng, depth: usize) -> String {
+        let scalars =
+            r#"1 -0.50 1e3 nan true false null "" "a" "é" "a\"\u4e2d" "sixteen-bytes..." "seventeen-bytes..""#;
+        let size = random.usize(..if depth > 1 { 3 } else { 30 });
+        match random.u8(..if depth > 0 { 4 } else { 1 }) {
+            0 => random.choice(scalars.split(' ').collect::<Vec<_>>()).unwrap_or_default().into(),
+            1 => format!("{}{}{}", "[".repeat(size * 9), document(random, depth - 1), "]".repeat(size * 9)),
+            2 => format!("[{}]", (0..size).map(|_| document(random, depth - 1)).collect::<Vec<_>>().join(", ")),
+            _ => {
+                let entry = |_| format!("\"k{}\" :{}", random.usize(..size * 4), document(random, depth - 1));
+                format!("{{\n{}}}", (0..size).map(entry).collect::<Vec<_>>().join(","))
+            }
+        }
+    }
+
+    /// Byte by byte, no container is ever whole.
+    #[test]
+    fn whole_containers_are_read_as_token_by_token() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..4_000 {
+            let mut text = [document(&mut random, 4), document(&mut random, 2)].join("\n").into_bytes();
+            if random.bool() {
+                let at = random.usize(..text.len());
+                text[at] = random.choice(*b"[]{},:\"\\ \x01\x1e\x7f\xff1t").unwrap_or_default();
+            }
+            let mode = Mode { stream: false, seq: random.u8(..8) == 0 };
+            text.splice(..0, mode.seq.then_some(RECORD_SEPARATOR));
+            let expected = read(&text, mode, 1);
+            for chunk_size in [random.usize(2..200), usize::MAX] {
+                assert_eq!(read(&text, mode, chunk_size), expected, "{}", text.as_bstr());
+            }
         }
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn parse(text: &[u8]) -> Option<Value> {
 }
 
 /// Reads a leading plain decimal that a double prints back unchanged, and gives its length.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_short(text: &[u8]) -> Option<(f64, usize)> {
     let negative = text.first() == Some(&b'-');
     let mut at = usize::from(negative);
@@ -53,7 +53,7 @@ pub(crate) fn parse_short(text: &[u8]) -> Option<(f64, usize)> {
         return None;
     }
     // Both operands are exact, so the quotient is correctly rounded.
-    let number = coefficient as f64 / POWERS[fraction];
+    let number = if fraction == 0 { coefficient.cast_signed() as f64 } else { coefficient as f64 / POWERS[fraction] };
     (fraction == 0 || number >= 1e-4).then_some((if negative { -number } else { number }, at))
 }
 

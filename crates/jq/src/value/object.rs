@@ -130,6 +130,19 @@ impl Object {
     }
 }
 
+/// Of equal keys, the first gives the place and the last the value.
+impl From<Vec<(Str, Value)>> for Object {
+    #[inline]
+    fn from(entries: Vec<(Str, Value)>) -> Self {
+        let is_new = |at: usize| entries[..at].iter().all(|earlier| earlier.0 != entries[at].0);
+        if entries.len() <= SCAN_LIMIT && (1..entries.len()).all(is_new) {
+            Self { entries, index: None, layout: None }
+        } else {
+            entries.into_iter().collect()
+        }
+    }
+}
+
 impl<K: Into<Str>> FromIterator<(K, Value)> for Object {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Self {
         let entries = entries.into_iter();
