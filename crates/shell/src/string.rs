@@ -8,32 +8,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
+use sunaba_text::short::Short;
 use sunaba_text::utf8::first_len;
-
-const INLINE: usize = 22;
-
-#[derive(Clone, Copy, Default)]
-pub struct Inline {
-    len: u8,
-    bytes: [u8; INLINE],
-}
-
-impl Inline {
-    #[inline]
-    fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.len)]
-    }
-
-    /// Appends `more` if it fits.
-    #[inline]
-    fn push(&mut self, more: &[u8]) -> bool {
-        let start = usize::from(self.len);
-        let Some(room) = self.bytes.get_mut(start..start + more.len()) else { return false };
-        room.copy_from_slice(more);
-        self.len += more.len() as u8;
-        true
-    }
-}
 
 #[derive(Clone)]
 pub struct Shared {
@@ -45,17 +21,16 @@ pub struct Shared {
 /// Bytes that are cheap to clone and to append to.
 #[derive(Clone)]
 pub enum Str {
-    Inline(Inline),
+    Inline(Short),
     Shared(Arc<Shared>),
 }
 
 impl Str {
-    pub const EMPTY: Str = Str::Inline(Inline { len: 0, bytes: [0; INLINE] });
+    pub const EMPTY: Str = Str::Inline(Short::EMPTY);
 
     #[inline]
     pub fn new(bytes: &[u8]) -> Str {
-        let mut inline = Inline::default();
-        if inline.push(bytes) { Str::Inline(inline) } else { Str::share(bytes.to_vec()) }
+        Short::new(bytes).map_or_else(|| Str::share(bytes.to_vec()), Str::Inline)
     }
 
     fn share(bytes: Vec<u8>) -> Str {
@@ -82,7 +57,7 @@ impl Str {
     #[inline]
     pub fn is_ascii(&self) -> bool {
         match self {
-            Str::Inline(inline) => inline.as_bytes().is_ascii(),
+            Str::Inline(inline) => inline.is_ascii(),
             Str::Shared(shared) => shared.ascii,
         }
     }
@@ -91,9 +66,7 @@ impl Str {
     pub fn append(&mut self, more: &[u8]) {
         match self {
             Str::Inline(inline) => {
-                if !inline.push(more) {
-                    *self = Str::share([inline.as_bytes(), more].concat());
-                }
+                *self = inline.join(more).map_or_else(|| Str::share([&inline[..], more].concat()), Str::Inline);
             }
             Str::Shared(shared) => {
                 let shared = Arc::make_mut(shared);
@@ -116,7 +89,7 @@ impl Deref for Str {
     #[inline]
     fn deref(&self) -> &[u8] {
         match self {
-            Str::Inline(inline) => inline.as_bytes(),
+            Str::Inline(inline) => inline,
             Str::Shared(shared) => &shared.bytes,
         }
     }
@@ -136,7 +109,7 @@ impl Borrow<[u8]> for Str {
 
 impl From<Vec<u8>> for Str {
     fn from(bytes: Vec<u8>) -> Str {
-        if bytes.len() <= INLINE { Str::new(&bytes) } else { Str::share(bytes) }
+        Short::new(&bytes).map_or_else(|| Str::share(bytes), Str::Inline)
     }
 }
 
@@ -162,8 +135,7 @@ impl PartialEq for Str {
     #[inline]
     fn eq(&self, other: &Str) -> bool {
         match (self, other) {
-            // The unused bytes are always zero, so a comparison of fixed size will do.
-            (Str::Inline(left), Str::Inline(right)) => left.len == right.len && left.bytes == right.bytes,
+            (Str::Inline(left), Str::Inline(right)) => left == right,
             _ => **self == **other,
         }
     }
@@ -218,7 +190,7 @@ impl fmt::Debug for Str {
 /// Builds a [`Str`], allocating only once it outgrows the inline form.
 #[derive(Default)]
 pub struct Builder {
-    inline: Inline,
+    inline: Short,
     spilled: Vec<u8>,
 }
 
@@ -226,11 +198,12 @@ impl Builder {
     #[inline]
     pub fn push(&mut self, more: &[u8]) {
         if self.spilled.is_empty() {
-            if self.inline.push(more) {
+            if let Some(joined) = self.inline.join(more) {
+                self.inline = joined;
                 return;
             }
-            self.spilled.reserve((INLINE + more.len()).max(64));
-            self.spilled.extend_from_slice(self.inline.as_bytes());
+            self.spilled.reserve((Short::CAPACITY + more.len()).max(64));
+            self.spilled.extend_from_slice(&self.inline);
         }
         self.spilled.extend_from_slice(more);
     }
@@ -248,7 +221,7 @@ impl Deref for Builder {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        if self.spilled.is_empty() { self.inline.as_bytes() } else { &self.spilled }
+        if self.spilled.is_empty() { &self.inline } else { &self.spilled }
     }
 }
 

@@ -16,6 +16,7 @@ pub mod printf;
 pub mod quote;
 pub mod regex;
 pub mod scan;
+pub mod short;
 pub mod size;
 pub mod time;
 pub mod utf8;

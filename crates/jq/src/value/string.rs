@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
-const INLINE: usize = size_of::<u128>();
+use sunaba_text::short::Short;
 
 /// An immutable UTF-8 string that is cheap to clone.
 #[derive(Clone)]
@@ -14,17 +14,11 @@ pub(crate) struct Str(Repr);
 /// A string is inline exactly when it can be, so that two short ones compare as numbers.
 #[derive(Clone)]
 enum Repr {
-    Inline(Padded),
+    Inline(Short),
     Fixed(Rc<str>),
     /// It has room to grow.
     Growing(Rc<String>),
 }
-
-/// A text that does not end in NUL, and then zeros. With a length beside it, or unaligned, every copy of a value would
-/// go in odd pieces, which stall the processor.
-#[derive(Clone, Copy, Default, PartialEq)]
-#[repr(align(8))]
-struct Padded([u8; INLINE]);
 
 impl Str {
     /// Decodes bytes, replacing what is not UTF-8.
@@ -32,26 +26,21 @@ impl Str {
         sunaba_text::utf8::text(bytes).as_ref().into()
     }
 
-    /// The first `len` bytes of `text`, if they are a few ASCII characters and more follow: all are then read at once.
+    /// The first `len` bytes of `text`, if they are a few ASCII characters.
     #[inline(always)]
     pub fn short_ascii(text: &[u8], len: usize) -> Option<Self> {
-        const HIGH_BITS: u128 = u128::from_ne_bytes([0x80; INLINE]);
-        let window = text.first_chunk::<INLINE>()?;
-        window.get(len.checked_sub(1)?).filter(|&&last| last != 0)?;
-        let number = u128::from_le_bytes(*window) & (u128::MAX >> (8 * (INLINE - len)));
-        (number & HIGH_BITS == 0).then_some(Self(Repr::Inline(Padded(number.to_le_bytes()))))
+        Short::prefix(text, len).filter(|short| short.is_ascii()).map(Repr::Inline).map(Self)
     }
 
     #[inline]
     fn inline(text: &str) -> Option<Self> {
-        let fits = text.len() <= INLINE && !text.ends_with('\0');
-        fits.then(|| Self(Repr::Inline(Padded(sunaba_text::scan::padded(text.as_bytes())))))
+        Short::new(text.as_bytes()).map(Repr::Inline).map(Self)
     }
 
     /// Appends, in place if nothing else holds this string.
     pub fn push(&mut self, tail: &str) {
         if let Repr::Growing(shared) = &mut self.0
-            && shared.len() > INLINE
+            && shared.len() > Short::CAPACITY
             && let Some(owned) = Rc::get_mut(shared)
         {
             owned.push_str(tail);
@@ -67,11 +56,8 @@ impl Deref for Str {
     #[inline]
     fn deref(&self) -> &str {
         match &self.0 {
-            Repr::Inline(Padded(bytes)) => {
-                let len = INLINE - u128::from_le_bytes(*bytes).leading_zeros() as usize / 8;
-                // SAFETY: this file fills the variant only with ASCII or with all of a `str`, and only NULs are cut off.
-                unsafe { std::str::from_utf8_unchecked(&bytes[..len]) }
-            }
+            // SAFETY: this file fills the variant only with ASCII or with all the bytes of a `str`.
+            Repr::Inline(bytes) => unsafe { std::str::from_utf8_unchecked(bytes) },
             Repr::Fixed(text) => text,
             Repr::Growing(text) => text,
         }
@@ -94,7 +80,7 @@ impl From<String> for Str {
 impl Default for Str {
     #[inline]
     fn default() -> Self {
-        Self(Repr::Inline(Padded::default()))
+        Self(Repr::Inline(Short::EMPTY))
     }
 }
 
