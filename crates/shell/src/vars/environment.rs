@@ -20,7 +20,7 @@ const FUNCTION_SUFFIX: &[u8] = b"%%";
 impl Shell<'_> {
     /// Gives a new shell its variables.
     pub fn initialise(&mut self) {
-        self.vars = INITIAL.clone();
+        self.vars = INITIAL.as_defaults();
         self.invocation.started = Timestamp::now();
         self.invocation.pid = self.process.task().pid();
         self.last.argument = self.name.clone();

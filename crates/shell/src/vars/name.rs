@@ -14,6 +14,8 @@ pub struct Name {
     /// The bytes themselves if they fit, so that comparing keys is enough; or else their hash, marked `LONG`.
     key: u64,
     pub special: Option<Special>,
+    /// None of bash's own names begins in lower case, and most that a script makes up do.
+    pub may_be_builtin: bool,
 }
 
 const LONG: u64 = 1 << 63;
@@ -24,7 +26,8 @@ impl Name {
     pub fn new(text: &[u8]) -> Name {
         let pack = || text.iter().fold(1, |key, &byte| key << 8 | u64::from(byte));
         let key = if text.len() < 8 { pack() } else { HASHER.hash_one(text) | LONG };
-        Name { text: Str::new(text), key, special: Special::of(text) }
+        let may_be_builtin = text.first().is_some_and(|first| !first.is_ascii_lowercase());
+        Name { text: Str::new(text), key, special: may_be_builtin.then(|| Special::of(text)).flatten(), may_be_builtin }
     }
 
     /// The name, if `text` is an identifier.

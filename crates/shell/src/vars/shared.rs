@@ -30,6 +30,12 @@ impl<T: Clone + Default> Shareable<T> {
     }
 }
 
+impl<T> From<T> for Shareable<T> {
+    fn from(owned: T) -> Self {
+        Self { owned, shared: None }
+    }
+}
+
 impl<T> Deref for Shareable<T> {
     type Target = T;
 

@@ -47,9 +47,6 @@ pub enum Special {
 impl Special {
     #[inline]
     pub fn of(name: &[u8]) -> Option<Special> {
-        if name.first().is_none_or(u8::is_ascii_lowercase) {
-            return None;
-        }
         Some(match name {
             b"BASH_ALIASES" => Special::Aliases,
             b"BASH_ARGC" => Special::ArgumentCounts,

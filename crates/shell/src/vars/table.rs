@@ -131,9 +131,13 @@ impl Bindings {
     }
 }
 
+type Table = HashMap<Name, Bindings, BuildHasherDefault<Prehashed>>;
+
 #[derive(Clone, Default)]
 pub struct Vars {
-    table: Shareable<HashMap<Name, Bindings, BuildHasherDefault<Prehashed>>>,
+    table: Shareable<Table>,
+    /// What names that `table` lacks mean. Most of bash's own variables are never written, and so never copied.
+    defaults: Option<&'static Table>,
     /// The names bound by each open scope, with that scope's depth, innermost last.
     bound: Shareable<Vec<(u32, Name)>>,
     depth: u32,
@@ -142,6 +146,35 @@ pub struct Vars {
 }
 
 impl Vars {
+    /// A table that starts out as this one.
+    pub fn as_defaults(&'static self) -> Vars {
+        let table = Table::with_capacity_and_hasher(24, Default::default());
+        Vars { table: table.into(), defaults: Some(&self.table), exports_changed: true, ..Vars::default() }
+    }
+
+    #[inline]
+    fn find(&self, name: &Name) -> Option<&Bindings> {
+        self.table.get(name).or_else(|| self.default_for(name))
+    }
+
+    #[inline]
+    fn default_for(&self, name: &Name) -> Option<&'static Bindings> {
+        self.defaults.filter(|_| name.may_be_builtin)?.get(name)
+    }
+
+    /// To be called before changing `name`.
+    #[inline]
+    fn adopt(&mut self, name: &Name) {
+        if let Some(default) = self.default_for(name) {
+            self.copy_in(name, default);
+        }
+    }
+
+    #[cold]
+    fn copy_in(&mut self, name: &Name, default: &Bindings) {
+        self.table.write().entry(name.clone()).or_insert_with(|| default.clone());
+    }
+
     /// To be called before cloning, so that the clone copies nothing.
     pub fn share(&mut self) {
         self.table.share();
@@ -150,11 +183,12 @@ impl Vars {
 
     #[inline]
     pub fn get(&self, name: &Name) -> Option<&Var> {
-        self.table.get(name).map(|bindings| &bindings.visible)
+        self.find(name).map(|bindings| &bindings.visible)
     }
 
     #[inline]
     pub fn get_mut(&mut self, name: &Name) -> Option<&mut Var> {
+        self.adopt(name);
         let var = &mut self.table.write().get_mut(name)?.visible;
         self.exports_changed |= var.attrs.contains(Attrs::EXPORT);
         Some(var)
@@ -162,7 +196,7 @@ impl Vars {
 
     /// Every binding of `name`, innermost first.
     pub fn bindings(&self, name: &Name) -> impl Iterator<Item = &Var> {
-        self.table.get(name).into_iter().flat_map(Bindings::innermost_first)
+        self.find(name).into_iter().flat_map(Bindings::innermost_first)
     }
 
     pub fn get_in(&self, name: &Name, scope: u32) -> Option<&Var> {
@@ -171,6 +205,7 @@ impl Vars {
 
     /// The binding of `name` in `scope`, created without a value if there is none.
     pub fn bind(&mut self, name: &Name, scope: u32) -> &mut Var {
+        self.adopt(name);
         let fresh = Var { scope, ..Var::default() };
         let (var, created) = match self.table.write().entry(name.clone()) {
             Entry::Vacant(entry) => {
@@ -202,6 +237,10 @@ impl Vars {
 
     /// Removes the visible binding of `name`, uncovering the one that it shadowed.
     pub fn remove(&mut self, name: &Name) -> Option<Var> {
+        // The default must not show through, so from now on the table has all that is left of them.
+        if self.default_for(name).is_some() && self.find(name).is_some_and(|bindings| bindings.shadowed.is_empty()) {
+            self.defaults.take().into_iter().flatten().for_each(|(name, default)| self.copy_in(name, default));
+        }
         let table = self.table.write();
         let bindings = table.get_mut(name)?;
         let removed = match bindings.shadowed.pop() {
@@ -236,15 +275,17 @@ impl Vars {
         None
     }
 
-    /// For each name, the innermost binding that belongs in the environment.
+    /// For each name, the innermost binding that belongs in the environment. No default does.
     pub fn exported(&self) -> impl Iterator<Item = (&Name, &Var)> {
         let is_exported = |var: &&Var| var.attrs & (Attrs::EXPORT | Attrs::ARRAY) == Attrs::EXPORT && var.is_set();
         self.table.iter().filter_map(move |(name, all)| Some((name, all.innermost_first().find(is_exported)?)))
     }
 
     pub fn sorted_names(&self) -> Vec<Name> {
-        let mut names: Vec<Name> = self.table.keys().filter(|name| is_identifier(name)).cloned().collect();
+        let all = self.table.keys().chain(self.defaults.into_iter().flat_map(Table::keys));
+        let mut names: Vec<Name> = all.filter(|name| is_identifier(name)).cloned().collect();
         names.sort_unstable_by(|left, right| left.text().cmp(right.text()));
+        names.dedup();
         names
     }
 }
