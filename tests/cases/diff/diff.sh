@@ -41,3 +41,7 @@ seq 30000 >old; seq 20000 2 60000 >new; diff old new | cksum
 #### the obsolete -NUM beside another length
 seq 20 >old; sed s/10/x/ old >new
 for options in '-U5 -1' '-1 -U5' '-U1 -5' '-u -1' '-u -U1 -2'; do diff $options old new | grep @@; done
+#### trees with loops, a starting file and names in either case [stderr]
+mkdir -p a/d/e b/d/e a/only/x; echo 1 >a/d/e/f; echo 2 >b/d/e/f; echo 1 >a/Name; echo 2 >b/name; echo 1 >a/only/x/y; echo 3 >b/z
+diff -r a/ b; diff -rN a b | grep -v '^[-+*]\{3\}'; diff -r -S name a b; diff -rq --ignore-file-name-case -x z a b; diff a b
+ln -s .. a/d/up; diff -rq a b; diff -rqN a b; ln -s .. b/d/up; diff -rq a b; echo $?; diff -rq --from-file=a/d b/d b/d/e

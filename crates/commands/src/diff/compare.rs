@@ -1,10 +1,9 @@
 //! `diff`: pairs up files, and says what can be said of them without looking at lines.
 
-use std::collections::BTreeMap;
-
 use bstr::ByteSlice;
-use sunaba_process::{Command, Errno, Failure, Outcome, Process, stack};
+use sunaba_process::{Command, Errno, Failure, Outcome, Process};
 use sunaba_text::escape;
+use sunaba_vfs::walk::{Pair, Pairs, Refusal};
 use sunaba_vfs::{FileType, Metadata, Timestamp, path};
 
 use super::hunks::Printer;
@@ -40,7 +39,7 @@ fn run(process: &mut Process) -> Outcome {
         (_, [_, _, extra, ..]) => return Err(Failure::usage(format_args!("extra operand '{}'", extra.as_bstr()))),
         _ => return Err(cmp::missing_operand(process)),
     };
-    let mut comparison = Comparison { process, settings: &settings, ancestors: Vec::new() };
+    let mut comparison = Comparison { process, settings: &settings, walk: process.fs().pairs() };
     pairs.into_iter().try_fold(0, |status, pair| Ok(status.max(comparison.operands(pair)?)))
 }
 
@@ -59,8 +58,7 @@ impl Side {
 struct Comparison<'a> {
     process: &'a Process,
     settings: &'a Settings<'a>,
-    /// The device and inode of the directories being compared, to notice loops.
-    ancestors: Vec<[Option<(u64, u64)>; 2]>,
+    walk: Pairs<'a>,
 }
 
 impl Comparison<'_> {
@@ -102,7 +100,11 @@ impl Comparison<'_> {
                 found[side] = Ok(None);
             }
         }
-        self.pair(paths, found)
+        let mut status = self.pair(paths, found)?;
+        while let Some(entry) = self.walk.advance()? {
+            status = status.max(self.entry(entry)?);
+        }
+        Ok(status)
     }
 
     fn pair(&mut self, paths: [Vec<u8>; 2], found: [Result<Option<Metadata>, Errno>; 2]) -> Outcome {
@@ -114,7 +116,7 @@ impl Comparison<'_> {
             }
         }
         let [old, new] = &sides[..] else { return Ok(TROUBLE) };
-        let nested = !self.ancestors.is_empty();
+        let nested = self.walk.parents().is_some();
         if [old, new].iter().all(|side| side.is_dir() || side.metadata.is_none()) {
             if self.settings.style == Style::Template {
                 return Err(Failure::new("-D option not supported with directories"));
@@ -157,49 +159,30 @@ impl Comparison<'_> {
     }
 
     fn directories(&mut self, sides: [&Side; 2]) -> Outcome {
-        stack::check()?;
         let settings = self.settings;
-        let identity = sides.map(|side| side.metadata.as_ref().map(Metadata::identity));
-        let loops =
-            |side: usize| identity[side].is_none() || self.ancestors.iter().any(|up| up[side] == identity[side]);
-        // While one side still leads somewhere new, the walk ends with that side, so only both make a loop.
-        if loops(0) && loops(1) {
-            let path = &sides[usize::from(identity[0].is_none())].path;
-            self.process.warn(format_args!("{}: recursive directory loop", path.as_bstr()));
-            return Ok(TROUBLE);
-        }
         let fold = |name: &[u8]| if settings.fold_names { name.to_ascii_lowercase() } else { name.to_vec() };
-        let first = fold(if self.ancestors.is_empty() { settings.starting_file } else { b"" });
-        let mut names: BTreeMap<Vec<u8>, [Vec<Vec<u8>>; 2]> = BTreeMap::new();
-        for (index, side) in sides.iter().enumerate().filter(|(_, side)| side.metadata.is_some()) {
-            let entries = match self.process.fs().read_dir(&side.path) {
-                Ok(entries) => entries,
-                Err(errno) => return self.complain(&side.path, errno),
-            };
-            for entry in
-                entries.into_iter().filter(|entry| !settings.excluded.iter().any(|glob| glob.is_match(&entry.name)))
-            {
-                names.entry(fold(&entry.name)).or_default()[index].push(entry.name);
+        let first = fold(if self.walk.parents().is_none() { settings.starting_file } else { b"" });
+        let is_excluded = |name: &[u8]| settings.excluded.iter().any(|glob| glob.is_match(name));
+        let key = |name: &[u8]| Some(fold(name)).filter(|key| *key >= first && !is_excluded(name));
+        let pair =
+            Pair { paths: sides.map(|side| side.path.clone()), present: sides.map(|side| side.metadata.is_some()) };
+        match self.walk.enter(pair, key) {
+            Ok(()) => Ok(0),
+            Err(Refusal::Unreadable(side, errno)) => self.complain(&sides[side].path, errno),
+            Err(Refusal::Loop(side)) => {
+                self.process.warn(format_args!("{}: recursive directory loop", sides[side].path.as_bstr()));
+                Ok(TROUBLE)
             }
         }
-        self.ancestors.push(identity);
-        let mut status = 0;
-        for [old, new] in names.split_off(&first).values() {
-            for at in 0..old.len().max(new.len()) {
-                status = status.max(self.entry(sides, [old.get(at), new.get(at)])?);
-            }
-        }
-        self.ancestors.pop();
-        Ok(status)
     }
 
-    fn entry(&mut self, parents: [&Side; 2], names: [Option<&Vec<u8>>; 2]) -> Outcome {
-        let Some(name) = names[0].or(names[1]) else { return Ok(0) };
-        if let Some(missing) = (0..2).find(|&side| names[side].is_none() && !self.settings.absent_is_empty[side]) {
-            return self.say(1, &[b"Only in ", &parents[1 - missing].path, b": ", name]);
+    fn entry(&mut self, Pair { paths, present }: Pair) -> Outcome {
+        if let Some(missing) = (0..2).find(|&side| !present[side] && !self.settings.absent_is_empty[side])
+            && let Some(parents) = self.walk.parents()
+        {
+            return self.say(1, &[b"Only in ", &parents[1 - missing], b": ", path::basename(&paths[missing])]);
         }
-        let paths = [0, 1].map(|side| path::join(&parents[side].path, names[side].unwrap_or(name)));
-        let found = [0, 1].map(|side| names[side].map(|_| self.stat(&paths[side])).transpose());
+        let found = [0, 1].map(|side| present[side].then(|| self.stat(&paths[side])).transpose());
         self.pair(paths, found)
     }
 
@@ -285,7 +268,7 @@ impl Comparison<'_> {
     fn headers(&self, sides: [&Side; 2]) -> Result<(), Failure> {
         let settings = self.settings;
         let label = |side: usize| settings.labels.get(side).copied();
-        if !self.ancestors.is_empty() {
+        if self.walk.parents().is_some() {
             let [old, new] = [0, 1].map(|side| c_quoted(label(side).unwrap_or(&sides[side].path)));
             self.say(0, &[b"diff", &settings.typed, b" ", &old, b" ", &new])?;
         }

@@ -1,5 +1,7 @@
 //! `diff`, and the three commands for scripts that it stands for.
 
+use sunaba_vfs::walk::{Pair, Refusal};
+
 use crate::diff::options::{DiffOptions, OPTIONS};
 use crate::diff::trees::Depth;
 use crate::history::log::{self, Log, Merges};
@@ -76,29 +78,29 @@ fn outside_version(repo: &Repo, path: &[u8]) -> Result<Version> {
 }
 
 /// Compares two files or directories, either of which may be missing.
-fn compare_outside(repo: &Repo, paths: [Option<Vec<u8>>; 2], changes: &mut Vec<Change>) -> Result {
-    sunaba_process::stack::check()?;
-    let [old, new] =
-        paths.each_ref().map(|path| path.as_ref().map_or(Ok(Version::ABSENT), |path| outside_version(repo, path)));
-    let versions = [old?, new?];
-    let [old, new] = versions.map(|version| if version.mode == Mode::Tree { Version::ABSENT } else { version });
-    if old != new {
-        let [from, to] = [(0, old), (1, new)].map(|(side, version)| {
-            paths[side].clone().filter(|_| version.exists()).unwrap_or_else(|| cat!("/dev/null"))
-        });
-        changes.push(Change { from: Some(from), ..Change::new(&to, old, new) });
-    }
-    let mut names: BTreeMap<Vec<u8>, [Option<Vec<u8>>; 2]> = BTreeMap::new();
-    for (side, directory) in paths
-        .iter()
-        .enumerate()
-        .filter_map(|(side, path)| Some((side, path.as_ref().filter(|_| versions[side].mode == Mode::Tree)?)))
-    {
-        for entry in repo.process.fs().read_dir(directory)? {
-            names.entry(entry.name.clone()).or_default()[side] = Some(path::join(directory, &entry.name));
+fn compare_outside(repo: &Repo, roots: [Vec<u8>; 2]) -> Result<Vec<Change>> {
+    let (mut walk, mut changes) = (repo.process.fs().pairs(), Vec::new());
+    let mut next = Some(Pair { paths: roots, present: [true; 2] });
+    while let Some(Pair { paths, present }) = next {
+        let [old, new] =
+            [0, 1].map(|side| if present[side] { outside_version(repo, &paths[side]) } else { Ok(Version::ABSENT) });
+        let versions = [old?, new?];
+        let [old, new] = versions.map(|version| if version.mode == Mode::Tree { Version::ABSENT } else { version });
+        if old != new {
+            let [from, to] = [(0, old), (1, new)]
+                .map(|(side, version)| if version.exists() { paths[side].clone() } else { cat!("/dev/null") });
+            changes.push(Change { from: Some(from), ..Change::new(&to, old, new) });
         }
+        let present = versions.map(|version| version.mode == Mode::Tree);
+        if present.contains(&true) {
+            walk.enter(Pair { paths, present }, |name| Some(name.to_vec())).map_err(|refusal| match refusal {
+                Refusal::Unreadable(_, errno) => errno,
+                Refusal::Loop(_) => Errno::ELOOP,
+            })?;
+        }
+        next = walk.advance()?;
     }
-    names.into_values().try_for_each(|paths| compare_outside(repo, paths, changes))
+    Ok(changes)
 }
 
 fn no_index(repo: &Repo, args: &Args, options: &DiffOptions) -> Result<u8> {
@@ -111,14 +113,9 @@ fn no_index(repo: &Repo, args: &Args, options: &DiffOptions) -> Result<u8> {
     };
     let is_directory = |path| repo.process.fs().metadata(path).is_ok_and(|found| found.is_dir());
     let facing = |path, other| {
-        Some(if is_directory(path) && !is_directory(other) {
-            path::join(path, path::basename(other))
-        } else {
-            path.to_vec()
-        })
+        if is_directory(path) && !is_directory(other) { path::join(path, path::basename(other)) } else { path.to_vec() }
     };
-    let mut changes = Vec::new();
-    compare_outside(repo, [facing(old, new), facing(new, old)], &mut changes)?;
+    let changes = compare_outside(repo, [facing(old, new), facing(new, old)])?;
     let mut args = args.clone();
     args.items.push(crate::args::Item { name: "no-index", value: None, on: true });
     show(repo, &args, options, changes, None)

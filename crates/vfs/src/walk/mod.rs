@@ -3,7 +3,11 @@
 //! It is a cursor and not an iterator, so that the caller can steer it after each `Visit`: pass over a directory,
 //! choose and order its entries, or go through a link.
 
+mod pairs;
+
 use std::cell::{Cell, OnceCell};
+
+pub use pairs::{Pair, Pairs, Refusal};
 
 use crate::trail::DEEP;
 use crate::{DirEntry, Errno, FileType, Fs, Metadata, Survey};
