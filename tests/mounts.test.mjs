@@ -135,6 +135,26 @@ describe("host mounts", () => {
 });
 
 describe("provided mounts", () => {
+  it("are not all taken for one file, though they have no inodes", async (t) => {
+    const files = { "/a/d/e/f": "old\n", "/a/d/mine": "", "/b/d/e/f": "new\n" };
+    const below = (path) => Object.keys(files).filter((file) => file.startsWith(`${path}/`.replace("//", "/")));
+    const provider = {
+      stat: (path) => (path in files ? { directory: false, size: files[path].length } : { directory: true }),
+      readdir: (path) =>
+        [...new Set(below(path).map((file) => file.slice(path.length).split("/").find(Boolean)))].map((name) => ({
+          name,
+          directory: !(`${path}/${name}` in files),
+        })),
+      readFile: (path) => files[path],
+    };
+    const box = await sandbox(t, { mounts: [{ target: "/p", provider }] });
+    const script = `diff -rq /p/a /p/b; git diff --no-index --name-status /p/a /p/b; cp -r /p/a/d /p/b/d .; cat d/e/f`;
+    assert.equal(
+      await output(box, script),
+      "Files /p/a/d/e/f and /p/b/d/e/f differ\nOnly in /p/a/d: mine\nM\t/p/a/d/e/f\nD\t/p/a/d/mine\nnew\n",
+    );
+  });
+
   it("fetch a file only when it is read", async (t) => {
     const reads = [];
     const provider = {

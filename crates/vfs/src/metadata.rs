@@ -156,14 +156,14 @@ impl Metadata {
         self.kind == FileType::Symlink
     }
 
-    /// The device and inode, as a key for files.
-    pub fn identity(&self) -> (u64, u64) {
-        (self.device, self.inode)
+    /// The device and inode, as a key for files. A provider's files have none.
+    pub fn identity(&self) -> Option<(u64, u64)> {
+        (self.inode != 0).then_some((self.device, self.inode))
     }
 
     /// Whether both records describe one file.
     pub fn is_same_file(&self, other: &Self) -> bool {
-        self.inode != 0 && self.identity() == other.identity()
+        self.identity().is_some() && self.identity() == other.identity()
     }
 }
 

@@ -220,11 +220,10 @@ impl<'a> Counter<'a> {
                 }
                 (Event::Visit, Ok(file)) => {
                     // Remembering every inode costs memory, so it is done only for files that can be met twice.
-                    let may_repeat =
-                        !count_links && file.inode != 0 && (self.remembers_all || (file.links > 1 && !file.is_dir()));
+                    let may_repeat = !count_links && (self.remembers_all || (file.links > 1 && !file.is_dir()));
                     if self.is_excluded(walk.path())
                         || (*device.get_or_insert(file.device) != file.device && one_mount)
-                        || (may_repeat && !self.seen.insert(file.identity()))
+                        || (may_repeat && file.identity().is_some_and(|file| !self.seen.insert(file)))
                     {
                         walk.prune();
                         continue;

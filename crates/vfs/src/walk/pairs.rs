@@ -56,7 +56,7 @@ impl Pairs<'_> {
         let (mut identities, mut groups) = ([None; 2], BTreeMap::<_, [Vec<_>; 2]>::new());
         for side in (0..2).filter(|&side| present[side]) {
             let unreadable = |errno| Refusal::Unreadable(side, errno);
-            identities[side] = Some(self.fs.metadata(&paths[side]).map_err(unreadable)?.identity());
+            identities[side] = self.fs.metadata(&paths[side]).map_err(unreadable)?.identity();
             for entry in self.fs.read_dir(&paths[side]).map_err(unreadable)? {
                 if let Some(key) = key(&entry.name) {
                     groups.entry(key).or_default()[side].push(entry.name);
@@ -64,8 +64,8 @@ impl Pairs<'_> {
             }
         }
         // While one side still leads somewhere new, the walk ends with that side.
-        let is_old =
-            |side: usize| !present[side] || self.levels.iter().any(|up| up.identities[side] == identities[side]);
+        let is_above = |side: usize| self.levels.iter().any(|up| up.identities[side] == identities[side]);
+        let is_old = |side: usize| !present[side] || (identities[side].is_some() && is_above(side));
         if is_old(0) && is_old(1) {
             return Err(Refusal::Loop((!present[0]).into()));
         }

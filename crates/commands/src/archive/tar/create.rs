@@ -278,12 +278,9 @@ impl Creation<'_> {
         // As in GNU tar, a file that is met again becomes a link, even to its own name. One with a single name can be
         // met again only through a second operand or a symbolic link.
         let may_recur = file.links > 1 || tar.operands.len() > 1 || tar.args.has("dereference");
-        let identity = (may_recur
-            && !file.is_dir()
-            && file.inode != 0
-            && !file.is_built_in()
-            && !tar.args.has("hard-dereference"))
-        .then_some(file.identity());
+        let identity = (may_recur && !file.is_dir() && !file.is_built_in() && !tar.args.has("hard-dereference"))
+            .then(|| file.identity())
+            .flatten();
         let mut contents: Box<dyn io::Read> = Box::new(io::empty());
         let (kind, link, size) = match (file.kind, identity.and_then(|identity| self.linked.get(&identity)).cloned()) {
             (_, Some(first)) => (EntryType::Link, first, 0),

@@ -106,7 +106,8 @@ impl Copier<'_> {
         if !is_current || !options.keep_links || self.is_moving() || !job.source.is_file() || job.source.links < 2 {
             return Ok(());
         }
-        let first = self.linked.entry(job.source.identity()).or_insert_with(|| job.to.to_vec());
+        let Some(identity) = job.source.identity() else { return Ok(()) };
+        let first = self.linked.entry(identity).or_insert_with(|| job.to.to_vec());
         if fs.symlink_metadata(first).is_ok_and(|first| first.is_same_file(target)) {
             return Ok(());
         }

@@ -17,7 +17,8 @@ impl Copier<'_> {
         let (fs, &Job { from, to, ref source }) = (self.process.fs(), job);
         let follows = self.options.follow.at(self.ancestors.len());
         let is_tracked = self.options.keep_links && (source.links > 1 || follows || self.is_moving());
-        let earlier = self.linked.get(&source.identity()).filter(|_| is_tracked);
+        let identity = source.identity().filter(|_| is_tracked);
+        let earlier = identity.and_then(|identity| self.linked.get(&identity));
         let replaces = self.options.force || self.options.overwrite == Overwrite::Ask || earlier.is_some();
         let makes_link = matches!(self.options.method, Method::HardLink | Method::Symlink) || earlier.is_some();
         if self.is_moving() && earlier.is_some() && fs.symlink_metadata(to).is_ok()
@@ -50,8 +51,8 @@ impl Copier<'_> {
             _ if source.kind == FileType::Fifo => fs.create_fifo(to, source.mode).about("cannot create fifo", to)?,
             _ => return Err(Errno::EPERM).about("cannot create special file", to),
         }
-        if is_tracked && source.inode != 0 {
-            self.linked.insert(source.identity(), to.to_vec());
+        if let Some(identity) = identity {
+            self.linked.insert(identity, to.to_vec());
         }
         self.keep_attributes(to, source)
     }

@@ -155,12 +155,15 @@ impl<'p> Copier<'p> {
         let is_plain_operand = depth == 0 && !job.source.is_dir() && self.options.backup.is_none();
         if is_plain_operand
             && !self.is_moving()
-            && !self.sources.insert((job.source.identity(), path::basename(from).to_vec()))
+            && job.source.identity().is_some_and(|file| !self.sources.insert((file, path::basename(from).to_vec())))
         {
             self.process.warn(format_args!("warning: source file {} specified more than once", always(from)));
             return Ok(Done::Skipped);
         }
-        if depth == 0 && job.source.is_dir() && !self.sources.insert((job.source.identity(), to.to_vec())) {
+        if depth == 0
+            && job.source.is_dir()
+            && job.source.identity().is_some_and(|file| !self.sources.insert((file, to.to_vec())))
+        {
             self.process.warn(format_args!("warning: source directory {} specified more than once", always(from)));
             return Ok(Done::Skipped);
         }

@@ -227,7 +227,7 @@ impl Builder<'_> {
         let (fs, is_root) = (self.process.fs(), walk.depth() == 0);
         let has = |name| self.args.has(name);
         // No link is followed to a directory that was listed anywhere before, even if that makes no loop.
-        if !self.entered.insert(node.file.identity()) && node.link.is_some() && !is_root {
+        if node.file.identity().is_some_and(|file| !self.entered.insert(file)) && node.link.is_some() && !is_root {
             walk.skip();
             return Some("recursive, not followed".into());
         }
