@@ -112,6 +112,12 @@ describe("the memory limit", () => {
     });
   }
 
+  it("leaves nothing on a thread that drops a deep value at the limit", async () => {
+    const deep = "jq -n '[[1]] as $e | reduce range(32) as $_ ([range(2000000) | $e]; [.]) | length'";
+    const many = "jq -n 'reduce range(1000000) as $_ (0; [[[.]]] | length)'";
+    assert.equal((await run(`${deep}; ${many}`, {}, { maxMemoryBytes: 52 * MEGABYTE })).stdout, "1\n1\n");
+  });
+
   it("stops a library that asks for terabytes in one block", async () => {
     // A sparse file, whose zip64 trailer claims 10¹² entries.
     const [size, entries] = [48n * 10n ** 12n, 10n ** 12n];

@@ -34,7 +34,7 @@ const ALLOWANCE: isize = 1 << 20;
 
 struct Account {
     unreported: Cell<isize>,
-    /// What this thread has taken since its meter had no room.
+    /// What this thread has been granted since its meter had no room, whether or not it has freed that since.
     overdraft: Cell<isize>,
     meter: Cell<*const Meter>,
     /// That meter's tag, to save following the pointer.

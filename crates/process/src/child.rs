@@ -85,9 +85,12 @@ impl Process {
     pub fn run(mut self, body: impl FnOnce(&mut Process) -> u8) -> Exit {
         let task = self.task.clone();
         let outer = Task::replace_current(Some(task.clone()));
-        let status = catch_unwind(AssertUnwindSafe(|| body(&mut self))).unwrap_or_else(|panic| {
-            // A search that was cut short may have left its regex's shared scratch space half written.
-            sunaba_text::regex::empty_cache();
+        let whole_life = || {
+            let status = body(&mut self);
+            self.flush_quietly();
+            status
+        };
+        let status = catch_unwind(AssertUnwindSafe(whole_life)).unwrap_or_else(|panic| {
             if panic.is::<sunaba_meter::Refused>() {
                 task.call.stop(Stop::Memory);
                 return Exit::Signal(Signal::KILL).status();

@@ -4,6 +4,7 @@
 //! stages run in turn on the calling thread, each leaving its output in the pipe. As soon as any process of the call
 //! has to wait, or a tick has passed, the stages not yet begun get threads. No script can tell the difference.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::Waker;
 use std::time::Instant;
@@ -51,8 +52,9 @@ impl Deferred {
         let this = self.clone();
         if let Err(errno) = call.start_thread(move || stage.run(), move |exit| this.ending.set(exit)) {
             if let Ok(stderr) = stderr {
-                // This may be the supervisor's thread, which must not wait for a full pipe.
-                let _ = stderr.poll_write(format!("bash: fork: {errno}\n").as_bytes(), Waker::noop());
+                // This may be the supervisor's thread, which must neither wait for a full pipe nor unwind.
+                let message = format!("bash: fork: {errno}\n");
+                let _ = catch_unwind(AssertUnwindSafe(|| stderr.poll_write(message.as_bytes(), Waker::noop())));
             }
             self.ending.set(Exit::Status(126));
         }

@@ -42,7 +42,7 @@ impl Short {
         (len + more.len() <= Self::CAPACITY).then(|| Self((self.number() | shifted).to_le_bytes()))
     }
 
-    /// Whether every byte is.
+    /// Whether every byte is ASCII.
     #[inline]
     pub fn is_ascii(self) -> bool {
         self.number() & u128::from_ne_bytes([0x80; _]) == 0

@@ -13,6 +13,8 @@ use super::settings::{Binary, Report, Settings};
 
 /// A NUL within this much of the start makes the whole file binary, as GNU's first read does.
 const FIRST_READ: usize = 96 << 10;
+/// A list of more matching lines would be much larger than its part.
+const MOST_LINES_IN_PART: usize = 1 << 16;
 
 /// Positions are offsets into the reader's buffer, which keeps the lines that may be needed as context.
 pub(super) struct Search<'a, 'p> {
@@ -121,7 +123,7 @@ impl<'a, 'p> Search<'a, 'p> {
                 return None;
             }
             while let Some(line) = regex.find_line(&text, start).ok()? {
-                helper.check().ok()?;
+                helper.check().ok().filter(|()| lines.len() < MOST_LINES_IN_PART)?;
                 start = line.end + 1;
                 lines.push(line);
             }

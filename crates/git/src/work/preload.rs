@@ -61,7 +61,7 @@ pub struct Preload<'p> {
 }
 
 impl<'p> Preload<'p> {
-    /// Nothing is started for a small tree, one in memory, or with no core to spare.
+    /// Nothing is started for a small tree, one in memory, or a job that has only one core.
     pub fn start(repo: &'p Repo, index: &Index, paths: &Pathspec) -> Option<Self> {
         let top = repo.top.as_ref().filter(|_| index.entries.len() >= FILES_PER_HELPER)?;
         let is_on_host = repo.process.fs().mount_of(top).is_ok_and(|mount| mount.kind != MountKind::Memory);

@@ -42,6 +42,11 @@ pub(crate) struct Library(Vec<Entry>);
 impl Library {
     /// Gathers tables, and a prelude in which each definition begins a line and all its further lines are indented.
     pub fn new(tables: &[&[Entry]], prelude: &'static str) -> Self {
+        // It serves all calls, so the first must not pay for it, or be refused in the middle.
+        sunaba_meter::exempt(|| Self::gather(tables, prelude))
+    }
+
+    fn gather(tables: &[&[Entry]], prelude: &'static str) -> Self {
         let starts: Vec<_> = prelude.match_indices("\ndef ").map(|(at, _)| at + 1).chain([prelude.len()]).collect();
         let definitions = starts.windows(2).map(|bounds| {
             let source = &prelude[bounds[0]..bounds[1]];

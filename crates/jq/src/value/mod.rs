@@ -6,15 +6,16 @@ pub(crate) mod layout;
 pub(crate) mod number;
 mod object;
 pub(crate) mod order;
+mod release;
 mod string;
 
-use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use layout::Layout;
 use number::Literal;
 pub(crate) use object::Object;
+use release::release;
 pub(crate) use string::Str;
 
 /// A JSON value.
@@ -178,29 +179,6 @@ impl DerefMut for Array {
 impl Drop for Array {
     fn drop(&mut self) {
         release(self.items.iter_mut());
-    }
-}
-
-/// Drops the containers among `children` without unbounded recursion: a program can nest values millions deep.
-fn release<'a>(children: impl Iterator<Item = &'a mut Value>) {
-    thread_local! {
-        static DEPTH: Cell<u32> = const { Cell::new(0) };
-        static DEFERRED: RefCell<Vec<Value>> = const { RefCell::new(Vec::new()) };
-    }
-    for child in children.filter(|child| child.is_container()).map(std::mem::take) {
-        let depth = DEPTH.get();
-        if depth >= 32 {
-            DEFERRED.with_borrow_mut(|deferred| deferred.push(child));
-            continue;
-        }
-        DEPTH.set(depth + 1);
-        drop(child);
-        if depth == 0 {
-            while let Some(next) = DEFERRED.with_borrow_mut(Vec::pop) {
-                drop(next);
-            }
-        }
-        DEPTH.set(depth);
     }
 }
 

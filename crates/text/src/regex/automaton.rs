@@ -1,6 +1,8 @@
 //! The `regex-automata` searcher for a tree, or for a looser pattern where the tree is not regular.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::{Anchored, Input, MatchKind, meta};
@@ -19,6 +21,8 @@ pub(super) struct Automaton {
     /// Anchored at the start that `leftmost` found, this finds the end that POSIX wants.
     longest: Option<meta::Regex>,
     exact: bool,
+    /// A search was unwound, and may have left the scratch space that all users share half written.
+    damaged: AtomicBool,
 }
 
 impl Automaton {
@@ -44,7 +48,12 @@ impl Automaton {
             return None;
         }
         let longest = if seek_longest && translator.exact { Some(build(MatchKind::All)?) } else { None };
-        Some(Self { leftmost: build(MatchKind::LeftmostFirst)?, longest, exact: translator.exact })
+        Some(Self {
+            leftmost: build(MatchKind::LeftmostFirst)?,
+            longest,
+            exact: translator.exact,
+            damaged: false.into(),
+        })
     }
 
     /// If not, a match of the automaton only shows where a real one might start.
@@ -53,22 +62,37 @@ impl Automaton {
     }
 
     #[inline]
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn guarded<T>(&self, search: impl FnOnce() -> T) -> T {
+        catch_unwind(AssertUnwindSafe(search)).unwrap_or_else(|cause| {
+            self.damaged.store(true, Relaxed);
+            resume_unwind(cause)
+        })
+    }
+
+    #[inline]
     pub fn is_match(&self, subject: &[u8]) -> bool {
-        self.leftmost.is_match(subject)
+        self.guarded(|| self.leftmost.is_match(subject))
     }
 
     /// The end of some match that is in the same line as the leftmost one.
     #[inline]
     pub fn earliest_end(&self, block: &[u8], start: usize) -> Option<usize> {
-        self.leftmost.search_half(&Input::new(block).range(start..).earliest(true)).map(|end| end.offset())
+        self.guarded(|| self.leftmost.search_half(&Input::new(block).range(start..).earliest(true)))
+            .map(|end| end.offset())
     }
 
     #[inline]
     pub fn find(&self, subject: &[u8], start: usize) -> Option<Range<usize>> {
-        let mut span = self.leftmost.search(&Input::new(subject).range(start..))?.range();
+        let mut span = self.guarded(|| self.leftmost.search(&Input::new(subject).range(start..)))?.range();
         if let Some(longest) = &self.longest
             && span.end < subject.len()
-            && let Some(end) = longest.search_half(&Input::new(subject).range(span.start..).anchored(Anchored::Yes))
+            && let Some(end) =
+                self.guarded(|| longest.search_half(&Input::new(subject).range(span.start..).anchored(Anchored::Yes)))
         {
             span.end = end.offset();
         }

@@ -30,6 +30,7 @@ pub(super) fn get_or_compile(
     if let Some(entry) = &*slot.lock()
         && *entry.pattern == *pattern
         && entry.regex.0.options == options
+        && !entry.regex.is_damaged()
     {
         return Ok(entry.regex.clone());
     }
@@ -39,9 +40,4 @@ pub(super) fn get_or_compile(
         *slot.lock() = Some(Entry { pattern: pattern.into(), regex: regex.clone() });
     }
     Ok(regex)
-}
-
-/// Forgets every compiled pattern.
-pub fn empty_cache() {
-    ENTRIES.iter().for_each(|slot| *slot.lock() = None);
 }

@@ -30,7 +30,6 @@ use memchr::{memchr, memmem, memrchr};
 
 use self::ast::{Groups, Look, Node};
 use self::automaton::Automaton;
-pub use self::cache::empty_cache;
 use self::machine::{Goal, Search};
 use self::program::Program;
 use self::words::Words;
@@ -252,6 +251,11 @@ impl Regex {
         Ok(Self(Arc::new(Compiled { options, groups, engine })))
     }
 
+    fn is_damaged(&self) -> bool {
+        let Engine::General(general) = &self.0.engine else { return false };
+        general.automaton.get().and_then(Option::as_ref).is_some_and(Automaton::is_damaged)
+    }
+
     /// The number of groups, not counting the whole match.
     pub fn group_count(&self) -> usize {
         self.0.groups.count
@@ -461,7 +465,7 @@ impl General {
             return None;
         }
         if let Some(built) = self.automaton.get() {
-            return built.as_ref();
+            return built.as_ref().filter(|automaton| !automaton.is_damaged());
         }
         let expected = len.saturating_mul(1 + self.program.branch_count / 8);
         if self.work.load(Ordering::Relaxed).saturating_add(expected) < AUTOMATON_COST {
