@@ -34,3 +34,5 @@ echo a | sed --debug 'N;h;y/a/b/'; printf 'a\nb\n' | sed --debug 'N;h'
 mkdir d; echo x > d/real; ln -s real d/link; ln -s d/link top; sed -n --follow-symlinks F top; sed -n F top
 #### a pattern with groups is found after places that only begin like it
 seq -f 'user userx user%g-a user7-b' 9000 | sed -E 's/user([0-9]+)-(a|b)/\2\1/g; s/(x) (a)/\2/' | sed -n '1p; $p'
+#### y with a character twice
+echo ab | sed y/aa/xy/; echo ab | LC_ALL=C sed y/aa/xy/

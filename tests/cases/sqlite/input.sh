@@ -94,3 +94,5 @@ SELECT date('2024-01-31', '+1 day', 'start of month', 'weekday 1'), strftime('%W
 SQL
 #### a comment after the semicolon
 printf '%s\n' 'select 1; -- one' '.mode csv' 'select 1, 2; /* two */' '.headers on' 'select 3 a;' | sqlite3
+#### repeated columns get names that the header does not have [stderr]
+printf 'a,a,A_1,a_02\n1,2,3,4\n' >g.csv; sqlite3 :memory: '.import --csv g.csv t' 'select name from pragma_table_info("t")'

@@ -542,7 +542,11 @@ impl<'c> Piece<'c, '_> {
             return Err(self.error("strings for `y' command are different lengths"));
         }
         self.end_of_command()?;
-        let pairs: Vec<_> = from.into_iter().zip(to).collect();
+        let mut pairs: Vec<_> = from.into_iter().zip(to).collect();
+        // Of two pairs for one character, GNU sed takes the first, but in a byte locale the last.
+        if self.compiler.settings.bytes {
+            pairs.reverse();
+        }
         if !self.compiler.settings.bytes && pairs.iter().any(|(from, to)| !from.is_ascii() || to.len() > 1) {
             return Ok(Translation::Characters(pairs));
         }

@@ -117,11 +117,19 @@ fn create(database: &Database, table: &[u8], records: &mut Records<'_>) -> Resul
         (0..).map_while(|index| records.field(index)).map(|name| if name.is_empty() { b"?" } else { name }).collect();
     let mut counts = BTreeMap::new();
     names.iter().for_each(|name| *counts.entry(name.to_ascii_lowercase()).or_insert(0) += 1);
+    let is_repeated = |name: &[u8]| counts[&name.to_ascii_lowercase()] > 1;
+    let numbered = |index: usize, width: usize| [names[index], format!("_{:0width$}", index + 1).as_bytes()].concat();
+    // The numbers get more zeros until no new name is one that the header has.
+    let is_free = |&width: &usize| {
+        let mut repeated = (0..names.len()).filter(|&index| is_repeated(names[index]));
+        repeated.all(|index| !counts.contains_key(&numbered(index, width).to_ascii_lowercase()))
+    };
+    let width = (names.len().to_string().len()..).find(is_free).unwrap_or_default();
     let (mut sql, mut renames) = ([b"CREATE TABLE ", table, b"(\n"].concat(), Vec::new());
     for (index, &name) in names.iter().enumerate() {
         let mut column = name.to_vec();
-        if counts[&name.to_ascii_lowercase()] > 1 {
-            column.extend(format!("_{:01$}", index + 1, names.len().to_string().len()).bytes());
+        if is_repeated(name) {
+            column = numbered(index, width);
             renames.push([name, &column].map(|name| quote::enclosed(b'"', name)).join(&b" to "[..]));
         }
         sql.extend_from_slice(if index == 0 {
