@@ -4,6 +4,8 @@
 //! `contains=*` (takes the next argument if there is one). An option is known by its last name. `#` allows `-NUMBER`,
 //! `!` ends options at the first operand, `+` leaves unknown options among the operands, and `?` makes them fatal.
 
+use sunaba_process::{Named, NamedList};
+
 use crate::prelude::*;
 
 /// One option or operand. An operand has an empty name, and `--` that name.
@@ -13,6 +15,12 @@ pub struct Item {
     pub value: Option<Vec<u8>>,
     /// False after `--no-`.
     pub on: bool,
+}
+
+impl Named for Item {
+    fn name(&self) -> &'static str {
+        self.name
+    }
 }
 
 impl Item {
@@ -34,7 +42,7 @@ impl Item {
 
 #[derive(Clone, Default)]
 pub struct Args {
-    pub items: Vec<Item>,
+    pub items: NamedList<Item>,
     /// The command's usage lines.
     pub usage: &'static str,
     /// The words as they were given, for reflogs.
@@ -80,9 +88,9 @@ impl Args {
     pub fn parse(specs: &[&'static str], usage: &'static str, words: &[Vec<u8>]) -> Result<Self> {
         let known: Vec<Known> = specs.iter().flat_map(|spec| spec.split_ascii_whitespace()).map(Known::new).collect();
         let allows = |mark: &str| known.iter().any(|option| option.names == mark);
-        let mut args = Self { items: Vec::new(), usage, typed: words.to_vec() };
+        let mut args = Self { items: NamedList::default(), usage, typed: words.to_vec() };
         let operand = |word: &[u8]| Item { name: "", value: Some(word.to_vec()), on: true };
-        let (mut words, mut ended) = (words.iter(), false);
+        let (mut words, mut ended, mut has_dashes) = (words.iter(), false, false);
         while let Some(word) = words.next() {
             let mut take = |option: Known, attached: Option<&[u8]>, label: Vec<u8>| match (attached, option.takes) {
                 (Some(_), "") => fail!(129, label, " takes no value"),
@@ -94,7 +102,8 @@ impl Args {
                 (None, _) => Ok(None),
             };
             match &word[..] {
-                b"--" if args.dashes().is_none() => {
+                b"--" if !has_dashes => {
+                    has_dashes = true;
                     args.items.push(Item { name: "--", value: None, on: true });
                     ended = true;
                 }
@@ -160,7 +169,7 @@ impl Args {
     }
 
     pub fn last(&self, name: &str) -> Option<&Item> {
-        self.items.iter().rfind(|item| item.name == name)
+        self.items.last_named(name)
     }
 
     /// Whether the option was last given with or without `--no-`.
@@ -186,7 +195,7 @@ impl Args {
     }
 
     pub fn count(&self, name: &str) -> usize {
-        self.items.iter().filter(|item| item.name == name && item.on).count()
+        self.all(name).filter(|item| item.on).count()
     }
 
     pub fn value(&self, name: &str) -> Option<&[u8]> {
@@ -202,7 +211,13 @@ impl Args {
     }
 
     pub fn values(&self, name: &str) -> Vec<&[u8]> {
-        self.items.iter().filter(|item| item.name == name).filter_map(|item| item.value.as_deref()).collect()
+        self.all(name).filter_map(|item| item.value.as_deref()).collect()
+    }
+
+    /// Each use of an option. Most are never used, which is quickly seen.
+    pub fn all<'a>(&'a self, name: &str) -> impl DoubleEndedIterator<Item = &'a Item> {
+        let items = if self.last(name).is_some() { &self.items[..] } else { &[] };
+        items.iter().filter(move |item| item.name == name)
     }
 
     pub fn operands(&self) -> Vec<&[u8]> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use bstr::ByteSlice;
 use sunaba_text::quote::curly;
 
-use crate::{Failure, Process};
+use crate::{Failure, Named, NamedList, Process};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Takes {
@@ -140,9 +140,15 @@ pub enum Arg<'a> {
 #[derive(Debug, Default)]
 pub struct Parsed<'a> {
     /// The options, in order.
-    pub options: Vec<Given<'a>>,
+    pub options: NamedList<Given<'a>>,
     /// The operands, in order.
     pub operands: Vec<&'a [u8]>,
+}
+
+impl Named for Given<'_> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
 }
 
 impl<'a> Parsed<'a> {
@@ -153,7 +159,7 @@ impl<'a> Parsed<'a> {
 
     /// The last use of the option called `name`.
     pub fn last(&self, name: &str) -> Option<&Given<'a>> {
-        self.options.iter().rfind(|option| option.name == name)
+        self.options.last_named(name)
     }
 }
 

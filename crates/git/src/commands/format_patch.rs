@@ -248,10 +248,12 @@ fn with_settings(repo: &Repo, args: &Args) -> Args {
     }
     for item in &args.items {
         // `--no-to` and its like forget the values so far.
-        items.retain(|earlier| item.on || earlier.name != item.name);
+        if !item.on {
+            items.retain(|earlier| earlier.name != item.name);
+        }
         items.push(item.clone());
     }
-    Args { items, ..args.clone() }
+    Args { items: items.into(), ..args.clone() }
 }
 
 fn run(repo: &Repo, args: &Args) -> Result<u8> {

@@ -212,7 +212,7 @@ fn judge(repo: &Repo, args: &Args, remote: &str, planned: &mut Planned) -> Resul
         () if !repo.store.has(*old)? => Some("fetch first"),
         () => (!repo.is_ancestor(repo.peel(*old)?, repo.peel(*new)?)?).then_some("non-fast-forward"),
     };
-    let leases = args.items.iter().rev().filter(|item| item.name == "force-with-lease");
+    let leases = args.all("force-with-lease").rev();
     let leases: Vec<String> = leases.take_while(|item| item.on).map(|item| item.text()).collect();
     // A lease that names the ref outranks the one for all refs.
     let lease = leases

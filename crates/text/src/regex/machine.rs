@@ -184,6 +184,7 @@ impl Machine<'_> {
             let advanced = match program.code[pc] {
                 Instruction::Byte(byte) => (subject.get(at) == Some(&byte)).then_some(at + 1),
                 Instruction::Literal(ref bytes) => {
+                    self.steps += bytes.len() / 32;
                     (subject.get(at) == bytes.first() && subject[at..].starts_with(bytes)).then_some(at + bytes.len())
                 }
                 Instruction::Set(ref set) => set.match_at(subject, at).map(|len| at + len),
@@ -393,6 +394,7 @@ impl Machine<'_> {
             if start == 0 {
                 break;
             }
+            self.steps += 1;
             start -= if bytes { 1 } else { utf8::decode_last(&self.subject[..start]).1 };
         }
         Ok(None)
