@@ -99,6 +99,7 @@ impl<'a> Tar<'a> {
                 text.split(|&byte| byte == terminator).filter(|name| !name.is_empty()).map(<[u8]>::to_vec).collect(),
             )
         };
+        let mut terminator = b'\n';
         while let Some(arg) = parser.next_arg()? {
             let names = match arg {
                 Arg::Operand(name) => vec![name.to_vec()],
@@ -109,11 +110,11 @@ impl<'a> Tar<'a> {
                         "exclude" => patterns.push(option.bytes().to_vec()),
                         "exclude-from" => patterns.extend(read_list(option.bytes(), b'\n')?),
                         "exclude-vcs" => patterns.extend(VERSION_CONTROL.split(' ').map(Vec::from)),
+                        "null" => terminator = 0,
                         "sort" => option.choose(&[("name", ()), ("none", ())])?,
                         "exclude-backups" => patterns.extend([".#*", "*~", "#*#"].map(Vec::from)),
                         _ => {}
                     }
-                    let terminator = if args.has("null") { 0 } else { b'\n' };
                     if option.name == "files-from" { read_list(option.bytes(), terminator)? } else { Vec::new() }
                 }
             };
