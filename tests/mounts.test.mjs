@@ -148,7 +148,7 @@ describe("provided mounts", () => {
       readFile: (path) => files[path],
     };
     const box = await sandbox(t, { mounts: [{ target: "/p", provider }] });
-    const script = `diff -rq /p/a /p/b; git diff --no-index --name-status /p/a /p/b; cp -r /p/a/d /p/b/d .; cat d/e/f`;
+    const script = `diff -rq /p/a /p/b; git diff --no-index --name-status /p/a /p/b; cp -r --no-preserve=mode /p/a/d /p/b/d .; cat d/e/f`;
     assert.equal(
       await output(box, script),
       "Files /p/a/d/e/f and /p/b/d/e/f differ\nOnly in /p/a/d: mine\nM\t/p/a/d/e/f\nD\t/p/a/d/mine\nnew\n",
