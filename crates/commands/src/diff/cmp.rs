@@ -4,7 +4,7 @@ use std::io::SeekFrom;
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Opt, Outcome, Process, Reader};
-use sunaba_text::size;
+use sunaba_text::{scan, size};
 
 pub(super) const COMMAND: Command =
     Command::new("cmp", "Compare two files byte by byte.", "[OPTION]... FILE1 [FILE2 [SKIP1 [SKIP2]]]", |process| {
@@ -66,7 +66,7 @@ fn run(process: &mut Process) -> Outcome {
     loop {
         let [first, second] = &mut inputs;
         done += skip_common([first, second], limit - done, |same| {
-            newlines += memchr::memchr_iter(b'\n', same).count();
+            newlines += scan::count(same, b'\n');
             ends_line = same.ends_with(b"\n");
         })?;
         if done == limit {

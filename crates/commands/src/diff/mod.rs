@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 use sunaba_process::{Command, Errno, Failure, Outcome, Process};
 use sunaba_text::class::is_space;
+use sunaba_text::scan;
 
 mod cmp;
 mod columns;
@@ -28,7 +29,7 @@ fn with_own_hint(process: &mut Process, run: fn(&mut Process) -> Outcome) -> Out
 
 /// The lines of `text` with their newlines, within the memory limit.
 fn split_lines<'a>(process: &Process, text: &'a [u8]) -> Result<Vec<&'a [u8]>, Errno> {
-    let count = memchr::memchr_iter(b'\n', text).count() + 1;
+    let count = scan::count(text, b'\n') + 1;
     process.reserve(count.saturating_mul(size_of::<&[u8]>()))?;
     let mut lines = Vec::with_capacity(count);
     for line in text.lines_with_terminator() {

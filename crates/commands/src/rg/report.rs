@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
-use memchr::memchr_iter;
 use sunaba_process::{Failure, OpenOptions, Process};
+use sunaba_text::scan;
 
 use super::files::Target;
 use super::matcher::Matcher;
@@ -124,7 +124,7 @@ impl<'a> Report<'a> {
         }
         if found.selected {
             let inner = if self.matcher.spans_lines { &text[..text.len() - 1] } else { &[] };
-            self.file.stats.matched_lines += 1 + memchr_iter(settings.style.terminator(), inner).count() as u64;
+            self.file.stats.matched_lines += 1 + scan::count(inner, settings.style.terminator()) as u64;
             self.file.stats.matches += self.matches.spans.len().max(usize::from(!prints)) as u64;
         }
         if !prints {
@@ -191,7 +191,7 @@ impl<'a> Report<'a> {
             if let Some(template) = self.settings.replacement {
                 replaced.extend_from_slice(&text[last_end.unwrap_or(0)..span.start]);
                 let start = replaced.len();
-                let groups = memchr_iter(b'$', template).count();
+                let groups = scan::count(template, b'$');
                 self.process.reserve(groups.saturating_mul(span.len()).saturating_add(template.len()))?;
                 self.matcher.expand(subject, from, template, replaced)?;
                 replaced_spans.push(start..replaced.len());

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::task::Waker;
 
 use encoding_rs::{Encoding, UTF_8};
-use memchr::{memchr, memchr_iter, memrchr_iter, memrchr2};
+use memchr::{memchr, memrchr_iter, memrchr2};
 use sunaba_process::{Errno, Failure, Process, Reader};
+use sunaba_text::scan;
 
 use super::matcher::Matcher;
 use super::report::Report;
@@ -241,7 +242,7 @@ impl<'s, 'a> Search<'s, 'a> {
 
     fn number_at(&mut self, block: &[u8], start: usize) -> u64 {
         if self.settings.style.line_numbers && start > self.numbered {
-            self.line_number += memchr_iter(self.terminator, &block[self.numbered..start]).count() as u64;
+            self.line_number += scan::count(&block[self.numbered..start], self.terminator) as u64;
         }
         self.numbered = self.numbered.max(start);
         self.line_number

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use sunaba_process::{Failure, Process};
 use sunaba_text::class::Class;
 use sunaba_text::regex::{self, Dialect, Lines, Regex};
-use sunaba_text::{number, utf8, version};
+use sunaba_text::{number, scan, utf8, version};
 
 use super::address::{Address, Selector};
 use super::escapes::{self, Use};
@@ -108,7 +108,7 @@ impl<'a> Compiler<'a> {
 impl<'c> Piece<'c, '_> {
     fn place(&self, at: usize) -> String {
         let (counted, line) = self.last_place.get();
-        let line = line + memchr::memchr_iter(b'\n', &self.text[counted.min(self.at)..self.at]).count();
+        let line = line + scan::count(&self.text[counted.min(self.at)..self.at], b'\n');
         self.last_place.set((self.at, line));
         match self.origin {
             Origin::Expression => format!("-e expression #{}, char {at}", self.compiler.expressions),

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, OpenOptions, Opt, Outcome, Process};
 use sunaba_text::printf::{self, Spec};
 use sunaba_text::regex::{Dialect, Regex};
-use sunaba_text::{number, quote, size};
+use sunaba_text::{number, quote, scan, size};
 
 use super::common;
 use crate::report;
@@ -125,7 +125,7 @@ fn run(process: &mut Process) -> Outcome {
         .map_err(|errno| Failure::new(format_args!("cannot open {} for reading: {errno}", quote::always(name))))?;
     let patterns = parse_patterns(process, &args.operands[1..])?;
     let text = input.read_all().map_err(|errno| Failure::new(format_args!("read error: {errno}")))?;
-    process.reserve(memchr::memchr_iter(b'\n', &text).count() * size_of::<usize>())?;
+    process.reserve(scan::count(&text, b'\n') * size_of::<usize>())?;
     let mut starts: Vec<usize> =
         [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|end| end + 1)).chain([text.len()]).collect();
     starts.dedup();

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use bstr::ByteSlice;
 use sunaba_process::{Command, Failure, Opt, Outcome, Output, Process, Reader};
-use sunaba_text::{number, quote, size};
+use sunaba_text::{number, quote, scan, size};
 
 use super::common::{self, ZERO_TERMINATED};
 use crate::report;
@@ -153,7 +153,7 @@ fn run(process: &mut Process) -> Outcome {
                 Some(count) if !repeat && !is_small => random.sample(&mut input, count, terminator)?,
                 _ => input.read_all()?,
             };
-            process.reserve(memchr::memchr_iter(terminator, &text).count() * size_of::<&[u8]>())?;
+            process.reserve(scan::count(&text, terminator) * size_of::<&[u8]>())?;
             Lines::Listed(common::records(&text, terminator).collect())
         }
     };

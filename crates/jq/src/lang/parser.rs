@@ -113,7 +113,7 @@ impl<'a, 'c> Parser<'a, 'c> {
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
-        memchr::memchr_iter(b'\n', &self.source.as_bytes()[..offset]).count() + 1
+        sunaba_text::scan::count(&self.source.as_bytes()[..offset], b'\n') + 1
     }
 
     /// Fails with a message that shows the place in the source.

@@ -12,7 +12,7 @@ pub(super) fn push_annotated(out: &mut Vec<u8>, line: &[u8], settings: &Settings
     out.extend(line.iter().map(|&byte| if byte == b'\t' { b'>' } else { byte }));
     out.push(b'\n');
     let whole_line = (settings.keys.is_empty() || !settings.keeps_input_order()).then_some(0..line.len());
-    let columns = |text: &[u8]| utf8::width(text) + memchr::memchr_iter(b'\t', text).count();
+    let columns = |text: &[u8]| utf8::width(text) + sunaba_text::scan::count(text, b'\t');
     for span in settings.keys.iter().map(|key| compared_part(key, line, settings.separator)).chain(whole_line) {
         out.resize(out.len() + columns(&line[..span.start]), b' ');
         match columns(&line[span]) {
