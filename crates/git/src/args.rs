@@ -70,6 +70,7 @@ fn find_long(known: &[Known], given: &str) -> Option<std::result::Result<(Known,
             .flat_map(|option| option.names.split('|').filter(|name| name.len() > 1).map(move |name| (name, *option)))
     };
     let negated = given.strip_prefix("no-");
+    // An option that is itself called `no-…` wins over a negation, and any whole name over a longer one's beginning.
     let exact = longs().find(|long| long.0 == given).map(|long| (long.1, true));
     let exact = exact.or_else(|| longs().find(|long| Some(long.0) == negated).map(|long| (long.1, false)));
     if exact.is_some() {
@@ -102,6 +103,7 @@ impl Args {
                 (None, _) => Ok(None),
             };
             match &word[..] {
+                // Only the first is a separator. A later one is an operand, such as a file of that name.
                 b"--" if !has_dashes => {
                     has_dashes = true;
                     args.items.push(Item { name: "--", value: None, on: true });

@@ -197,6 +197,7 @@ pub struct Builder {
 impl Builder {
     #[inline]
     pub fn push(&mut self, more: &[u8]) {
+        // A spill always moves at least one byte, so an empty `spilled` means that there has been none.
         if self.spilled.is_empty() {
             if let Some(joined) = self.inline.join(more) {
                 self.inline = joined;
